@@ -1,0 +1,82 @@
+package record
+
+import (
+	"fmt"
+	"slices"
+)
+
+// SeatKind says what sort of caller the gate found.
+type SeatKind string
+
+// The kinds of caller. Anything that is neither a person nor an agent is a plain process.
+const (
+	SeatProcess SeatKind = "process"
+	SeatAgent   SeatKind = "agent"
+	SeatPerson  SeatKind = "person"
+)
+
+// Process names one process for good: its start time tells it from a later one with the same id.
+type Process struct {
+	PID   int    `json:"pid"`
+	Start uint64 `json:"start"`
+	// Space names the boot and the process namespace in which PID has a meaning.
+	Space string `json:"space,omitempty"`
+}
+
+// Known reports whether the process could be seen.
+func (p Process) Known() bool { return p.PID != 0 }
+
+// Seat is a caller as the gate established it.
+type Seat struct {
+	Kind SeatKind `json:"kind"`
+	// User is the account's name on the machine.
+	User string `json:"user,omitempty"`
+	// Agent is the CLI's name: claude, codex, gemini, copilot or opencode.
+	Agent string `json:"agent,omitempty"`
+	// Vendor is the model's maker, or empty when the CLI runs many makers' models.
+	Vendor  string `json:"vendor,omitempty"`
+	Session string `json:"session,omitempty"`
+	// Process is the nearest agent process. It is unset where ancestry is hidden or, as with
+	// Codex, one process serves many sessions.
+	Process Process `json:"process,omitzero"`
+	// Above lists the further agent processes that the caller descends from, nearest first.
+	Above []Process `json:"above,omitempty"`
+	// OtherSessions are the session ids inherited from the agents that started this one.
+	OtherSessions []string `json:"other_sessions,omitempty"`
+	// Seen says why the caller is not a person, as in "CLAUDECODE is set".
+	Seen string `json:"seen,omitempty"`
+}
+
+// IsPerson reports whether a person is calling.
+func (s Seat) IsPerson() bool { return s.Kind == SeatPerson }
+
+// Same reports whether both seats are one caller.
+func (s Seat) Same(o Seat) bool {
+	return s.Kind == o.Kind && s.User == o.User && s.Agent == o.Agent && s.Session == o.Session && s.Process == o.Process
+}
+
+// ActsFor reports whether s is author, shares its session or process, or was started by it.
+func (s Seat) ActsFor(author Seat) bool {
+	if author.Session != "" && (s.Session == author.Session || slices.Contains(s.OtherSessions, author.Session)) {
+		return true
+	}
+	if author.Process.Known() && (s.Process == author.Process || slices.Contains(s.Above, author.Process)) {
+		return true
+	}
+	return s.Same(author)
+}
+
+// String names the seat for people.
+func (s Seat) String() string {
+	switch {
+	case s.Kind == SeatPerson:
+		return s.User + " (a person)"
+	case s.Kind != SeatAgent:
+		return "a plain process"
+	case s.Session != "":
+		return fmt.Sprintf("%s (session %.8s)", s.Agent, s.Session)
+	case s.Process.Known():
+		return fmt.Sprintf("%s (process %d)", s.Agent, s.Process.PID)
+	}
+	return s.Agent
+}
