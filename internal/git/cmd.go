@@ -1,0 +1,86 @@
+// Package git is the only place that runs git. A Repo is the user's repository, read with the
+// user's configuration. A Store is the gate's own, where no setting or attribute of theirs applies.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// Error is a git command that failed.
+type Error struct {
+	Command string
+	Code    int
+	Stderr  string
+}
+
+func (e *Error) Error() string {
+	if e.Stderr == "" {
+		return fmt.Sprintf("git %s exited with %d", e.Command, e.Code)
+	}
+	return fmt.Sprintf("git %s: %s", e.Command, e.Stderr)
+}
+
+// exitCode returns git's exit code, or -1 when err is not from a git that ran.
+func exitCode(err error) int {
+	if failed, ok := errors.AsType[*Error](err); ok {
+		return failed.Code
+	}
+	return -1
+}
+
+// place is a directory and an environment to run git in.
+type place struct {
+	dir string
+	env []string
+}
+
+func (p place) with(env ...string) place {
+	return place{p.dir, slices.Concat(p.env, env)}
+}
+
+func (p place) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir, cmd.Env = p.dir, p.env
+	return cmd
+}
+
+// stream runs git between stdin and stdout.
+func (p place) stream(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
+	var stderr bytes.Buffer
+	cmd := p.command(ctx, args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &stderr
+	err := cmd.Run()
+	if ctx.Err() != nil && err != nil {
+		return ctx.Err()
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return &Error{Command: args[0], Code: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
+	}
+	if errors.Is(err, exec.ErrNotFound) {
+		return errors.New("git is not on PATH; install git 2.39 or newer")
+	}
+	return err
+}
+
+// feed returns what git prints for the given input, without the final newline.
+func (p place) feed(ctx context.Context, stdin string, args ...string) (string, error) {
+	var in io.Reader
+	if stdin != "" {
+		in = strings.NewReader(stdin)
+	}
+	var out strings.Builder
+	err := p.stream(ctx, in, &out, args...)
+	return strings.TrimSuffix(out.String(), "\n"), err
+}
+
+// run returns what git prints, without the final newline.
+func (p place) run(ctx context.Context, args ...string) (string, error) {
+	return p.feed(ctx, "", args...)
+}
