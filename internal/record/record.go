@@ -23,3 +23,48 @@ func DigestOf(text []byte) Digest {
 	sum := sha256.Sum256(text)
 	return Digest(hex.EncodeToString(sum[:]))
 }
+
+// Header gives the ledger access to the common fields.
+func (m *Meta) Header() *Meta { return m }
+
+// Record is a pointer to one of the kinds that New knows.
+type Record interface {
+	Header() *Meta
+	// StoredAs names the record's kind in the ledger.
+	StoredAs() string
+}
+
+// New returns an empty record of the named kind, or nil when this version does not know it.
+func New(kind string) Record {
+	for _, r := range []Record{&Review{}, &Candidate{}, &Assignment{}, &Claim{}, &Close{}, &Commit{}, &Submission{},
+		&Exception{}, &Disposal{}, &Landed{}, &Defect{}, &Target{}} {
+		if r.StoredAs() == kind {
+			return r
+		}
+	}
+	return nil
+}
+
+// Set is records of any kind, oldest first.
+type Set []Record
+
+// All returns the records of one kind, oldest first.
+func All[T Record](s Set) []T {
+	var found []T
+	for _, r := range s {
+		if typed, ok := r.(T); ok {
+			found = append(found, typed)
+		}
+	}
+	return found
+}
+
+// Last returns the newest record of one kind, or nil.
+func Last[T Record](s Set) (last T) {
+	for _, r := range s {
+		if typed, ok := r.(T); ok {
+			last = typed
+		}
+	}
+	return last
+}

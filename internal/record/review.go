@@ -214,3 +214,12 @@ type Unshown struct {
 	// Why completes "not shown: ...", as in "generated" or "binary, 14 kB".
 	Why string `json:"why"`
 }
+
+// StoredAs implements Record.
+func (*Review) StoredAs() string { return "review" }
+
+// StoredAs implements Record.
+func (*Disposal) StoredAs() string { return "disposal" }
+
+// StoredAs implements Record.
+func (*Defect) StoredAs() string { return "defect" }

@@ -1,0 +1,74 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+)
+
+func diffFlags() []string {
+	return []string{"-r", "-p", "--full-index", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color",
+		"--ignore-submodules=none", "--submodule=short", "--diff-algorithm=myers", "--indent-heuristic", "-U3"}
+}
+
+// capped collects text, and stops the writer once there is too much.
+type capped struct {
+	text strings.Builder
+	room int
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	if c.room -= len(p); c.room < 0 {
+		return 0, io.ErrShortWrite
+	}
+	return c.text.Write(p)
+}
+
+func (s *Store) diff(ctx context.Context, args ...string) (string, error) {
+	out := capped{room: MaxPatch}
+	err := s.at().stream(ctx, nil, &out, slices.Concat([]string{"diff-tree"}, diffFlags(), args)...)
+	if out.room < 0 {
+		return "", &LimitError{"64 MiB for a patch"}
+	}
+	if exitCode(err) > 0 {
+		return "", errors.Join(err, errors.New("in a partial clone, git diff on these commits fetches the missing files; otherwise run git fsck"))
+	}
+	return out.text.String(), err
+}
+
+// Patch returns the text that a reviewer reads. Binary files are only named in it.
+func (s *Store) Patch(ctx context.Context, from, to string) (string, error) {
+	if known, ok := s.patches[[2]string{from, to}]; ok || from == to {
+		return known, nil
+	}
+	text, err := s.diff(ctx, from, to)
+	if err == nil {
+		s.patches[[2]string{from, to}] = text
+	}
+	return text, err
+}
+
+// PatchOf is Patch for one path.
+func (s *Store) PatchOf(ctx context.Context, from, to, path string) (string, error) {
+	return s.diff(ctx, from, to, "--", path)
+}
+
+// BinaryPatch is Patch with the content of binary files, so that git apply accepts it.
+func (s *Store) BinaryPatch(ctx context.Context, from, to string) (string, error) {
+	return s.diff(ctx, "--binary", from, to)
+}
+
+// PatchID returns git's name for a patch, or "" for an empty one. Different changes can share it.
+func (s *Store) PatchID(ctx context.Context, patch string) (string, error) {
+	if patch == "" {
+		return "", nil
+	}
+	out, err := s.at().feed(ctx, patch, "patch-id", "--verbatim")
+	id, _, _ := strings.Cut(out, " ")
+	if err == nil && !IsID(id) {
+		err = errors.New("git patch-id gave no id; seconder needs git 2.39 or newer")
+	}
+	return id, err
+}

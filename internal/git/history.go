@@ -1,0 +1,77 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Between returns the commits that head has and the excluded ones lack, parents first.
+func (s *Store) Between(ctx context.Context, head string, excluded ...string) ([]Commit, error) {
+	if head == "" || slices.Contains(excluded, head) {
+		return nil, nil
+	}
+	return s.list(ctx, revisions([]string{head}, excluded), "--topo-order", "--reverse")
+}
+
+// Touching returns the commits after since, up to head, that change any of the paths, newest first.
+// If since is gone, all of history is searched.
+func (s *Store) Touching(ctx context.Context, head, since string, paths []string) ([]Commit, error) {
+	return s.list(ctx, revisions([]string{head}, []string{since})+pathLimit(paths), "--ignore-missing", "--full-history")
+}
+
+// Recent returns up to count commits that changed any of the paths, newest first. It looks no
+// further back than depth commits, as a new file would otherwise cost a walk through all of history.
+func (s *Store) Recent(ctx context.Context, head string, paths []string, count, depth int) ([]Commit, error) {
+	if head == "" || len(paths) == 0 {
+		return nil, nil
+	}
+	input := head + "\n^" + head + "~" + strconv.Itoa(depth) + "\n" + pathLimit(paths)
+	return s.list(ctx, input, "--ignore-missing", "--no-merges", "--max-count="+strconv.Itoa(count))
+}
+
+// pathLimit is empty, which finds more commits and never fewer, when git could not read the paths.
+func pathLimit(paths []string) string {
+	if len(paths) > 1000 || slices.ContainsFunc(paths, func(p string) bool { return strings.ContainsAny(p, "\r\n") }) {
+		return ""
+	}
+	return "--\n" + strings.Join(paths, "\n") + "\n"
+}
+
+func (s *Store) list(ctx context.Context, input string, flags ...string) ([]Commit, error) {
+	out, err := s.at().feed(ctx, input, slices.Concat([]string{"rev-list"}, flags, []string{"--stdin"})...)
+	if err != nil {
+		return nil, err
+	}
+	var commits []Commit
+	for id := range strings.FieldsSeq(out) {
+		c, err := s.Commit(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		commits = append(commits, c)
+	}
+	return commits, nil
+}
+
+// Independent returns those of the commits that are no ancestor of another.
+func (s *Store) Independent(ctx context.Context, commits []string) ([]string, error) {
+	if len(commits) < 2 {
+		return commits, nil
+	}
+	out, err := s.at().run(ctx, append([]string{"merge-base", "--independent"}, commits...)...)
+	return strings.Fields(out), err
+}
+
+// IsAncestor reports whether head's history holds commit. All history holds the empty id.
+func (s *Store) IsAncestor(ctx context.Context, commit, head string) (bool, error) {
+	if commit == "" || commit == head || head == "" {
+		return commit == "" || commit == head, nil
+	}
+	_, err := s.at().run(ctx, "merge-base", "--is-ancestor", commit, head)
+	if exitCode(err) == 1 {
+		return false, nil
+	}
+	return err == nil, err
+}

@@ -1,0 +1,80 @@
+package git
+
+import (
+	"bytes"
+	"compress/zlib"
+	"context"
+	"crypto/sha1" //nolint:gosec // Git names its objects with it.
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// MakeCommit writes a commit to scratch space. The same arguments always give the same id.
+func (s *Store) MakeCommit(tree, message string, parents ...string) (string, error) {
+	objects, err := s.scratchObjects()
+	if err != nil {
+		return "", err
+	}
+	body := "tree " + tree + "\n"
+	for _, parent := range parents {
+		body += "parent " + parent + "\n"
+	}
+	const nobody = "seconder <seconder@invalid> 1 +0000\n"
+	body += "author " + nobody + "committer " + nobody + "\n" + message + "\n"
+
+	// A replay needs three commits, and git commit-tree would cost a process for each.
+	hash := sha1.New() //nolint:gosec // As above.
+	if s.format == "sha256" {
+		hash = sha256.New()
+	}
+	raw := fmt.Appendf(nil, "commit %d\x00%s", len(body), body)
+	hash.Write(raw)
+	id := hex.EncodeToString(hash.Sum(nil))
+	var packed bytes.Buffer
+	zip, _ := zlib.NewWriterLevel(&packed, zlib.NoCompression) // The level is valid.
+	_, err = zip.Write(raw)
+	folder := filepath.Join(objects, id[:2])
+	return id, errors.Join(err, zip.Close(), os.MkdirAll(folder, 0o700), os.WriteFile(filepath.Join(folder, id[2:]), packed.Bytes(), 0o600))
+}
+
+// Merge returns the tree of git's automatic merge of two commits. With a conflict, clean is
+// false and the tree holds conflict markers.
+func (s *Store) Merge(ctx context.Context, ours, theirs string) (tree string, clean bool, err error) {
+	if _, err := s.scratchObjects(); err != nil {
+		return "", false, err
+	}
+	out, err := s.at().run(ctx, "merge-tree", "--write-tree", "--no-messages", "--allow-unrelated-histories", ours, theirs)
+	tree, _, _ = strings.Cut(out, "\n")
+	// Git exits with 1 for a bad name too, but prints no tree then.
+	if exitCode(err) == 1 && IsID(tree) {
+		return tree, false, nil
+	}
+	return tree, err == nil, err
+}
+
+// Replay applies the change between the trees from and to onto another tree. It returns the
+// resulting tree, or "" when there is a conflict.
+func (s *Store) Replay(ctx context.Context, from, to, onto string) (string, error) {
+	base, err := s.MakeCommit(from, "base")
+	if err != nil {
+		return "", err
+	}
+	change, err := s.MakeCommit(to, "change", base)
+	if err != nil {
+		return "", err
+	}
+	upstream, err := s.MakeCommit(onto, "upstream", base)
+	if err != nil {
+		return "", err
+	}
+	tree, clean, err := s.Merge(ctx, upstream, change)
+	if !clean {
+		return "", err
+	}
+	return tree, nil
+}

@@ -1,0 +1,162 @@
+package git
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"strconv"
+	"strings"
+)
+
+// ErrMissing means that neither the store nor the user's repository has an object.
+var ErrMissing = errors.New("is not in this repository")
+
+// objectReader is one git process that answers all of a store's reads.
+type objectReader struct {
+	cmd *exec.Cmd
+	in  io.WriteCloser
+	out *bufio.Reader
+}
+
+type object struct {
+	kind    string
+	size    int64
+	content string
+}
+
+func (s *Store) startReader(ctx context.Context) error {
+	// The process serves later calls too, so it must not end with this one's context.
+	cmd := s.at().command(context.WithoutCancel(ctx), "cat-file", "--batch")
+	in, err := cmd.StdinPipe()
+	if err != nil {
+		return err
+	}
+	out, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	s.reader = &objectReader{cmd: cmd, in: in, out: bufio.NewReaderSize(out, 64<<10)}
+	return nil
+}
+
+func (s *Store) stopReader() {
+	if s.reader != nil {
+		_ = s.reader.in.Close()
+		_ = s.reader.cmd.Wait() // Each answer was checked as it was read.
+		s.reader = nil
+	}
+}
+
+// read returns an object with at most limit bytes of its content.
+func (s *Store) read(ctx context.Context, id string, limit int64) (object, error) {
+	if !IsID(id) {
+		return object{}, fmt.Errorf("%q is not an object id", id)
+	}
+	if s.reader == nil {
+		if err := s.startReader(ctx); err != nil {
+			return object{}, fmt.Errorf("start git cat-file: %w", err)
+		}
+	}
+	found, err := s.reader.read(id, limit)
+	if err != nil && !errors.Is(err, ErrMissing) {
+		return object{}, fmt.Errorf("read object %s: %w; check the repository with git fsck", id, err)
+	}
+	return found, err
+}
+
+func (r *objectReader) read(id string, limit int64) (object, error) {
+	if _, err := io.WriteString(r.in, id+"\n"); err != nil {
+		return object{}, err
+	}
+	header, err := r.out.ReadString('\n')
+	if err != nil {
+		return object{}, err
+	}
+	fields := strings.Fields(header)
+	if len(fields) != 3 {
+		return object{}, fmt.Errorf("object %s %w", id, ErrMissing)
+	}
+	size, err := strconv.ParseInt(fields[2], 10, 64)
+	if err != nil {
+		return object{}, err
+	}
+	content := make([]byte, min(size, limit))
+	if _, err := io.ReadFull(r.out, content); err != nil {
+		return object{}, err
+	}
+	_, err = r.out.Discard(int(size) - len(content) + 1)
+	return object{kind: fields[1], size: size, content: string(content)}, err
+}
+
+// IsID reports whether text is a full object id.
+func IsID(text string) bool {
+	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+// Blob returns the first limit bytes of a file's content, and its whole size.
+func (s *Store) Blob(ctx context.Context, id string, limit int64) (content string, size int64, err error) {
+	found, err := s.read(ctx, id, limit)
+	return found.content, found.size, err
+}
+
+// Commit is what the gate reads of one.
+type Commit struct {
+	ID      string
+	Tree    string
+	Parents []string
+	Message string
+}
+
+// Subject returns the first line of the message.
+func (c Commit) Subject() string {
+	subject, _, _ := strings.Cut(c.Message, "\n")
+	return subject
+}
+
+// Commit reads a commit, or the one that a tag points to. The empty id is the start of history:
+// it has the empty tree.
+func (s *Store) Commit(ctx context.Context, id string) (Commit, error) {
+	if id == "" {
+		return Commit{Tree: s.EmptyTree()}, nil
+	}
+	if known, ok := s.commits[id]; ok {
+		return known, nil
+	}
+	found, err := s.read(ctx, id, MaxPatch)
+	if err != nil {
+		return Commit{}, err
+	}
+	header, message, _ := strings.Cut(found.content, "\n\n")
+	lines := strings.Split(header, "\n")
+	if tagged, ok := strings.CutPrefix(lines[0], "object "); ok && found.kind == "tag" {
+		return s.Commit(ctx, tagged)
+	}
+	if found.kind != "commit" {
+		return Commit{}, fmt.Errorf("%s is a %s, not a commit", id, found.kind)
+	}
+	c := Commit{ID: id, Tree: strings.TrimPrefix(lines[0], "tree "), Message: strings.TrimRight(message, "\n")}
+	for _, line := range lines[1:] {
+		parent, ok := strings.CutPrefix(line, "parent ")
+		if !ok {
+			break
+		}
+		c.Parents = append(c.Parents, parent)
+	}
+	s.commits[id] = c
+	return c, nil
+}
+
+// Has reports whether the commit can be read.
+func (s *Store) Has(ctx context.Context, commit string) (bool, error) {
+	_, err := s.Commit(ctx, commit)
+	if errors.Is(err, ErrMissing) {
+		return false, nil
+	}
+	return err == nil, err
+}

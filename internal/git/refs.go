@@ -1,0 +1,99 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Refs returns the commits of those full ref names that exist. No other ref can stand in for one.
+func (r *Repo) Refs(ctx context.Context, names ...string) (map[string]string, error) {
+	out, err := r.run(ctx, append([]string{"for-each-ref", "--format=%(objectname) %(refname)"}, names...)...)
+	found := map[string]string{}
+	for line := range strings.SplitSeq(out, "\n") {
+		if id, name, _ := strings.Cut(line, " "); slices.Contains(names, name) {
+			found[name] = id
+		}
+	}
+	return found, err
+}
+
+// Resolve returns the commit that the user's revision names.
+func (r *Repo) Resolve(ctx context.Context, revision string) (string, error) {
+	id, err := r.run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	if exitCode(err) > 0 || strings.HasPrefix(id, "^") {
+		return "", fmt.Errorf("%q is not a commit here; see git log --oneline", revision)
+	}
+	return id, err
+}
+
+// BranchOf returns the full name of the local branch that a revision names, or "".
+func (r *Repo) BranchOf(ctx context.Context, revision string) string {
+	name, err := r.run(ctx, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", revision)
+	if err != nil || !strings.HasPrefix(name, "refs/heads/") {
+		return ""
+	}
+	return name
+}
+
+// ValidRef reports whether git accepts the full ref name.
+func (r *Repo) ValidRef(ctx context.Context, name string) bool {
+	_, err := r.run(ctx, "check-ref-format", name)
+	return err == nil
+}
+
+// Remotes lists the configured remotes.
+func (r *Repo) Remotes(ctx context.Context) ([]string, error) {
+	out, err := r.run(ctx, "remote")
+	return strings.Fields(out), err
+}
+
+// RemoteHead returns the full name of the remote's default branch as the clone noted it, or "".
+func (r *Repo) RemoteHead(ctx context.Context, remote string) string {
+	prefix := "refs/remotes/" + remote + "/"
+	ref, err := r.run(ctx, "symbolic-ref", "-q", prefix+"HEAD")
+	if name, ok := strings.CutPrefix(ref, prefix); ok && err == nil {
+		return "refs/heads/" + name
+	}
+	return ""
+}
+
+// Listing is what a remote says that it has.
+type Listing struct {
+	// Default is the full name of the default branch, or empty when the remote has none yet.
+	Default string
+	Tips    map[string]string
+}
+
+// ListRemote asks the remote itself for its default branch and for the tips of the named refs.
+func (r *Repo) ListRemote(ctx context.Context, remote string, refs ...string) (Listing, error) {
+	out, err := r.with("GIT_TERMINAL_PROMPT=0").run(ctx, append([]string{"ls-remote", "--symref", "--", remote, "HEAD"}, refs...)...)
+	list := Listing{Tips: map[string]string{}}
+	for line := range strings.SplitSeq(out, "\n") {
+		value, name, _ := strings.Cut(line, "\t")
+		if branch, symbolic := strings.CutPrefix(value, "ref: "); !symbolic {
+			list.Tips[name] = value
+		} else if name == "HEAD" {
+			list.Default = branch
+		}
+	}
+	return list, err
+}
+
+// Fetch brings in the objects of a remote's branch, and updates its tracking ref as git would.
+func (r *Repo) Fetch(ctx context.Context, remote, branch string) error {
+	_, err := r.with("GIT_TERMINAL_PROMPT=0").run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head",
+		"--no-recurse-submodules", "--no-auto-maintenance", "--", remote, branch)
+	return err
+}
+
+// LastAction returns what the reflog says moved HEAD last, as in "rebase (pick): Add fees".
+func (r *Repo) LastAction(ctx context.Context) (string, error) {
+	return r.run(ctx, "log", "--walk-reflogs", "--no-show-signature", "-1", "--format=%gs", "HEAD", "--")
+}
+
+// Editor returns the shell command that git would edit a file with.
+func (r *Repo) Editor(ctx context.Context) (string, error) {
+	return r.run(ctx, "var", "GIT_EDITOR")
+}

@@ -1,0 +1,152 @@
+package git
+
+import (
+	"context"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"seconder/internal/record"
+)
+
+// The modes that a tree gives its entries.
+const (
+	ModeFile       = "100644"
+	ModeExecutable = "100755"
+	ModeLink       = "120000"
+	ModeSubmodule  = "160000"
+	ModeFolder     = "40000"
+)
+
+// The largest change that the gate takes on.
+const (
+	MaxFiles = 20_000
+	MaxPatch = 64 << 20
+)
+
+// LimitError is a change that is too large.
+type LimitError struct{ Limit string }
+
+func (e *LimitError) Error() string {
+	return "the change is past the limit of " + e.Limit + "; split it into smaller changes"
+}
+
+type treeEntry struct {
+	name string
+	record.Version
+}
+
+// tree returns a tree's entries by name. A tree that git would never write is refused, since
+// two programs could disagree on what it holds.
+func (s *Store) tree(ctx context.Context, id string) ([]treeEntry, error) {
+	if known, ok := s.trees[id]; ok || id == "" {
+		return known, nil
+	}
+	found, err := s.read(ctx, id, MaxPatch)
+	if err != nil {
+		return nil, err
+	}
+	malformed := fmt.Errorf("tree %s is malformed; check the repository with git fsck", id)
+	var entries []treeEntry
+	for rest, width := found.content, len(id)/2; rest != ""; rest = rest[width:] {
+		var head string
+		head, rest, _ = strings.Cut(rest, "\x00")
+		mode, name, _ := strings.Cut(head, " ")
+		if len(rest) < width || name == "" || strings.Contains(name, "/") {
+			return nil, malformed
+		}
+		// Old versions of git wrote these two spellings.
+		if mode = strings.TrimLeft(mode, "0"); mode == "100664" {
+			mode = ModeFile
+		}
+		entries = append(entries, treeEntry{name, record.Version{Mode: mode, ID: hex.EncodeToString([]byte(rest[:width]))}})
+	}
+	slices.SortFunc(entries, func(a, b treeEntry) int { return strings.Compare(a.name, b.name) })
+	count := len(entries)
+	if entries = slices.CompactFunc(entries, func(a, b treeEntry) bool { return a.name == b.name }); len(entries) < count || found.kind != "tree" {
+		return nil, malformed
+	}
+	s.trees[id] = entries
+	return entries, nil
+}
+
+// Lookup returns what a tree holds at a path, which may be a folder.
+func (s *Store) Lookup(ctx context.Context, tree, path string) (record.Version, error) {
+	at := record.Version{Mode: ModeFolder, ID: tree}
+	for name := range strings.SplitSeq(path, "/") {
+		if at.Mode != ModeFolder {
+			return record.Version{}, nil
+		}
+		entries, err := s.tree(ctx, at.ID)
+		if err != nil {
+			return record.Version{}, err
+		}
+		i, ok := slices.BinarySearchFunc(entries, name, func(e treeEntry, name string) int { return strings.Compare(e.name, name) })
+		if !ok {
+			return record.Version{}, nil
+		}
+		at = entries[i].Version
+	}
+	return at, nil
+}
+
+// Files returns the paths at which two trees differ, in order. Callers must not change the result.
+func (s *Store) Files(ctx context.Context, from, to string) ([]record.File, error) {
+	if known, ok := s.files[[2]string{from, to}]; ok {
+		return known, nil
+	}
+	files := []record.File{}
+	if err := s.compare(ctx, "", from, to, &files); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(files, func(a, b record.File) int { return strings.Compare(string(a.Path), string(b.Path)) })
+	s.files[[2]string{from, to}] = files
+	return files, nil
+}
+
+func (s *Store) compare(ctx context.Context, folder, from, to string, files *[]record.File) error {
+	if from == to {
+		return nil
+	}
+	before, err := s.tree(ctx, from)
+	if err != nil {
+		return err
+	}
+	after, err := s.tree(ctx, to)
+	if err != nil {
+		return err
+	}
+	for len(before)+len(after) > 0 {
+		var was, now treeEntry
+		switch {
+		case len(after) == 0 || (len(before) > 0 && before[0].name < after[0].name):
+			was, before, now.name = before[0], before[1:], before[0].name
+		case len(before) == 0 || after[0].name < before[0].name:
+			now, after = after[0], after[1:]
+		default:
+			was, now, before, after = before[0], after[0], before[1:], after[1:]
+		}
+		if was.Version == now.Version {
+			continue
+		}
+		oldFile, oldFolder := fileOrFolder(was.Version)
+		newFile, newFolder := fileOrFolder(now.Version)
+		if oldFile != newFile {
+			if *files = append(*files, record.File{Path: record.Path(folder + now.name), Old: oldFile, New: newFile}); len(*files) > MaxFiles {
+				return &LimitError{"20,000 files"}
+			}
+		}
+		if err := s.compare(ctx, folder+now.name+"/", oldFolder, newFolder, files); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func fileOrFolder(v record.Version) (file record.Version, folder string) {
+	if v.Mode == ModeFolder {
+		return record.Version{}, v.ID
+	}
+	return v, ""
+}

@@ -1,0 +1,40 @@
+package record
+
+import "time"
+
+// Assignment is a review that is owed. It is open until a Close names it.
+type Assignment struct {
+	Meta
+	Thread    string `json:"thread"`
+	Candidate string `json:"candidate"`
+	// Proposal is the candidate's, with the tips as they stood when the review was asked for.
+	Proposal Proposal `json:"proposal"`
+}
+
+// Claim leases an assignment to one holder, for one reviewer's round.
+type Claim struct {
+	Meta
+	Thread     string    `json:"thread"`
+	Assignment string    `json:"assignment"`
+	Holder     Process   `json:"holder"`
+	Until      time.Time `json:"until"`
+	Reviewer   Reviewer  `json:"reviewer"`
+	Round      string    `json:"round"`
+	Parts      int       `json:"parts"`
+}
+
+// Close ends an assignment: it was answered, or nobody is left to ask.
+type Close struct {
+	Meta
+	Thread     string `json:"thread"`
+	Assignment string `json:"assignment"`
+}
+
+// StoredAs implements Record.
+func (*Assignment) StoredAs() string { return "assignment" }
+
+// StoredAs implements Record.
+func (*Claim) StoredAs() string { return "claim" }
+
+// StoredAs implements Record.
+func (*Close) StoredAs() string { return "close" }

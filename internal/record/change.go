@@ -1,0 +1,165 @@
+package record
+
+import (
+	"slices"
+	"strings"
+)
+
+// Target is the branch that the gate guards first and reads its policy from. The newest record counts.
+type Target struct {
+	Meta
+	Remote string `json:"remote"`
+	// Branch is a full ref name, as the remote has it.
+	Branch string `json:"branch"`
+	// Baseline is where the branch stood when the gate first saw it, or empty for the empty tree.
+	Baseline string `json:"baseline,omitempty"`
+	// Published is set once the branch has been seen on the remote. Until then Baseline is its tip.
+	Published bool `json:"published,omitempty"`
+	// Previous is the baseline before admitted work moved it up.
+	Previous *string `json:"previous,omitempty"`
+	By       Seat    `json:"by"`
+}
+
+// Tracking returns the local ref that mirrors the remote's branch.
+func (t *Target) Tracking(branch string) string {
+	return "refs/remotes/" + t.Remote + "/" + ShortRef(branch)
+}
+
+// ShortRef returns a branch's name without "refs/heads/".
+func ShortRef(ref string) string { return strings.TrimPrefix(ref, "refs/heads/") }
+
+// Rewrite is a push that would take commits off a branch.
+type Rewrite struct {
+	// Replaces is the tip that would be lost.
+	Replaces string `json:"replaces"`
+	Deletes  bool   `json:"deletes,omitempty"`
+}
+
+// Proposal names a change to the desk, in object ids alone. The desk works out its base.
+type Proposal struct {
+	// Target is the full name of the branch to land on, and Tip is where that stands.
+	Target string `json:"target"`
+	Tip    string `json:"tip,omitempty"`
+	// Trunk is the tip of the recorded target: the policy is read there, and its history needs no review.
+	Trunk string `json:"trunk,omitempty"`
+	Head  string `json:"head"`
+	// Start limits the change to what follows this commit.
+	Start string `json:"start,omitempty"`
+	// Staged marks a Head made from the index. Its message is then part of the change.
+	Staged bool `json:"staged,omitempty"`
+	// Dirty marks a Head made from the working tree.
+	Dirty   bool     `json:"dirty,omitempty"`
+	Rewrite *Rewrite `json:"rewrite,omitempty"`
+	// Whole asks for a review of all of the change, although its first part is approved.
+	Whole bool `json:"whole,omitempty"`
+
+	Branch   string `json:"branch,omitempty"`
+	Issue    string `json:"issue,omitempty"`
+	Summary  string `json:"summary,omitempty"`
+	Evidence string `json:"evidence,omitempty"`
+}
+
+// Version is what a tree holds at a path. The zero value means nothing is there.
+type Version struct {
+	Mode string `json:"mode,omitempty"`
+	ID   string `json:"id,omitempty"`
+}
+
+// File is one changed path.
+type File struct {
+	Path Path    `json:"path"`
+	Old  Version `json:"old,omitzero"`
+	New  Version `json:"new,omitzero"`
+}
+
+// Span is the difference between two commits.
+type Span struct {
+	// Base is empty where history starts inside the span.
+	Base     string `json:"base"`
+	Head     string `json:"head"`
+	BaseTree string `json:"base_tree"`
+	Tree     string `json:"tree"`
+	Files    []File `json:"files"`
+	// Passing is what the commits put at paths that the net change leaves alone.
+	Passing []File `json:"passing,omitempty"`
+}
+
+// Empty reports whether the span brings no content into history.
+func (s Span) Empty() bool { return len(s.Files) == 0 && len(s.Passing) == 0 }
+
+// Touched returns the paths of Files and Passing.
+func (s Span) Touched() []string { return slices.Compact(Paths(slices.Concat(s.Files, s.Passing))) }
+
+// Paths returns the files' paths. It is never nil.
+func Paths(files []File) []string {
+	paths := make([]string, len(files))
+	for i, f := range files {
+		paths[i] = string(f.Path)
+	}
+	return paths
+}
+
+// Sketch is a sample of a change's lines: the lowest of their hashes, in order.
+type Sketch []uint32
+
+// Candidate is a submitted change.
+type Candidate struct {
+	Meta
+	Thread   string   `json:"thread"`
+	Proposal Proposal `json:"proposal"`
+	Span
+	// Onto is the whole change, when the candidate is only what follows an admitted part of it.
+	// Follows then lists, for each link of that part, the candidates that covered it.
+	Onto    *Span      `json:"onto,omitempty"`
+	Follows [][]string `json:"follows,omitempty"`
+
+	Message string `json:"message"`
+	PatchID string `json:"patch_id"`
+	Patch   Digest `json:"patch"`
+	// Opaque lists the files that no reviewer can be shown, other than plain images and fonts.
+	Opaque []Path `json:"opaque,omitempty"`
+	Sketch Sketch `json:"sketch,omitempty"`
+
+	By      Seat   `json:"by"`
+	Authors []Seat `json:"authors"`
+	// Vendors are those that Co-authored-by trailers name.
+	Vendors []string `json:"vendors,omitempty"`
+}
+
+// Submission makes a further seat an author, for submitting a candidate that was already stored.
+type Submission struct {
+	Meta
+	Thread    string `json:"thread"`
+	Candidate string `json:"candidate"`
+	By        Seat   `json:"by"`
+}
+
+// Commit notes who made a commit. The sketch finds it again after a rebase or a squash.
+type Commit struct {
+	Meta
+	Commit string `json:"commit"`
+	Sketch Sketch `json:"sketch,omitempty"`
+	By     Seat   `json:"by"`
+}
+
+// Landed notes that the target was seen to hold a candidate, which saves working that out again.
+type Landed struct {
+	Meta
+	Thread    string `json:"thread"`
+	Candidate string `json:"candidate"`
+}
+
+// StoredAs implements Record.
+func (*Target) StoredAs() string { return "target" }
+
+// StoredAs implements Record.
+func (*Candidate) StoredAs() string { return "candidate" }
+
+// StoredAs implements Record.
+func (*Submission) StoredAs() string { return "submission" }
+
+// StoredAs implements Record.
+func (*Commit) StoredAs() string { return "commit" }
+
+// StoredAs implements Record.
+func (*Landed) StoredAs() string { return "landed" }

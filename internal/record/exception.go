@@ -1,0 +1,40 @@
+package record
+
+import "time"
+
+// ExceptionKind is a way in which someone overrode the ordinary course of review.
+type ExceptionKind string
+
+// The kinds of exception.
+const (
+	Waiver    ExceptionKind = "waiver"
+	Clearance ExceptionKind = "clearance"
+	// Restart is a clear of a change that is rejected or unread. It only restarts the round count.
+	Restart ExceptionKind = "restart"
+	Hold    ExceptionKind = "hold"
+	Release ExceptionKind = "release"
+	Pause   ExceptionKind = "pause"
+	Resume  ExceptionKind = "resume"
+	// Passage records that a pause let a push through.
+	Passage ExceptionKind = "passage"
+)
+
+// Exception is one such act, with who, why and when.
+type Exception struct {
+	Meta
+	Kind   ExceptionKind `json:"kind"`
+	By     Seat          `json:"by"`
+	Reason string        `json:"reason,omitempty"`
+	// Candidate is the change acted on. Earlier lists the candidates of the links before it, which
+	// the act bears on only together with Candidate.
+	Candidate string   `json:"candidate,omitempty"`
+	Earlier   []string `json:"earlier,omitempty"`
+	// Threads are those whose records the actor was shown.
+	Threads []string `json:"threads,omitempty"`
+	// Rewrite is the one rewrite of the target that a waiver allows.
+	Rewrite *Rewrite  `json:"rewrite,omitempty"`
+	Until   time.Time `json:"until,omitzero"`
+}
+
+// StoredAs implements Record.
+func (*Exception) StoredAs() string { return "exception" }

@@ -1,0 +1,29 @@
+package record
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// Path is a file's name in git, which may be any bytes. JSON cannot hold those, so a name that is
+// not UTF-8, or that starts with a quote, is stored as a quoted Go string.
+type Path string
+
+// MarshalText implements encoding.TextMarshaler.
+func (p Path) MarshalText() ([]byte, error) {
+	if !utf8.ValidString(string(p)) || strings.HasPrefix(string(p), `"`) {
+		return []byte(strconv.Quote(string(p))), nil
+	}
+	return []byte(p), nil
+}
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (p *Path) UnmarshalText(text []byte) (err error) {
+	name := string(text)
+	if strings.HasPrefix(name, `"`) {
+		name, err = strconv.Unquote(name)
+	}
+	*p = Path(name)
+	return err
+}
