@@ -1,0 +1,62 @@
+// Package config reads the user's configuration, which says what this machine can run.
+// It is never read from a repository, so a change cannot define its own reviewer.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Config is the user's configuration. The zero value is a machine with no file.
+type Config struct {
+	// By is what "auto" means here.
+	By []string
+	// Reviewers are in the order of the file.
+	Reviewers []Reviewer
+}
+
+// Reviewer tunes a built-in reviewer, or defines one by its Command. Name and Vendor are in lower case.
+type Reviewer struct {
+	Name    string
+	Model   string
+	Vendor  string
+	Command []string
+	// Env names further variables that the reviewer inherits.
+	Env []string
+}
+
+// Path returns where the configuration is kept, whether or not it exists.
+func Path() (string, error) {
+	// A relative folder would be looked for in the repository under review.
+	dir := os.Getenv("XDG_CONFIG_HOME")
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(os.Getenv("HOME"), ".config")
+	}
+	if !filepath.IsAbs(dir) {
+		return "", errors.New("cannot find the user configuration: set HOME or XDG_CONFIG_HOME to an absolute path")
+	}
+	return filepath.Join(dir, "seconder", "config.yml"), nil
+}
+
+// Load reads the configuration. A missing file is the zero Config; a faulty one is an error that names its line.
+func Load() (Config, error) {
+	path, err := Path()
+	if err != nil {
+		return Config{}, err
+	}
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Config{}, nil
+	}
+	if err != nil {
+		return Config{}, fmt.Errorf("read the user configuration: %w", err)
+	}
+	cfg, problem := parse(text)
+	if problem != nil {
+		return Config{}, fmt.Errorf("%s:%d: %s", path, problem.line, problem.message)
+	}
+	return cfg, nil
+}

@@ -1,0 +1,159 @@
+package reviewer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"seconder/internal/config"
+	"seconder/internal/record"
+)
+
+const (
+	replyLimit = 8 << 20
+	// A CLI's stream also carries the prompt and every file that the model read.
+	streamLimit = 64 << 20
+)
+
+// Job is one question for a reviewer.
+type Job struct {
+	Prompt string
+	// Packet is the file that a command reviewer finds at SECONDER_PACKET.
+	Packet []byte
+	// Schema is the reply's JSON Schema, for the CLIs that take one. It may be empty.
+	Schema []byte
+	// Checkout is the frozen checkout. Run does not check whether the reviewer touched it.
+	Checkout string
+	// Timeout is no limit when it is zero.
+	Timeout time.Duration
+}
+
+// setting is what an adapter plans a launch from. Scratch is a private folder outside the checkout.
+type setting struct {
+	Job
+	model, scratch string
+}
+
+func (s setting) file(name string) string { return filepath.Join(s.scratch, name) }
+
+// empty is the working directory of the CLIs that load configuration from wherever they start.
+func (s setting) empty() string { return s.file("empty") }
+
+// withModel adds the configured model, if any, to a CLI's arguments.
+func (s setting) withModel(args ...string) []string {
+	if s.model != "" {
+		return append(args, "--model="+s.model)
+	}
+	return args
+}
+
+// directed is the prompt for a CLI that can read the checkout but does not start in it.
+func (s setting) directed() string {
+	return "Your working directory is empty. The checkout under review is " + s.Checkout +
+		"; read its files by their absolute paths.\n\n" + s.Prompt
+}
+
+// launch is how to start a reviewer. Files are written to the scratch folder first.
+type launch struct {
+	args, env  []string
+	dir, stdin string
+	files      map[string][]byte
+}
+
+// answer is what an adapter reads from a reviewer's output.
+type answer struct {
+	reply, session, model string
+	usage                 record.Usage
+	// problem is the CLI's own account of a failure, and status the HTTP status behind it, where known.
+	problem string
+	status  int
+}
+
+// Run launches the named reviewer once and waits for it. When Run returns, the reviewer's process
+// group has been ended. Whatever goes wrong is a Failure with a Cause, and then there is no Reply.
+func Run(ctx context.Context, cfg config.Config, name string, job Job) record.Run {
+	start := time.Now()
+	run, err := attempt(ctx, cfg, strings.ToLower(name), job)
+	if err != nil {
+		run = record.Run{Failure: record.Error, Cause: oneLine(err.Error())}
+	}
+	run.Elapsed = time.Since(start)
+	return run
+}
+
+func attempt(ctx context.Context, cfg config.Config, name string, job Job) (record.Run, error) {
+	d, err := define(cfg, name)
+	if err != nil {
+		return record.Run{}, err
+	}
+	if job.Checkout, err = realPath(job.Checkout); err != nil {
+		return record.Run{}, fmt.Errorf("open the reviewer's checkout: %w", err)
+	}
+	program, err := d.program(job.Checkout)
+	if err != nil {
+		return record.Run{}, err
+	}
+	scratch, err := newScratch()
+	if err != nil {
+		return record.Run{}, fmt.Errorf("make the reviewer's folder in the cache folder: %w", err)
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+
+	s := setting{Job: job, model: d.Model, scratch: scratch}
+	l := d.adapter.plan(s)
+	l.env = d.environment(job.Checkout, l.env)
+	if job.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, job.Timeout)
+		defer cancel()
+	}
+	limit := streamLimit
+	if len(d.Command) > 0 {
+		limit = replyLimit
+	}
+	out, err := execute(ctx, program, l, s, limit)
+	if err != nil {
+		return record.Run{}, fmt.Errorf("could not start %s: %w", name, err)
+	}
+	a := d.adapter.read(out)
+	run := d.judge(out, a, job.Timeout)
+	run.Session, run.Usage = oneLine(a.session), a.usage
+	run.Model, run.Vendor = oneLine(cmp.Or(a.model, d.Model)), maker(a.model)
+	return run, nil
+}
+
+func realPath(dir string) (string, error) {
+	if !filepath.IsAbs(dir) {
+		return "", errors.New("its path must be absolute")
+	}
+	return filepath.EvalSymlinks(dir)
+}
+
+// newScratch makes a folder for one run. It is not in the temporary folder, because the CLIs look
+// for instructions in every folder above their own, and anyone can write to that one.
+func newScratch() (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	runs := filepath.Join(cache, "seconder", "runs")
+	if err := os.MkdirAll(runs, 0o700); err != nil {
+		return "", err
+	}
+	if runs, err = realPath(runs); err != nil {
+		return "", err
+	}
+	// Runs that were killed left their folders behind.
+	earlier, _ := os.ReadDir(runs)
+	for _, entry := range earlier {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 7*24*time.Hour {
+			_ = os.RemoveAll(filepath.Join(runs, entry.Name()))
+		}
+	}
+	return os.MkdirTemp(runs, "run-")
+}
