@@ -1,0 +1,13 @@
+// Package test holds the tests that drive the built binary. README.md says how to write one.
+package test
+
+import (
+	"testing"
+
+	"seconder/test/world"
+	"seconder/test/world/script"
+)
+
+func TestMain(m *testing.M) { world.Main(m) }
+
+func TestScripts(t *testing.T) { script.Run(t, "scripts") }
