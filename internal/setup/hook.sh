@@ -1,0 +1,69 @@
+here=${0%/*}
+kept=$here.before-seconder
+
+# The hook that git would run without seconder. It keeps its name, since many go by it.
+theirs=$kept/$hook
+if [ ! -e "$theirs" ] && [ "${here##*/}" = seconder-hooks ]; then
+	theirs=$here/../hooks/$hook
+	while IFS= read -r path; do
+		case $path in
+		'' | */seconder-hooks) ;;
+		*) theirs=$path/$hook ;;
+		esac
+	done <<-END
+		$(git config --type=path --get-all core.hooksPath)
+	END
+fi
+[ -x "$theirs" ] || theirs=true
+
+# Another hook can be a link to this one.
+case ${0##*/} in
+"$hook" | "$hook".*) ;;
+*) role=forward ;;
+esac
+[ "$role" != forward ] || exec "$theirs" "$@"
+
+# Each of the two gets all of git's input. The dot keeps the last newline.
+input=
+if [ "$stdin" = true ]; then
+	input=$(cat && echo .) || exit 1
+fi
+feed() {
+	if [ "$stdin" = true ]; then
+		printf %s "${input%.}" 2>/dev/null | "$@"
+	else
+		"$@"
+	fi
+}
+
+ours() {
+	for found in "$program" seconder; do
+		if found=$(command -v "$found") && [ -f "$found" ] && [ -x "$found" ]; then
+			feed "$found" hook "$hook" "$@"
+			return
+		fi
+	done
+	printf '%s\n' "seconder: the $hook hook cannot find $program, nor seconder on PATH" \
+		"seconder: hint: install seconder again, then run: seconder init" >&2
+	return 1
+}
+
+if [ "$role" = gate ]; then
+	feed "$theirs" "$@" && ours "$@"
+else
+	ours "$@"
+	feed "$theirs" "$@"
+fi
+status=$?
+
+# Whenever lefthook syncs, it renames seconder's hooks to .old and never runs them. Put them back.
+for old in "$here"/*.old; do
+	file=${old%.old}
+	earlier=$kept/${file##*/}
+	if [ -f "$old" ] && grep -q '^# Written by seconder init' "$old" && grep -qs '^call_lefthook' "$file"; then
+		mkdir -p "$kept" && mv -f "$file" "$earlier.new" && mv -f "$old" "$file" &&
+			{ [ ! -e "$earlier" ] || grep -q '^call_lefthook' "$earlier" || mv "$earlier" "$old"; } &&
+			mv -f "$earlier.new" "$earlier"
+	fi
+done
+exit $status

@@ -1,0 +1,101 @@
+package setup
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+
+	"seconder/internal/git"
+)
+
+const initAgain = "seconder init"
+
+// InspectHooks reports each worktree in which a hook of seconder's would not run. It writes nothing.
+func InspectHooks(ctx context.Context, repo *git.Repo) (Report, error) {
+	report := newReport()
+	err := layoutOf(repo).inspect(ctx, &report)
+	return report, err
+}
+
+func (l layout) inspect(ctx context.Context, report *Report) error {
+	sites, err := l.HookSites(ctx)
+	if err != nil {
+		return fmt.Errorf("find the hooks of each worktree: %w", err)
+	}
+	for _, site := range sites {
+		switch {
+		case same(site.Hooks, l.own):
+			l.own.inspect(report)
+			if err := l.inspectForwarding(ctx, report); err != nil {
+				return err
+			}
+		case site.Scope == "" || same(site.Hooks, l.standard) && isOurs(l.standard.slot("pre-push")):
+			l.standard.inspect(report)
+		default:
+			report.found(cureFor(site), "pushes from %s are not gated: core.hooksPath (%s) sends git to %s", site.Worktree, site.Scope, site.Hooks)
+		}
+	}
+	return nil
+}
+
+func cureFor(site git.HookSite) string {
+	switch site.Scope {
+	case "worktree":
+		return "git -C " + shellQuote(site.Worktree) + " config --worktree --unset core.hooksPath"
+	case "command":
+		return "take core.hooksPath out of the GIT_CONFIG_* variables in your environment"
+	}
+	return initAgain
+}
+
+func (f folder) inspect(report *Report) {
+	for _, h := range hooks() {
+		file, slot := f.path(h.name), f.slot(h.name)
+		script := peek(slot)
+		program := programIn(script)
+		switch {
+		case !exists(slot):
+			report.found(initAgain, "%s: %s is missing", h.loss, slot)
+		case !isOurs(slot):
+			report.found(initAgain, "%s: %s is not seconder's hook", h.loss, slot)
+		case !runnable(file) || !runnable(slot):
+			report.found("chmod +x "+shellQuote(f.path(h.name))+"*", "%s: the %s hook in %s is not executable", h.loss, h.name, f)
+		case script != h.script(program):
+			report.found(initAgain, "%s was edited, or written by another version of seconder", slot)
+		case !runnable(program) && !runnable("seconder"):
+			report.found("install seconder again, then run: "+initAgain, "every push is refused: the hooks cannot find %s, nor seconder on PATH", program)
+		case h.role == gate && slot != file && strings.Contains(peek(file), "--skip-on-missing-config"):
+			report.found("pre-commit install --hook-type "+h.name,
+				"%s from a checkout without pre-commit's configuration: pre-commit was installed with --allow-missing-config", h.loss)
+		}
+	}
+}
+
+// inspectForwarding finds the user's hooks that stopped running when core.hooksPath was overridden.
+func (l layout) inspectForwarding(ctx context.Context, report *Report) error {
+	paths, err := l.HooksPaths(ctx)
+	if err != nil {
+		return err
+	}
+	theirs, _ := l.theirs(paths)
+	for _, name := range append(usualHooks(), rareHooks()...) {
+		if !callsSeconder(name) && runnable(theirs.path(name)) && !runnable(l.own.path(name)) {
+			report.found(initAgain, "your hook %s does not run: %s does not pass it on", theirs.path(name), l.own)
+		}
+	}
+	return nil
+}
+
+func same(path string, f folder) bool {
+	a, errA := os.Stat(path)
+	b, errB := os.Stat(string(f))
+	return errA == nil && errB == nil && os.SameFile(a, b)
+}
+
+// runnable takes a path, or the name of a program on PATH.
+func runnable(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}
