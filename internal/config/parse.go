@@ -46,7 +46,9 @@ func parse(text []byte) (Config, *fault) {
 	if err != nil {
 		return Config{}, &fault{1, "not valid YAML: " + err.Error()}
 	}
-	documents := slices.DeleteFunc(file.Docs, func(d *ast.DocumentNode) bool { return d.Body == nil })
+	documents := slices.DeleteFunc(file.Docs, func(d *ast.DocumentNode) bool {
+		return d.Body == nil || d.Body.Type() == ast.DirectiveType
+	})
 	if len(documents) == 0 {
 		return Config{}, nil
 	}
@@ -63,7 +65,10 @@ func (r *reader) config(node ast.Node) (cfg Config) {
 		switch key := r.text(pair.Key, "a key"); key {
 		case "by":
 			for _, name := range r.list(pair.Value, key) {
-				cfg.By = append(cfg.By, strings.ToLower(strings.TrimSpace(name)))
+				if name = strings.ToLower(strings.TrimSpace(name)); name == "" {
+					r.fail(pair.Key, "by has an empty name; remove it")
+				}
+				cfg.By = append(cfg.By, name)
 			}
 		case "reviewers":
 			for _, entry := range r.pairs(pair.Value, key) {
@@ -146,7 +151,7 @@ func (r *reader) text(node ast.Node, what string) string {
 	switch node := node.(type) {
 	case *ast.LiteralNode:
 		return node.Value.Value
-	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode:
+	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.InfinityNode, *ast.NanNode:
 		return node.GetToken().Value
 	default:
 		r.wrongKind(node, what, "text")

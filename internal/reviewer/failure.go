@@ -14,6 +14,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"seconder/internal/patch"
 	"seconder/internal/record"
 )
 
@@ -37,19 +38,20 @@ func (d definition) judge(out output, a answer, timeout time.Duration) record.Ru
 	// Only a reply too short and plain to be a review can be a notice.
 	notice := strings.TrimSpace(a.reply)
 	silent := notice == ""
-	if len(notice) > 400 || strings.Contains(notice, `"verdict"`) {
+	if len(notice) > 400 || strings.Contains(strings.ToLower(notice), "verdict") {
 		notice = ""
 	}
-	failed := out.exit != nil || a.problem != "" || silent
 	said := a.problem + "\n" + ansi.Strip(notice)
-	if failed {
+	if out.exit != nil || a.problem != "" || silent {
 		said += "\n" + stderr
 	}
 
 	run := record.Run{Failure: record.Error}
 	switch {
-	case errors.Is(out.stopped, errFlood) || len(a.reply) > replyLimit:
-		run.Cause = fmt.Sprintf("%s printed more than the limit of %d MiB for a reply", d.Name, replyLimit>>20)
+	case errors.Is(out.stopped, errFlood):
+		run.Cause = fmt.Sprintf("%s printed more than the limit of %d MiB", d.Name, d.outputLimit()>>20)
+	case len(a.reply) > replyLimit:
+		run.Cause = fmt.Sprintf("%s gave a reply over the limit of %d MiB", d.Name, replyLimit>>20)
 	case errors.Is(out.stopped, context.DeadlineExceeded):
 		run.Failure, run.Quota = record.Timeout, quotaNotice().MatchString(stderr)
 		run.Cause = fmt.Sprintf("%s gave no answer within %s; try again, or raise review.timeout in the policy", d.Name, timeout)
@@ -58,7 +60,7 @@ func (d definition) judge(out output, a answer, timeout time.Duration) record.Ru
 	case a.status == http.StatusTooManyRequests || quotaNotice().MatchString(said):
 		run.Quota = true
 		run.Cause = d.Name + " is out of quota: " + quotaDetail(a.problem, said, stderr)
-	case a.status == http.StatusUnauthorized || failed && loginNotice().MatchString(said):
+	case a.status == http.StatusUnauthorized || loginNotice().MatchString(said):
 		run.Cause = fmt.Sprintf("%s is not logged in (%s); %s", d.Name, brief(cmp.Or(a.problem, lineWith(loginNotice(), said))), d.adapter.login)
 	case a.problem != "":
 		run.Cause = d.Name + " failed: " + brief(a.problem)
@@ -106,7 +108,7 @@ func lineWith(re *regexp.Regexp, text string) string {
 // oneLine makes a reviewer's text safe to show in a sentence.
 func oneLine(text string) string {
 	breaks := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(ansi.Strip(text), "?"), breaks), " ")
+	return patch.Escape(strings.Join(strings.FieldsFunc(ansi.Strip(text), breaks), " "))
 }
 
 func brief(text string) string { return ansi.Truncate(oneLine(text), 300, "...") }

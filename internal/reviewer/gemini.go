@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"os/exec"
+	"strings"
 )
 
 // gemini is blind: given the checkout in any way, it loads the GEMINI.md that the change may have written.
@@ -65,11 +66,17 @@ func readGemini(out output) (a answer) {
 	result, found := lastGeminiResult(out.stdout)
 	if !found {
 		// A failure's object ends stderr, after the stack traces.
-		if result, found = lastGeminiResult(out.stderr); !found || result.Error == nil {
-			return out.incomplete(a)
-		}
+		result, _ = lastGeminiResult(out.stderr)
+		found = result.Error != nil
 	}
-	a = answer{reply: result.Response, session: result.Session}
+	exit, _ := errors.AsType[*exec.ExitError](out.exit)
+	if exit != nil && exit.ExitCode() == geminiNoLogin {
+		a = answer{problem: complaint(strings.TrimSpace(string(out.stderr))), status: http.StatusUnauthorized}
+	}
+	if !found {
+		return out.incomplete(a)
+	}
+	a.reply, a.session = result.Response, result.Session
 	written := map[string]int64{}
 	for model, stats := range result.Stats.Models {
 		written[model] = stats.Tokens.Candidates + stats.Tokens.Thoughts
@@ -79,10 +86,7 @@ func readGemini(out output) (a answer) {
 	a.model = busiest(written)
 	if result.Error != nil {
 		code, _ := result.Error.Code.(float64)
-		a.problem, a.status = cmp.Or(result.Error.Message, "it reported an error"), int(code)
-		if exit, ok := errors.AsType[*exec.ExitError](out.exit); ok && exit.ExitCode() == geminiNoLogin {
-			a.status = http.StatusUnauthorized
-		}
+		a.problem, a.status = cmp.Or(result.Error.Message, "it reported an error"), cmp.Or(a.status, int(code))
 	}
 	return a
 }

@@ -112,11 +112,7 @@ func attempt(ctx context.Context, cfg config.Config, name string, job Job) (reco
 		ctx, cancel = context.WithTimeout(ctx, job.Timeout)
 		defer cancel()
 	}
-	limit := streamLimit
-	if len(d.Command) > 0 {
-		limit = replyLimit
-	}
-	out, err := execute(ctx, program, l, s, limit)
+	out, err := execute(ctx, program, l, s, d.outputLimit())
 	if err != nil {
 		return record.Run{}, fmt.Errorf("could not start %s: %w", name, err)
 	}
@@ -125,6 +121,13 @@ func attempt(ctx context.Context, cfg config.Config, name string, job Job) (reco
 	run.Session, run.Usage = oneLine(a.session), a.usage
 	run.Model, run.Vendor = oneLine(cmp.Or(a.model, d.Model)), maker(a.model)
 	return run, nil
+}
+
+func (d definition) outputLimit() int {
+	if len(d.Command) > 0 {
+		return replyLimit
+	}
+	return streamLimit
 }
 
 func realPath(dir string) (string, error) {
