@@ -11,6 +11,10 @@ import (
 // Files hold exactly the stored bytes, a symbolic link becomes a file that holds its target,
 // and nothing in it leads back to the author's refs, hooks or remotes.
 func (s *Store) Checkout(ctx context.Context, dir, commit string) error {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return err
+	}
 	gitDir := filepath.Join(dir, ".git")
 	if _, err := os.Stat(filepath.Join(gitDir, "HEAD")); err != nil {
 		if err := initRepository(gitDir, s.format, "bare = false\nsymlinks = false"); err != nil {
@@ -20,7 +24,7 @@ func (s *Store) Checkout(ctx context.Context, dir, commit string) error {
 	write := func(name, content string) error {
 		return os.WriteFile(filepath.Join(gitDir, name), []byte(content), 0o600)
 	}
-	err := errors.Join(
+	err = errors.Join(
 		write("objects/info/alternates", quote(s.kept())+"\n"+quote(s.borrowed)+"\n"),
 		write("info/attributes", "* -text -eol -ident -filter -working-tree-encoding !diff\n"),
 		write("HEAD", commit+"\n"),

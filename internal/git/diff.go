@@ -3,9 +3,12 @@ package git
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
+
+	"seconder/internal/patch"
 )
 
 func diffFlags() []string {
@@ -33,7 +36,7 @@ func (s *Store) diff(ctx context.Context, args ...string) (string, error) {
 		return "", &LimitError{"64 MiB for a patch"}
 	}
 	if exitCode(err) > 0 {
-		return "", errors.Join(err, errors.New("in a partial clone, git diff on these commits fetches the missing files; otherwise run git fsck"))
+		return "", fmt.Errorf("%w; in a partial clone, git diff on these commits fetches the missing files; otherwise run git fsck", err)
 	}
 	return out.text.String(), err
 }
@@ -52,7 +55,16 @@ func (s *Store) Patch(ctx context.Context, from, to string) (string, error) {
 
 // PatchOf is Patch for one path.
 func (s *Store) PatchOf(ctx context.Context, from, to, path string) (string, error) {
-	return s.diff(ctx, from, to, "--", path)
+	text, err := s.diff(ctx, from, to, "--", path)
+	if err != nil {
+		return "", err
+	}
+	// Where the path is a folder on one side, git adds the files in it.
+	files, err := patch.Split(text)
+	if len(files) == 0 || files[0].Path != path {
+		return "", err
+	}
+	return files[0].Text, nil
 }
 
 // BinaryPatch is Patch with the content of binary files, so that git apply accepts it.
@@ -61,11 +73,11 @@ func (s *Store) BinaryPatch(ctx context.Context, from, to string) (string, error
 }
 
 // PatchID returns git's name for a patch, or "" for an empty one. Different changes can share it.
-func (s *Store) PatchID(ctx context.Context, patch string) (string, error) {
-	if patch == "" {
+func (s *Store) PatchID(ctx context.Context, text string) (string, error) {
+	if text == "" {
 		return "", nil
 	}
-	out, err := s.at().feed(ctx, patch, "patch-id", "--verbatim")
+	out, err := s.at().feed(ctx, text, "patch-id", "--verbatim")
 	id, _, _ := strings.Cut(out, " ")
 	if err == nil && !IsID(id) {
 		err = errors.New("git patch-id gave no id; seconder needs git 2.39 or newer")

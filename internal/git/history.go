@@ -12,13 +12,20 @@ func (s *Store) Between(ctx context.Context, head string, excluded ...string) ([
 	if head == "" || slices.Contains(excluded, head) {
 		return nil, nil
 	}
-	return s.list(ctx, revisions([]string{head}, excluded), "--topo-order", "--reverse")
+	return s.list(ctx, revisions([]string{head}, excluded), nil, "--topo-order", "--reverse")
 }
 
 // Touching returns the commits after since, up to head, that change any of the paths, newest first.
 // If since is gone, all of history is searched.
 func (s *Store) Touching(ctx context.Context, head, since string, paths []string) ([]Commit, error) {
-	return s.list(ctx, revisions([]string{head}, []string{since})+pathLimit(paths), "--ignore-missing", "--full-history")
+	if head == "" || len(paths) == 0 {
+		return nil, nil
+	}
+	// With --ignore-missing a lost head would pass for one that changed nothing.
+	if _, err := s.Commit(ctx, head); err != nil {
+		return nil, err
+	}
+	return s.list(ctx, revisions([]string{head}, []string{since}), paths, "--ignore-missing", "--full-history")
 }
 
 // Recent returns up to count commits that changed any of the paths, newest first. It looks no
@@ -27,20 +34,16 @@ func (s *Store) Recent(ctx context.Context, head string, paths []string, count, 
 	if head == "" || len(paths) == 0 {
 		return nil, nil
 	}
-	input := head + "\n^" + head + "~" + strconv.Itoa(depth) + "\n" + pathLimit(paths)
-	return s.list(ctx, input, "--ignore-missing", "--no-merges", "--max-count="+strconv.Itoa(count))
+	input := head + "\n^" + head + "~" + strconv.Itoa(depth) + "\n"
+	return s.list(ctx, input, paths, "--ignore-missing", "--no-merges", "--max-count="+strconv.Itoa(count))
 }
 
-// pathLimit is empty, which finds more commits and never fewer, when git could not read the paths.
-func pathLimit(paths []string) string {
-	if len(paths) > 1000 || slices.ContainsFunc(paths, func(p string) bool { return strings.ContainsAny(p, "\r\n") }) {
-		return ""
+// list runs rev-list. It drops paths that are too many for a command line, which finds more commits and never fewer.
+func (s *Store) list(ctx context.Context, input string, paths []string, flags ...string) ([]Commit, error) {
+	if len(paths) > 1000 || len(strings.Join(paths, " ")) > 100_000 {
+		paths = nil
 	}
-	return "--\n" + strings.Join(paths, "\n") + "\n"
-}
-
-func (s *Store) list(ctx context.Context, input string, flags ...string) ([]Commit, error) {
-	out, err := s.at().feed(ctx, input, slices.Concat([]string{"rev-list"}, flags, []string{"--stdin"})...)
+	out, err := s.at().feed(ctx, input, slices.Concat([]string{"rev-list"}, flags, []string{"--stdin", "--"}, paths)...)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ func (r *Repo) StagedTree(ctx context.Context, s *Store, all bool) (string, erro
 		return "", fmt.Errorf("copy the index: %w", err)
 	}
 	at := r.with("GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+objects, alternates(r.objects),
-		"GIT_CONFIG_PARAMETERS="+strings.TrimSpace(os.Getenv("GIT_CONFIG_PARAMETERS")+" 'core.splitIndex=false'"))
+		"GIT_CONFIG_PARAMETERS="+strings.TrimSpace(os.Getenv("GIT_CONFIG_PARAMETERS")+" 'core.splitIndex=false' 'core.hooksPath=/dev/null'"))
 	if all {
 		if _, err := at.run(ctx, "add", "-A"); err != nil {
 			return "", err
@@ -42,7 +42,7 @@ func (r *Repo) StagedTree(ctx context.Context, s *Store, all bool) (string, erro
 func copyIndex(from, to string) error {
 	info, err := os.Stat(from)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+		return os.RemoveAll(to)
 	} else if err != nil {
 		return err
 	}

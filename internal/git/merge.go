@@ -15,6 +15,7 @@ import (
 )
 
 // MakeCommit writes a commit to scratch space. The same arguments always give the same id.
+// An empty parent, which stands for the start of history, is left out.
 func (s *Store) MakeCommit(tree, message string, parents ...string) (string, error) {
 	objects, err := s.scratchObjects()
 	if err != nil {
@@ -22,7 +23,9 @@ func (s *Store) MakeCommit(tree, message string, parents ...string) (string, err
 	}
 	body := "tree " + tree + "\n"
 	for _, parent := range parents {
-		body += "parent " + parent + "\n"
+		if parent != "" {
+			body += "parent " + parent + "\n"
+		}
 	}
 	const nobody = "seconder <seconder@invalid> 1 +0000\n"
 	body += "author " + nobody + "committer " + nobody + "\n" + message + "\n"
@@ -71,6 +74,12 @@ func (s *Store) Replay(ctx context.Context, from, to, onto string) (string, erro
 	upstream, err := s.MakeCommit(onto, "upstream", base)
 	if err != nil {
 		return "", err
+	}
+	// Git 2.39 merges a tree that it cannot read as if it were empty.
+	for _, id := range []string{from, to, onto} {
+		if _, err := s.tree(ctx, id); err != nil {
+			return "", err
+		}
 	}
 	tree, clean, err := s.Merge(ctx, upstream, change)
 	if !clean {

@@ -21,7 +21,11 @@ func (r *Repo) Refs(ctx context.Context, names ...string) (map[string]string, er
 
 // Resolve returns the commit that the user's revision names.
 func (r *Repo) Resolve(ctx context.Context, revision string) (string, error) {
-	id, err := r.run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	name := revision
+	if !strings.HasPrefix(name, ":/") { // That form searches the messages for all that follows it.
+		name += "^{commit}"
+	}
+	id, err := r.run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name)
 	if exitCode(err) > 0 || strings.HasPrefix(id, "^") {
 		return "", fmt.Errorf("%q is not a commit here; see git log --oneline", revision)
 	}
@@ -70,8 +74,8 @@ type Listing struct {
 func (r *Repo) ListRemote(ctx context.Context, remote string, refs ...string) (Listing, error) {
 	out, err := r.with("GIT_TERMINAL_PROMPT=0").run(ctx, append([]string{"ls-remote", "--symref", "--", remote, "HEAD"}, refs...)...)
 	list := Listing{Tips: map[string]string{}}
-	for line := range strings.SplitSeq(out, "\n") {
-		value, name, _ := strings.Cut(line, "\t")
+	for line := range strings.Lines(out) {
+		value, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
 		if branch, symbolic := strings.CutPrefix(value, "ref: "); !symbolic {
 			list.Tips[name] = value
 		} else if name == "HEAD" {

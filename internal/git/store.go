@@ -1,7 +1,6 @@
 package git
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -22,6 +21,8 @@ type Store struct {
 	format   string
 	shallow  string
 	scratch  string
+	// transient is set when gitDir is in scratch space.
+	transient bool
 
 	reader  *objectReader
 	trees   map[string][]treeEntry
@@ -33,6 +34,10 @@ type Store struct {
 // OpenStore opens the store at dir. If there is none, it is made there when create is set, and
 // otherwise in scratch space, so that reading works in a repository that cannot be written.
 func (r *Repo) OpenStore(dir string, create bool) (*Store, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
 	s := &Store{gitDir: dir, borrowed: r.objects, format: r.format, trees: map[string][]treeEntry{},
 		commits: map[string]Commit{}, files: map[[2]string][]record.File{}, patches: map[[2]string]string{}}
 	if r.shallow {
@@ -45,7 +50,7 @@ func (r *Repo) OpenStore(dir string, create bool) (*Store, error) {
 		if _, err := s.scratchObjects(); err != nil {
 			return nil, err
 		}
-		s.gitDir = filepath.Join(s.scratch, "store.git")
+		s.gitDir, s.transient = filepath.Join(s.scratch, "store.git"), true
 	}
 	if err := initRepository(s.gitDir, s.format, "bare = true"); err != nil {
 		return nil, errors.Join(fmt.Errorf("make the gate's store: %w", err), s.Close())
@@ -89,7 +94,10 @@ func (s *Store) EmptyTree() string {
 
 func (s *Store) scratchObjects() (string, error) {
 	if s.scratch == "" {
-		dir, err := os.MkdirTemp("", "seconder-")
+		dir, err := filepath.Abs(os.TempDir())
+		if err == nil {
+			dir, err = os.MkdirTemp(dir, "seconder-")
+		}
 		if err != nil {
 			return "", fmt.Errorf("make scratch space: %w; set TMPDIR to a folder that can be written", err)
 		}
@@ -132,29 +140,6 @@ func alternates(dirs ...string) string {
 // quote writes a path as git's C-style string.
 func quote(path string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(path) + `"`
-}
-
-// Keep copies the commits and what they bring into the store, except what the excluded commits
-// already have. The copies are hashed afresh, and outlive the author's garbage collection.
-func (s *Store) Keep(ctx context.Context, commits, excluded []string) error {
-	from, to, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	source := s.at()
-	packed := make(chan error, 1)
-	go func() {
-		err := source.stream(ctx, strings.NewReader(revisions(commits, excluded)), to, "pack-objects", "--revs", "--stdout", "--quiet", "--window=0")
-		packed <- errors.Join(err, to.Close())
-	}()
-	err = source.with("GIT_OBJECT_DIRECTORY="+s.kept(), alternates(s.borrowed)).stream(ctx, from, nil, "index-pack", "--stdin", "--check-self-contained-and-connected")
-	if exitCode(err) == 1 {
-		err = nil // The pack leans on the target's objects, as it should.
-	}
-	if err := errors.Join(err, from.Close(), <-packed); err != nil {
-		return fmt.Errorf("store the change's objects: %w; check the repository with git fsck", err)
-	}
-	return nil
 }
 
 // revisions writes commits for git's --stdin. Empty ids, which stand for no history, are left out.

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"seconder/internal/record"
@@ -53,12 +54,8 @@ func (s *Store) tree(ctx context.Context, id string) ([]treeEntry, error) {
 		var head string
 		head, rest, _ = strings.Cut(rest, "\x00")
 		mode, name, _ := strings.Cut(head, " ")
-		if len(rest) < width || name == "" || strings.Contains(name, "/") {
+		if mode = canonical(mode); mode == "" || len(rest) < width || name == "" || strings.Contains(name, "/") {
 			return nil, malformed
-		}
-		// Old versions of git wrote these two spellings.
-		if mode = strings.TrimLeft(mode, "0"); mode == "100664" {
-			mode = ModeFile
 		}
 		entries = append(entries, treeEntry{name, record.Version{Mode: mode, ID: hex.EncodeToString([]byte(rest[:width]))}})
 	}
@@ -69,6 +66,24 @@ func (s *Store) tree(ctx context.Context, id string) ([]treeEntry, error) {
 	}
 	s.trees[id] = entries
 	return entries, nil
+}
+
+// canonical returns a mode as git reads it, since old tools wrote other spellings, or "" for no mode.
+func canonical(mode string) string {
+	bits, err := strconv.ParseUint(mode, 8, 16)
+	switch kind := bits & 0o170000; {
+	case err != nil:
+		return ""
+	case kind == 0o100000 && bits&0o100 != 0:
+		return ModeExecutable
+	case kind == 0o100000:
+		return ModeFile
+	case kind == 0o120000:
+		return ModeLink
+	case kind == 0o040000:
+		return ModeFolder
+	}
+	return ModeSubmodule
 }
 
 // Lookup returns what a tree holds at a path, which may be a folder.
