@@ -1,6 +1,9 @@
 package record
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Assignment is a review that is owed. It is open until a Close names it.
 type Assignment struct {
@@ -38,3 +41,12 @@ func (*Claim) StoredAs() string { return "claim" }
 
 // StoredAs implements Record.
 func (*Close) StoredAs() string { return "close" }
+
+// OpenAssignments returns those of the set that no Close in it names, oldest first.
+func OpenAssignments(s Set) []*Assignment {
+	closed := map[string]bool{}
+	for _, c := range All[*Close](s) {
+		closed[c.Assignment] = true
+	}
+	return slices.DeleteFunc(All[*Assignment](s), func(a *Assignment) bool { return closed[a.ID] })
+}

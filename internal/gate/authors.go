@@ -1,0 +1,79 @@
+package gate
+
+import (
+	"slices"
+
+	"seconder/internal/policy"
+	"seconder/internal/record"
+)
+
+// Authors are those who made or submitted a thread's changes.
+type Authors struct {
+	Seats   []record.Seat
+	Vendors []string
+}
+
+// AuthorsOf collects a thread's authors from its records.
+func AuthorsOf(records record.Set, thread string) Authors {
+	var a Authors
+	for _, c := range record.All[*record.Candidate](records) {
+		if c.Thread == thread {
+			a.Seats = append(append(a.Seats, c.By), c.Authors...)
+			a.Vendors = append(a.Vendors, c.Vendors...)
+		}
+	}
+	for _, s := range record.All[*record.Submission](records) {
+		if s.Thread == thread {
+			a.Seats = append(a.Seats, s.By)
+		}
+	}
+	return a
+}
+
+// Include reports whether the seat is an author's, or was started by one.
+func (a Authors) Include(s record.Seat) bool { return slices.ContainsFunc(a.Seats, s.ActsFor) }
+
+// SameVendor reports whether a reviewer shares an author's vendor. Where an author's CLI runs many
+// makers' models, that same CLI does.
+func (a Authors) SameVendor(reviewer, vendor string) bool {
+	return slices.Contains(a.Vendors, vendor) || slices.ContainsFunc(a.Seats, func(s record.Seat) bool {
+		return (s.Vendor != "" && s.Vendor == vendor) || (s.Vendor == "" && s.Agent == reviewer)
+	})
+}
+
+// Bars says why the policy passes a reviewer over for these authors, or returns "".
+func (a Authors) Bars(p policy.Policy, reviewer, vendor string) string {
+	byAgent := len(a.Vendors) > 0 || slices.ContainsFunc(a.Seats, func(s record.Seat) bool { return s.Kind == record.SeatAgent })
+	switch {
+	case p.Review.OtherVendor != policy.Require || !byAgent:
+		return ""
+	case vendor == "":
+		return reviewer + "'s vendor is unknown"
+	case a.SameVendor(reviewer, vendor):
+		return reviewer + " has an author's vendor, " + vendor
+	}
+	return ""
+}
+
+// discount says why an answer can never be an approval, or returns "".
+func (j *judge) discount(a answer) string {
+	authors := j.authorsOf(a.Thread)
+	switch {
+	case a.Seat != nil && a.Seat.Kind == record.SeatProcess:
+		return "it came from a plain process"
+	case a.Seat != nil && authors.Include(*a.Seat):
+		return "the reviewer is an author"
+	case a.Provisional && a.Outcome != record.Changes:
+		return "the reviewer had not finished"
+	case a.Seat != nil && a.Seat.IsPerson():
+		return ""
+	}
+	return authors.Bars(j.policy, a.Reviewer, a.Vendor)
+}
+
+func (j *judge) authorsOf(thread string) Authors {
+	if _, known := j.authors[thread]; !known {
+		j.authors[thread] = AuthorsOf(j.Records, thread)
+	}
+	return j.authors[thread]
+}

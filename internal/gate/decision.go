@@ -1,0 +1,174 @@
+package gate
+
+import (
+	"slices"
+	"time"
+
+	"seconder/internal/record"
+)
+
+// State is where a change stands. The empty value admits nothing.
+type State string
+
+// The states.
+const (
+	Held     State = "held"
+	Approved State = "approved"
+	Waived   State = "waived"
+	Paused   State = "paused"
+	Empty    State = "empty"
+	Off      State = "off"
+)
+
+// Needs says who or what must act.
+type Needs string
+
+// What a held change can need.
+const (
+	NeedsReview Needs = "review"
+	NeedsAuthor Needs = "author"
+	NeedsPerson Needs = "person"
+)
+
+// Rule names a cause for holding a change.
+type Rule string
+
+// The rules.
+const (
+	NoReview         Rule = "no-review"
+	ReviewFailed     Rule = "review-failed"
+	ChangesRequested Rule = "changes-requested"
+	FindingStands    Rule = "finding-stands"
+	PolicyInvalid    Rule = "policy-invalid"
+	RiskHigh         Rule = "risk-high"
+	Bandage          Rule = "bandage"
+	Unsure           Rule = "unsure"
+	RiskUnknown      Rule = "risk-unknown"
+	PersonPath       Rule = "person-path"
+	UnseenFiles      Rule = "unseen-files"
+	Disputed         Rule = "disputed"
+	RoundLimit       Rule = "round-limit"
+	RewritesTarget   Rule = "rewrites-target"
+	PersonHold       Rule = "person-hold"
+)
+
+// Clearable reports whether a person's clear lifts the rule for a change that a reviewer has read.
+func (r Rule) Clearable() bool {
+	return slices.Contains([]Rule{RiskHigh, Bandage, Unsure, RiskUnknown, PersonPath, UnseenFiles}, r)
+}
+
+// Waivable reports whether a person's plain waiver, or a pause, lifts the rule.
+func (r Rule) Waivable() bool { return r != PersonHold && r != RewritesTarget }
+
+// Reason is one rule that holds the change, with who must act and the command to run.
+type Reason struct {
+	Rule    Rule   `json:"rule"`
+	Message string `json:"message"`
+	Needs   Needs  `json:"needs"`
+	Next    string `json:"next"`
+}
+
+// Review is one reviewer's round, or one part of it, as it bears on the change.
+type Review struct {
+	ID         string         `json:"id"`
+	At         time.Time      `json:"at"`
+	Candidate  string         `json:"candidate"`
+	Reviewer   string         `json:"reviewer"`
+	Vendor     string         `json:"vendor"`
+	Model      string         `json:"model,omitempty"`
+	Session    string         `json:"session"`
+	Outcome    record.Outcome `json:"outcome"`
+	Cause      string         `json:"cause,omitempty"`
+	Risk       record.Risk    `json:"risk"`
+	RiskReason string         `json:"risk_reason,omitempty"`
+	Summary    string         `json:"summary,omitempty"`
+	// Part counts from 1.
+	Part       int  `json:"part"`
+	Parts      int  `json:"parts"`
+	SameVendor bool `json:"same_vendor"`
+	// Counted is set for a verdict on this very change, or on a link of it, from someone who counts.
+	Counted    bool             `json:"counted"`
+	NotCounted string           `json:"not_counted,omitempty"`
+	NotShown   []record.Unshown `json:"not_shown,omitempty"`
+	ElapsedMS  int64            `json:"elapsed_ms"`
+	Usage      record.Usage     `json:"usage,omitzero"`
+}
+
+// Exception is a waiver, clearance, hold or pause, with who, why and when.
+type Exception struct {
+	ID        string               `json:"id"`
+	Kind      record.ExceptionKind `json:"kind"`
+	Who       string               `json:"who"`
+	Reason    string               `json:"reason"`
+	At        time.Time            `json:"at"`
+	Until     time.Time            `json:"until,omitzero"`
+	Candidate string               `json:"candidate,omitempty"`
+	// InForce is set when it bears on this change now.
+	InForce bool `json:"in_force"`
+}
+
+// Decision is the gate's answer, with its explanation. Its lists are never null.
+type Decision struct {
+	Admitted  bool     `json:"admitted"`
+	State     State    `json:"state"`
+	Needs     Needs    `json:"needs"`
+	Candidate string   `json:"candidate"`
+	Change    Change   `json:"change"`
+	Reasons   []Reason `json:"reasons"`
+	// Lifted is what would hold the change but for a pause.
+	Lifted     []Reason               `json:"lifted,omitempty"`
+	Reviews    []Review               `json:"reviews"`
+	Findings   []record.FindingStatus `json:"findings"`
+	Exceptions []Exception            `json:"exceptions"`
+	// Notes are things worth knowing that hold nothing.
+	Notes []string `json:"notes,omitempty"`
+
+	Plan Plan `json:"-"`
+}
+
+// Holds reports whether the rule is among the reasons.
+func (d Decision) Holds(rule Rule) bool {
+	return slices.ContainsFunc(d.Reasons, func(r Reason) bool { return r.Rule == rule })
+}
+
+// Plan tells the desk what to submit and whom to ask.
+type Plan struct {
+	// Before is the admitted first part of the change, and Link is the rest.
+	Before []Link
+	Link   Link
+	// Owed is set when Link should get a round now.
+	Owed bool
+	// Prefer names the reviewer whose finding the round returns to.
+	Prefer string
+	// Read is set when reviewers have read all of the change and none of their rejections stands.
+	Read bool
+
+	wanted int
+	slots  tally
+	again  []question
+}
+
+// question is a part that needs an answer from a round begun after a sequence number.
+type question struct {
+	plan  string
+	part  int
+	after int64
+}
+
+// everyPart in a question asks for all of the link.
+const everyPart = -1
+
+// Owes returns the parts of a split that the reviewer should be asked about.
+func (p Plan) Owes(reviewer, plan string, parts int) []int {
+	var owed []int
+	for part := range parts {
+		have := p.slots.reviewers(plan, part)
+		unanswered := slices.ContainsFunc(p.again, func(q question) bool {
+			return (q.plan != plan || q.part == everyPart || q.part == part) && len(p.slots.after(q.after).reviewers(plan, part)) == 0
+		})
+		if p.Owed && (unanswered || (len(have) < p.wanted && !have[reviewer])) {
+			owed = append(owed, part)
+		}
+	}
+	return owed
+}

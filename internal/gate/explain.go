@@ -1,0 +1,63 @@
+package gate
+
+import (
+	"slices"
+
+	"seconder/internal/record"
+)
+
+// explain fills in the threads' reviews, findings and exceptions, oldest first.
+func (j *judge) explain(d *Decision) {
+	d.Reviews, d.Findings, d.Exceptions = []Review{}, []record.FindingStatus{}, []Exception{}
+	for _, a := range j.answers {
+		shown := Review{ID: a.ID, At: a.At, Candidate: a.Candidate, Reviewer: a.Reviewer, Vendor: a.Vendor, Model: a.Model, Session: a.Session,
+			Outcome: a.Outcome, Cause: a.Cause, Risk: a.Risk, RiskReason: a.RiskReason, Summary: a.Summary, Part: a.Part + 1, Parts: a.Parts,
+			NotShown: a.Named, ElapsedMS: a.ElapsedMS, Usage: a.Usage, SameVendor: a.Reviewer != "" && j.authorsOf(a.Thread).SameVendor(a.Reviewer, a.Vendor)}
+		if a.Outcome.IsVerdict() {
+			shown.NotCounted = j.notCounted(a)
+			shown.Counted = shown.NotCounted == ""
+		}
+		d.Reviews = append(d.Reviews, shown)
+	}
+	for _, f := range j.findings {
+		d.Findings = append(d.Findings, f.FindingStatus)
+	}
+	inForce := []*record.Exception{j.pause()}
+	for _, l := range j.chain {
+		inForce = append(inForce, j.anchored(l)...)
+	}
+	for _, e := range j.exceptions {
+		active := slices.Contains(inForce, e) || j.standing(e)
+		if active || len(e.Threads) > 0 {
+			d.Exceptions = append(d.Exceptions, Exception{ID: e.ID, Kind: e.Kind, Who: e.By.String(), Reason: e.Reason, At: e.At,
+				Until: e.Until, Candidate: e.Candidate, InForce: active})
+		}
+	}
+}
+
+// notCounted says why a verdict has no part in this decision, or returns "".
+func (j *judge) notCounted(a answer) string {
+	if a.Outcome == record.Changes && covering(j.ends, a.Candidate, false) {
+		return ""
+	}
+	if j.inChain(a) || covering(j.ends, a.Candidate, true) {
+		return j.discount(a)
+	}
+	for _, l := range j.Links {
+		for _, c := range l.Covers {
+			switch {
+			case c.Candidate != a.Candidate:
+			case c.Spent:
+				return "that has landed since, and landing it again needs a new review"
+			case c.OtherMessage:
+				return "the message differs since"
+			default:
+				return "that is only a part of this change"
+			}
+		}
+	}
+	if paths := j.Since[a.Candidate]; len(paths) > 0 {
+		return "the change differs since in " + list(paths)
+	}
+	return "the change differs since"
+}

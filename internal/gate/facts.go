@@ -1,0 +1,80 @@
+// Package gate decides whether a change is admitted. Decide is a pure function of the policy and
+// the facts, and every door to seconder calls it.
+package gate
+
+import (
+	"time"
+
+	"seconder/internal/record"
+)
+
+// Facts is all that a decision rests on.
+type Facts struct {
+	Now    time.Time
+	Change Change
+	// Empty is set when the change brings no content into the target's history.
+	Empty   bool
+	Rewrite *record.Rewrite
+	// AskWhole plans a review of all of the change, although a first part is admitted.
+	AskWhole bool
+	// PolicyFault is why the target's policy cannot be read, and BreaksPolicy why the change's cannot.
+	PolicyFault  string
+	BreaksPolicy string
+
+	// Links are stretches of the change. There is one from Base to Head, and one to Head from every
+	// commit that covered links lead to.
+	Links []Link
+	// Followups are candidates that, with the part that they followed, made up this same change.
+	Followups []string
+	// Records are those of every thread that bears on the change, and the latest pause.
+	Records record.Set
+	// Gone holds the ids of the findings whose quotes no longer occur.
+	Gone map[string]bool
+	// Since gives, for a candidate that covers no link, the paths at which this change differs from it.
+	Since map[string][]string
+}
+
+// Point is a state on the way from a change's base to its head.
+type Point int
+
+// The two ends. Other points are numbered from 2.
+const (
+	Base Point = iota
+	Head
+)
+
+// Link is the stretch between two points. Links never form a circle.
+type Link struct {
+	From, To Point
+	// Start is the commit at From. Squashed is set instead when no commit of this change is there.
+	Start    string
+	Squashed bool
+	// Commits counts those from the base to From.
+	Commits int
+	// Paths are all that the stretch touches.
+	Paths  []string
+	Covers []Cover
+}
+
+// Cover is a candidate that is the same change as a link. Its rejections always apply.
+type Cover struct {
+	Candidate string
+	// Spent is set when the target has held the candidate since it was submitted.
+	Spent bool
+	// OtherMessage is set when a staged change has another message than the candidate.
+	OtherMessage bool
+}
+
+// live reports whether the candidate's approvals and exceptions apply.
+func (c Cover) live() bool { return !c.Spent && !c.OtherMessage }
+
+// Change identifies what was judged.
+type Change struct {
+	// Checkout is filled in by the caller, since the desk knows no paths.
+	Checkout string   `json:"checkout"`
+	Target   string   `json:"target"`
+	Base     string   `json:"base"`
+	Head     string   `json:"head"`
+	PatchID  string   `json:"patch_id"`
+	Files    []string `json:"files"`
+}

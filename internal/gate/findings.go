@@ -1,0 +1,102 @@
+package gate
+
+import (
+	"slices"
+
+	"seconder/internal/patch"
+	"seconder/internal/record"
+	"seconder/internal/review"
+)
+
+// finding is a finding's status with the answer that raised it.
+type finding struct {
+	record.FindingStatus
+	raised answer
+}
+
+func (f finding) blocks() bool { return f.Severity == record.Blocking && f.State.Stands() }
+
+// twins are one objection, raised in two rounds.
+func twins(a, b record.Finding) bool {
+	return a.ID == b.ID || (a.File == b.File && a.Severity == b.Severity && patch.Squeeze(a.Quote) == patch.Squeeze(b.Quote))
+}
+
+// weighFindings works out what has become of each finding, oldest first.
+func (j *judge) weighFindings() {
+	byID := map[string]record.Finding{}
+	for _, a := range j.answers {
+		for _, f := range a.Findings {
+			byID[f.ID] = f
+			j.findings = append(j.findings, finding{record.FindingStatus{Finding: f, State: record.Open, Review: a.ID, Reviewer: a.Reviewer}, a})
+		}
+	}
+	disposals := record.All[*record.Disposal](j.Records)
+	for i := range j.findings {
+		f := &j.findings[i]
+		for _, d := range disposals {
+			if disposed, ok := byID[d.Finding]; ok {
+				j.dispose(f, d, disposed)
+			}
+		}
+		if j.Gone[f.ID] {
+			f.State = record.Repaired
+		} else if how := j.settlement(*f, byID); how != "" && f.State.Stands() {
+			f.State, f.How = record.Settled, how
+		}
+	}
+}
+
+// dispose applies one disposal, which was of another finding unless the two are twins.
+func (j *judge) dispose(f *finding, d *record.Disposal, disposed record.Finding) {
+	byPerson := d.By.IsPerson()
+	cameBack := d.Seq < f.raised.began && f.Severity == record.Blocking && review.Overlaps(f.Finding, disposed)
+	switch {
+	case f.Disposal != nil && f.Disposal.By.IsPerson() && !byPerson:
+	case byPerson && (cameBack || twins(f.Finding, disposed)):
+		f.State, f.Disposal = record.Disposed, d
+	case j.policy.Review.Harsh && d.Defect == "":
+	case cameBack:
+		f.State, f.Disposal = record.Disputed, d
+	case f.State != record.Disputed && twins(f.Finding, disposed):
+		f.State, f.Disposal = record.Disposed, d
+	}
+}
+
+// settlement returns a later reviewer's account of the fix, or "". Nothing is settled for the very
+// change that the finding was raised on.
+func (j *judge) settlement(f finding, byID map[string]record.Finding) string {
+	if j.policy.Review.Harsh || j.same[f.raised.Candidate] {
+		return ""
+	}
+	for _, a := range j.answers.after(f.raised.Seq) {
+		names := func(s record.Settlement) bool { return twins(f.Finding, byID[s.Finding]) }
+		if i := slices.IndexFunc(a.Settled, names); i >= 0 && j.discount(a) == "" {
+			return a.Settled[i].How
+		}
+	}
+	return ""
+}
+
+// blockingIn returns the blocking findings of one answer.
+func (j *judge) blockingIn(a answer) []finding {
+	return slices.DeleteFunc(slices.Clone(j.findings), func(f finding) bool { return f.Review != a.ID || f.Severity != record.Blocking })
+}
+
+// overruled reports whether a person disposed of every blocking finding of a rejection.
+func (j *judge) overruled(a answer) bool {
+	found := j.blockingIn(a)
+	return a.Outcome == record.Changes && !a.Provisional && len(found) > 0 && !slices.ContainsFunc(found, func(f finding) bool {
+		return f.Disposal == nil || !f.Disposal.By.IsPerson()
+	})
+}
+
+// reopens returns the question that lifts a rejection once none of its findings stands.
+func (j *judge) reopens(a answer) question {
+	q := question{a.Plan, a.Part, a.Seq}
+	for _, f := range j.blockingIn(a) {
+		if f.State == record.Disposed && !f.Disposal.By.IsPerson() {
+			q.after = max(q.after, f.Disposal.Seq)
+		}
+	}
+	return q
+}

@@ -1,0 +1,193 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"seconder/internal/record"
+)
+
+// failuresAllowed is how many unreadable or invalid runs one reviewer gets on one change.
+const failuresAllowed = 3
+
+func (j *judge) checkRejections() {
+	if j.waived(j.last()) {
+		return
+	}
+	for _, a := range j.rejected {
+		found := j.blockingIn(a)
+		switch {
+		case slices.ContainsFunc(found, func(f finding) bool { return f.State == record.Open }):
+			j.hold(ChangesRequested, NeedsAuthor, a.Reviewer+" asked for changes", j.command("show"))
+		case !slices.ContainsFunc(found, finding.blocks):
+			j.hold(ChangesRequested, NeedsReview, a.Reviewer+" asked for changes; no finding stands now, and a new round must approve", "seconder review")
+			j.plan.again, j.plan.Prefer = append(j.plan.again, j.reopens(a)), a.Reviewer
+		}
+	}
+}
+
+// refused reports whether a rejection of this very change has a finding that stands.
+func (j *judge) refused() bool {
+	return slices.ContainsFunc(j.rejected, func(a answer) bool { return slices.ContainsFunc(j.blockingIn(a), finding.blocks) })
+}
+
+func (j *judge) checkFindings() {
+	var open []string
+	for _, f := range j.findings {
+		ofThisChange := slices.ContainsFunc(j.rejected, func(a answer) bool { return a.ID == f.Review })
+		switch {
+		case f.Severity != record.Blocking:
+		case f.State == record.Disputed:
+			if !j.waivedSince(f.raised, isPersonsWaiver) {
+				j.hold(Disputed, NeedsPerson, fmt.Sprintf("%s raised %s again after it was disposed of", f.Reviewer, f.ID),
+					"seconder dispose "+f.ID+" --wrong REASON")
+			}
+		case ofThisChange || j.waivedSince(f.raised, isWaiver):
+		case f.State == record.Open:
+			open = append(open, f.ID)
+		case f.State == record.Disposed && !f.Disposal.By.IsPerson():
+			j.requireSeen(f)
+		}
+	}
+	if len(open) > 0 {
+		j.hold(FindingStands, NeedsAuthor, "still open from an earlier round: "+list(open), j.command("show"))
+	}
+}
+
+// requireSeen asks for a round that is shown an agent's disposal, unless there has been one.
+func (j *judge) requireSeen(f finding) {
+	q := question{part: everyPart, after: f.Disposal.Seq}
+	seen := slices.ContainsFunc(j.chain, func(l Link) bool { return j.slots(j.on(l.Covers, true)).answers(q) })
+	if lifted := covering(j.ends, f.raised.Candidate, false); !seen && !lifted {
+		j.plan.again, j.plan.Prefer = append(j.plan.again, q), f.Reviewer
+	}
+}
+
+func (j *judge) lacksApproval() bool { return j.plan.slots.count() < j.wanted() || len(j.plan.again) > 0 }
+
+// restarted reports whether a person has let rounds begin afresh since an answer.
+func (j *judge) restarted(a answer) bool {
+	return j.waivedSince(a, isPersonsWaiver) || slices.ContainsFunc(j.exceptions, func(e *record.Exception) bool {
+		return (e.Kind == record.Clearance || e.Kind == record.Restart) && isPersons(e) && e.Seq > a.Seq && slices.Contains(e.Threads, a.Thread)
+	})
+}
+
+func (j *judge) checkRounds() {
+	rejections := map[string]map[string]bool{}
+	for _, a := range j.answers {
+		if rejections[a.Thread] == nil || j.endsDispute(a) {
+			rejections[a.Thread] = map[string]bool{}
+		}
+		if a.Outcome == record.Changes && !j.overruled(a) && !j.restarted(a) {
+			rejections[a.Thread][a.Round] = true
+		}
+	}
+	most := 0
+	for _, rounds := range rejections {
+		most = max(most, len(rounds))
+	}
+	if most > 0 && most >= j.policy.Review.MaxRounds {
+		j.hold(RoundLimit, NeedsPerson, fmt.Sprintf("rejected %s with no approval, which is review.max_rounds; a person can allow more rounds, or waive", times(most)), j.command("clear"))
+	}
+	if !j.lacksApproval() || j.waivedBy(isPersonsWaiver) {
+		return
+	}
+	failures := map[string]int{}
+	for _, a := range j.on(j.last().Covers, true) {
+		if (a.Outcome == record.Unparsed || a.Outcome == record.Invalid) && !j.restarted(a) {
+			if failures[a.who()]++; failures[a.who()] == failuresAllowed {
+				j.hold(RoundLimit, NeedsPerson, fmt.Sprintf("%s gave no usable answer %s (%s); a person can allow more runs, or waive", a.Reviewer, times(failuresAllowed), a.Cause), j.command("clear"))
+			}
+		}
+	}
+}
+
+// endsDispute reports whether an answer completes an approval that nobody went on to contradict.
+// Otherwise two reviewers who always disagree would keep the rounds going for ever.
+func (j *judge) endsDispute(a answer) bool {
+	if a.Outcome != record.Approve && !j.overruled(a) {
+		return false
+	}
+	same := j.answers.where(func(b answer) bool { return b.Candidate == a.Candidate })
+	return j.slots(same).count() > 0 && !slices.ContainsFunc(same, func(b answer) bool {
+		return b.Outcome == record.Changes && !j.overruled(b) && (b.Seq > a.Seq || b.Round == a.Round)
+	})
+}
+
+// waivedBy reports whether the last link has a waiver of the kind.
+func (j *judge) waivedBy(kind func(*record.Exception) bool) bool {
+	return slices.ContainsFunc(j.anchored(j.last()), kind)
+}
+
+func (j *judge) checkApprovals() {
+	j.plan.Read = j.plan.slots.count() > 0 && len(j.rejected) == 0
+	if j.waived(j.last()) || !j.lacksApproval() || j.refused() {
+		return
+	}
+	j.plan.Owed = !j.holds(RoundLimit) && j.PolicyFault == ""
+	attempts := j.on(j.last().Covers, true)
+	running := slices.ContainsFunc(j.last().Covers, func(c Cover) bool { return j.underWay(c.Candidate) })
+	if n := len(attempts); n > 0 && !attempts[n-1].Outcome.IsVerdict() && !running {
+		j.hold(ReviewFailed, NeedsReview, failures(attempts), "seconder review")
+		return
+	}
+	have := j.plan.slots.count()
+	message := "no reviewer has approved this change"
+	switch lapsed := j.lapsed(); {
+	case running:
+		message = "a review is under way"
+	case have >= j.wanted():
+		message = "a finding was set aside, and a reviewer must see that"
+	case have > 0:
+		message = fmt.Sprintf("%d of %d approvals", have, j.wanted())
+	case lapsed != "":
+		message = lapsed
+	}
+	j.hold(NoReview, NeedsReview, message, "seconder review")
+}
+
+// failures gives the cause of each failure in the last pass over the reviewers.
+func failures(attempts tally) string {
+	var causes []string
+	for _, a := range attempts {
+		if a.Assignment == attempts[len(attempts)-1].Assignment && !a.Outcome.IsVerdict() {
+			causes = append(causes, strings.TrimPrefix(a.Reviewer+": "+a.Cause, ": "))
+		}
+	}
+	return "no verdict: " + strings.Join(slices.Compact(causes), "; ")
+}
+
+// lapsed says why the latest approval is not enough, or returns "".
+func (j *judge) lapsed() string {
+	for _, a := range slices.Backward(j.answers) {
+		if a.Outcome == record.Changes {
+			return ""
+		} else if a.Outcome != record.Approve {
+			continue
+		}
+		if why := j.notCounted(a); why != "" {
+			return fmt.Sprintf("%s approved %s, but %s", a.Reviewer, a.Candidate, why)
+		}
+		if !covering(j.last().Covers, a.Candidate, true) {
+			return fmt.Sprintf("%s approved %s, but what follows it has no review: %s", a.Reviewer, a.Candidate, list(j.last().Paths))
+		}
+	}
+	return ""
+}
+
+func times(n int) string {
+	if n == 1 {
+		return "once"
+	}
+	return fmt.Sprintf("%d times", n)
+}
+
+// list names the first few of many.
+func list(names []string) string {
+	const shown = 5
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
+}
