@@ -32,8 +32,7 @@ func (w *World) startAgent(kind string) *agent {
 	w.t.Helper()
 	program := filepath.Join(w.jobFolder(), kind)
 	w.check(os.Symlink(filepath.Join(w.tools, "bash"), program))
-	// With -m each command gets a process group of its own, and does not ignore an interrupt.
-	shell := exec.Command(program, "--norc", "-m", "-s")
+	shell := exec.Command(program, "--norc", "-s")
 	shell.Dir, shell.Env = w.Root, []string{}
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	input, err := shell.StdinPipe()
@@ -43,6 +42,10 @@ func (w *World) startAgent(kind string) *agent {
 		_ = shell.Process.Kill()
 		_ = shell.Wait()
 	})
+	// Each command now gets a process group of its own, and does not ignore an interrupt.
+	// With no terminal, bash refuses the same option on its command line.
+	_, err = io.WriteString(input, "set -m\n")
+	w.check(err)
 	return &agent{input}
 }
 
