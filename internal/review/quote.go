@@ -28,6 +28,8 @@ type reading struct {
 	flat string
 	// plus and minus tell which of the patch's marks were taken off the lines.
 	plus, minus bool
+	// marked is flat with those marks left on.
+	marked string
 }
 
 // readings returns the quote as written and, where that differs, without a patch's marks and
@@ -38,18 +40,21 @@ func readings(quote string) []reading {
 		return nil
 	}
 	var bare reading
-	var text strings.Builder
+	var text, marked strings.Builder
 	for line := range strings.Lines(quote) {
-		switch {
-		case isHeader(line):
+		if isHeader(line) {
 			continue
-		case line[0] == '+':
+		}
+		marked.WriteString(line)
+		switch line[0] {
+		case '+':
 			bare.plus, line = true, line[1:]
-		case line[0] == '-':
+		case '-':
 			bare.minus, line = true, line[1:]
 		}
 		text.WriteString(line)
 	}
+	bare.marked = flatten(marked.String())
 	if bare.flat = flatten(text.String()); bare.flat == "" || bare.flat == written.flat {
 		return []reading{written}
 	}

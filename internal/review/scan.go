@@ -50,7 +50,7 @@ func answers(text, token string) ([]*object, error) {
 	outside.WriteString(text[taken:])
 
 	// A rejection that was cut off or mistyped must not leave an earlier approval standing alone.
-	broken, err := regexp.MatchString(`(?i:token)["']\s*:\s*["']`+regexp.QuoteMeta(token)+`["']`, outside.String())
+	broken, err := regexp.MatchString(`(?i:token)["']\s*:\s*["']`+regexp.QuoteMeta(token)+`(["']|\s*$)`, outside.String())
 	if broken {
 		err = errors.New("the reply holds an answer that is cut off or is not valid JSON")
 	}

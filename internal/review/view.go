@@ -64,7 +64,11 @@ func textView(text string) *view {
 }
 
 // side picks lines of a patch by their marks: those that a view holds, and those that count.
-type side struct{ holds, counts string }
+type side struct {
+	holds, counts string
+	// marked keeps each line's mark in the text.
+	marked bool
+}
 
 // changedFile is a file's patch, with each view made when it is first needed.
 type changedFile struct {
@@ -83,6 +87,9 @@ func (f *changedFile) view(s side) *view {
 		for _, hunk := range f.Hunks() {
 			for _, line := range hunk.Lines {
 				if op := string(line.Op); strings.Contains(s.holds, op) {
+					if s.marked {
+						line.Text = op + line.Text
+					}
 					v.add(line.Text, cmp.Or(line.New, line.Old), strings.Contains(s.counts, op))
 				}
 			}
@@ -112,14 +119,14 @@ func inAdded(f *changedFile, r reading, near int) (int, bool) {
 	if r.minus {
 		return 0, false
 	}
-	return f.find(r, near, side{"+ ", "+"}, side{"+", "+"})
+	return f.find(r, near, side{holds: "+ ", counts: "+"}, side{holds: "+", counts: "+"})
 }
 
 func inRemoved(f *changedFile, r reading, near int) (int, bool) {
 	if r.plus {
 		return 0, false
 	}
-	return f.find(r, near, side{"- ", "-"}, side{"-", "-"})
+	return f.find(r, near, side{holds: "- ", counts: "-"}, side{holds: "-", counts: "-"})
 }
 
 // inHunks finds lines of any kind, in the patch's order.
@@ -127,7 +134,11 @@ func inHunks(f *changedFile, r reading, near int) (int, bool) {
 	if r.plus != r.minus {
 		return 0, false
 	}
-	return f.find(r, near, side{"+- ", "+- "})
+	if r.plus {
+		// Without its mark, a removed line would still be found once it is put back.
+		return f.view(side{holds: "+- ", counts: "+- ", marked: true}).find(r.marked, near)
+	}
+	return f.find(r, near, side{holds: "+- ", counts: "+- "})
 }
 
 // inText finds the patch's own text, headers and marks included, where there is no line to give.
