@@ -115,7 +115,7 @@ func (j *judge) chooseChain() {
 			}
 		}
 	}
-	for _, id := range j.Followups {
+	for _, id := range j.Alike {
 		j.ends = append(j.ends, Cover{Candidate: id, Spent: true})
 	}
 	j.rejected = j.rejections(j.on(j.ends, false))

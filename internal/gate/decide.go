@@ -68,7 +68,7 @@ func newJudge(p policy.Policy, f Facts) *judge {
 
 // Same returns the candidates that are this very change, or that were with the part they followed.
 func (f Facts) Same() []string {
-	same := slices.Clone(f.Followups)
+	same := slices.Clone(f.Alike)
 	for _, l := range f.Links {
 		for _, c := range l.Covers {
 			if l.From == Base && l.To == Head {

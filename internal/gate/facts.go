@@ -20,12 +20,15 @@ type Facts struct {
 	// PolicyFault is why the target's policy cannot be read, and BreaksPolicy why the change's cannot.
 	PolicyFault  string
 	BreaksPolicy string
+	// GuideLink is the file that the review guide is a link to. It is guarded as the guide is.
+	GuideLink string
 
 	// Links are stretches of the change. There is one from Base to Head, and one to Head from every
 	// commit that covered links lead to.
 	Links []Link
-	// Followups are candidates that, with the part that they followed, made up this same change.
-	Followups []string
+	// Alike are further candidates with the same net effect, such as a follow-up together with the
+	// part that it followed. Only their rejections apply.
+	Alike []string
 	// Records are those of every thread that bears on the change, and the latest pause.
 	Records record.Set
 	// Gone holds the ids of the findings whose quotes no longer occur.

@@ -26,7 +26,9 @@ func ActivePause(exceptions []*record.Exception, now time.Time) *record.Exceptio
 }
 
 func (j *judge) checkRewrite() {
-	allows := func(e *record.Exception) bool { return isPersonsWaiver(e) && e.Rewrite != nil && *e.Rewrite == *j.Rewrite }
+	allows := func(e *record.Exception) bool {
+		return isPersonsWaiver(e) && e.Rewrite != nil && *e.Rewrite == *j.Rewrite
+	}
 	if j.Rewrite == nil || j.waivedBy(allows) {
 		return
 	}
@@ -131,7 +133,9 @@ func (j *judge) checkPaths() {
 		if slices.ContainsFunc(j.actsOn(i), isPersons) {
 			continue
 		}
-		guarded = append(guarded, slices.DeleteFunc(slices.Clone(l.Paths), func(path string) bool { return !j.policy.NeedsPerson(path) })...)
+		guarded = append(guarded, slices.DeleteFunc(slices.Clone(l.Paths), func(path string) bool {
+			return !j.policy.NeedsPerson(path) && path != j.GuideLink
+		})...)
 		unseen = append(unseen, slices.DeleteFunc(j.unshown(l), j.policy.IsGenerated)...)
 	}
 	if len(guarded) > 0 {

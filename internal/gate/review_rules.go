@@ -64,7 +64,9 @@ func (j *judge) requireSeen(f finding) {
 	}
 }
 
-func (j *judge) lacksApproval() bool { return j.plan.slots.count() < j.wanted() || len(j.plan.again) > 0 }
+func (j *judge) lacksApproval() bool {
+	return j.plan.slots.count() < j.wanted() || len(j.plan.again) > 0
+}
 
 // restarted reports whether a person has let rounds begin afresh since an answer.
 func (j *judge) restarted(a answer) bool {

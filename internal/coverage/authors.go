@@ -1,0 +1,46 @@
+package coverage
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"seconder/internal/ledger"
+	"seconder/internal/record"
+)
+
+// Makers returns the seats that made the change's commits, also before a rebase or a squash.
+func (c *Change) Makers(ctx context.Context, book *ledger.Ledger, upTo int64) ([]record.Seat, error) {
+	lines, err := c.Lines(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	keys, ids := lineKeys("commit", lines, soughtLines), map[string]bool{}
+	for _, commit := range c.Commits {
+		keys, ids[commit.ID] = append(keys, commitKey(commit.ID)), true
+	}
+	notes, err := book.Find(ctx, upTo, keys...)
+	seats := []record.Seat{}
+	for _, note := range record.All[*record.Commit](notes) {
+		if (ids[note.Commit] || lines.HasMostOf(note.Sketch)) && !slices.ContainsFunc(seats, note.By.Same) {
+			seats = append(seats, note.By)
+		}
+	}
+	return seats, err
+}
+
+// CoAuthors returns the vendors that the Co-authored-by trailers name.
+func (c *Change) CoAuthors() []string {
+	signs := [][2]string{{"@anthropic.com", "anthropic"}, {"claude", "anthropic"}, {"@openai.com", "openai"}, {"codex", "openai"},
+		{"chatgpt", "openai"}, {"gemini", "google"}}
+	var vendors []string
+	for line := range strings.Lines(strings.ToLower(c.Message())) {
+		who, ok := strings.CutPrefix(strings.TrimSpace(line), "co-authored-by:")
+		for _, sign := range signs {
+			if ok && strings.Contains(who, sign[0]) && !slices.Contains(vendors, sign[1]) {
+				vendors = append(vendors, sign[1])
+			}
+		}
+	}
+	return vendors
+}

@@ -1,0 +1,153 @@
+package coverage
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+
+	"seconder/internal/git"
+	"seconder/internal/patch"
+	"seconder/internal/record"
+)
+
+// covers reports whether the change now is the one that was stored: the trees are equal, or
+// replaying the stored one on the new base gives exactly the new tree, with the same hunk headings
+// and no new path. What only passes through the commits is not compared.
+func covers(ctx context.Context, store *git.Store, stored, now record.Span) (bool, error) {
+	if stored.BaseTree == now.BaseTree && stored.Tree == now.Tree {
+		return true, nil
+	}
+	if len(now.Files) == 0 || len(now.Files) > len(stored.Files) {
+		return false, nil
+	}
+	for _, f := range now.Files {
+		if was, ok := fileAt(stored.Files, f.Path); !ok || (was.Old == f.Old && was.New != f.New) {
+			return false, nil
+		}
+	}
+	same, err := replays(ctx, store, stored, now)
+	if errors.Is(err, git.ErrMissing) {
+		return false, nil
+	}
+	return same, err
+}
+
+func replays(ctx context.Context, store *git.Store, stored, now record.Span) (bool, error) {
+	for _, id := range []string{stored.Base, stored.Head} {
+		if _, err := store.Commit(ctx, id); err != nil {
+			return false, err
+		}
+	}
+	if slices.Equal(stored.Files, now.Files) {
+		if moved, err := folderMoved(ctx, store, stored, now); err != nil || !moved {
+			return err == nil, err
+		}
+	}
+	tree, err := store.Replay(ctx, stored.BaseTree, stored.Tree, now.BaseTree)
+	if err != nil || tree != now.Tree {
+		return false, err
+	}
+	before, err := filesOf(ctx, store, stored.BaseTree, stored.Tree)
+	if err != nil {
+		return false, err
+	}
+	after, err := filesOf(ctx, store, now.BaseTree, now.Tree)
+	if err != nil {
+		return false, err
+	}
+	reviewed := map[string]patch.File{}
+	for _, f := range before {
+		reviewed[f.Path] = f
+	}
+	return !slices.ContainsFunc(after, func(f patch.File) bool { return !isSubsequence(headings(f), headings(reviewed[f.Path])) }), nil
+}
+
+// folderMoved reports whether a file is added to a folder that the new base has lost, where a
+// replay would follow the folder's new name.
+func folderMoved(ctx context.Context, store *git.Store, stored, now record.Span) (bool, error) {
+	for _, f := range now.Files {
+		for folder := path.Dir(string(f.Path)); f.Old.ID == "" && folder != "."; folder = path.Dir(folder) {
+			is, err := store.Lookup(ctx, now.BaseTree, folder)
+			if err != nil || is.ID != "" {
+				if err != nil {
+					return false, err
+				}
+				break
+			}
+			if was, err := store.Lookup(ctx, stored.BaseTree, folder); err != nil || was.ID != "" {
+				return true, err
+			}
+		}
+	}
+	return false, nil
+}
+
+// headings names where a file's edits are. Neighbouring hunks split and join as their context moves.
+func headings(f patch.File) []string {
+	var names []string
+	for _, h := range f.Hunks() {
+		names = append(names, h.Heading)
+	}
+	return slices.Compact(names)
+}
+
+// isSubsequence allows for hunks that the new base already holds.
+func isSubsequence(some, all []string) bool {
+	for _, name := range all {
+		if len(some) > 0 && some[0] == name {
+			some = some[1:]
+		}
+	}
+	return len(some) == 0
+}
+
+// showed reports whether each version that passes through the commits now was shown with the stored change.
+func showed(stored []record.File, now record.Span) bool {
+	return !slices.ContainsFunc(now.Passing, func(f record.File) bool {
+		return !slices.ContainsFunc(stored, func(was record.File) bool { return was.Path == f.Path && was.New == f.New })
+	})
+}
+
+// landed reports whether the history up to tip has held the candidate since it was submitted,
+// although a later commit may have reverted it.
+func landed(ctx context.Context, store *git.Store, c *record.Candidate, tip string) (bool, error) {
+	if tip == "" || tip == c.Proposal.Tip || len(c.Files) == 0 {
+		return false, nil
+	}
+	commits, err := store.Touching(ctx, tip, c.Proposal.Tip, record.Paths(c.Files))
+	if err != nil {
+		return false, err
+	}
+	for _, commit := range slices.Backward(commits) {
+		if held, err := holds(ctx, store, commit.Tree, c.Span); err != nil || held {
+			return held, err
+		}
+	}
+	return false, nil
+}
+
+// holds reports whether replaying the span on the tree would change nothing.
+func holds(ctx context.Context, store *git.Store, tree string, span record.Span) (bool, error) {
+	exact := true
+	for _, f := range span.Files {
+		at, err := store.Lookup(ctx, tree, string(f.Path))
+		if at.Mode == git.ModeFolder {
+			at = record.Version{}
+		}
+		if err != nil || at == f.Old {
+			return false, err
+		}
+		exact = exact && at == f.New
+	}
+	if exact {
+		return true, nil
+	}
+	for _, id := range []string{span.Base, span.Head} {
+		if present, err := store.Has(ctx, id); !present {
+			return false, err
+		}
+	}
+	replayed, err := store.Replay(ctx, span.BaseTree, span.Tree, tree)
+	return replayed == tree, err
+}

@@ -1,0 +1,55 @@
+package coverage
+
+import (
+	"fmt"
+	"slices"
+
+	"seconder/internal/ledger"
+	"seconder/internal/record"
+)
+
+// The names in this file are a stored format: records are found by them.
+
+// PauseKey finds pauses and their ends.
+const PauseKey ledger.Key = "pause"
+
+// ThreadKey finds all of a thread's records.
+func ThreadKey(thread string) ledger.Key { return ledger.Key("thread " + thread) }
+
+func treesKey(s record.Span) ledger.Key { return ledger.Key("trees " + s.BaseTree + " " + s.Tree) }
+
+// A record is filed under its lowest few lines, and looked for under many, since the change that
+// holds it may be much larger.
+const filedLines, soughtLines = 16, 4096
+
+func lineKeys(kind string, hashes []uint32, count int) []ledger.Key {
+	keys := make([]ledger.Key, min(count, len(hashes)))
+	for i := range keys {
+		keys[i] = ledger.Key(fmt.Sprintf("%s line %08x", kind, hashes[i]))
+	}
+	return keys
+}
+
+func spanKeys(s record.Span) []ledger.Key {
+	keys := []ledger.Key{treesKey(s)}
+	for _, path := range s.Touched() {
+		keys = append(keys, ledger.Key("path "+path))
+	}
+	return keys
+}
+
+// CandidateKeys returns what a candidate is filed under.
+func CandidateKeys(c *record.Candidate) []ledger.Key {
+	keys := slices.Concat(spanKeys(c.Span), lineKeys("candidate", c.Sketch, filedLines), []ledger.Key{ThreadKey(c.Thread)})
+	if c.Onto != nil {
+		keys = append(keys, spanKeys(*c.Onto)...)
+	}
+	return keys
+}
+
+func commitKey(id string) ledger.Key { return ledger.Key("commit " + id) }
+
+// CommitKeys returns what the note of a commit is filed under.
+func CommitKeys(c *record.Commit) []ledger.Key {
+	return append(lineKeys("commit", c.Sketch, filedLines/4), commitKey(c.Commit))
+}

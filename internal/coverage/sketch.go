@@ -1,0 +1,54 @@
+package coverage
+
+import (
+	"context"
+	"hash/crc32"
+	"slices"
+
+	"seconder/internal/patch"
+	"seconder/internal/record"
+)
+
+// sketchSize samples enough lines to tell "most of them" to within about a tenth.
+const sketchSize = 64
+
+// Lines is the hashes of a change's added and removed lines, in order. The hash is a stored format.
+type Lines []uint32
+
+// Lines hashes the changed lines, white space aside. With byPath, the same line in another file
+// is another line.
+func (c *Change) Lines(ctx context.Context, byPath bool) (Lines, error) {
+	text, err := c.Text(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var lines Lines
+	for _, f := range text.Files {
+		salt := ""
+		if byPath {
+			salt = f.Path
+		}
+		for mark, line := range f.Changed() {
+			// Brackets and "else" are in every change.
+			if line = patch.Squeeze(line); len(line) > 4 || (byPath && line != "") {
+				lines = append(lines, crc32.ChecksumIEEE([]byte(salt+string(rune(mark))+line)))
+			}
+		}
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines), nil
+}
+
+// Sketch returns the sample that is stored.
+func (l Lines) Sketch() record.Sketch { return record.Sketch(l[:min(len(l), sketchSize)]) }
+
+// HasMostOf reports whether more than half of the sampled lines are among these.
+func (l Lines) HasMostOf(s record.Sketch) bool {
+	shared := 0
+	for _, hash := range s {
+		if _, ok := slices.BinarySearch(l, hash); ok {
+			shared++
+		}
+	}
+	return 2*shared > len(s)
+}

@@ -1,0 +1,127 @@
+package coverage
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"seconder/internal/patch"
+	"seconder/internal/record"
+	"seconder/internal/review"
+)
+
+// continues reports whether the change is more of the candidate's piece of work.
+func (g *gatherer) continues(c *record.Candidate) bool {
+	sharesPath := slices.ContainsFunc(g.Facts.Change.Files, func(path string) bool {
+		return touches(c.Span, path) || (c.Onto != nil && touches(*c.Onto, path))
+	})
+	named := func(ours, theirs string) bool { return ours != "" && ours == theirs }
+	if sharesPath && (named(g.Proposal.Issue, c.Proposal.Issue) || named(g.Proposal.Branch, c.Proposal.Branch)) {
+		return true
+	}
+	// A line or two, such as "return nil", can turn up in any large change.
+	telling := sharesPath || len(c.Sketch) > 2 || len(g.lines) <= 2*len(c.Sketch)
+	return telling && g.lines.HasMostOf(c.Sketch)
+}
+
+// findThreads loads the open threads that the change continues, and those of any covering candidate.
+func (g *gatherer) findThreads(ctx context.Context) error {
+	covering := slices.Clone(g.Facts.Alike)
+	for _, link := range g.Facts.Links {
+		for _, cover := range link.Covers {
+			covering = append(covering, cover.Candidate)
+		}
+	}
+	related := slices.DeleteFunc(slices.Clone(g.pool), func(c *record.Candidate) bool { return !g.continues(c) })
+	for _, id := range covering {
+		c, err := g.candidate(ctx, id)
+		if err != nil {
+			return err
+		}
+		related = append(related, c)
+	}
+	slices.SortFunc(related, func(a, b *record.Candidate) int { return cmp.Compare(a.Seq, b.Seq) })
+	for _, c := range related {
+		records, err := g.thread(ctx, c.Thread)
+		if err != nil {
+			return err
+		}
+		ended, err := g.hasLanded(ctx, cmp.Or(record.Last[*record.Candidate](records), c))
+		if err != nil {
+			return err
+		}
+		if !ended {
+			g.Thread = c.Thread
+		}
+		if (!ended || slices.Contains(covering, c.ID)) && !slices.Contains(g.Threads, c.Thread) {
+			g.Threads, g.Facts.Records = append(g.Threads, c.Thread), append(g.Facts.Records, records...)
+			g.Guard.Keys = append(g.Guard.Keys, ThreadKey(c.Thread))
+		}
+	}
+	if g.book != nil {
+		pause, err := g.book.Newest(ctx, g.Guard.After, 1, PauseKey)
+		if err != nil {
+			return err
+		}
+		g.Facts.Records = append(g.Facts.Records, pause...)
+	}
+	slices.SortFunc(g.Facts.Records, func(a, b record.Record) int { return cmp.Compare(a.Header().Seq, b.Header().Seq) })
+	g.Facts.Records = slices.CompactFunc(g.Facts.Records, func(a, b record.Record) bool { return a.Header().Seq == b.Header().Seq })
+	return nil
+}
+
+// checkQuotes finds the findings that are repaired, and what has changed since each approval.
+func (g *gatherer) checkQuotes(ctx context.Context) (failed error) {
+	sources, err := g.Change.Sources(ctx, g.Change.Message(), &failed)
+	if err != nil {
+		return err
+	}
+	g.Facts.Gone, g.Facts.Since = map[string]bool{}, map[string][]string{}
+	same := g.Facts.Same()
+	for _, r := range record.All[*record.Review](g.Facts.Records) {
+		c := g.Candidate(r.Candidate)
+		if c == nil {
+			continue
+		}
+		g.Facts.Since[c.ID] = differences(*cmp.Or(c.Onto, &c.Span), g.Change.Span)
+		for _, f := range r.Findings {
+			// The same change cannot have repaired anything but its message, or what only passed through it.
+			unchanged := slices.Contains(same, c.ID) && f.Place != record.InMessage && f.Place != record.InHistory
+			g.Facts.Gone[f.ID] = !unchanged && !review.Occurs(f, sources) && !g.occursInFollowup(ctx, f, c)
+		}
+	}
+	return failed
+}
+
+// occursInFollowup looks for a quote of lines that a follow-up took out of its own first part,
+// which the whole change never shows. In doubt it occurs.
+func (g *gatherer) occursInFollowup(ctx context.Context, f record.Finding, c *record.Candidate) bool {
+	if c.Onto == nil || (f.Place != record.InRemoved && f.Place != record.InPatch) || !touches(g.Change.Span, f.File) {
+		return false
+	}
+	text, err := g.store.PatchOf(ctx, c.BaseTree, g.Change.Tree, f.File)
+	if err != nil {
+		return true
+	}
+	files, err := patch.Split(text)
+	return err != nil || review.Occurs(f, &review.Sources{Files: files})
+}
+
+// differences returns the paths that two changes leave in different states.
+func differences(a, b record.Span) []string {
+	var paths []string
+	for _, f := range slices.Concat(a.Files, b.Files) {
+		ours, inA := fileAt(a.Files, f.Path)
+		theirs, inB := fileAt(b.Files, f.Path)
+		if inA != inB || ours.New != theirs.New {
+			paths = append(paths, string(f.Path))
+		}
+	}
+	for _, f := range b.Passing {
+		if !slices.Contains(a.Passing, f) {
+			paths = append(paths, string(f.Path))
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
