@@ -50,9 +50,7 @@ func load(raw []byte) (document, error) {
 	}
 	file, err := parser.Parse(doc.tokens, 0, parser.AllowDuplicateMapKey())
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		// The message can quote the file.
-		message := strings.Trim(strconv.Quote(syntax.GetMessage()), `"`)
-		return doc, &Error{syntax.GetToken().Position.Line, "not valid YAML (" + message + "); indent with spaces, and quote text that has punctuation"}
+		return doc, doc.explain(syntax)
 	} else if err != nil {
 		return doc, fmt.Errorf("%s is not valid YAML: %w", File, err)
 	}
@@ -62,6 +60,20 @@ func load(raw []byte) (document, error) {
 		}
 	}
 	return doc, nil
+}
+
+func (d document) explain(syntax yaml.Error) *Error {
+	line := syntax.GetToken().Position.Line
+	if lines := strings.Split(d.text, "\n"); 0 < line && line <= len(lines) {
+		for _, r := range lines[line-1] {
+			if r != ' ' && unicode.Is(unicode.Zs, r) {
+				return &Error{line, fmt.Sprintf("the line has a special space (%U), as pasted text can; type a plain space in its place", r)}
+			}
+		}
+	}
+	// The message can quote the file.
+	message := strings.Trim(strconv.Quote(syntax.GetMessage()), `"`)
+	return &Error{line, "not valid YAML (" + message + "); indent with spaces, and quote text that has punctuation"}
 }
 
 func checkCharacters(text string) error {
@@ -83,15 +95,18 @@ func checkCharacters(text string) error {
 // checkTokens refuses the parts of YAML that a policy has no use for.
 func checkTokens(tokens token.Tokens) error {
 	var count, brackets, dashes int
-	var ended bool
+	var begun, ended bool
+	var directiveLine int
 	for _, t := range tokens {
 		line := t.Position.Line
 		switch t.Type {
 		case token.CommentType:
 			continue
 		case token.DocumentHeaderType, token.DocumentEndType:
-			ended = count > 0
+			ended = begun
 			continue
+		case token.DirectiveType:
+			directiveLine = line
 		case token.AliasType, token.AnchorType, token.TagType, token.MappingKeyType:
 			return &Error{line, fmt.Sprintf("%.1s has a special meaning in YAML; put the value in quotes, as in \"*.sql\"", t.Value)}
 		case token.SequenceStartType, token.MappingStartType:
@@ -99,6 +114,7 @@ func checkTokens(tokens token.Tokens) error {
 		case token.SequenceEndType, token.MappingEndType:
 			brackets = max(brackets-1, 0)
 		}
+		begun = begun || line != directiveLine
 		if dashes++; t.Type != token.SequenceEntryType || t.Prev == nil || t.Prev.Position.Line != line {
 			dashes = 0
 		}

@@ -208,6 +208,11 @@ func (l list) entry(node ast.Node) (string, error) {
 		return "", errors.New("an entry is empty; remove it")
 	case text != strings.TrimSpace(text) || strings.ContainsFunc(text, unicode.IsControl):
 		return "", fmt.Errorf("%q has stray white space; remove it, and give each entry its own place in the list", text)
+	case strings.Contains(text, ", ") || strings.Contains(strings.TrimSpace(node.GetToken().Origin), "\n"):
+		// YAML joins the lines, and the result would be a glob that quietly matches nothing.
+		return "", fmt.Errorf("%q is read as one entry; give each its own - line, or write [a, b]", text)
+	case strings.IndexAny(text, "“”‘’„") == 0:
+		return "", fmt.Errorf("%q has curly quotes, which YAML takes as part of the name; type straight quotes", text)
 	}
 	return text, l.check(text)
 }
