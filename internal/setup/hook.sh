@@ -4,15 +4,8 @@ kept=$here.before-seconder
 # The hook that git would run without seconder. It keeps its name, since many go by it.
 theirs=$kept/$hook
 if [ ! -e "$theirs" ] && [ "${here##*/}" = seconder-hooks ]; then
-	theirs=$here/../hooks/$hook
-	while IFS= read -r path; do
-		case $path in
-		'' | */seconder-hooks) ;;
-		*) theirs=$path/$hook ;;
-		esac
-	done <<-END
-		$(git config --type=path --get-all core.hooksPath)
-	END
+	path=$(git config --type=path --get-all core.hooksPath | grep -v '/seconder-hooks$' | tail -n 1)
+	theirs=${path:-$here/../hooks}/$hook
 fi
 [ -x "$theirs" ] || theirs=true
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"strings"
 
 	"seconder/internal/git"
 )
@@ -60,15 +59,14 @@ func (f folder) inspect(report *Report) {
 			report.found(initAgain, "%s: %s is missing", h.loss, slot)
 		case !isOurs(slot):
 			report.found(initAgain, "%s: %s is not seconder's hook", h.loss, slot)
-		case !runnable(file) || !runnable(slot):
-			report.found("chmod +x "+shellQuote(f.path(h.name))+"*", "%s: the %s hook in %s is not executable", h.loss, h.name, f)
+		case !runnable(slot):
+			report.found(initAgain, "%s: %s is not executable", h.loss, slot)
+		case !runnable(file):
+			report.found("chmod +x "+shellQuote(file), "%s: %s is not executable", h.loss, file)
 		case script != h.script(program):
 			report.found(initAgain, "%s was edited, or written by another version of seconder", slot)
 		case !runnable(program) && !runnable("seconder"):
 			report.found("install seconder again, then run: "+initAgain, "every push is refused: the hooks cannot find %s, nor seconder on PATH", program)
-		case h.role == gate && slot != file && strings.Contains(peek(file), "--skip-on-missing-config"):
-			report.found("pre-commit install --hook-type "+h.name,
-				"%s from a checkout without pre-commit's configuration: pre-commit was installed with --allow-missing-config", h.loss)
 		}
 	}
 }
