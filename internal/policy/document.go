@@ -85,6 +85,8 @@ func checkCharacters(text string) error {
 			return &Error{number, "the text is not UTF-8; save the file as UTF-8"}
 		case strings.ContainsFunc(line, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }):
 			return &Error{number, "the line has a control character; remove it"}
+		case strings.HasPrefix(line, "```"):
+			return &Error{number, "this is a Markdown code fence; remove the lines that start with ```"}
 		case strings.HasPrefix(line, "<<<<<<< "):
 			return &Error{number, "a merge conflict starts here; resolve it"}
 		}

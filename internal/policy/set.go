@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Set returns the policy text with one dotted key changed or added. The rest stays as it was typed:
@@ -62,6 +63,9 @@ func (p *Policy) key(name string) (key, error) {
 
 // assign stores a value from the command line in the key's field.
 func (k key) assign(typed string) error {
+	if !utf8.ValidString(typed) {
+		return errors.New("the value is not UTF-8; set your terminal to UTF-8 and type it again")
+	}
 	spelled := strings.TrimSpace(typed)
 	switch k.value.(type) {
 	case prose:

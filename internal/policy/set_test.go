@@ -72,6 +72,7 @@ func TestSetRefuses(t *testing.T) {
 		{"", "mode", "", "value is empty"},
 		{"", "mode", "off\nbranches: [a]", "mode: "},
 		{"", "review.approvals", "two", "whole number"},
+		{"", "risk.rubric", "caf\xe9", "not UTF-8"},
 		{"", "review.by", "", "list is empty"},
 		{"gate:\n  wait: soon\n", "mode", "off", ".seconder.yml:2: gate.wait"},
 		{"mode: off\nmode: off\n", "mode", "advise", "already set"},

@@ -14,7 +14,7 @@ func unknownKey(section, name string, keys []key) error {
 		home, leaf := k.split()
 		switch {
 		case k.name == name && home != "":
-			return fmt.Errorf("unknown key %q; write %s: on an indented line under %s:", full, leaf, home)
+			return fmt.Errorf("unknown key %q; under %s: write %s: on an indented line", full, home, leaf)
 		case home == section:
 			here = append(here, leaf)
 		case section == "":
