@@ -100,6 +100,17 @@ func TestLefthookTakesTheHookAndTheNextCommitTakesItBack(t *testing.T) {
 	f.sh("grep -q call_lefthook .git/hooks/pre-push && ! ls -d .git/hooks/*.old* .git/*seconder*")
 }
 
+func TestLefthookTakingBothHooksIsNamed(t *testing.T) {
+	f := withLefthook(t)
+	f.write("lefthook.yml", lefthookConfig+"post-commit: {jobs: [{run: tools/lint}]}\n")
+	f.track()
+	f.install()
+	f.sh("lefthook install")
+	f.problem("pushes are not gated")
+	f.install()
+	f.gated("pre-push")
+}
+
 func TestLefthookSyncsByItself(t *testing.T) {
 	f := withLefthook(t)
 	f.sh("lefthook install")
