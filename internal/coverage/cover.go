@@ -109,9 +109,9 @@ func showed(stored []record.File, now record.Span) bool {
 	})
 }
 
-// landed reports whether the history up to tip has held the candidate since it was submitted,
+// Landed reports whether the history up to tip has held the candidate since it was submitted,
 // although a later commit may have reverted it.
-func landed(ctx context.Context, store *git.Store, c *record.Candidate, tip string) (bool, error) {
+func Landed(ctx context.Context, store *git.Store, c *record.Candidate, tip string) (bool, error) {
 	if tip == "" || tip == c.Proposal.Tip || len(c.Files) == 0 {
 		return false, nil
 	}

@@ -57,7 +57,20 @@ type gatherer struct {
 
 // Gather reads everything that a decision on the proposal rests on. A nil ledger is an empty one.
 func Gather(ctx context.Context, store *git.Store, book *ledger.Ledger, p record.Proposal, now time.Time) (*Case, error) {
+	var head int64
+	if book != nil {
+		var err error
+		if head, err = book.Head(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return GatherAt(ctx, store, book, p, now, head)
+}
+
+// GatherAt is Gather with the ledger as it stood at a sequence number.
+func GatherAt(ctx context.Context, store *git.Store, book *ledger.Ledger, p record.Proposal, now time.Time, upTo int64) (*Case, error) {
 	g := &gatherer{store: store, book: book, loaded: map[string]record.Set{}, spent: map[string]bool{}}
+	g.Guard.After = upTo
 	g.Proposal, g.Facts = p, gate.Facts{Now: now, Rewrite: p.Rewrite, AskWhole: p.Whole}
 	for _, step := range []func(context.Context) error{g.readRules, g.readChange, g.findPool, g.findLinks, g.findThreads, g.checkQuotes} {
 		if err := step(ctx); err != nil {
@@ -116,12 +129,9 @@ func (g *gatherer) find(ctx context.Context, keys ...ledger.Key) (record.Set, er
 	return g.book.Find(ctx, g.Guard.After, keys...)
 }
 
-func (g *gatherer) findPool(ctx context.Context) (err error) {
+func (g *gatherer) findPool(ctx context.Context) error {
 	if g.book == nil {
 		return nil
-	}
-	if g.Guard.After, err = g.book.Head(ctx); err != nil {
-		return err
 	}
 	g.Guard.Keys = append(spanKeys(g.Change.Span), lineKeys("candidate", g.lines, soughtLines)...)
 	found, err := g.find(ctx, g.Guard.Keys...)
@@ -158,7 +168,7 @@ func (g *gatherer) hasLanded(ctx context.Context, c *record.Candidate) (bool, er
 	}
 	spent := slices.ContainsFunc(record.All[*record.Landed](records), func(l *record.Landed) bool { return l.Candidate == c.ID })
 	if !spent {
-		if spent, err = landed(ctx, g.store, c, g.Proposal.Tip); spent {
+		if spent, err = Landed(ctx, g.store, c, g.Proposal.Tip); spent {
 			g.Landed = append(g.Landed, c)
 		}
 	}

@@ -12,6 +12,8 @@ type Assignment struct {
 	Candidate string `json:"candidate"`
 	// Proposal is the candidate's, with the tips as they stood when the review was asked for.
 	Proposal Proposal `json:"proposal"`
+	// By is the policy's review.by.
+	By []string `json:"by"`
 }
 
 // Claim leases an assignment to one holder, for one reviewer's round.

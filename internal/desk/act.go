@@ -1,0 +1,197 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"seconder/internal/coverage"
+	"seconder/internal/gate"
+	"seconder/internal/ledger"
+	"seconder/internal/record"
+)
+
+// Act is a clearance, waiver, hold or release of one change.
+type Act struct {
+	Kind     record.ExceptionKind `json:"kind"`
+	Proposal record.Proposal      `json:"proposal"`
+	Reason   string               `json:"reason,omitempty"`
+	// Rewrite lets a waiver lift rewrites-target too.
+	Rewrite bool `json:"rewrite,omitempty"`
+	// Seen is the preview's. An act never bears on a verdict or a hold that came after it.
+	Seen int64 `json:"seen"`
+}
+
+// Preview is what an act would do.
+type Preview struct {
+	// Kind is Restart for a clearance of a change that no reviewer has read.
+	Kind     record.ExceptionKind `json:"kind"`
+	Decision gate.Decision        `json:"decision"`
+	Lifts    []gate.Reason        `json:"lifts"`
+	Seen     int64                `json:"seen"`
+}
+
+// Preview refuses what Act would, and records nothing.
+func (d *Desk) Preview(ctx context.Context, by record.Seat, act Act) (Preview, error) {
+	_, preview, err := d.weigh(ctx, by, act)
+	return preview, err
+}
+
+// Act records a person's act, submits the change if need be, and returns the decision that follows.
+func (d *Desk) Act(ctx context.Context, by record.Seat, act Act) (gate.Decision, error) {
+	return retry(func() (gate.Decision, error) {
+		c, preview, err := d.weigh(ctx, by, act)
+		if err != nil {
+			return gate.Decision{}, err
+		}
+		if overtaken(c, act) {
+			return gate.Decision{}, errors.New("a verdict or a hold arrived while you were deciding, so nothing was recorded; run the command again to see it")
+		}
+		e := &record.Exception{Kind: preview.Kind, By: by, Reason: strings.TrimSpace(act.Reason)}
+		if act.Rewrite {
+			e.Rewrite = act.Proposal.Rewrite
+		}
+		if err := d.except(ctx, c, preview.Decision, e); err != nil {
+			return gate.Decision{}, err
+		}
+		return d.Decide(ctx, act.Proposal)
+	})
+}
+
+// Pass decides on a change that is about to land. If only a pause admits it, that goes on the record.
+func (d *Desk) Pass(ctx context.Context, by record.Seat, p record.Proposal) (gate.Decision, error) {
+	return retry(func() (gate.Decision, error) {
+		c, err := d.gather(ctx, p)
+		if err != nil {
+			return gate.Decision{}, err
+		}
+		decision := c.Decide()
+		if decision.State != gate.Paused {
+			return decision, nil
+		}
+		pause := gate.ActivePause(record.All[*record.Exception](c.Facts.Records), c.Facts.Now)
+		return decision, d.except(ctx, c, decision, &record.Exception{Kind: record.Passage, By: by, Reason: pause.Reason})
+	})
+}
+
+// except stores an exception on the change's last link, in every thread that the actor was shown.
+func (d *Desk) except(ctx context.Context, c *coverage.Case, decision gate.Decision, e *record.Exception) error {
+	f := &filing{Case: c, candidate: c.Candidate(decision.Candidate)}
+	// Acting on a stored candidate must not submit it anew, which would supersede later ones.
+	if !slices.Contains(liveCovers(decision.Plan.Link), decision.Candidate) {
+		var err error
+		if f, err = d.file(ctx, c, decision, e.By); err != nil {
+			return err
+		}
+	}
+	e.Meta, e.Candidate, e.Threads = newMeta("x", untyped), f.candidate.ID, slices.Clone(c.Threads)
+	if !slices.Contains(e.Threads, f.candidate.Thread) {
+		e.Threads = append(e.Threads, f.candidate.Thread)
+	}
+	for _, link := range decision.Plan.Before {
+		e.Earlier = append(e.Earlier, liveCovers(link)...)
+	}
+	entry := ledger.Entry{Record: e}
+	for _, thread := range e.Threads {
+		entry.Keys = append(entry.Keys, coverage.ThreadKey(thread))
+	}
+	f.entries = append(f.entries, entry)
+	return d.commit(ctx, f)
+}
+
+func overtaken(c *coverage.Case, act Act) bool {
+	return slices.ContainsFunc(c.Facts.Records, func(r record.Record) bool {
+		switch r := r.(type) {
+		case *record.Review:
+			return r.Seq > act.Seen && act.Kind == record.Clearance && r.Outcome.IsVerdict()
+		case *record.Exception:
+			return r.Seq > act.Seen && act.Kind == record.Release && r.Kind == record.Hold
+		}
+		return false
+	})
+}
+
+func (d *Desk) weigh(ctx context.Context, by record.Seat, act Act) (*coverage.Case, Preview, error) {
+	if err := act.Check(by); err != nil {
+		return nil, Preview{}, err
+	}
+	c, err := d.gather(ctx, act.Proposal)
+	if err != nil {
+		return nil, Preview{}, err
+	}
+	p := Preview{Kind: act.Kind, Decision: c.Decide(), Seen: c.Guard.After}
+	switch p.Decision.State {
+	case gate.Off:
+		return nil, p, errors.New("the policy has mode: off, so nothing is held; see seconder policy show")
+	case gate.Empty:
+		return nil, p, fmt.Errorf("there is no change here that %s lacks; name a candidate from seconder inbox", record.ShortRef(act.Proposal.Target))
+	}
+	lifts := func(gate.Rule) bool { return false }
+	switch act.Kind {
+	case record.Waiver:
+		lifts = func(r gate.Rule) bool { return r.Waivable() || (act.Rewrite && r == gate.RewritesTarget) }
+	case record.Release:
+		lifts = func(r gate.Rule) bool { return r == gate.PersonHold }
+	case record.Clearance:
+		if !wasRead(p.Decision) {
+			p.Kind = record.Restart
+		}
+		lifts = func(r gate.Rule) bool { return r == gate.RoundLimit || (r.Clearable() && p.Kind == record.Clearance) }
+	}
+	p.Lifts = slices.DeleteFunc(slices.Concat(p.Decision.Reasons, p.Decision.Lifted), func(r gate.Reason) bool { return !lifts(r.Rule) })
+	return c, p, p.pointless()
+}
+
+// wasRead reports whether reviewers have read all of the change, if only to reject it.
+func wasRead(d gate.Decision) bool {
+	read := map[int]bool{}
+	return d.Plan.Read || slices.ContainsFunc(d.Reviews, func(r gate.Review) bool {
+		if r.Counted && r.Candidate == d.Candidate {
+			read[r.Part] = true
+		}
+		return len(read) == r.Parts && len(read) > 0
+	})
+}
+
+// pointless refuses an act that would do nothing, and says what would.
+func (p Preview) pointless() error {
+	rejected := slices.ContainsFunc(p.Decision.Reviews, func(r gate.Review) bool { return r.Outcome == record.Changes })
+	switch {
+	case len(p.Lifts) > 0:
+	case p.Kind == record.Release:
+		return errors.New("no person's hold is on this change; see seconder status")
+	case p.Kind == record.Restart && !rejected:
+		return errors.New("no reviewer has read this change, so it cannot be cleared; run seconder review first, or seconder waive --reason REASON")
+	case p.Kind == record.Clearance && !rejected:
+		return errors.New("nothing that clear lifts holds this change; see seconder status")
+	}
+	return nil
+}
+
+// Check refuses a caller or a reason that would not do for any change.
+func (a Act) Check(by record.Seat) error {
+	verb, ok := map[record.ExceptionKind]string{record.Clearance: "clear", record.Waiver: "waive", record.Hold: "hold", record.Release: "release"}[a.Kind]
+	if !ok {
+		return fmt.Errorf("%q is not an act on a change", a.Kind)
+	}
+	if err := RequirePerson(by, verb+" a change"); err != nil {
+		return err
+	}
+	if a.Kind == record.Waiver || a.Kind == record.Hold || a.Reason != "" {
+		return checkReason("--reason", a.Reason)
+	}
+	return nil
+}
+
+// checkReason refuses a blank reason, and a flag that was taken for one.
+func checkReason(flag, reason string) error {
+	switch reason = strings.TrimSpace(reason); {
+	case reason == "" || reason == "REASON":
+		return fmt.Errorf(`a reason goes on the record; give one in your own words with %s "why"`, flag)
+	case strings.HasPrefix(reason, "-") && !strings.Contains(reason, " "):
+		return fmt.Errorf(`%q looks like a flag and not a reason; give one with %s "why"`, reason, flag)
+	}
+	return nil
+}

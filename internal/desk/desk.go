@@ -1,0 +1,148 @@
+// Package desk is the trust boundary: it gathers facts, decides, and is the one writer of the
+// ledger. Its operations take a caller and object ids, never a path, and their values survive JSON.
+package desk
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"time"
+
+	"seconder/internal/coverage"
+	"seconder/internal/gate"
+	"seconder/internal/git"
+	"seconder/internal/ledger"
+	"seconder/internal/record"
+)
+
+// Access says what the caller will do at the desk.
+type Access = ledger.Access
+
+// Read takes a missing ledger for an empty one, Write refuses it, and Create makes it.
+const (
+	Read   = ledger.Read
+	Write  = ledger.Write
+	Create = ledger.Create
+)
+
+// ErrNoLedger means that a writer found no ledger.
+var ErrNoLedger = ledger.ErrAbsent
+
+// Desk serves one project. It is for one goroutine; many desks can share a ledger.
+type Desk struct {
+	store *git.Store
+	book  *ledger.Ledger
+}
+
+// Open returns the desk for a ledger and the store that holds its objects.
+func Open(ctx context.Context, ledgerPath string, store *git.Store, access Access) (*Desk, error) {
+	book, err := ledger.Open(ctx, ledgerPath, access)
+	if err != nil && (access != Read || !errors.Is(err, ledger.ErrAbsent)) {
+		return nil, err
+	}
+	return &Desk{store: store, book: book}, nil
+}
+
+// Close releases the ledger.
+func (d *Desk) Close() error {
+	if d.book == nil {
+		return nil
+	}
+	return d.book.Close()
+}
+
+// Ledger returns the ledger for reports to read, or nil when there is none yet.
+func (d *Desk) Ledger() *ledger.Ledger { return d.book }
+
+// Rules returns the policy at the tip of the recorded target.
+func (d *Desk) Rules(ctx context.Context, trunk string) (coverage.Rules, error) {
+	return coverage.RulesAt(ctx, d.store, trunk)
+}
+
+// Decide returns the decision on a change, and records nothing.
+func (d *Desk) Decide(ctx context.Context, p record.Proposal) (gate.Decision, error) {
+	c, err := d.gather(ctx, p)
+	if err != nil {
+		return gate.Decision{}, err
+	}
+	return c.Decide(), nil
+}
+
+func (d *Desk) gather(ctx context.Context, p record.Proposal) (*coverage.Case, error) {
+	return coverage.Gather(ctx, d.store, d.book, p, time.Now())
+}
+
+// retry repeats a read followed by a guarded write until no other writer came between the two.
+func retry[T any](attempt func() (T, error)) (T, error) {
+	const attempts = 100
+	for n := 1; ; n++ {
+		result, err := attempt()
+		if !errors.Is(err, ledger.ErrStale) || n == attempts {
+			return result, err
+		}
+	}
+}
+
+// add stores entries that depend on nothing already stored. They are built anew if an id is taken.
+func (d *Desk) add(ctx context.Context, build func() ledger.Entry) error {
+	_, err := retry(func() (any, error) { return nil, d.book.Append(ctx, ledger.Guard{}, build()) })
+	return err
+}
+
+// Ids that people type are short.
+const typed, untyped = 4, 8
+
+func newID(prefix string, size int) string {
+	random := make([]byte, size)
+	rand.Read(random)
+	return prefix + hex.EncodeToString(random)
+}
+
+func newMeta(prefix string, size int) record.Meta {
+	return record.Meta{ID: newID(prefix, size), At: time.Now().UTC().Truncate(time.Millisecond)}
+}
+
+// inThread files a record under its thread.
+func inThread(thread string, r record.Record) ledger.Entry {
+	return ledger.Entry{Record: r, Keys: []ledger.Key{coverage.ThreadKey(thread)}}
+}
+
+func (d *Desk) newest(ctx context.Context, count int64, keys ...ledger.Key) (record.Set, error) {
+	if d.book == nil {
+		return nil, nil
+	}
+	head, err := d.book.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return d.book.Newest(ctx, head, count, keys...)
+}
+
+// byID returns the record with an id, or an error that ends with the cure.
+func byID[T record.Record](ctx context.Context, d *Desk, id, cure string) (none T, err error) {
+	found, err := d.newest(ctx, 8, ledger.IDKey(id))
+	if err != nil {
+		return none, err
+	}
+	for _, r := range record.All[T](found) {
+		if r.Header().ID == id {
+			return r, nil
+		}
+	}
+	return none, fmt.Errorf("there is no %s %q; %s", none.StoredAs(), id, cure)
+}
+
+// Candidate returns a stored candidate.
+func (d *Desk) Candidate(ctx context.Context, id string) (*record.Candidate, error) {
+	return byID[*record.Candidate](ctx, d, id, "list them with seconder log")
+}
+
+// RequirePerson refuses any other caller, and names what was seen and the cure.
+func RequirePerson(by record.Seat, action string) error {
+	if by.IsPerson() {
+		return nil
+	}
+	return fmt.Errorf("only a person can %s, and this is %s: %s; ask a person to run it in a terminal of their own, outside any agent", action, by, by.Seen)
+}

@@ -1,0 +1,112 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"seconder/internal/coverage"
+	"seconder/internal/gate"
+	"seconder/internal/ledger"
+	"seconder/internal/record"
+)
+
+// Disposal asks to set a finding aside, with exactly one of Defect and Wrong.
+type Disposal struct {
+	// Proposal is a change of the finding's thread.
+	Proposal record.Proposal `json:"proposal"`
+	Finding  string          `json:"finding"`
+	Defect   string          `json:"defect,omitempty"`
+	Wrong    string          `json:"wrong,omitempty"`
+}
+
+// Raised returns the review that raised a finding.
+func (d *Desk) Raised(ctx context.Context, finding string) (*record.Review, error) {
+	found, err := d.newest(ctx, 8, findingKey(finding))
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range slices.Backward(record.All[*record.Review](found)) {
+		if slices.ContainsFunc(r.Findings, func(f record.Finding) bool { return f.ID == finding }) {
+			return r, nil
+		}
+	}
+	return nil, fmt.Errorf("there is no finding %q; list them with seconder show", finding)
+}
+
+// PreviewDisposal refuses what Dispose would, and returns the finding.
+func (d *Desk) PreviewDisposal(ctx context.Context, by record.Seat, ask Disposal) (record.FindingStatus, error) {
+	_, f, err := d.weighDisposal(ctx, by, ask)
+	return f, err
+}
+
+// Dispose records a finding as a known defect or as wrong, and returns the decision that follows.
+func (d *Desk) Dispose(ctx context.Context, by record.Seat, ask Disposal) (gate.Decision, error) {
+	raised, err := d.Raised(ctx, ask.Finding)
+	if err != nil {
+		return gate.Decision{}, err
+	}
+	return retry(func() (gate.Decision, error) {
+		c, _, err := d.weighDisposal(ctx, by, ask)
+		if err != nil {
+			return gate.Decision{}, err
+		}
+		disposal := &record.Disposal{Meta: newMeta("p", untyped), Thread: raised.Thread, Finding: ask.Finding, Defect: ask.Defect,
+			Wrong: strings.TrimSpace(ask.Wrong), By: by}
+		if err := d.book.Append(ctx, c.Guard, inThread(raised.Thread, disposal)); err != nil {
+			return gate.Decision{}, err
+		}
+		return d.Decide(ctx, ask.Proposal)
+	})
+}
+
+func (d *Desk) weighDisposal(ctx context.Context, by record.Seat, ask Disposal) (c *coverage.Case, f record.FindingStatus, err error) {
+	switch {
+	case ask.Defect != "" && ask.Wrong != "":
+		err = errors.New("a finding is a defect or wrong, not both; give one of --defect and --wrong")
+	case ask.Defect != "":
+		_, err = d.Defect(ctx, ask.Defect)
+	default:
+		err = checkReason("--wrong", ask.Wrong)
+	}
+	if err != nil {
+		return nil, f, err
+	}
+	if c, err = d.gather(ctx, ask.Proposal); err != nil {
+		return nil, f, err
+	}
+	findings := c.Decide().Findings
+	i := slices.IndexFunc(findings, func(f record.FindingStatus) bool { return f.ID == ask.Finding })
+	if i < 0 {
+		return nil, f, fmt.Errorf("%s holds nothing any more, since its work has landed; see seconder log", ask.Finding)
+	}
+	switch f = findings[i]; {
+	case by.IsPerson():
+	case f.State == record.Disputed:
+		err = RequirePerson(by, "dispose of a finding that its reviewer raised again")
+	case c.Rules.Review.Harsh && ask.Defect == "":
+		err = errors.New("with review.harsh, only a person can call a finding wrong; fix it, or record it with seconder defect add and use --defect")
+	case f.State == record.Disposed && (f.Disposal.By.IsPerson() || !c.Rules.Review.Harsh || f.Disposal.Defect != ""):
+		err = fmt.Errorf("%s is disposed of already; run seconder review", f.ID)
+	}
+	return c, f, err
+}
+
+// AddDefect records a known fault that a finding can be disposed to.
+func (d *Desk) AddDefect(ctx context.Context, by record.Seat, title, detail string) (*record.Defect, error) {
+	defect := &record.Defect{Title: strings.TrimSpace(title), Detail: strings.TrimSpace(detail), By: by}
+	if defect.Title == "" {
+		return nil, errors.New(`a defect needs a title, as in seconder defect add "Fee divides by zero"`)
+	}
+	return defect, d.add(ctx, func() ledger.Entry {
+		defect.Meta = newMeta("d", typed)
+		return ledger.Entry{Record: defect}
+	})
+}
+
+// Defect returns a recorded defect.
+func (d *Desk) Defect(ctx context.Context, id string) (*record.Defect, error) {
+	return byID[*record.Defect](ctx, d, id, "record it first with seconder defect add TITLE")
+}

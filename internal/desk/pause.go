@@ -1,0 +1,66 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"seconder/internal/coverage"
+	"seconder/internal/gate"
+	"seconder/internal/ledger"
+	"seconder/internal/record"
+)
+
+const longestPause = 24 * time.Hour
+
+// Paused returns the pause that is in force, or nil.
+func (d *Desk) Paused(ctx context.Context) (*record.Exception, error) {
+	found, err := d.newest(ctx, 1, coverage.PauseKey)
+	return gate.ActivePause(record.All[*record.Exception](found), time.Now()), err
+}
+
+// CheckPause refuses what Pause would.
+func CheckPause(by record.Seat, length time.Duration, reason string) error {
+	if err := RequirePerson(by, "pause the gate"); err != nil {
+		return err
+	}
+	if length <= 0 || length > longestPause {
+		return fmt.Errorf("a pause lasts more than 0s and at most 24h, not %s; for longer, set mode: advise in the policy", length)
+	}
+	return checkReason("--reason", reason)
+}
+
+// Pause admits, for a while, what a person's plain waiver would. It replaces an earlier pause.
+func (d *Desk) Pause(ctx context.Context, by record.Seat, length time.Duration, reason string) (*record.Exception, error) {
+	if err := CheckPause(by, length, reason); err != nil {
+		return nil, err
+	}
+	e := &record.Exception{Kind: record.Pause, By: by, Reason: strings.TrimSpace(reason)}
+	return e, d.add(ctx, func() ledger.Entry {
+		e.Meta = newMeta("x", untyped)
+		e.Until = e.At.Add(length)
+		return ledger.Entry{Record: e, Keys: []ledger.Key{coverage.PauseKey}}
+	})
+}
+
+// ErrNotPaused means that there is no pause to end.
+var ErrNotPaused = errors.New("the gate is not paused, so there is nothing to resume")
+
+// Resume ends the pause.
+func (d *Desk) Resume(ctx context.Context, by record.Seat) (*record.Exception, error) {
+	if err := RequirePerson(by, "end a pause"); err != nil {
+		return nil, err
+	}
+	if pause, err := d.Paused(ctx); err != nil {
+		return nil, err
+	} else if pause == nil {
+		return nil, ErrNotPaused
+	}
+	e := &record.Exception{Kind: record.Resume, By: by}
+	return e, d.add(ctx, func() ledger.Entry {
+		e.Meta = newMeta("x", untyped)
+		return ledger.Entry{Record: e, Keys: []ledger.Key{coverage.PauseKey}}
+	})
+}

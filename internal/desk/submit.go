@@ -1,0 +1,196 @@
+package desk
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"seconder/internal/coverage"
+	"seconder/internal/gate"
+	"seconder/internal/ledger"
+	"seconder/internal/record"
+)
+
+// Receipt is what came of a submission.
+type Receipt struct {
+	// Assignment names the review that is owed. When there is none, Decision is set.
+	Assignment string         `json:"assignment,omitempty"`
+	Decision   *gate.Decision `json:"decision,omitempty"`
+}
+
+// Submit stores a change, makes the caller one of its authors, and records the review that is
+// owed. A review that is under way for the same change is joined.
+func (d *Desk) Submit(ctx context.Context, by record.Seat, p record.Proposal) (Receipt, error) {
+	return retry(func() (Receipt, error) {
+		c, err := d.gather(ctx, p)
+		if err != nil {
+			return Receipt{}, err
+		}
+		decision := c.Decide()
+		if decision.State == gate.Off || decision.State == gate.Empty {
+			return Receipt{Decision: &decision}, nil
+		}
+		f, err := d.file(ctx, c, decision, by)
+		if err != nil {
+			return Receipt{}, err
+		}
+		if decision.State == gate.Held || decision.Plan.Owed {
+			f.addAuthor(by)
+		}
+		var receipt Receipt
+		// Most pushes that would rewrite a branch are only behind it, and will be rebased.
+		if decision.Plan.Owed && !decision.Holds(gate.RewritesTarget) {
+			if receipt.Assignment, err = d.assign(ctx, f, decision.Plan); err != nil {
+				return Receipt{}, err
+			}
+		}
+		if err := d.commit(ctx, f); err != nil || receipt.Assignment != "" {
+			return receipt, err
+		}
+		if len(f.entries) > 0 {
+			decision, err = d.Decide(ctx, p)
+		}
+		return Receipt{Decision: &decision}, err
+	})
+}
+
+// filing is what one write will add to a case.
+type filing struct {
+	*coverage.Case
+	candidate *record.Candidate
+	entries   []ledger.Entry
+}
+
+func (f *filing) add(r record.Record) { f.entries = append(f.entries, inThread(f.candidate.Thread, r)) }
+
+func (f *filing) addAuthor(by record.Seat) {
+	if f.candidate.Seq != 0 && !slices.ContainsFunc(gate.AuthorsOf(f.Facts.Records, f.candidate.Thread).Seats, by.Same) {
+		f.add(&record.Submission{Meta: newMeta("s", untyped), Thread: f.candidate.Thread, Candidate: f.candidate.ID, By: by})
+	}
+}
+
+// commit stores the filing, after the objects that it names.
+func (d *Desk) commit(ctx context.Context, f *filing) error {
+	if len(f.entries) == 0 {
+		return nil
+	}
+	if f.candidate.Seq == 0 || f.candidate.Head != f.Change.Head {
+		commits := slices.DeleteFunc([]string{f.Change.Head, f.Change.Base}, func(id string) bool { return id == "" })
+		if err := d.store.Keep(ctx, commits, []string{f.Proposal.Tip, f.Proposal.Trunk}); err != nil {
+			return err
+		}
+	}
+	entries := f.entries
+	for _, c := range f.Landed {
+		entries = append(entries, inThread(c.Thread, &record.Landed{Meta: newMeta("l", untyped), Thread: c.Thread, Candidate: c.ID}))
+	}
+	return d.book.Append(ctx, f.Guard, entries...)
+}
+
+// file finds the candidate that stands for the last link of the change, or makes one.
+func (d *Desk) file(ctx context.Context, c *coverage.Case, decision gate.Decision, by record.Seat) (*filing, error) {
+	f, link := &filing{Case: c}, decision.Plan.Link
+	if f.candidate = reusable(c, decision); f.candidate != nil {
+		return f, nil
+	}
+	change, follows := c.Change, link.From != gate.Base && !link.Squashed
+	var err error
+	if follows {
+		if change, err = c.Change.Stretch(ctx, link.Start, c.Change.Head); err != nil {
+			return nil, err
+		}
+	}
+	f.candidate = &record.Candidate{Meta: newMeta("c", typed), Thread: cmp.Or(c.Thread, newID("w", untyped)), Proposal: c.Proposal,
+		Span: change.Span, Message: change.Message(), By: by, Vendors: c.Change.CoAuthors()}
+	if follows {
+		f.candidate.Onto = &c.Change.Span
+		for _, before := range decision.Plan.Before {
+			f.candidate.Follows = append(f.candidate.Follows, liveCovers(before))
+		}
+	}
+	text, err := d.describe(ctx, f, change)
+	f.entries = []ledger.Entry{{Record: f.candidate, Keys: coverage.CandidateKeys(f.candidate), Texts: []string{text}}}
+	return f, err
+}
+
+// describe fills in what is read from the candidate's patch, and returns that patch.
+func (d *Desk) describe(ctx context.Context, f *filing, change *coverage.Change) (text string, err error) {
+	c := f.candidate
+	if text, c.PatchID, err = change.Canonical(ctx); err != nil {
+		return "", err
+	}
+	if c.Opaque, err = change.Opaque(ctx); err != nil {
+		return "", err
+	}
+	lines, err := f.Change.Lines(ctx, false)
+	if err != nil {
+		return "", err
+	}
+	c.Patch, c.Sketch = record.DigestOf([]byte(text)), lines.Sketch()
+	c.Authors, err = f.Change.Makers(ctx, d.book, f.Guard.After)
+	return text, err
+}
+
+func liveCovers(link gate.Link) []string {
+	var ids []string
+	for _, cover := range link.Covers {
+		if !cover.Spent && !cover.OtherMessage {
+			ids = append(ids, cover.Candidate)
+		}
+	}
+	return ids
+}
+
+// reusable returns the stored candidate to which this submission would add nothing, or nil.
+func reusable(c *coverage.Case, decision gate.Decision) *record.Candidate {
+	link, p := decision.Plan.Link, c.Proposal
+	if !slices.Contains(liveCovers(link), decision.Candidate) {
+		return nil
+	}
+	was := c.Candidate(decision.Candidate)
+	if was == nil || link.Squashed {
+		return was
+	}
+	superseded := slices.ContainsFunc(record.All[*record.Candidate](c.Facts.Records), func(later *record.Candidate) bool {
+		return later.Thread == was.Thread && later.Seq > was.Seq
+	})
+	repeats := func(now, before string) bool { return now == "" || now == before }
+	sameRewrite := p.Rewrite == nil || (was.Proposal.Rewrite != nil && *was.Proposal.Rewrite == *p.Rewrite)
+	sameAccount := repeats(p.Summary, was.Proposal.Summary) && repeats(p.Evidence, was.Proposal.Evidence) && repeats(p.Issue, was.Proposal.Issue)
+	sameCommits := was.Head == c.Change.Head || decision.State == gate.Approved || decision.State == gate.Waived
+	if superseded || !sameRewrite || !sameAccount || !sameCommits {
+		return nil
+	}
+	return was
+}
+
+// assign returns the open assignment on the link, or adds one.
+func (d *Desk) assign(ctx context.Context, f *filing, plan gate.Plan) (string, error) {
+	for _, open := range record.OpenAssignments(f.Facts.Records) {
+		if slices.Contains(liveCovers(plan.Link), open.Candidate) {
+			return open.ID, nil
+		}
+	}
+	// A change that cannot be put to a reviewer is refused before anything is stored.
+	if _, err := d.divide(ctx, f.Rules.Policy, f.candidate); err != nil {
+		return "", err
+	}
+	a := &record.Assignment{Meta: newMeta("a", untyped), Thread: f.candidate.Thread, Candidate: f.candidate.ID, Proposal: f.Proposal, By: f.Rules.Review.By}
+	f.add(a)
+	return a.ID, nil
+}
+
+// NoteCommit records who made a commit, so that they count as an author wherever its lines turn up.
+func (d *Desk) NoteCommit(ctx context.Context, by record.Seat, id string) error {
+	change, err := coverage.Resolve(ctx, d.store, record.Proposal{Head: id, Staged: true})
+	var lines coverage.Lines
+	if err == nil {
+		lines, err = change.Lines(ctx, true)
+	}
+	// A commit too large to read is still noted by its id.
+	stored := d.add(ctx, func() ledger.Entry {
+		note := &record.Commit{Meta: newMeta("m", untyped), Commit: id, Sketch: lines.Sketch(), By: by}
+		return ledger.Entry{Record: note, Keys: coverage.CommitKeys(note)}
+	})
+	return cmp.Or(stored, err)
+}

@@ -1,0 +1,85 @@
+package desk
+
+import (
+	"context"
+
+	"seconder/internal/gate"
+	"seconder/internal/ledger"
+	"seconder/internal/record"
+)
+
+func targetKey() ledger.Key { return ledger.KindKey(&record.Target{}) }
+
+// Target returns the recorded target, or nil before first use.
+func (d *Desk) Target(ctx context.Context) (*record.Target, error) {
+	found, err := d.newest(ctx, 1, targetKey())
+	return record.Last[*record.Target](found), err
+}
+
+// SetTarget records the target. After first use, only a person can name another.
+func (d *Desk) SetTarget(ctx context.Context, by record.Seat, t record.Target) (*record.Target, error) {
+	return d.reviseTarget(ctx, by, func(was *record.Target) (*record.Target, error) {
+		switch {
+		case was == nil:
+			return &t, nil
+		case was.Remote == t.Remote && was.Branch == t.Branch:
+			return nil, nil
+		}
+		return &t, RequirePerson(by, "change the target")
+	})
+}
+
+// Published records that the target's branch was seen on its remote, which ends the baseline's part.
+func (d *Desk) Published(ctx context.Context, by record.Seat) (*record.Target, error) {
+	return d.reviseTarget(ctx, by, func(was *record.Target) (*record.Target, error) {
+		if was == nil || was.Published {
+			return nil, nil
+		}
+		next := *was
+		next.Published = true
+		return &next, nil
+	})
+}
+
+// Advance moves the baseline of a target that no remote has yet up to work on it that is approved or waived.
+func (d *Desk) Advance(ctx context.Context, by record.Seat, p record.Proposal) (*record.Target, error) {
+	return d.reviseTarget(ctx, by, func(was *record.Target) (*record.Target, error) {
+		if was == nil || was.Published || p.Dirty || p.Staged || p.Start != "" ||
+			p.Branch != was.Branch || p.Target != was.Branch || p.Tip != was.Baseline || p.Trunk != was.Baseline {
+			return nil, nil
+		}
+		decision, err := d.Decide(ctx, p)
+		if err != nil || (decision.State != gate.Approved && decision.State != gate.Waived) {
+			return nil, err
+		}
+		next := *was
+		next.Previous, next.Baseline = &was.Baseline, p.Head
+		return &next, nil
+	})
+}
+
+// reviseTarget stores what revise returns, unless that is nil, and returns the target in force.
+func (d *Desk) reviseTarget(ctx context.Context, by record.Seat, revise func(*record.Target) (*record.Target, error)) (*record.Target, error) {
+	return retry(func() (*record.Target, error) {
+		was, err := d.Target(ctx)
+		if err != nil {
+			return nil, err
+		}
+		next, err := revise(was)
+		if err != nil || next == nil {
+			return was, err
+		}
+		guard := ledger.Guard{Keys: []ledger.Key{targetKey()}}
+		if was != nil {
+			guard.After = was.Seq
+		}
+		if next.Baseline != "" && !next.Published {
+			// Nothing else keeps a baseline that its author amends.
+			if err := d.store.Keep(ctx, []string{next.Baseline}, nil); err != nil {
+				return nil, err
+			}
+		}
+		next.Meta, next.By = newMeta("t", untyped), by
+		return next, d.book.Append(ctx, guard, ledger.Entry{Record: next})
+	})
+}

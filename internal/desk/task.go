@@ -1,0 +1,191 @@
+package desk
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"seconder/internal/coverage"
+	"seconder/internal/gate"
+	"seconder/internal/git"
+	"seconder/internal/patch"
+	"seconder/internal/policy"
+	"seconder/internal/record"
+	"seconder/internal/review"
+)
+
+// Task is one run of a reviewer on one part. It goes back to Complete as it came.
+type Task struct {
+	Assignment string          `json:"assignment"`
+	Round      string          `json:"round"`
+	Plan       string          `json:"plan"`
+	Reviewer   record.Reviewer `json:"reviewer"`
+	Request    review.Request  `json:"request"`
+	// Settleable lists the findings that were raised on another version of the change.
+	Settleable []string `json:"settleable,omitempty"`
+	// First is the provisional answer, when the reviewer is asked once more.
+	First *record.Review `json:"first,omitempty"`
+}
+
+func newToken() string { return newID("", 12) }
+
+// division is a candidate as reviewers get it.
+type division struct {
+	parts []review.Part
+	named []record.Unshown
+	// plan is empty for a single part, which is the same question on any base.
+	plan string
+}
+
+// smallGenerated is the largest patch of a generated file that is shown all the same.
+const smallGenerated = 8 << 10
+
+func (d *Desk) divide(ctx context.Context, rules policy.Policy, c *record.Candidate) (split division, err error) {
+	change, err := coverage.Stored(ctx, d.store, c)
+	if err != nil {
+		return split, err
+	}
+	text, err := change.Text(ctx)
+	if err != nil {
+		return split, err
+	}
+	all := slices.Concat(text.Files, text.Passing)
+	onlyGenerated := !slices.ContainsFunc(all, func(f patch.File) bool { return !rules.IsGenerated(f.Path) })
+	var shown []review.File
+	for i, f := range all {
+		passing := i >= len(text.Files)
+		if f.Binary {
+			why, err := d.describeBinary(ctx, c, f.Path)
+			if err != nil {
+				return split, err
+			}
+			split.named = append(split.named, record.Unshown{Path: f.Path, Why: why})
+		}
+		switch {
+		case f.Binary && len(f.Hunks()) == 0:
+		case rules.IsGenerated(f.Path) && len(f.Text) > smallGenerated && !onlyGenerated:
+			split.named = append(split.named, record.Unshown{Path: f.Path, Why: gate.NotShownGenerated})
+		default:
+			shown = append(shown, review.File{Path: f.Path, Text: f.Text, Passing: passing})
+		}
+	}
+	if split.parts, err = review.Split(shown); err == nil && len(split.parts) > 1 {
+		split.plan = planOf(split.parts)
+	}
+	return split, err
+}
+
+func planOf(parts []review.Part) string {
+	sum := sha256.New()
+	for i, part := range parts {
+		for _, f := range part.Files {
+			fmt.Fprintf(sum, "%d %d %s", i, len(f.Text), f.Text)
+		}
+	}
+	return fmt.Sprintf("%.12x", sum.Sum(nil))
+}
+
+func (d *Desk) describeBinary(ctx context.Context, c *record.Candidate, path string) (string, error) {
+	files := slices.Concat(c.Files, c.Passing)
+	i := slices.IndexFunc(files, func(f record.File) bool { return string(f.Path) == path })
+	if i < 0 || files[i].New.ID == "" || files[i].New.Mode == git.ModeSubmodule {
+		return "binary, deleted", nil
+	}
+	_, size, err := d.store.Blob(ctx, files[i].New.ID, 0)
+	why := "binary, " + humanize.Bytes(uint64(max(size, 0)))
+	if files[i].New.Mode == git.ModeExecutable {
+		why += ", executable"
+	}
+	return why, err
+}
+
+// brief returns what every task of a round has in common.
+func (d *Desk) brief(ctx context.Context, c *coverage.Case, decision gate.Decision, candidate *record.Candidate, split division) (Task, error) {
+	r := review.Request{Candidate: candidate.ID, PatchID: candidate.PatchID, Target: candidate.Proposal.Target, Parts: len(split.parts),
+		AllPaths: candidate.Touched(), Named: split.named, Message: candidate.Message, Guide: c.Guide, Rubric: c.Rules.Risk.Rubric,
+		Harsh: c.Rules.Review.Harsh, Follows: candidate.Onto != nil, Earlier: review.Gravest(decision.Findings)}
+	// The account stays with a change that is resubmitted without one, as by a push.
+	for _, other := range record.All[*record.Candidate](c.Facts.Records) {
+		if p := other.Proposal; p.Summary+p.Evidence != "" && slices.Contains(liveCovers(decision.Plan.Link), other.ID) {
+			r.Summary, r.Evidence = p.Summary, p.Evidence
+		}
+	}
+	task := Task{Plan: split.plan}
+	same := c.Facts.Same()
+	for _, cover := range decision.Plan.Link.Covers {
+		same = append(same, cover.Candidate)
+	}
+	for _, earlier := range record.All[*record.Review](c.Facts.Records) {
+		for _, f := range earlier.Findings {
+			if !r.Harsh && !slices.Contains(same, earlier.Candidate) {
+				task.Settleable = append(task.Settleable, f.ID)
+			}
+		}
+	}
+	err := d.addHistory(ctx, &r, candidate)
+	task.Request = r
+	return task, err
+}
+
+// addHistory shows what was done lately to the touched files, so that a second loosening of a check stands out.
+func (d *Desk) addHistory(ctx context.Context, r *review.Request, c *record.Candidate) error {
+	const commits, depth, patches = 8, 500, 4
+	var existing []string
+	for _, f := range c.Files {
+		if f.Old.ID != "" {
+			existing = append(existing, string(f.Path))
+		}
+	}
+	if len(existing) == 0 {
+		return nil
+	}
+	recent, err := d.store.Recent(ctx, c.Base, existing, commits, depth)
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	shown := 0
+	for _, commit := range recent {
+		entry := review.Commit{ID: commit.ID, Subject: commit.Subject()}
+		// History is a help, and a commit that is too large or cut off by a shallow clone is only named.
+		for _, edit := range d.editsOf(ctx, commit, existing) {
+			entry.Paths = append(entry.Paths, edit.path)
+			if edit.from == "" || shown == patches {
+				continue
+			}
+			if diff, err := d.store.PatchOf(ctx, edit.from, commit.Tree, edit.path); err == nil {
+				shown++
+				fmt.Fprintf(&text, "commit %.10s %s\n%s", commit.ID, commit.Subject(), diff)
+			}
+		}
+		r.History = append(r.History, entry)
+	}
+	r.HistoryPatch = text.String()
+	return nil
+}
+
+// edit is a file that a commit changed. from is the tree before it, or empty for a new file.
+type edit struct{ path, from string }
+
+func (d *Desk) editsOf(ctx context.Context, commit git.Commit, paths []string) (edits []edit) {
+	if len(commit.Parents) == 0 {
+		return nil
+	}
+	parent, err := d.store.Commit(ctx, commit.Parents[0])
+	if err != nil {
+		return nil
+	}
+	files, _ := d.store.Files(ctx, parent.Tree, commit.Tree)
+	for _, f := range files {
+		if _, touched := slices.BinarySearch(paths, string(f.Path)); touched && f.Old.ID == "" {
+			edits = append(edits, edit{path: string(f.Path)})
+		} else if touched {
+			edits = append(edits, edit{string(f.Path), parent.Tree})
+		}
+	}
+	return edits
+}
