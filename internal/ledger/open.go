@@ -15,8 +15,7 @@ import (
 	"path/filepath"
 
 	"github.com/pressly/goose/v3"
-	"modernc.org/sqlite"
-	codes "modernc.org/sqlite/lib"
+	_ "modernc.org/sqlite" // The driver.
 )
 
 // Format is the number of the newest migration.
@@ -43,37 +42,53 @@ type Ledger struct {
 	db      *sql.DB
 	path    string
 	project string
+	access  Access
 }
 
 // Open opens the SQLite ledger at path, and brings an older format up to date.
 func Open(ctx context.Context, path string, access Access) (*Ledger, error) {
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+	path, err := filepath.Abs(path) // A file URL cannot hold a relative path.
+	if err != nil {
+		return nil, fmt.Errorf("find the ledger: %w", err)
+	}
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		if access != Create {
 			return nil, ErrAbsent
 		}
 		if err := create(ctx, path); err != nil {
-			return nil, fmt.Errorf("make the ledger %s: %w", path, err)
+			return nil, fmt.Errorf("cannot make the ledger %s: %w; check that you may write to its folder, and that the disk has room", path, err)
 		}
+	} else if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || (err == nil && !info.Mode().IsRegular()) {
+		return nil, fmt.Errorf("the ledger %s is not a file or a link to one; %s", path, restore)
 	}
-	db, err := connect(path, "rw") // SQLite falls back to reading where it cannot write.
-	l := &Ledger{db: db, path: path, project: "local"}
-	if err != nil {
-		return nil, l.fault(err)
+	l := &Ledger{path: path, project: "local", access: access}
+	// Readers too ask for "rw", to undo a killed writer's work. SQLite falls back to reading where it cannot write.
+	if l.db, err = connect(path, "rw"); err != nil {
+		return nil, l.fault(ctx, err)
 	}
-	var format int
-	err = db.QueryRowContext(ctx, "SELECT MAX(version_id) FROM goose_db_version").Scan(&format)
-	switch {
-	case err != nil:
-		err = l.fault(err)
-	case format > Format:
-		err = fmt.Errorf("the ledger %s has format %d, from a newer seconder than this one (format %d); upgrade seconder", path, format, Format)
-	case format < Format:
-		err = l.fault(migrate(ctx, db))
-	}
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
+	if err := l.prepare(ctx); err != nil {
+		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
+}
+
+func (l *Ledger) prepare(ctx context.Context) error {
+	var format, pageSize int64
+	err := l.db.QueryRowContext(ctx, "SELECT MAX(version_id), (SELECT page_size FROM pragma_page_size) FROM goose_db_version").Scan(&format, &pageSize)
+	if err != nil {
+		return l.fault(ctx, err)
+	}
+	// SQLite reads the missing end of a last page as zeros.
+	if info, err := os.Stat(l.path); err == nil && info.Size()%pageSize != 0 {
+		return l.fault(ctx, errors.New("the file ends in the middle of a page"))
+	}
+	switch {
+	case format > Format:
+		return fmt.Errorf("the ledger %s has format %d, from a newer seconder than this one (format %d); upgrade seconder", l.path, format, Format)
+	case format < Format:
+		return l.fault(ctx, migrate(ctx, l.db))
+	}
+	return nil
 }
 
 // connect keeps SQLite's rollback journal, since reading a write-ahead log needs a writable folder.
@@ -121,34 +136,3 @@ func migrate(ctx context.Context, db *sql.DB) error {
 
 // Close releases the database.
 func (l *Ledger) Close() error { return l.db.Close() }
-
-// fault adds the ledger's path and the cure to an error from the database.
-func (l *Ledger) fault(err error) error {
-	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
-		return err
-	}
-	cure := "it is damaged, and nothing is admitted without it. Restore it from a backup, or have a person move it aside and run seconder init, which forgets every review"
-	if failed, ok := errors.AsType[*sqlite.Error](err); ok {
-		switch failed.Code() & 0xff {
-		case codes.SQLITE_BUSY, codes.SQLITE_LOCKED:
-			cure = "another process has held it for 30 s; try again when that has ended"
-		case codes.SQLITE_READONLY, codes.SQLITE_CANTOPEN, codes.SQLITE_PERM:
-			cure = "check that you may write to it and to its folder"
-		case codes.SQLITE_FULL, codes.SQLITE_IOERR:
-			cure = "check that its disk works and has room"
-		}
-	}
-	return fmt.Errorf("cannot use the ledger %s: %w; %s", l.path, err, cure)
-}
-
-// Check reads the whole file, and returns an error when any of it is damaged.
-func (l *Ledger) Check(ctx context.Context) error {
-	var result string
-	if err := l.db.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&result); err != nil {
-		return l.fault(err)
-	}
-	if result != "ok" {
-		return l.fault(errors.New(result))
-	}
-	return nil
-}

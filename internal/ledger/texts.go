@@ -31,16 +31,19 @@ func (l *Ledger) Text(ctx context.Context, digest record.Digest) (string, error)
 	}
 	var packed []byte
 	err := l.db.QueryRowContext(ctx, "SELECT content FROM texts WHERE project = $1 AND digest = $2", l.project, string(digest)).Scan(&packed)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = fmt.Errorf("text %.12s is missing", digest)
+	}
 	if err != nil {
-		return "", l.fault(err)
+		return "", l.fault(ctx, err)
 	}
 	zip, err := zlib.NewReader(bytes.NewReader(packed))
 	if err != nil {
-		return "", l.fault(err)
+		return "", l.fault(ctx, err)
 	}
 	text, err := io.ReadAll(zip)
-	if err == nil && record.DigestOf(text) != digest {
-		err = fmt.Errorf("text %.12s is not as it was written", digest)
+	if err != nil || record.DigestOf(text) != digest {
+		return "", l.fault(ctx, fmt.Errorf("text %.12s is not as it was written", digest))
 	}
-	return string(text), l.fault(err)
+	return string(text), nil
 }
