@@ -59,7 +59,7 @@ func (a Authors) Bars(p policy.Policy, reviewer, vendor string) string {
 func (j *judge) discount(a answer) string {
 	authors := j.authorsOf(a.Thread)
 	switch {
-	case a.Seat != nil && a.Seat.Kind == record.SeatProcess:
+	case a.Seat != nil && a.Seat.Kind != record.SeatAgent && !a.Seat.IsPerson():
 		return "it came from a plain process"
 	case a.Seat != nil && authors.Include(*a.Seat):
 		return "the reviewer is an author"

@@ -35,8 +35,8 @@ func (j *judge) rejections(t tally) tally {
 // anchored returns the waivers and clearances that were given for a link.
 func (j *judge) anchored(l Link) []*record.Exception {
 	return slices.DeleteFunc(slices.Clone(j.exceptions), func(e *record.Exception) bool {
-		valid := (e.Kind == record.Clearance && e.By.IsPerson()) ||
-			(e.Kind == record.Waiver && (e.By.IsPerson() || !j.authorsOf(j.threadOf(e.Candidate)).Include(e.By)))
+		byLead := e.By.Kind == record.SeatAgent && !j.authorsOf(j.threadOf(e.Candidate)).Include(e.By)
+		valid := (e.Kind == record.Clearance && isPersons(e)) || (isWaiver(e) && (isPersons(e) || byLead))
 		return !valid || !covering(l.Covers, e.Candidate, true)
 	})
 }
@@ -129,7 +129,7 @@ func (j *judge) chooseChain() {
 	j.chain = append(slices.Clone(ways[last.From]), last)
 }
 
-// merit ranks the possible last links: what a person acted on, then what a rejection must be
+// merit ranks the possible last links: what was waived, then what a rejection must be
 // answered on, then what has most been read.
 func (j *judge) merit(l Link) []int {
 	score := func(yes bool) int {
@@ -147,7 +147,8 @@ func (j *judge) merit(l Link) []int {
 	slots := j.slots(j.on(l.Covers, true))
 	rejected := slices.ContainsFunc(j.rejected, func(a answer) bool { return covering(l.Covers, a.Candidate, false) })
 	submitted := slices.ContainsFunc(l.Covers, func(c Cover) bool { return j.underWay(c.Candidate) })
-	return []int{score(j.waived(l)), score(rejected), score(slots.count() >= j.wanted()), int(acted), score(submitted), len(slots), score(!l.Squashed), l.Commits, score(len(l.Covers) > 0)}
+	return []int{score(slices.ContainsFunc(j.anchored(l), isPersonsWaiver)), score(j.waived(l)), score(rejected),
+		score(slots.count() >= j.wanted()), int(acted), score(submitted), len(slots), score(!l.Squashed), l.Commits, score(len(l.Covers) > 0)}
 }
 
 // underWay reports whether the candidate has an open assignment.
@@ -170,15 +171,23 @@ func (j *judge) actsOn(index int) []*record.Exception {
 	return acts
 }
 
-// waivedSince reports whether a waiver in the chain answers for what an answer raised. The waiver of
-// the last link also answers for what its threads raise later.
+// waivedSince reports whether a waiver in the chain answers for what an answer raised. One of the whole
+// change answers for everything, and one of the last link for the threads that were shown. One of an
+// earlier link answers only for what had been said by then about that link or the work before it.
 func (j *judge) waivedSince(a answer, kind func(*record.Exception) bool) bool {
 	for i, l := range j.chain {
 		for _, e := range j.anchored(l) {
-			if kind(e) && slices.Contains(e.Threads, a.Thread) && (e.Seq > a.Seq || i == len(j.chain)-1) {
+			shown := len(j.chain) == 1 || slices.Contains(e.Threads, a.Thread)
+			before := covering(l.Covers, a.Candidate, false) || j.older(a.Candidate, e.Candidate)
+			if kind(e) && shown && (i == len(j.chain)-1 || (e.Seq > a.Seq && before && !covering(j.ends, a.Candidate, false))) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+func (j *judge) older(candidate, than string) bool {
+	a, b := j.candidates[candidate], j.candidates[than]
+	return a != nil && b != nil && a.Seq < b.Seq
 }

@@ -12,6 +12,8 @@ import (
 type finding struct {
 	record.FindingStatus
 	raised answer
+	// overruled is set once a person has disposed of it, whatever becomes of it later.
+	overruled bool
 }
 
 func (f finding) blocks() bool { return f.Severity == record.Blocking && f.State.Stands() }
@@ -27,7 +29,7 @@ func (j *judge) weighFindings() {
 	for _, a := range j.answers {
 		for _, f := range a.Findings {
 			byID[f.ID] = f
-			j.findings = append(j.findings, finding{record.FindingStatus{Finding: f, State: record.Open, Review: a.ID, Reviewer: a.Reviewer}, a})
+			j.findings = append(j.findings, finding{FindingStatus: record.FindingStatus{Finding: f, State: record.Open, Review: a.ID, Reviewer: a.Reviewer}, raised: a})
 		}
 	}
 	disposals := record.All[*record.Disposal](j.Records)
@@ -46,15 +48,15 @@ func (j *judge) weighFindings() {
 	}
 }
 
-// dispose applies one disposal, which was of another finding unless the two are twins.
+// dispose applies one disposal, which was of another finding unless the two are twins. A quote that only
+// overlaps may hold code that was never disposed of, so even after a person's disposal it is a dispute.
 func (j *judge) dispose(f *finding, d *record.Disposal, disposed record.Finding) {
 	byPerson := d.By.IsPerson()
 	cameBack := d.Seq < f.raised.began && f.Severity == record.Blocking && review.Overlaps(f.Finding, disposed)
 	switch {
-	case f.Disposal != nil && f.Disposal.By.IsPerson() && !byPerson:
-	case byPerson && (cameBack || twins(f.Finding, disposed)):
-		f.State, f.Disposal = record.Disposed, d
-	case j.policy.Review.Harsh && d.Defect == "":
+	case byPerson && twins(f.Finding, disposed):
+		f.State, f.Disposal, f.overruled = record.Disposed, d, true
+	case f.overruled, !byPerson && j.policy.Review.Harsh && d.Defect == "":
 	case cameBack:
 		f.State, f.Disposal = record.Disputed, d
 	case f.State != record.Disputed && twins(f.Finding, disposed):
@@ -69,8 +71,9 @@ func (j *judge) settlement(f finding, byID map[string]record.Finding) string {
 		return ""
 	}
 	for _, a := range j.answers.after(f.raised.Seq) {
-		names := func(s record.Settlement) bool { return twins(f.Finding, byID[s.Finding]) }
-		if i := slices.IndexFunc(a.Settled, names); i >= 0 && j.discount(a) == "" {
+		names := func(s record.Settlement) bool { return s.How != "" && twins(f.Finding, byID[s.Finding]) }
+		counts := a.Outcome.IsVerdict() && a.Candidate != f.raised.Candidate && j.discount(a) == ""
+		if i := slices.IndexFunc(a.Settled, names); i >= 0 && counts {
 			return a.Settled[i].How
 		}
 	}
@@ -85,16 +88,14 @@ func (j *judge) blockingIn(a answer) []finding {
 // overruled reports whether a person disposed of every blocking finding of a rejection.
 func (j *judge) overruled(a answer) bool {
 	found := j.blockingIn(a)
-	return a.Outcome == record.Changes && !a.Provisional && len(found) > 0 && !slices.ContainsFunc(found, func(f finding) bool {
-		return f.Disposal == nil || !f.Disposal.By.IsPerson()
-	})
+	return a.Outcome == record.Changes && !a.Provisional && len(found) > 0 && !slices.ContainsFunc(found, func(f finding) bool { return !f.overruled })
 }
 
 // reopens returns the question that lifts a rejection once none of its findings stands.
 func (j *judge) reopens(a answer) question {
 	q := question{a.Plan, a.Part, a.Seq}
 	for _, f := range j.blockingIn(a) {
-		if f.State == record.Disposed && !f.Disposal.By.IsPerson() {
+		if f.State == record.Disposed && !f.overruled {
 			q.after = max(q.after, f.Disposal.Seq)
 		}
 	}

@@ -13,10 +13,13 @@ import (
 // NotShownGenerated is why a review names a generated file without showing it.
 const NotShownGenerated = "generated"
 
+// longestPause is how long a pause can last, whatever its record says.
+const longestPause = 24 * time.Hour
+
 // ActivePause returns the pause that is in force at a time, or nil.
 func ActivePause(exceptions []*record.Exception, now time.Time) *record.Exception {
 	for _, e := range slices.Backward(exceptions) {
-		if e.Kind == record.Pause && isPersons(e) && now.Before(e.Until) && !now.Before(e.At) {
+		if e.Kind == record.Pause && isPersons(e) && now.Before(e.Until) && !now.Before(e.At) && now.Sub(e.At) < longestPause {
 			return e
 		} else if e.Kind == record.Pause || e.Kind == record.Resume {
 			break
@@ -42,9 +45,9 @@ func (j *judge) checkRewrite() {
 
 // standing reports whether a hold has a thread among the facts that no person has released since.
 func (j *judge) standing(hold *record.Exception) bool {
-	return hold.Kind == record.Hold && slices.ContainsFunc(hold.Threads, func(thread string) bool {
-		return !slices.ContainsFunc(j.exceptions, func(e *record.Exception) bool {
-			return e.Kind == record.Release && isPersons(e) && e.Seq > hold.Seq && slices.Contains(e.Threads, thread)
+	return hold.Kind == record.Hold && slices.ContainsFunc(record.All[*record.Candidate](j.Records), func(c *record.Candidate) bool {
+		return slices.Contains(hold.Threads, c.Thread) && !slices.ContainsFunc(j.exceptions, func(e *record.Exception) bool {
+			return e.Kind == record.Release && isPersons(e) && e.Seq > hold.Seq && slices.Contains(e.Threads, c.Thread)
 		})
 	})
 }
@@ -80,7 +83,7 @@ func (j *judge) checkPolicy() {
 func (j *judge) cleared(a answer) bool {
 	inChain := false
 	for i, l := range j.chain {
-		if !covering(l.Covers, a.Candidate, false) {
+		if !covering(l.Covers, a.Candidate, true) {
 			continue
 		}
 		inChain = true

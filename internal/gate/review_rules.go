@@ -21,7 +21,7 @@ func (j *judge) checkRejections() {
 		case slices.ContainsFunc(found, func(f finding) bool { return f.State == record.Open }):
 			j.hold(ChangesRequested, NeedsAuthor, a.Reviewer+" asked for changes", j.command("show"))
 		case !slices.ContainsFunc(found, finding.blocks):
-			j.hold(ChangesRequested, NeedsReview, a.Reviewer+" asked for changes; no finding stands now, and a new round must approve", "seconder review")
+			j.hold(ChangesRequested, NeedsAuthor, a.Reviewer+" asked for changes; no finding stands now, and a new round must approve", "seconder review")
 			j.plan.again, j.plan.Prefer = append(j.plan.again, j.reopens(a)), a.Reviewer
 		}
 	}
@@ -46,7 +46,7 @@ func (j *judge) checkFindings() {
 		case ofThisChange || j.waivedSince(f.raised, isWaiver):
 		case f.State == record.Open:
 			open = append(open, f.ID)
-		case f.State == record.Disposed && !f.Disposal.By.IsPerson():
+		case f.State == record.Disposed && !f.overruled:
 			j.requireSeen(f)
 		}
 	}
@@ -99,7 +99,7 @@ func (j *judge) checkRounds() {
 	for _, a := range j.on(j.last().Covers, true) {
 		if (a.Outcome == record.Unparsed || a.Outcome == record.Invalid) && !j.restarted(a) {
 			if failures[a.who()]++; failures[a.who()] == failuresAllowed {
-				j.hold(RoundLimit, NeedsPerson, fmt.Sprintf("%s gave no usable answer %s (%s); a person can allow more runs, or waive", a.Reviewer, times(failuresAllowed), a.Cause), j.command("clear"))
+				j.hold(RoundLimit, NeedsPerson, fmt.Sprintf("%s gave no usable answer %s (%s); a person can allow more runs, or waive", a.Reviewer, times(failuresAllowed), a.cause()), j.command("clear"))
 			}
 		}
 	}
@@ -108,7 +108,7 @@ func (j *judge) checkRounds() {
 // endsDispute reports whether an answer completes an approval that nobody went on to contradict.
 // Otherwise two reviewers who always disagree would keep the rounds going for ever.
 func (j *judge) endsDispute(a answer) bool {
-	if a.Outcome != record.Approve && !j.overruled(a) {
+	if (a.Outcome != record.Approve && !j.overruled(a)) || j.discount(a) != "" {
 		return false
 	}
 	same := j.answers.where(func(b answer) bool { return b.Candidate == a.Candidate })
@@ -154,7 +154,7 @@ func failures(attempts tally) string {
 	var causes []string
 	for _, a := range attempts {
 		if a.Assignment == attempts[len(attempts)-1].Assignment && !a.Outcome.IsVerdict() {
-			causes = append(causes, strings.TrimPrefix(a.Reviewer+": "+a.Cause, ": "))
+			causes = append(causes, strings.TrimPrefix(a.Reviewer+": "+a.cause(), ": "))
 		}
 	}
 	return "no verdict: " + strings.Join(slices.Compact(causes), "; ")

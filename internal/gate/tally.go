@@ -21,6 +21,9 @@ func (a answer) who() string {
 	return a.Reviewer
 }
 
+// cause says why there was no verdict.
+func (a answer) cause() string { return cmp.Or(a.Cause, string(a.Outcome)) }
+
 // tally is answers to one change, oldest first.
 type tally []answer
 
