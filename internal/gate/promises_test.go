@@ -223,9 +223,7 @@ func TestAPersonCanAlwaysDecide(t *testing.T) {
 				earlier = append(earlier, c.Candidate)
 			}
 		}
-		i := slices.IndexFunc(s.Links, func(l gate.Link) bool { return l.From == plan.Link.From && l.To == gate.Head })
-		s.Links[i], *s.link() = *s.link(), s.Links[i]
-		s.submit().release().act(record.Waiver, person, earlier...).exception().Rewrite = s.Rewrite
+		s.submitFrom(plan.Link.From).release().act(record.Waiver, person, earlier...).exception().Rewrite = s.Rewrite
 		if d := s.decide(); d.State != gate.Waived {
 			t.Fatalf("%s: %+v", gist(d), d.Reasons)
 		}

@@ -102,8 +102,13 @@ func (s *story) followUp() *story {
 
 // whole submits all of a change that has several links.
 func (s *story) whole() *story {
-	s.Links = slices.DeleteFunc(s.Links, func(l gate.Link) bool { return l.From == gate.Base && len(l.Covers) == 0 })
-	s.Links = append(s.Links, gate.Link{To: gate.Head, Paths: s.Change.Files})
+	return s.submitFrom(gate.Base)
+}
+
+// submitFrom submits what follows a point.
+func (s *story) submitFrom(point gate.Point) *story {
+	i := slices.IndexFunc(s.Links, func(l gate.Link) bool { return l.From == point && l.To == gate.Head })
+	s.Links[i], *s.link() = *s.link(), s.Links[i]
 	return s.submit()
 }
 
