@@ -1,0 +1,184 @@
+// Package cli is the command line. Its commands parse, call and present, and have no rule of their own.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"seconder/internal/desk"
+	"seconder/internal/gate"
+	"seconder/internal/record"
+	"seconder/internal/report"
+	"seconder/internal/seat"
+	"seconder/internal/view"
+	"seconder/internal/workspace"
+)
+
+// The exit codes.
+const (
+	exitDone    = 0
+	exitRefused = 1
+	exitHeld    = 3
+)
+
+// app is one run of the program.
+type app struct {
+	dir  string
+	json bool
+	exit int
+
+	stdin  io.Reader
+	stdout io.Writer
+	// out takes results, and talk takes progress and errors.
+	out, talk *view.Page
+}
+
+// Run runs one command and returns its exit code.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, out: view.New(stdout), talk: view.New(stderr)}
+	root := a.root()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return a.exit
+	}
+	if ctx.Err() != nil {
+		err = errors.New("interrupted; a review that had started goes on, and seconder status shows it")
+	}
+	a.talk.Error(err)
+	if a.json {
+		_ = a.print(struct {
+			Error string `json:"error"`
+		}{err.Error()}, nil)
+	}
+	return exitRefused
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "seconder",
+		Short: "Hold a change until a reviewer who did not write it approves exactly that change",
+		Long: "seconder holds a change until a reviewer who did not write it approves exactly that change,\n" +
+			"and calls a person only when the risk needs one.\n\nExit codes: 0 admitted or done, 3 held, 1 refused or could not tell.",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if seat.InsideReviewer() && cmd.Parent() != nil && cmd.Parent().Name() != "hook" {
+				return errors.New("you are the reviewer of this change, and seconder's commands do not work here; answer as the prompt asks")
+			}
+			return nil
+		},
+	}
+	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", "", "work on the checkout at `DIR`")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath()) })
+	cobra.EnableCommandSorting = false
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	group("Start here:", a.initCommand(), a.reviewCommand(), a.statusCommand(), a.inboxCommand(), a.pauseCommand())
+	group("Read the record:", a.showCommand(), a.logCommand(), a.evidenceCommand())
+	group("Answer a finding:", a.disposeCommand(), a.defectCommand())
+	group("For a person, in a terminal:", a.clearCommand(), a.waiveCommand(), a.holdCommand(), a.releaseCommand(), a.resumeCommand())
+	group("Set up:", a.uninstallCommand())
+	root.AddCommand(a.hookCommand(), a.runnerCommand())
+	return root
+}
+
+func version() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return "unknown"
+	}
+	return info.Main.Version
+}
+
+// action is a command's work in an open workspace.
+type action func(ctx context.Context, w *workspace.Workspace, args []string) error
+
+// reads runs an action that records nothing.
+func (a *app) reads(do action) func(*cobra.Command, []string) error { return a.opens(desk.Read, do) }
+
+// writes runs an action that cannot do without the ledger.
+func (a *app) writes(do action) func(*cobra.Command, []string) error {
+	return a.opens(desk.Create, func(ctx context.Context, w *workspace.Workspace, args []string) error {
+		if err := w.Writable(); err != nil {
+			return err
+		}
+		return do(ctx, w, args)
+	})
+}
+
+func (a *app) opens(access desk.Access, do action) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		w, err := workspace.Open(cmd.Context(), a.dir, access)
+		if err != nil {
+			return err
+		}
+		defer w.Close()
+		return do(cmd.Context(), w, args)
+	}
+}
+
+// takes checks the number of arguments, and shows the usage when it is wrong.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("%s got %s; use: %s", cmd.Name(), view.Count(len(args), "argument"), cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+// parent returns a command that only has subcommands. Unlike cobra's own, it fails on an unknown one.
+func parent(use, short string, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, RunE: func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			return fmt.Errorf("%s has no command %q; see %s --help", cmd.Name(), args[0], cmd.CommandPath())
+		}
+		return cmd.Help()
+	}}
+	cmd.AddCommand(children...)
+	return cmd
+}
+
+// first returns an optional argument.
+func first(args []string) string {
+	if len(args) == 0 {
+		return ""
+	}
+	return args[0]
+}
+
+// print writes a result as JSON, or else calls text.
+func (a *app) print(result any, text func()) error {
+	if !a.json {
+		text()
+		return nil
+	}
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(result)
+}
+
+func code(ctx context.Context, w *workspace.Workspace) view.Code {
+	return func(candidate string, f record.Finding) []report.Line { return w.Reports().Excerpt(ctx, candidate, f) }
+}
+
+func (a *app) printDecision(ctx context.Context, w *workspace.Workspace, d gate.Decision) error {
+	return a.print(d, func() { a.out.Decision(d, code(ctx, w)) })
+}

@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"seconder/internal/desk"
+	"seconder/internal/record"
+	"seconder/internal/view"
+	"seconder/internal/workspace"
+)
+
+func (a *app) disposeCommand() *cobra.Command {
+	var ask desk.Disposal
+	cmd := &cobra.Command{
+		Use:   "dispose FINDING (--defect ID | --wrong REASON)",
+		Short: "Set a finding aside, as a known defect or as wrong",
+		Long: "After an agent's disposal, seconder review asks the reviewer again and shows it the reason.\n" +
+			"If the reviewer raises the finding again, a person decides. A person's disposal is final.",
+		Args: takes(1, 1),
+		RunE: a.writes(func(ctx context.Context, w *workspace.Workspace, args []string) (err error) {
+			if ask.Finding = args[0]; ask.Defect == "" && ask.Wrong == "" {
+				return errors.New(`say why the finding is set aside: --defect ID for a recorded defect, or --wrong "why"`)
+			}
+			if ask.Proposal, err = changeWith(ctx, w, ask.Finding); err != nil {
+				return err
+			}
+			finding, err := w.Desk.PreviewDisposal(ctx, w.Caller, ask)
+			if err == nil && w.Caller.IsPerson() {
+				err = confirm(ctx, "Overrule it? With no blocking finding left, the rejection counts as an approval.", func(p *view.Page) { p.Finding(finding) })
+			}
+			if err != nil {
+				return err
+			}
+			d, err := w.Desk.Dispose(ctx, w.Caller, ask)
+			if err != nil {
+				return err
+			}
+			return a.recorded(ctx, w, ask.Proposal, d, "the disposal of "+ask.Finding)
+		}),
+	}
+	cmd.Flags().StringVar(&ask.Defect, "defect", "", "the `ID` of the defect that records it, from seconder defect add")
+	cmd.Flags().StringVar(&ask.Wrong, "wrong", "", "the `REASON` why the finding is mistaken")
+	return cmd
+}
+
+// changeWith returns HEAD's change if the finding bears on it, and else the one that it was raised on.
+func changeWith(ctx context.Context, w *workspace.Workspace, finding string) (record.Proposal, error) {
+	raised, err := w.Desk.Raised(ctx, finding)
+	if err != nil {
+		return record.Proposal{}, err
+	}
+	if p, err := w.Propose(ctx, workspace.Ask{}); err == nil {
+		if d, err := w.Desk.Decide(ctx, p); err == nil && slices.ContainsFunc(d.Findings, func(f record.FindingStatus) bool { return f.ID == finding }) {
+			return p, nil
+		}
+	}
+	return w.Named(ctx, raised.Candidate, false)
+}
+
+// defectResult is a defect as the commands print it.
+type defectResult struct {
+	ID     string    `json:"id"`
+	Title  string    `json:"title"`
+	Detail string    `json:"detail"`
+	Who    string    `json:"who"`
+	At     time.Time `json:"at"`
+}
+
+func resultOf(d *record.Defect) defectResult {
+	return defectResult{d.ID, d.Title, d.Detail, d.By.String(), d.At}
+}
+
+func (a *app) defectCommand() *cobra.Command {
+	var detail string
+	add := &cobra.Command{
+		Use: "add TITLE", Short: "Record a defect, and print its id", Args: takes(1, 1),
+		RunE: a.writes(func(ctx context.Context, w *workspace.Workspace, args []string) error {
+			d, err := w.Desk.AddDefect(ctx, w.Caller, args[0], detail)
+			if err != nil {
+				return err
+			}
+			return a.print(resultOf(d), func() { a.out.Line("%s", d.ID) })
+		}),
+	}
+	add.Flags().StringVar(&detail, "detail", "", "more `TEXT` on the defect")
+	list := &cobra.Command{
+		Use: "list", Short: "List the defects, oldest first", Args: takes(0, 0),
+		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
+			defects, err := w.Reports().Defects(ctx)
+			if err != nil {
+				return err
+			}
+			results := []defectResult{}
+			for _, d := range defects {
+				results = append(results, resultOf(d))
+			}
+			return a.print(struct {
+				Defects []defectResult `json:"defects"`
+			}{results}, func() {
+				if len(defects) == 0 {
+					a.talk.Line("No defect is recorded.")
+				}
+				for _, d := range defects {
+					a.out.Line("%s  %s", d.ID, d.Title)
+				}
+			})
+		}),
+	}
+	show := &cobra.Command{
+		Use: "show ID", Short: "Show one defect", Args: takes(1, 1),
+		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, args []string) error {
+			d, err := w.Desk.Defect(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return a.print(resultOf(d), func() {
+				a.out.Line("%s  %s", d.ID, d.Title)
+				a.out.Line("  recorded by %s at %s", d.By, view.Clock(d.At))
+				a.out.Block("  | ", d.Detail)
+			})
+		}),
+	}
+	return parent("defect", "Keep the list of known defects that a finding can be disposed to", add, list, show)
+}

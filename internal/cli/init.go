@@ -1,0 +1,203 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"seconder/internal/config"
+	"seconder/internal/desk"
+	"seconder/internal/git"
+	"seconder/internal/policy"
+	"seconder/internal/record"
+	"seconder/internal/reviewer"
+	"seconder/internal/sandbox"
+	"seconder/internal/seat"
+	"seconder/internal/setup"
+	"seconder/internal/view"
+	"seconder/internal/workspace"
+)
+
+// initResult is what init prints.
+type initResult struct {
+	Remote    string            `json:"remote"`
+	Target    string            `json:"target"`
+	Reviewers []record.Reviewer `json:"reviewers"`
+	setup.Report
+	Notes []string `json:"notes"`
+}
+
+func (a *app) initCommand() *cobra.Command {
+	var remote, branch string
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Guard this repository's main branch",
+		Long: "Records the target, and installs the pre-push and post-commit hooks beside any that are there.\n" +
+			"It writes only inside .git, and can be run again to repair the hooks.",
+		Args: takes(0, 0),
+		RunE: a.writes(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
+			cfg, err := config.Load()
+			if err != nil {
+				return err
+			}
+			if err := chooseTarget(ctx, w, remote, branch); err != nil {
+				return err
+			}
+			result, err := install(ctx, w, cfg)
+			if err != nil {
+				return err
+			}
+			return a.print(result, func() { a.printInit(result) })
+		}),
+	}
+	cmd.Flags().StringVar(&remote, "remote", "", "the `REMOTE` to guard, if not origin")
+	cmd.Flags().StringVar(&branch, "target", "", "the `BRANCH` to guard, if not the remote's default")
+	return cmd
+}
+
+// chooseTarget records a first target, or the other one that a person names.
+func chooseTarget(ctx context.Context, w *workspace.Workspace, remote, branch string) error {
+	was, err := w.Desk.Target(ctx)
+	if err != nil || (was != nil && remote == "" && branch == "") {
+		return err
+	}
+	if was != nil {
+		remote = cmp.Or(remote, was.Remote)
+	}
+	t, err := w.FindTarget(ctx, remote, branch, true)
+	if err != nil {
+		return err
+	}
+	if was == nil && (remote != "" || branch != "") && w.Caller.Kind == record.SeatAgent {
+		// An agent's choice of a first target would be its choice of the rules.
+		usual, err := w.FindTarget(ctx, "", "", true)
+		if err != nil || usual.Remote != t.Remote || usual.Branch != t.Branch {
+			return desk.RequirePerson(w.Caller, "choose the target")
+		}
+	}
+	if was != nil && (was.Remote != t.Remote || was.Branch != t.Branch) {
+		if err := desk.RequirePerson(w.Caller, "change the target"); err != nil {
+			return err
+		}
+		err := confirm(ctx, "Change the target?", func(p *view.Page) {
+			p.Line("The gate guards %s on %s. It will guard %s on %s, and read its policy there.",
+				record.ShortRef(was.Branch), was.Remote, record.ShortRef(t.Branch), t.Remote)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return w.SetTarget(ctx, t)
+}
+
+func install(ctx context.Context, w *workspace.Workspace, cfg config.Config) (result initResult, err error) {
+	program, err := os.Executable()
+	if err != nil {
+		return result, err
+	}
+	rules, err := w.Rules(ctx)
+	if err != nil {
+		return result, err
+	}
+	t, err := w.Target(ctx)
+	if err != nil {
+		return result, err
+	}
+	result = initResult{Remote: t.Remote, Target: t.Branch, Notes: []string{}, Reviewers: append([]record.Reviewer{}, reviewer.Resolve(cfg, rules.Review.By)...)}
+	if result.Report, err = setup.InstallHooks(ctx, w.Repo, program); err != nil {
+		return result, err
+	}
+	if rules.Fault != "" {
+		result.Problems = append(result.Problems, setup.Problem{What: "the target's policy cannot be read, so every change is held: " + rules.Fault,
+			Cure: "commit a repair, and have a person waive it"})
+	}
+	if !slices.ContainsFunc(result.Reviewers, func(r record.Reviewer) bool { return r.Unavailable == "" }) {
+		result.Problems = append(result.Problems, setup.Problem{What: "no reviewer can be run here, so every change is held",
+			Cure: "install claude, codex, gemini, copilot or opencode, then run seconder doctor"})
+	}
+	if rules.Mode != policy.Enforce {
+		result.Notes = append(result.Notes, fmt.Sprintf("The policy has mode: %s, so no push is stopped.", rules.Mode))
+	}
+	if !t.Published {
+		result.Notes = append(result.Notes, fmt.Sprintf("%s is not on %s yet. What it holds now needs no review; all later work does.", record.ShortRef(t.Branch), t.Remote))
+	}
+	if rules.Gate.Push != policy.PushAll {
+		result.Notes = append(result.Notes, "A merge made on a forge, such as a pull request's, passes no local hook. "+
+			"To have every pushed branch reviewed first (gate.push: all), commit the result of: seconder policy set gate.push all")
+	}
+	return result, nil
+}
+
+func (a *app) printInit(result initResult) {
+	a.out.Line("Pushes to %s on %s now need a review.", a.out.Paint(view.Strong, record.ShortRef(result.Target)), result.Remote)
+	for _, done := range result.Done {
+		a.out.Line("  %s", done)
+	}
+	label := "reviewer"
+	for _, r := range result.Reviewers {
+		if r.Unavailable != "" {
+			a.out.Line("  cannot run %s: %s", r.Name, r.Unavailable)
+			continue
+		}
+		a.out.Line("  %s: %s (%s)", label, a.out.Paint(view.Strong, r.Name), cmp.Or(r.Vendor, "vendor unknown"))
+		label = "then"
+	}
+	if len(result.Reviewers) > 1 {
+		a.out.Line("  A reviewer of the author's own vendor goes last.")
+	}
+	a.printProblems(result.Problems)
+	for _, note := range result.Notes {
+		a.out.Line("")
+		a.out.Line("%s", note)
+	}
+}
+
+func (a *app) printProblems(problems []setup.Problem) {
+	for _, problem := range problems {
+		a.out.Line("%s: %s", a.out.Paint(view.Bad, "problem"), problem.What)
+		a.out.Line("  cure: %s", problem.Cure)
+	}
+}
+
+func (a *app) uninstallCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "uninstall",
+		Short: "Remove the hooks, and put back what was there (not for an agent)",
+		Long:  "Removes seconder's hooks and its cached checkouts. The ledger stays, so that a later init finds the record.",
+		Args:  takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if caller := seat.Current(); caller.Kind == record.SeatAgent {
+				return desk.RequirePerson(caller, "take the gate away")
+			}
+			// The ledger is left unopened, so that a broken one cannot keep the hooks in.
+			repo, err := git.Open(cmd.Context(), a.dir)
+			if err != nil {
+				return err
+			}
+			report, err := setup.UninstallHooks(cmd.Context(), repo)
+			if err != nil {
+				return err
+			}
+			if err := sandbox.Remove(repo.CommonDir); err != nil {
+				report.Problems = append(report.Problems, setup.Problem{What: "the cached checkouts stay: " + err.Error(), Cure: "run seconder uninstall again"})
+			}
+			return a.print(report, func() {
+				if len(report.Done) == 0 {
+					a.out.Line("No hook of seconder's was installed.")
+				}
+				for _, done := range report.Done {
+					a.out.Line("%s", done)
+				}
+				a.printProblems(report.Problems)
+				if _, err := os.Stat(workspace.StateDir(repo)); !errors.Is(err, os.ErrNotExist) {
+					a.out.Line("The record stays in %s; delete that folder to forget it.", workspace.StateDir(repo))
+				}
+			})
+		},
+	}
+}

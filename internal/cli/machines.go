@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"seconder/internal/desk"
+	"seconder/internal/hook"
+	"seconder/internal/runner"
+	"seconder/internal/workspace"
+)
+
+func (a *app) hookCommand() *cobra.Command {
+	cmd := parent("hook", "Answer one of git's hooks", &cobra.Command{
+		Use: "pre-push REMOTE URL", Short: "Refuse a push of what is not admitted; reads git's input", Args: takes(0, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			admitted, err := hook.PrePush(cmd.Context(), a.dir, first(args), a.stdin, a.talk)
+			if !admitted {
+				a.exit = exitHeld
+			}
+			return err
+		},
+	}, &cobra.Command{
+		Use: "post-commit", Short: "Note who made the commit", Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error { return hook.PostCommit(cmd.Context(), a.dir) },
+	})
+	cmd.Hidden = true
+	return cmd
+}
+
+func (a *app) runnerCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: runner.Command + " ASSIGNMENT", Hidden: true, Args: takes(1, 1),
+		RunE: a.opens(desk.Write, func(ctx context.Context, w *workspace.Workspace, args []string) error {
+			if err := w.Writable(); err != nil {
+				return err
+			}
+			// A runner that is told to end says nothing, so that whoever waits starts another.
+			if err := w.Runner().Serve(ctx, args[0]); ctx.Err() == nil {
+				return err
+			}
+			return nil
+		}),
+	}
+}

@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"seconder/internal/desk"
+	"seconder/internal/record"
+	"seconder/internal/report"
+	"seconder/internal/workspace"
+)
+
+// subject returns the named candidate, or HEAD's, which is nil if it was never submitted.
+func subject(ctx context.Context, w *workspace.Workspace, args []string) (*record.Candidate, error) {
+	if len(args) > 0 {
+		return w.Desk.Candidate(ctx, args[0])
+	}
+	return w.Subject(ctx)
+}
+
+func show(ctx context.Context, w *workspace.Workspace, args []string) (shown report.Shown, err error) {
+	c, err := subject(ctx, w, args)
+	if err != nil {
+		return shown, err
+	}
+	var p record.Proposal
+	if c == nil {
+		if p, err = w.Propose(ctx, workspace.Ask{}); err == nil {
+			shown, err = w.Reports().ShowChange(ctx, p)
+		}
+	} else if p, err = w.Current(ctx, c); err == nil {
+		shown, err = w.Reports().Show(ctx, c)
+	}
+	if err == nil {
+		shown.Decision, err = w.Localise(ctx, p, shown.Decision)
+	}
+	return shown, err
+}
+
+func (a *app) showCommand() *cobra.Command {
+	var patch bool
+	cmd := &cobra.Command{
+		Use:   "show [CANDIDATE]",
+		Short: "Show a change with all of its reviews and findings",
+		Args:  takes(0, 1),
+		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, args []string) error {
+			shown, err := show(ctx, w, args)
+			if err != nil {
+				return err
+			}
+			if !patch {
+				shown.Patch = ""
+			}
+			return a.print(shown, func() { a.out.Shown(shown, code(ctx, w)) })
+		}),
+	}
+	cmd.Flags().BoolVar(&patch, "patch", false, "print the patch too")
+	return cmd
+}
+
+func (a *app) evidenceCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "evidence [CANDIDATE]",
+		Short: "Print the whole record of a change: patch, prompts, replies and decision",
+		Args:  takes(0, 1),
+		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, args []string) error {
+			c, err := subject(ctx, w, args)
+			if err != nil {
+				return err
+			} else if c == nil {
+				return errors.New("this change was never submitted, so it has no record; run seconder review, or name a candidate from seconder log")
+			}
+			evidence, err := w.Reports().Evidence(ctx, c)
+			if err != nil {
+				return err
+			}
+			evidence.Change.Checkout = w.Repo.Root
+			return a.print(evidence, func() { a.out.Evidence(evidence) })
+		}),
+	}
+}
+
+func (a *app) logCommand() *cobra.Command {
+	var limit uint16
+	cmd := &cobra.Command{
+		Use:   "log",
+		Short: "List submissions, reviews and exceptions, newest first",
+		Args:  takes(0, 0),
+		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
+			events, err := w.Reports().Log(ctx, int(limit))
+			if err != nil {
+				return err
+			}
+			return a.print(struct {
+				Events []report.Event `json:"events"`
+			}{events}, func() { a.out.Log(events) })
+		}),
+	}
+	cmd.Flags().Uint16VarP(&limit, "limit", "n", 50, "list at most `N` events, or all with 0")
+	return cmd
+}
+
+func (a *app) inboxCommand() *cobra.Command {
+	var wait bool
+	cmd := &cobra.Command{
+		Use:   "inbox",
+		Short: "List the held changes that wait for you",
+		Long:  "A person sees every held change that waits for a person or for its author. An agent sees its own.",
+		Args:  takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			items, err := a.inbox(cmd.Context(), wait)
+			if err != nil {
+				return err
+			}
+			return a.print(struct {
+				Items []report.Item `json:"items"`
+			}{items}, func() { a.out.Inbox(items) })
+		},
+	}
+	cmd.Flags().BoolVar(&wait, "wait", false, "wait until there is something")
+	return cmd
+}
+
+// inbox opens the workspace anew for each look, since branches move and a first ledger may appear.
+func (a *app) inbox(ctx context.Context, wait bool) ([]report.Item, error) {
+	for {
+		w, err := workspace.Open(ctx, a.dir, desk.Read)
+		if err != nil {
+			return nil, err
+		}
+		var items []report.Item
+		seen, err := w.Reports().Revision(ctx)
+		if err == nil {
+			items, err = w.Reports().Inbox(ctx, w.Caller)
+		}
+		if err == nil && wait && len(items) == 0 {
+			err = w.Reports().AwaitChange(ctx, seen, 5*time.Second)
+		}
+		if w.Close(); err != nil || !wait || len(items) > 0 {
+			return items, err
+		}
+	}
+}

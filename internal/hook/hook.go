@@ -1,0 +1,110 @@
+// Package hook answers git's hooks.
+package hook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"seconder/internal/desk"
+	"seconder/internal/gate"
+	"seconder/internal/git"
+	"seconder/internal/policy"
+	"seconder/internal/record"
+	"seconder/internal/report"
+	"seconder/internal/seat"
+	"seconder/internal/view"
+	"seconder/internal/workspace"
+)
+
+// PrePush reports whether every gated ref of a push is admitted. Input is what git gives the hook.
+func PrePush(ctx context.Context, dir, remote string, input io.Reader, page *view.Page) (admitted bool, err error) {
+	updates, err := parsePush(input)
+	if err != nil || len(updates) == 0 {
+		return err == nil, err
+	}
+	w, err := workspace.Open(ctx, dir, desk.Write)
+	if err != nil {
+		return false, fmt.Errorf("push refused: %w", err)
+	}
+	defer w.Close()
+	admitted = true
+	for _, u := range updates {
+		landing, err := w.ProposePush(ctx, remote, u)
+		ok := landing == nil
+		if err == nil && landing != nil {
+			ok, err = land(ctx, w, u, landing, page)
+		}
+		if err != nil && landing != nil && landing.Policy.Mode != policy.Enforce {
+			page.Error(fmt.Errorf("no advice on this push: %w", err))
+		} else if err != nil {
+			return false, fmt.Errorf("push to %s refused: %w", record.ShortRef(u.Ref), err)
+		} else if !ok {
+			admitted = false
+		}
+	}
+	return admitted, nil
+}
+
+func land(ctx context.Context, w *workspace.Workspace, u workspace.Update, landing *workspace.Landing, page *view.Page) (bool, error) {
+	if seat.InsideReviewer() {
+		return false, errors.New("a reviewer does not push")
+	}
+	wait := page.Wait()
+	d, err := w.Land(ctx, landing, wait.Watch)
+	wait.End()
+	if err != nil || d.State == gate.Off || d.State == gate.Empty {
+		return d.Admitted, err
+	}
+	verb := "refused"
+	if d.Admitted {
+		verb = "admitted"
+	}
+	page.Line("seconder: push to %s %s", record.ShortRef(u.Ref), verb)
+	page.Decision(d, func(candidate string, f record.Finding) []report.Line { return w.Reports().Excerpt(ctx, candidate, f) })
+	return d.Admitted, nil
+}
+
+// parsePush reads from the right, since the source is whatever the user typed and can hold spaces.
+func parsePush(input io.Reader) ([]workspace.Update, error) {
+	text, err := io.ReadAll(input)
+	if err != nil {
+		return nil, err
+	}
+	present := func(id string) string {
+		if strings.Trim(id, "0") == "" {
+			return ""
+		}
+		return id
+	}
+	var updates []workspace.Update
+	for line := range strings.Lines(string(text)) {
+		words := strings.Fields(line)
+		n := len(words)
+		if n == 0 {
+			continue
+		} else if n < 4 || !git.IsID(words[n-1]) || !git.IsID(words[n-3]) {
+			return nil, fmt.Errorf("push refused: %q is not a line that git gives a pre-push hook; run seconder doctor", line)
+		}
+		updates = append(updates, workspace.Update{Source: strings.Join(words[:n-3], " "), New: present(words[n-3]), Ref: words[n-2], Old: present(words[n-1])})
+	}
+	return updates, nil
+}
+
+// PostCommit notes who made the commit.
+func PostCommit(ctx context.Context, dir string) error {
+	if seat.InsideReviewer() {
+		return nil
+	}
+	w, err := workspace.Open(ctx, dir, desk.Write)
+	if err == nil {
+		defer w.Close()
+		err = w.NoteCommit(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("the commit was made, but its author was not noted: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"seconder/internal/record"
+)
+
+// Evidence is the whole record of a change. It can be read without the repository or the ledger.
+type Evidence struct {
+	Shown
+	WrittenAt time.Time `json:"written_at"`
+	// Versions are all candidates of the change's threads, and Runs all that reviewers were asked, oldest first.
+	Versions []Version `json:"versions"`
+	Runs     []Run     `json:"runs"`
+}
+
+// Version is one submitted state of the work.
+type Version struct {
+	Candidate string    `json:"candidate"`
+	At        time.Time `json:"at"`
+	By        string    `json:"by"`
+	Base      string    `json:"base"`
+	Head      string    `json:"head"`
+	PatchID   string    `json:"patch_id"`
+	Message   string    `json:"message"`
+	Patch     string    `json:"patch"`
+}
+
+// Run is one question to a reviewer with its answer, both word for word.
+type Run struct {
+	Review    string         `json:"review"`
+	At        time.Time      `json:"at"`
+	Candidate string         `json:"candidate"`
+	Reviewer  string         `json:"reviewer"`
+	Outcome   record.Outcome `json:"outcome"`
+	Prompt    string         `json:"prompt"`
+	Reply     string         `json:"reply"`
+}
+
+// Evidence collects the record of a stored candidate.
+func (r Reader) Evidence(ctx context.Context, c *record.Candidate) (Evidence, error) {
+	shown, err := r.Show(ctx, c)
+	if err != nil {
+		return Evidence{}, err
+	}
+	text := func(digest record.Digest) string {
+		text, failed := r.Book.Text(ctx, digest)
+		err = errors.Join(err, failed)
+		return text
+	}
+	e := Evidence{Shown: shown, WrittenAt: time.Now().UTC().Truncate(time.Second), Versions: []Version{}, Runs: []Run{}}
+	for _, v := range record.All[*record.Candidate](shown.records) {
+		e.Versions = append(e.Versions, Version{v.ID, v.At, v.By.String(), v.Base, v.Head, v.PatchID, v.Message, text(v.Patch)})
+	}
+	for _, run := range record.All[*record.Review](shown.records) {
+		if run.Prompt != "" {
+			e.Runs = append(e.Runs, Run{run.ID, run.At, run.Candidate, run.Reviewer, run.Outcome, text(run.Prompt), text(run.Reply)})
+		}
+	}
+	return e, err
+}

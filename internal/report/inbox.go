@@ -1,0 +1,108 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"seconder/internal/coverage"
+	"seconder/internal/gate"
+	"seconder/internal/ledger"
+	"seconder/internal/record"
+)
+
+// ItemKind says in which role the caller is wanted.
+type ItemKind string
+
+// A person must decide, or the change's author must fix it or ask again.
+const (
+	ForPerson ItemKind = "person"
+	ForAuthor ItemKind = "author"
+)
+
+// Item is a held change that waits for the caller.
+type Item struct {
+	Kind      ItemKind      `json:"kind"`
+	Candidate string        `json:"candidate"`
+	PatchID   string        `json:"patch_id"`
+	Branch    string        `json:"branch,omitempty"`
+	Subject   string        `json:"subject"`
+	Since     time.Time     `json:"since"`
+	Reasons   []gate.Reason `json:"reasons"`
+}
+
+// Inbox lists what waits for the caller, oldest first. An agent sees its own work; anyone else sees all.
+func (r Reader) Inbox(ctx context.Context, caller record.Seat) ([]Item, error) {
+	found, err := r.newest(ctx, recentCandidates, ledger.KindKey(&record.Candidate{}))
+	if err != nil {
+		return nil, err
+	}
+	items, seen := []Item{}, map[string]bool{}
+	for _, c := range slices.Backward(record.All[*record.Candidate](found)) {
+		if seen[c.Thread] {
+			continue
+		}
+		seen[c.Thread] = true
+		item, err := r.item(ctx, caller, c)
+		if err != nil {
+			return nil, fmt.Errorf("decide on %s: %w", c.ID, err)
+		} else if item != nil {
+			items = append(items, *item)
+		}
+	}
+	slices.Reverse(items)
+	return items, nil
+}
+
+func (r Reader) item(ctx context.Context, caller record.Seat, c *record.Candidate) (*Item, error) {
+	records, err := r.thread(ctx, c.Thread)
+	if err != nil || (caller.Kind == record.SeatAgent && !gate.AuthorsOf(records, c.Thread).Include(caller)) {
+		return nil, err
+	}
+	p, err := r.Current(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	if landed, err := r.landed(ctx, c, p, records); landed || err != nil {
+		return nil, err
+	}
+	found, err := coverage.Gather(ctx, r.Store, r.Book, p, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	d := found.Decide()
+	item := &Item{Kind: ForAuthor, Candidate: c.ID, PatchID: c.PatchID, Branch: p.Branch, Subject: subject(c), Since: records[len(records)-1].Header().At, Reasons: d.Reasons}
+	switch {
+	case d.State != gate.Held, d.Needs == gate.NeedsReview && len(record.OpenAssignments(records)) > 0:
+		return nil, nil
+	case d.Needs == gate.NeedsPerson && caller.Kind == record.SeatAgent:
+		return nil, nil
+	case d.Needs == gate.NeedsPerson:
+		item.Kind = ForPerson
+	}
+	return item, nil
+}
+
+// Revision changes whenever the ledger does.
+func (r Reader) Revision(ctx context.Context) (int64, error) {
+	if r.Book == nil {
+		return 0, nil
+	}
+	return r.Book.Head(ctx)
+}
+
+// AwaitChange returns once the ledger has left a revision, or after a while.
+func (r Reader) AwaitChange(ctx context.Context, revision int64, limit time.Duration) error {
+	for end := time.Now().Add(limit); time.Now().Before(end); {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(200 * time.Millisecond):
+		}
+		if now, err := r.Revision(ctx); err != nil || now != revision {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"seconder/internal/ledger"
+	"seconder/internal/record"
+)
+
+// Event is one line of the log.
+type Event struct {
+	ID string    `json:"id"`
+	At time.Time `json:"at"`
+	// Kind is candidate, review, disposal, defect, target, or a kind of exception.
+	Kind      string         `json:"kind"`
+	Who       string         `json:"who"`
+	Candidate string         `json:"candidate,omitempty"`
+	Outcome   record.Outcome `json:"outcome,omitempty"`
+	Risk      record.Risk    `json:"risk,omitempty"`
+	Until     time.Time      `json:"until,omitzero"`
+	// Text is the subject, summary, cause or reason.
+	Text string `json:"text"`
+}
+
+// Log returns the latest events, newest first. A count of 0 means all.
+func (r Reader) Log(ctx context.Context, count int) ([]Event, error) {
+	var keys []ledger.Key
+	for _, kind := range []record.Record{&record.Candidate{}, &record.Review{}, &record.Exception{}, &record.Disposal{}, &record.Defect{}, &record.Target{}} {
+		keys = append(keys, ledger.KindKey(kind))
+	}
+	found, err := r.newest(ctx, int64(cmp.Or(count, math.MaxInt32)), keys...)
+	events := []Event{}
+	for _, rec := range slices.Backward(found) {
+		events = append(events, eventOf(rec))
+	}
+	return events, err
+}
+
+func eventOf(rec record.Record) Event {
+	e := Event{ID: rec.Header().ID, At: rec.Header().At, Kind: rec.StoredAs()}
+	switch r := rec.(type) {
+	case *record.Candidate:
+		e.Who, e.Candidate, e.Text = r.By.String(), r.ID, subject(r)
+	case *record.Review:
+		e.Who, e.Candidate, e.Outcome, e.Risk, e.Text = r.Reviewer, r.Candidate, r.Outcome, r.Risk, cmp.Or(r.Cause, r.Summary)
+		if r.Provisional {
+			e.Text = "first answer; asked again for findings that quote the change"
+		}
+	case *record.Exception:
+		e.Kind, e.Who, e.Candidate, e.Text, e.Until = string(r.Kind), r.By.String(), r.Candidate, r.Reason, r.Until
+	case *record.Disposal:
+		e.Who, e.Text = r.By.String(), r.Finding+" is wrong: "+r.Wrong
+		if r.Defect != "" {
+			e.Text = r.Finding + " is the defect " + r.Defect
+		}
+	case *record.Defect:
+		e.Who, e.Text = r.By.String(), r.ID+" "+r.Title
+	case *record.Target:
+		e.Who, e.Text = r.By.String(), record.ShortRef(r.Branch)+" on "+r.Remote
+		if !r.Published {
+			e.Text += ", not pushed yet; baseline " + cmp.Or(r.Baseline[:min(10, len(r.Baseline))], "empty")
+		}
+	}
+	return e
+}
+
+func subject(c *record.Candidate) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(c.Message, c.Proposal.Summary)), "\n")
+	if line == "" && c.Proposal.Rewrite != nil {
+		return "rewrite of " + record.ShortRef(c.Proposal.Target)
+	}
+	return line
+}
+
+// Defects returns the built-in list, oldest first.
+func (r Reader) Defects(ctx context.Context) ([]*record.Defect, error) {
+	found, err := r.newest(ctx, math.MaxInt32, ledger.KindKey(&record.Defect{}))
+	return append([]*record.Defect{}, record.All[*record.Defect](found)...), err
+}

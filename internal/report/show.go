@@ -1,0 +1,157 @@
+// Package report reads the ledger for people and their scripts. It decides nothing and writes nothing.
+package report
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"seconder/internal/coverage"
+	"seconder/internal/gate"
+	"seconder/internal/git"
+	"seconder/internal/ledger"
+	"seconder/internal/record"
+)
+
+// Reader reports on one project. A nil Book is an empty ledger.
+type Reader struct {
+	Store *git.Store
+	Book  *ledger.Ledger
+	// Current returns a candidate's proposal with the tips as they stand now.
+	Current func(context.Context, *record.Candidate) (record.Proposal, error)
+}
+
+// Shown is a change with its decision and its author's account.
+type Shown struct {
+	gate.Decision
+	// Landed is set when the target holds the change. The decision is then the one from before that.
+	Landed bool `json:"landed"`
+	// SupersededBy names the thread's latest candidate, when that is another.
+	SupersededBy string   `json:"superseded_by,omitempty"`
+	Branch       string   `json:"branch,omitempty"`
+	Issue        string   `json:"issue,omitempty"`
+	Authors      []string `json:"authors"`
+	Message      string   `json:"message"`
+	Summary      string   `json:"summary,omitempty"`
+	Evidence     string   `json:"evidence,omitempty"`
+	Patch        string   `json:"patch,omitempty"`
+
+	records record.Set
+}
+
+func (r Reader) newest(ctx context.Context, count int64, keys ...ledger.Key) (record.Set, error) {
+	if r.Book == nil {
+		return nil, nil
+	}
+	head, err := r.Book.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r.Book.Newest(ctx, head, count, keys...)
+}
+
+func (r Reader) thread(ctx context.Context, id string) (record.Set, error) {
+	head, err := r.Book.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r.Book.Find(ctx, head, coverage.ThreadKey(id))
+}
+
+// recentCandidates bounds the searches that have no key of their own.
+const recentCandidates = 500
+
+// Latest returns the newest candidate that matches, or nil.
+func (r Reader) Latest(ctx context.Context, match func(*record.Candidate) bool) (*record.Candidate, error) {
+	found, err := r.newest(ctx, recentCandidates, ledger.KindKey(&record.Candidate{}))
+	for _, c := range slices.Backward(record.All[*record.Candidate](found)) {
+		if match(c) {
+			return c, nil
+		}
+	}
+	return nil, err
+}
+
+// ShowChange describes a change, whether or not it was submitted.
+func (r Reader) ShowChange(ctx context.Context, p record.Proposal) (Shown, error) {
+	c, err := coverage.Gather(ctx, r.Store, r.Book, p, time.Now())
+	if err != nil {
+		return Shown{}, err
+	}
+	return describe(ctx, c)
+}
+
+// Show describes a stored candidate.
+func (r Reader) Show(ctx context.Context, c *record.Candidate) (Shown, error) {
+	p, err := r.Current(ctx, c)
+	if err != nil {
+		return Shown{}, err
+	}
+	records, err := r.thread(ctx, c.Thread)
+	if err != nil {
+		return Shown{}, err
+	}
+	landed, err := r.landed(ctx, c, p, records)
+	if err != nil {
+		return Shown{}, err
+	}
+	var shown Shown
+	if landed {
+		shown, err = r.recall(ctx, c, records)
+	} else {
+		shown, err = r.ShowChange(ctx, p)
+	}
+	shown.Candidate, shown.Landed = c.ID, landed
+	if last := record.Last[*record.Candidate](records); last != nil && last.ID != c.ID {
+		shown.SupersededBy = last.ID
+	}
+	return shown, err
+}
+
+func (r Reader) landed(ctx context.Context, c *record.Candidate, p record.Proposal, records record.Set) (bool, error) {
+	if slices.ContainsFunc(record.All[*record.Landed](records), func(l *record.Landed) bool { return l.Candidate == c.ID }) {
+		return true, nil
+	}
+	if p.Tip == "" || p.Tip == c.Proposal.Tip {
+		return false, nil
+	}
+	if landed, err := coverage.Landed(ctx, r.Store, c, p.Tip); landed || err != nil {
+		return landed, err
+	}
+	// A later commit of the same push can have changed every file again.
+	return r.Store.IsAncestor(ctx, c.Head, p.Tip)
+}
+
+// recall decides as of the thread's last record from before anything was seen to have landed it.
+func (r Reader) recall(ctx context.Context, c *record.Candidate, records record.Set) (Shown, error) {
+	last := c.Header()
+	for _, rec := range records {
+		if l, ok := rec.(*record.Landed); ok && l.Candidate == c.ID {
+			break
+		} else if !ok {
+			last = rec.Header()
+		}
+	}
+	past, err := coverage.GatherAt(ctx, r.Store, r.Book, c.Proposal, last.At, last.Seq)
+	if err != nil {
+		return Shown{}, err
+	}
+	return describe(ctx, past)
+}
+
+func describe(ctx context.Context, c *coverage.Case) (shown Shown, err error) {
+	p := c.Proposal
+	shown = Shown{Decision: c.Decide(), Branch: p.Branch, Issue: p.Issue, Summary: p.Summary, Evidence: p.Evidence, Authors: []string{}, records: c.Facts.Records}
+	for _, thread := range c.Threads {
+		for _, author := range gate.AuthorsOf(c.Facts.Records, thread).Seats {
+			if !slices.Contains(shown.Authors, author.String()) {
+				shown.Authors = append(shown.Authors, author.String())
+			}
+		}
+	}
+	if c.Change != nil {
+		shown.Message = c.Change.Message()
+		shown.Patch, _, err = c.Change.Canonical(ctx)
+	}
+	return shown, err
+}

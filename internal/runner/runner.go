@@ -1,0 +1,122 @@
+// Package runner turns an assignment into reviews. It works in a process of its own, so that a
+// review outlives the command that asked for it.
+package runner
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"seconder/internal/config"
+	"seconder/internal/desk"
+	"seconder/internal/git"
+	"seconder/internal/record"
+	"seconder/internal/review"
+	"seconder/internal/reviewer"
+	"seconder/internal/sandbox"
+	"seconder/internal/seat"
+)
+
+// Runner reviews for one repository.
+type Runner struct {
+	Repo  *git.Repo
+	Store *git.Store
+	Desk  *desk.Desk
+	// Locks is a folder that every runner of the repository can reach.
+	Locks string
+}
+
+// Serve works on an assignment until it is closed. If another runner is at it, Serve stands by to take over.
+func (r Runner) Serve(ctx context.Context, assignment string) error {
+	if _, err := r.Desk.Progress(ctx, assignment); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(r.Locks, 0o777); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(r.Locks, assignment))
+	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return fmt.Errorf("lock the assignment: %w", err)
+	}
+	defer lock.Close()
+	progress, err := r.Desk.Progress(ctx, assignment)
+	if err != nil {
+		return err
+	}
+	if !progress.Done {
+		if err := r.work(ctx, progress); err != nil {
+			return err
+		}
+	}
+	os.Remove(lock.Path())
+	return nil
+}
+
+func (r Runner) work(ctx context.Context, progress desk.Progress) error {
+	cfg, err := config.Load()
+	if err != nil {
+		return err
+	}
+	offer := desk.Offer{Assignment: progress.Assignment.ID, Holder: seat.Self(), Reviewers: reviewer.Resolve(cfg, progress.Assignment.By)}
+	// A runner keeps the lock for life. Unlike a process id, that holds across reboots and containers.
+	if progress.Claim != nil {
+		offer.Lost = progress.Claim.ID
+	}
+	for {
+		round, err := r.Desk.Claim(ctx, offer)
+		if err != nil || round == nil {
+			return err
+		}
+		if err := r.play(ctx, cfg, round); err != nil {
+			return err
+		}
+	}
+}
+
+// play asks about each part in turn, and stores each answer as it comes.
+func (r Runner) play(ctx context.Context, cfg config.Config, round *desk.Round) error {
+	fill := func(ctx context.Context, dir string) error { return r.Store.Checkout(ctx, dir, round.Commit) }
+	checkout, err := sandbox.Open(ctx, r.Repo.CommonDir, fill)
+	if err != nil {
+		_, err = r.Desk.Complete(ctx, round.Tasks[0], record.Run{Failure: record.Error, Cause: "cannot make its checkout: " + err.Error()})
+		return err
+	}
+	defer checkout.Close()
+	for _, task := range round.Tasks {
+		for next := &task; next != nil; {
+			run, err := Ask(ctx, cfg, round.Reviewer.Name, next.Request, checkout, round.Timeout)
+			if err != nil {
+				return err
+			}
+			done, err := r.Desk.Complete(ctx, *next, run)
+			if err != nil || done.Failed {
+				return err
+			}
+			next = done.Again
+		}
+	}
+	return nil
+}
+
+// Ask launches a reviewer once. A run that leaves the checkout changed is invalid, whatever it said.
+func Ask(ctx context.Context, cfg config.Config, name string, request review.Request, checkout *sandbox.Checkout, timeout time.Duration) (record.Run, error) {
+	prompt, err := review.Prompt(request)
+	if err != nil {
+		return record.Run{}, err
+	}
+	packet, err := review.Packet(request)
+	if err != nil {
+		return record.Run{}, err
+	}
+	run := reviewer.Run(ctx, cfg, name, reviewer.Job{Prompt: prompt, Packet: packet, Schema: review.Schema(), Checkout: checkout.Dir(), Timeout: timeout})
+	if changed, err := checkout.Changed(); err != nil {
+		run.Failure, run.Cause = record.Invalid, "its checkout cannot be checked: "+err.Error()
+	} else if changed != "" {
+		run.Failure, run.Cause = record.Invalid, "it changed its checkout: "+changed
+	}
+	return run, ctx.Err()
+}

@@ -1,0 +1,227 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"seconder/internal/desk"
+	"seconder/internal/gate"
+	"seconder/internal/record"
+	"seconder/internal/report"
+	"seconder/internal/review"
+)
+
+// Code returns the lines around a finding in a candidate.
+type Code func(candidate string, f record.Finding) []report.Line
+
+// shownFindings is how many a short decision lists.
+const shownFindings = 10
+
+// Decision prints what someone needs in order to act: the state, why, and the findings that stand.
+func (p *Page) Decision(d gate.Decision, code Code) {
+	p.headline(d, false)
+	p.reasons(d)
+	for _, r := range d.Reviews {
+		if r.Counted {
+			p.review(r, false)
+		}
+	}
+	for _, e := range d.Exceptions {
+		if e.InForce && e.Kind != record.Hold {
+			p.exception(e)
+		}
+	}
+	standing := slices.DeleteFunc(review.Gravest(d.Findings), func(f record.FindingStatus) bool {
+		return !f.State.Stands() || (f.Severity == record.Note && !reviewOf(d, f).Counted)
+	})
+	for _, f := range standing[:min(len(standing), shownFindings)] {
+		p.finding(d, f, code, 600)
+	}
+	if more := len(standing) - shownFindings; more > 0 {
+		p.Line("")
+		p.Line("%d more: seconder show %s", more, d.Candidate)
+	}
+	p.advice(d)
+}
+
+func (p *Page) headline(d gate.Decision, landed bool) {
+	target := record.ShortRef(d.Change.Target)
+	what := strings.TrimSpace(fmt.Sprintf("%s %s for %s", d.Candidate, "("+Count(len(d.Change.Files), "file")+")", target))
+	if d.Candidate == "" {
+		what = fmt.Sprintf("%s for %s", Count(len(d.Change.Files), "changed file"), target)
+	}
+	switch {
+	case landed:
+		p.Line("%s: %s; it was %s", p.Paint(Strong, "landed"), what, d.State)
+	case d.State == gate.Held:
+		who := map[gate.Needs]string{gate.NeedsAuthor: "its author", gate.NeedsReview: "a review", gate.NeedsPerson: "a person"}[d.Needs]
+		p.Line("%s: %s, needs %s", p.Paint(Bad, "held"), what, who)
+	case d.State == gate.Empty:
+		p.Line("%s: nothing here that %s lacks", p.Paint(Good, "empty"), target)
+	case d.State == gate.Off:
+		p.Line("%s: the policy has mode: off, so nothing is reviewed or held", p.Paint(Warning, "off"))
+	case d.State == gate.Approved:
+		p.Line("%s: %s", p.Paint(Good, "approved"), what)
+	default:
+		p.Line("%s: %s is admitted by an exception, not by an approval", p.Paint(Warning, string(d.State)), what)
+	}
+}
+
+func (p *Page) reasons(d gate.Decision) {
+	for i, r := range d.Reasons {
+		p.Reason(r)
+		if i+1 == len(d.Reasons) || d.Reasons[i+1].Next != r.Next {
+			label := "next"
+			if r.Needs == gate.NeedsPerson {
+				label = "next, by a person"
+			}
+			p.Line("    %s: %s", label, p.Paint(Strong, r.Next))
+		}
+	}
+	for _, r := range d.Lifted {
+		p.Line("  but for the pause, %s: %s", r.Rule, clip(r.Message, 600))
+	}
+}
+
+// Reason prints one rule that holds a change.
+func (p *Page) Reason(r gate.Reason) {
+	p.Line("  %s: %s", p.Paint(Warning, string(r.Rule)), clip(r.Message, 1200))
+}
+
+func outcomeTone(o record.Outcome) Tone {
+	return cmp.Or(map[record.Outcome]Tone{record.Approve: Good, record.Changes: Bad}[o], Warning)
+}
+
+func (p *Page) review(r gate.Review, full bool) {
+	var facts []string
+	add := func(yes bool, format string, args ...any) {
+		if yes {
+			facts = append(facts, fmt.Sprintf(format, args...))
+		}
+	}
+	add(r.Risk != "", "risk %s", r.Risk)
+	add(r.Parts > 1, "part %d of %d", r.Part, r.Parts)
+	add(r.SameVendor, "same vendor as an author")
+	add(true, "%s", lasted(time.Duration(r.ElapsedMS)*time.Millisecond))
+	add(full && r.Usage.InputTokens > 0, "%d tokens in, %d out", r.Usage.InputTokens, r.Usage.OutputTokens)
+	add(r.Usage.CostUSD > 0, "$%.2f", r.Usage.CostUSD)
+	add(full, "on %s at %s", r.Candidate, Clock(r.At))
+	p.Line("  %s: %s, %s", cmp.Or(r.Reviewer, "nobody"), p.Paint(outcomeTone(r.Outcome), string(r.Outcome)), strings.Join(facts, ", "))
+	if text := cmp.Or(r.Cause, r.Summary); text != "" && (full || r.Parts == 1) {
+		p.Line("    %s", clip(text, map[bool]int{true: 4000, false: 400}[full]))
+	}
+	if !full {
+		return
+	}
+	if r.RiskReason != "" {
+		p.Line("    risk: %s", clip(r.RiskReason, 4000))
+	}
+	if r.NotCounted != "" {
+		p.Line("    %s", p.Paint(Faint, "not counted: "+r.NotCounted))
+	}
+	for _, named := range r.NotShown {
+		p.Line("    not shown: %s (%s)", named.Path, named.Why)
+	}
+}
+
+func (p *Page) exception(e gate.Exception) {
+	text := fmt.Sprintf("by %s at %s", e.Who, Clock(e.At))
+	if !e.Until.IsZero() {
+		text += ", until " + Clock(e.Until)
+	}
+	if e.Reason != "" {
+		text += ": " + e.Reason
+	}
+	p.Line("  %s %s", p.Paint(Warning, string(e.Kind)), text)
+}
+
+func reviewOf(d gate.Decision, f record.FindingStatus) gate.Review {
+	if i := slices.IndexFunc(d.Reviews, func(r gate.Review) bool { return r.ID == f.Review }); i >= 0 {
+		return d.Reviews[i]
+	}
+	return gate.Review{}
+}
+
+// Finding prints one finding in full.
+func (p *Page) Finding(f record.FindingStatus) { p.finding(gate.Decision{}, f, nil, 8000) }
+
+func (p *Page) finding(d gate.Decision, f record.FindingStatus, code Code, limit int) {
+	where := cmp.Or(f.File, "the commit message")
+	if f.Line > 0 && f.File != "" {
+		where += fmt.Sprintf(":%d", f.Line)
+	}
+	if f.Place == record.InRemoved {
+		where += " (removed)"
+	}
+	label, tone := string(f.Severity), map[record.Severity]Tone{record.Blocking: Bad, record.Note: Warning}[f.Severity]
+	if f.State != record.Open {
+		label += ", " + string(f.State)
+	}
+	if !f.State.Stands() {
+		tone = Faint
+	}
+	p.Line("")
+	p.Line("%s %s %s", p.Paint(Strong, where), p.Paint(tone, label), f.ID)
+	var lines []report.Line
+	if p.Terminal() && code != nil {
+		lines = code(reviewOf(d, f).Candidate, f.Finding)
+	}
+	for _, line := range lines {
+		mark, tone := " ", Faint
+		if line.Quoted {
+			mark, tone = ">", Plain
+		}
+		fmt.Fprintln(p.out, p.Paint(tone, fmt.Sprintf("  %s %4d | %s", mark, line.Number, clip(strings.ReplaceAll(line.Text, "\t", "    "), 200))))
+	}
+	if len(lines) == 0 {
+		p.Block("  > ", clip(f.Quote, limit))
+	}
+	p.Line("  problem: %s", clip(f.Problem, limit))
+	if f.Require != "" {
+		p.Line("  require: %s", clip(f.Require, limit))
+	}
+	if f.How != "" {
+		p.Line("  settled: %s", clip(f.How, limit))
+	}
+	if by := f.Disposal; by != nil && by.Defect != "" {
+		p.Line("  %s recorded it as the defect %s", by.By, by.Defect)
+	} else if by != nil {
+		p.Line("  %s called it wrong: %s", by.By, clip(by.Wrong, limit))
+	}
+}
+
+func (p *Page) advice(d gate.Decision) {
+	if d.Needs == gate.NeedsAuthor && (d.Holds(gate.ChangesRequested) || d.Holds(gate.FindingStands)) {
+		p.Line("")
+		p.Line("Fix each blocking finding, commit, and run: %s", p.Paint(Strong, "seconder review"))
+		p.Line("If one is mistaken, say why: seconder dispose FINDING --wrong REASON")
+	}
+	for _, note := range d.Notes {
+		p.Line("note: %s", note)
+	}
+}
+
+// Preview prints the change that a person is about to act on, and what the act would lift.
+func (p *Page) Preview(preview desk.Preview, act desk.Act) {
+	d := preview.Decision
+	p.headline(d, false)
+	p.Line("  commit: %.12s on %s", d.Change.Head, cmp.Or(record.ShortRef(act.Proposal.Branch), "no branch"))
+	if len(d.Change.Files) > 0 {
+		p.Line("  files: %s", clip(strings.Join(d.Change.Files, ", "), 600))
+	}
+	if act.Reason != "" {
+		p.Line("  your reason: %s", act.Reason)
+	}
+	left := slices.DeleteFunc(slices.Clone(d.Reasons), func(r gate.Reason) bool { return slices.Contains(preview.Lifts, r) })
+	for i, reasons := range [][]gate.Reason{preview.Lifts, left} {
+		if len(reasons) > 0 {
+			p.Line("%s", []string{"This lifts:", "This does not lift:"}[i])
+		}
+		for _, r := range reasons {
+			p.Reason(r)
+		}
+	}
+}

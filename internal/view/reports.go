@@ -1,0 +1,130 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"seconder/internal/record"
+	"seconder/internal/report"
+	"seconder/internal/review"
+)
+
+func (p *Page) section(title string) {
+	p.Line("")
+	p.Line("%s", p.Paint(Strong, title))
+}
+
+// Shown prints a change with all of its thread's reviews, exceptions and findings.
+func (p *Page) Shown(s report.Shown, code Code) {
+	p.headline(s.Decision, s.Landed)
+	if !s.Landed {
+		p.reasons(s.Decision)
+	}
+	p.section("Change")
+	p.Line("  commits: %.12s..%.12s", s.Change.Base, s.Change.Head)
+	for _, field := range [][2]string{{"superseded by", s.SupersededBy}, {"branch", record.ShortRef(s.Branch)}, {"issue", s.Issue}, {"patch id", s.Change.PatchID},
+		{"authors", strings.Join(s.Authors, ", ")}, {"files", clip(strings.Join(s.Change.Files, ", "), 2000)}} {
+		if field[1] != "" {
+			p.Line("  %s: %s", field[0], field[1])
+		}
+	}
+	for _, field := range [][2]string{{"Message", s.Message}, {"The author's summary", s.Summary}, {"The author's evidence", s.Evidence}} {
+		if strings.TrimSpace(field[1]) != "" {
+			p.section(field[0])
+			p.Block("  | ", clip(strings.TrimSpace(field[1]), 8000))
+		}
+	}
+	if len(s.Reviews) > 0 {
+		p.section("Reviews")
+	}
+	for _, r := range s.Reviews {
+		p.review(r, true)
+	}
+	if len(s.Exceptions) > 0 {
+		p.section("Exceptions")
+	}
+	for _, e := range s.Exceptions {
+		p.exception(e)
+	}
+	for _, f := range review.Gravest(s.Findings) {
+		p.finding(s.Decision, f, code, 8000)
+	}
+	if !s.Landed {
+		p.advice(s.Decision)
+	}
+	if s.Patch != "" {
+		p.Line("")
+		p.Patch(s.Patch)
+	}
+}
+
+// Evidence prints the whole record of a change.
+func (p *Page) Evidence(e report.Evidence) {
+	whole := e.Patch
+	e.Patch = ""
+	p.Shown(e.Shown, nil)
+	p.section("Patch")
+	p.Block("  | ", whole)
+	for _, v := range e.Versions {
+		if v.Patch != whole {
+			p.section(fmt.Sprintf("Patch of %s, submitted by %s at %s", v.Candidate, v.By, Clock(v.At)))
+			p.Block("  | ", v.Patch)
+		}
+	}
+	for _, run := range e.Runs {
+		p.section(fmt.Sprintf("Prompt of %s, to %s on %s", run.Review, run.Reviewer, run.Candidate))
+		p.Block("  | ", run.Prompt)
+		p.section(fmt.Sprintf("Reply of %s, read as %s at %s", run.Review, run.Outcome, Clock(run.At)))
+		p.Block("  | ", run.Reply)
+	}
+}
+
+// Log prints one line for each event.
+func (p *Page) Log(events []report.Event) {
+	if len(events) == 0 {
+		p.Line("Nothing is recorded yet.")
+	}
+	for _, e := range events {
+		tone, kind, who := Warning, e.Kind, e.Who
+		switch e.Kind {
+		case "review":
+			tone, kind, who = outcomeTone(e.Outcome), string(e.Outcome), cmp.Or(e.Who, "nobody")
+		case "candidate":
+			tone, kind = Plain, "submitted"
+		case "target", "defect":
+			tone = Plain
+		}
+		if e.Risk != "" {
+			who += ", risk " + string(e.Risk)
+		}
+		if !e.Until.IsZero() {
+			who += ", until " + Clock(e.Until)
+		}
+		if e.Text != "" {
+			who += ": " + clip(e.Text, 500)
+		}
+		fmt.Fprintf(p.out, "%s  %-9s  %s  %s\n", p.Paint(Faint, Clock(e.At)), Inline(e.Candidate), p.Paint(tone, fmt.Sprintf("%-9s", kind)), Inline(who))
+	}
+}
+
+// Inbox prints each item with its reasons.
+func (p *Page) Inbox(items []report.Item) {
+	if len(items) == 0 {
+		p.Line("Nothing waits for you.")
+	}
+	for i, item := range items {
+		if i > 0 {
+			p.Line("")
+		}
+		who := map[report.ItemKind]string{report.ForPerson: "a person", report.ForAuthor: "its author"}[item.Kind]
+		p.Line("%s %s", p.Paint(Strong, item.Candidate), clip(item.Subject, 200))
+		p.Line("  %s", p.Paint(Faint, fmt.Sprintf("on %s, for %s, %s", cmp.Or(record.ShortRef(item.Branch), "no branch"), who, humanize.Time(item.Since))))
+		for _, r := range item.Reasons {
+			p.Reason(r)
+			p.Line("    next: %s", r.Next)
+		}
+	}
+}

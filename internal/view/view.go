@@ -1,0 +1,140 @@
+// Package view writes decisions and reports as text. Whatever a user or a reviewer wrote is escaped
+// on its way out, so it cannot steer a terminal or pose as a line of seconder's own.
+package view
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+
+	"seconder/internal/patch"
+)
+
+// Page is somewhere to write: a terminal, which gets colour and code, or anything else.
+type Page struct {
+	out io.Writer
+	// screen takes what moves the cursor, which is no matter of colour.
+	screen io.Writer
+	// width is 0 unless this is a terminal.
+	width int
+}
+
+// New returns the page for a writer.
+func New(out io.Writer) *Page {
+	p := &Page{out: out, screen: out}
+	if f, ok := out.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+		p.out = colorprofile.NewWriter(f, os.Environ())
+		if p.width, _, _ = term.GetSize(int(f.Fd())); p.width < 20 {
+			p.width = 80
+		}
+	}
+	return p
+}
+
+// Terminal reports whether a person is looking.
+func (p *Page) Terminal() bool { return p.width > 0 }
+
+// Tone is what a piece of text means to its reader.
+type Tone int
+
+// The tones.
+const (
+	Plain Tone = iota
+	Good
+	Bad
+	Warning
+	Strong
+	Faint
+)
+
+// Painted is text that is safe to print as it is.
+type Painted string
+
+// Paint makes one line of text safe, and colours it in a terminal.
+func (p *Page) Paint(tone Tone, text string) Painted {
+	if text = Inline(text); !p.Terminal() || tone == Plain {
+		return Painted(text)
+	}
+	style := ansi.Style{}
+	return Painted(map[Tone]ansi.Style{
+		Good: style.Bold().ForegroundColor(ansi.Green), Bad: style.Bold().ForegroundColor(ansi.Red),
+		Warning: style.Bold().ForegroundColor(ansi.Yellow), Strong: style.Bold(), Faint: style.Faint(),
+	}[tone].Styled(text))
+}
+
+// Inline makes text safe and keeps it to one line.
+func Inline(text string) string {
+	return patch.Escape(strings.NewReplacer("\r\n", " ", "\n", " ").Replace(text))
+}
+
+// Line prints a line. Every argument but a Painted one is made safe. In a terminal a long line is
+// wrapped under its own indent.
+func (p *Page) Line(format string, args ...any) {
+	safe := make([]any, len(args))
+	for i, arg := range args {
+		switch arg.(type) {
+		case Painted, int, int64, float64:
+			safe[i] = arg
+		default:
+			safe[i] = Inline(fmt.Sprint(arg))
+		}
+	}
+	line := fmt.Sprintf(format, safe...)
+	// A command stays whole, so that it can be copied.
+	if p.Terminal() && !strings.Contains(line, "seconder ") {
+		text := strings.TrimLeft(line, " ")
+		indent := line[:len(line)-len(text)]
+		line = indent + strings.ReplaceAll(ansi.Wordwrap(text, max(20, p.width-len(indent)-2), ""), "\n", "\n  "+indent)
+	}
+	fmt.Fprintln(p.out, strings.TrimRight(line, " "))
+}
+
+// Block prints text line by line, each behind a prefix.
+func (p *Page) Block(prefix, text string) {
+	for line := range strings.Lines(strings.ReplaceAll(text, "\r\n", "\n")) {
+		fmt.Fprintln(p.out, prefix+patch.Escape(strings.TrimSuffix(line, "\n")))
+	}
+}
+
+// Patch prints a patch, in colour in a terminal.
+func (p *Page) Patch(text string) {
+	for line := range strings.Lines(text) {
+		tone := map[byte]Tone{'+': Good, '-': Bad, '@': Faint, 'd': Strong}[line[0]]
+		fmt.Fprintln(p.out, p.Paint(tone, strings.TrimSuffix(line, "\n")))
+	}
+}
+
+// Error prints an error as seconder's.
+func (p *Page) Error(err error) { p.Block("seconder: ", err.Error()) }
+
+// clip shortens text that could fill a reader's screen or an agent's context.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+// Count says how many there are of a thing whose plural ends in s.
+func Count(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}
+
+// Clock spells a moment in the local time zone.
+func Clock(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+
+func lasted(d time.Duration) string {
+	if d < time.Second {
+		return d.Round(10 * time.Millisecond).String()
+	}
+	return d.Round(time.Second).String()
+}

@@ -1,0 +1,56 @@
+package view
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"seconder/internal/desk"
+)
+
+// Wait shows who is reviewing: in a terminal on one line that counts the time, elsewhere once for each reviewer.
+type Wait struct {
+	page     *Page
+	claim    string
+	failures int
+	drawn    bool
+}
+
+// Wait returns a display that must be ended before anything else is printed.
+func (p *Page) Wait() *Wait { return &Wait{page: p} }
+
+// Watch updates the display.
+func (w *Wait) Watch(progress desk.Progress) {
+	if progress.Done || progress.Claim == nil {
+		return
+	}
+	for ; w.failures < len(progress.Failures); w.failures++ {
+		w.End()
+		failed := progress.Failures[w.failures]
+		w.page.Line("seconder: %s gave no verdict (%s)", failed.Reviewer, failed.Outcome)
+	}
+	claim := progress.Claim
+	text := fmt.Sprintf("seconder: %s is reviewing %s", claim.Reviewer.Name, progress.Assignment.Candidate)
+	if !w.page.Terminal() {
+		if w.claim != claim.ID {
+			w.page.Line("%s", text)
+		}
+		w.claim = claim.ID
+		return
+	}
+	if claim.Parts > 1 {
+		text += fmt.Sprintf(", part %d of %d", min(progress.Answered+1, claim.Parts), claim.Parts)
+	}
+	text += fmt.Sprintf(", %s (Ctrl-C stops only the wait)", time.Since(claim.At).Truncate(time.Second))
+	fmt.Fprint(w.page.screen, "\r"+ansi.Truncate(Inline(text), w.page.width-1, "")+ansi.EraseLineRight)
+	w.drawn = true
+}
+
+// End clears the line.
+func (w *Wait) End() {
+	if w.drawn {
+		fmt.Fprint(w.page.screen, "\r"+ansi.EraseLineRight)
+	}
+	w.drawn = false
+}

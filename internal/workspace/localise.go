@@ -1,0 +1,78 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"seconder/internal/gate"
+	"seconder/internal/policy"
+	"seconder/internal/record"
+)
+
+// Localise adds to a decision what only the checkout knows: where it is, the commands that name this
+// change from here, and notes on what was not judged.
+func (w *Workspace) Localise(ctx context.Context, p record.Proposal, d gate.Decision) (gate.Decision, error) {
+	d.Change.Checkout = w.Repo.Root
+	d.Reasons = slices.Clone(d.Reasons)
+	for i, r := range d.Reasons {
+		// Without a candidate, clear and waive would act on HEAD, which may be another change.
+		if r.Next == "seconder review" || (d.Candidate == "" && strings.HasPrefix(r.Next, "seconder clear")) {
+			d.Reasons[i].Next = w.reviewCommand(p)
+		}
+	}
+	rules, err := w.Desk.Rules(ctx, p.Trunk)
+	if err != nil {
+		return d, err
+	}
+	target := record.ShortRef(w.target.Branch)
+	if text, err := os.ReadFile(filepath.Join(w.Repo.Root, policy.File)); w.Repo.Root != "" && ((err == nil) != rules.Found || !sameText(string(text), rules.Text)) {
+		inForce := "the one on " + target + " is"
+		if !rules.Found {
+			inForce = target + " has none, so the defaults are"
+		}
+		d.Notes = append(d.Notes, fmt.Sprintf("this checkout's %s is not the policy in force; %s", policy.File, inForce))
+	}
+	if rules.Mode == policy.Advise && d.State == gate.Held {
+		d.Notes = append(d.Notes, "the policy has mode: advise, so this stops nothing")
+	}
+	if p.Start != "" && p.Start != p.Tip {
+		d.Notes = append(d.Notes, "only this range was judged; a push also needs what comes before it")
+	}
+	if d.State == gate.Empty && p.Head == w.Repo.Head && !p.Staged {
+		if dirty, _ := w.Repo.HasUncommitted(ctx); dirty {
+			d.Notes = append(d.Notes, "there is uncommitted work; commit it, or run seconder review --dirty")
+		}
+	}
+	return d, nil
+}
+
+func sameText(a, b string) bool {
+	return strings.ReplaceAll(a, "\r\n", "\n") == strings.ReplaceAll(b, "\r\n", "\n")
+}
+
+// reviewCommand spells the review of a proposal.
+func (w *Workspace) reviewCommand(p record.Proposal) string {
+	command := "seconder review"
+	switch {
+	case p.Staged:
+		command += " --staged --message-file FILE"
+	case p.Dirty:
+		command += " --dirty"
+	case p.Start != "":
+		command += fmt.Sprintf(" %.12s..%.12s", p.Start, p.Head)
+	case p.Head != w.Repo.Head:
+		command += fmt.Sprintf(" %.12s", p.Head)
+	}
+	if p.Target != w.target.Branch {
+		// A branch's name can hold what a shell would run.
+		quoted, _ := syntax.Quote(record.ShortRef(p.Target), syntax.LangBash)
+		command += " --target " + quoted
+	}
+	return command
+}

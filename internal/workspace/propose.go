@@ -1,0 +1,167 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"seconder/internal/record"
+)
+
+// Ask is how a caller names a change. The zero value is HEAD, for the recorded target.
+type Ask struct {
+	// Range is A..B, or a revision that stands in for HEAD.
+	Range  string
+	Target string
+	Whole  bool
+	Dirty  bool
+	Staged bool
+	// Message is a staged change's.
+	Message string
+
+	Issue, Summary, Evidence string
+}
+
+// dirtyMessage stands in for the message that uncommitted work lacks.
+const dirtyMessage = "(uncommitted changes)"
+
+// Propose names the change to the desk. It asks no remote.
+func (w *Workspace) Propose(ctx context.Context, ask Ask) (p record.Proposal, err error) {
+	t, err := w.Target(ctx)
+	if err != nil {
+		return p, err
+	}
+	p = record.Proposal{Target: t.Branch, Head: w.Repo.Head, Branch: w.Repo.Branch, Whole: ask.Whole, Dirty: ask.Dirty, Staged: ask.Staged,
+		Issue: strings.TrimSpace(ask.Issue), Summary: ask.Summary, Evidence: ask.Evidence}
+	if ask.Target != "" {
+		if p.Target, err = w.branchRef(ctx, t.Remote, ask.Target); err != nil {
+			return p, err
+		}
+	}
+	switch {
+	case ask.Dirty && ask.Staged, ask.Range != "" && (ask.Dirty || ask.Staged):
+		err = errors.New("a range, --dirty and --staged each name another change; give one of them")
+	case ask.Range != "":
+		err = w.readRange(ctx, ask.Range, &p)
+	case ask.Dirty || ask.Staged:
+		err = w.snapshot(ctx, ask, &p)
+	case p.Head == "":
+		err = errors.New("this branch has no commit yet; commit your work, or use seconder review --dirty")
+	}
+	if err != nil {
+		return p, err
+	}
+	if err := w.aim(ctx, &p); err != nil || p.Tip != "" || p.Target == t.Branch {
+		return p, err
+	}
+	if rules, err := w.Desk.Rules(ctx, p.Trunk); err != nil || rules.GatesBranch(p.Target) {
+		return p, err
+	}
+	return p, fmt.Errorf("there is no branch %s here or on %s; check the name, or run git fetch", record.ShortRef(p.Target), t.Remote)
+}
+
+func (w *Workspace) readRange(ctx context.Context, text string, p *record.Proposal) (err error) {
+	head := text
+	if start, end, ranged := strings.Cut(text, ".."); ranged {
+		head = cmp.Or(strings.TrimPrefix(end, "."), "HEAD")
+		if p.Start, err = w.Repo.Resolve(ctx, cmp.Or(start, "HEAD")); err != nil {
+			return err
+		}
+	}
+	p.Branch = w.Repo.BranchOf(ctx, head)
+	p.Head, err = w.Repo.Resolve(ctx, head)
+	return err
+}
+
+// snapshot makes a commit of the index or the working tree, in the gate's own scratch space.
+func (w *Workspace) snapshot(ctx context.Context, ask Ask, p *record.Proposal) error {
+	tree, err := w.Repo.StagedTree(ctx, w.Store, ask.Dirty)
+	if err != nil {
+		return err
+	}
+	parents, err := w.Repo.NextParents()
+	if err != nil {
+		return err
+	}
+	message := dirtyMessage
+	if ask.Staged {
+		if message, err = w.Repo.CleanMessage(ctx, ask.Message); err != nil {
+			return err
+		} else if message == "" {
+			return errors.New("a staged change needs its commit message; write it to a file, and name that with --message-file")
+		}
+	} else if head, err := w.Store.Commit(ctx, p.Head); err != nil || (head.Tree == tree && len(parents) == 1 && p.Head != "") {
+		p.Dirty = false
+		return err
+	}
+	p.Head, err = w.Store.MakeCommit(tree, message, parents...)
+	return err
+}
+
+// Current returns a candidate's proposal with the tips as they stand now.
+func (w *Workspace) Current(ctx context.Context, c *record.Candidate) (record.Proposal, error) {
+	p := c.Proposal
+	p.Whole = false
+	err := w.aim(ctx, &p)
+	if p.Rewrite == nil || err != nil {
+		return p, err
+	}
+	// A rewrite is of one tip. Once the branch has moved on from that, it is an ordinary change.
+	if p.Tip == p.Rewrite.Replaces || p.Tip == c.Proposal.Tip {
+		return c.Proposal, nil
+	}
+	p.Rewrite = nil
+	return p, nil
+}
+
+// Named returns the proposal of the candidate with an id. Without one it is HEAD's, or with
+// rewrite the push that would rewrite the target.
+func (w *Workspace) Named(ctx context.Context, id string, rewrite bool) (record.Proposal, error) {
+	if id != "" {
+		c, err := w.Desk.Candidate(ctx, id)
+		if err != nil {
+			return record.Proposal{}, err
+		}
+		return w.Current(ctx, c)
+	}
+	p, err := w.Propose(ctx, Ask{})
+	if err != nil || !rewrite {
+		return p, err
+	}
+	refused, err := w.Reports().Latest(ctx, func(c *record.Candidate) bool { return c.Proposal.Rewrite != nil && c.Proposal.Head == p.Head })
+	if err != nil {
+		return p, err
+	} else if refused != nil {
+		if was, err := w.Current(ctx, refused); err != nil || was.Rewrite != nil {
+			return was, err
+		}
+	}
+	forward, err := w.Store.IsAncestor(ctx, p.Tip, p.Head)
+	if !forward {
+		p.Rewrite = &record.Rewrite{Replaces: p.Tip}
+	}
+	return p, err
+}
+
+// Subject returns the stored candidate that HEAD stands for: the one that covers it or, once all
+// has landed, the last from this branch. It is nil for a change that was never submitted.
+func (w *Workspace) Subject(ctx context.Context) (*record.Candidate, error) {
+	p, err := w.Propose(ctx, Ask{})
+	if err != nil {
+		return nil, err
+	}
+	d, err := w.Desk.Decide(ctx, p)
+	switch {
+	case err != nil:
+		return nil, err
+	case d.Candidate != "":
+		return w.Desk.Candidate(ctx, d.Candidate)
+	case len(d.Change.Files) > 0:
+		return nil, nil
+	}
+	return w.Reports().Latest(ctx, func(c *record.Candidate) bool {
+		return c.Head == p.Head || (p.Branch != "" && c.Proposal.Branch == p.Branch)
+	})
+}

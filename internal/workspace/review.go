@@ -1,0 +1,75 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"seconder/internal/config"
+	"seconder/internal/desk"
+	"seconder/internal/gate"
+	"seconder/internal/record"
+	"seconder/internal/sandbox"
+	"seconder/internal/seat"
+)
+
+// Forever is a wait that only the review's end stops.
+const Forever time.Duration = -1
+
+// Status returns the decision, and records nothing.
+func (w *Workspace) Status(ctx context.Context, p record.Proposal) (gate.Decision, error) {
+	d, err := w.Desk.Decide(ctx, p)
+	if err != nil {
+		return d, err
+	}
+	return w.Localise(ctx, p, d)
+}
+
+// Review submits the change, starts the review that is owed, waits for it, and returns the decision
+// as it then stands.
+func (w *Workspace) Review(ctx context.Context, p record.Proposal, wait time.Duration, watch func(desk.Progress)) (gate.Decision, error) {
+	if obstacle := w.CanReview(); obstacle != nil {
+		d, err := w.Status(ctx, p)
+		if err == nil && d.Plan.Owed {
+			err = fmt.Errorf("no review was started: %w", obstacle)
+		}
+		return d, err
+	}
+	receipt, err := w.Desk.Submit(ctx, w.Caller, p)
+	if err != nil {
+		return gate.Decision{}, err
+	}
+	if receipt.Assignment != "" {
+		var stop <-chan time.Time
+		if wait != Forever {
+			stop = time.After(wait)
+		}
+		if err := w.Runner().Await(ctx, receipt.Assignment, stop, watch); err != nil {
+			return gate.Decision{}, err
+		}
+	}
+	if !w.target.Published {
+		if w.target, err = w.Desk.Advance(ctx, w.Caller, p); err != nil {
+			return gate.Decision{}, err
+		}
+	}
+	if receipt.Decision != nil {
+		return w.Localise(ctx, p, *receipt.Decision)
+	}
+	return w.Status(ctx, p)
+}
+
+// CanReview says what would make any review fail from here, with the cure, so that none is spent on it.
+func (w *Workspace) CanReview() error {
+	if agent, yes := seat.Sandboxed(); yes {
+		return fmt.Errorf("no reviewer can reach its model from inside this sandbox; %s", seat.SandboxCure(agent))
+	}
+	if err := w.Writable(); err != nil {
+		return err
+	}
+	if err := sandbox.Writable(); err != nil {
+		return err
+	}
+	_, err := config.Load()
+	return err
+}

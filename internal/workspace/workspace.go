@@ -1,0 +1,101 @@
+// Package workspace runs where the caller is. It turns a checkout into proposals for the desk, and
+// only ever reads the author's files, index and branches.
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"seconder/internal/desk"
+	"seconder/internal/git"
+	"seconder/internal/record"
+	"seconder/internal/report"
+	"seconder/internal/runner"
+	"seconder/internal/seat"
+)
+
+// Workspace is one checkout, with its project's desk and the caller's seat.
+type Workspace struct {
+	Repo   *git.Repo
+	Store  *git.Store
+	Desk   *desk.Desk
+	Caller record.Seat
+
+	writes bool
+	// readOnly says why a workspace that was opened to write cannot.
+	readOnly error
+	target   *record.Target
+	refs     map[string]string
+}
+
+// StateDir returns the folder that holds the ledger and the store for all worktrees.
+func StateDir(repo *git.Repo) string { return filepath.Join(repo.CommonDir, "seconder") }
+
+// Open opens the checkout that holds dir. Where nothing can be written it opens for reading, and
+// Writable says why.
+func Open(ctx context.Context, dir string, access desk.Access) (*Workspace, error) {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	w, ledger := &Workspace{Repo: repo, Caller: seat.Current()}, filepath.Join(StateDir(repo), "ledger.db")
+	if _, err := os.Lstat(ledger); access == desk.Write && errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("%w at %s; run seconder init, or seconder uninstall to remove the hooks", desk.ErrNoLedger, ledger)
+	}
+	if access != desk.Read {
+		if w.readOnly = probe(StateDir(repo)); w.readOnly != nil {
+			access = desk.Read
+		}
+	}
+	w.writes = access != desk.Read
+	if w.Store, err = repo.OpenStore(filepath.Join(StateDir(repo), "store.git"), w.writes); err != nil {
+		return nil, err
+	}
+	if w.Desk, err = desk.Open(ctx, ledger, w.Store, access); err != nil {
+		w.Store.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+// probe really writes, since a sandbox can forbid what the file modes allow.
+func probe(dir string) error {
+	err := os.MkdirAll(dir, 0o777)
+	if err == nil {
+		var f *os.File
+		if f, err = os.CreateTemp(dir, "probe"); err == nil {
+			return errors.Join(f.Close(), os.Remove(f.Name()))
+		}
+	}
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	return fmt.Errorf("cannot write to %s: %w", dir, err)
+}
+
+// Writable returns an error with the cure when nothing can be recorded.
+func (w *Workspace) Writable() error {
+	switch {
+	case w.readOnly == nil:
+		return nil
+	case w.Caller.Kind == record.SeatAgent:
+		return fmt.Errorf("%w; %s", w.readOnly, seat.SandboxCure(w.Caller.Agent))
+	}
+	return fmt.Errorf("%w; run seconder outside any sandbox, as a user who can write there", w.readOnly)
+}
+
+// Close releases the ledger and the store.
+func (w *Workspace) Close() error { return errors.Join(w.Desk.Close(), w.Store.Close()) }
+
+// Reports returns the reader of the project's ledger.
+func (w *Workspace) Reports() report.Reader {
+	return report.Reader{Store: w.Store, Book: w.Desk.Ledger(), Current: w.Current}
+}
+
+// Runner returns what runs the project's reviews on this machine.
+func (w *Workspace) Runner() runner.Runner {
+	return runner.Runner{Repo: w.Repo, Store: w.Store, Desk: w.Desk, Locks: filepath.Join(StateDir(w.Repo), "running")}
+}
