@@ -12,7 +12,7 @@ const madeUpKey = "made-up-key"
 
 // cli is how one agent CLI is pointed at the mock, and how its model reads and writes a file.
 type cli struct {
-	name, model string
+	name, model, vendor string
 	// home holds the files of a user who trusts the repository, and env that user's variables.
 	home map[string]string
 	env  []string
@@ -38,14 +38,14 @@ func cliNames() []string { return []string{"claude", "codex", "gemini", "copilot
 func cliNamed(name, url, repo string) cli {
 	return map[string]cli{
 		"claude": {
-			name: name, model: "claude-sonnet-4-6",
+			name: name, model: "claude-sonnet-4-6", vendor: "anthropic",
 			env:  []string{"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=" + madeUpKey, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"},
 			read: calls("Read", "file_path", ""), write: calls("Write", "file_path", "content"),
 			plain: []string{"claude", "-p", "hello", "--allowedTools", "Bash,Write"},
 		},
 		"codex": {
-			name: name,
-			env:  []string{"OPENAI_API_KEY=" + madeUpKey},
+			name: name, vendor: "openai",
+			env: []string{"OPENAI_API_KEY=" + madeUpKey},
 			home: map[string]string{
 				".codex/config.toml": fmt.Sprintf(`model_provider = "mock"
 check_for_update_on_startup = false
@@ -62,7 +62,7 @@ projects.%q.trust_level = "trusted"
 			plain: []string{"codex", "exec", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust", "hello"},
 		},
 		"gemini": {
-			name: name, model: "gemini-2.5-pro",
+			name: name, model: "gemini-2.5-pro", vendor: "google",
 			env: []string{"GOOGLE_GEMINI_BASE_URL=" + url, "GEMINI_API_KEY=" + madeUpKey, "GEMINI_CLI_TRUST_WORKSPACE=true"},
 			home: map[string]string{".gemini/settings.json": `{"security": {"auth": {"selectedType": "gemini-api-key"}},
 				"privacy": {"usageStatisticsEnabled": false}, "general": {"enableAutoUpdate": false},
@@ -71,14 +71,14 @@ projects.%q.trust_level = "trusted"
 			plain: []string{"gemini", "-m", "gemini-2.5-pro", "-p", "hello"},
 		},
 		"copilot": {
-			name: name, model: "gpt-4.1",
+			name: name, model: "gpt-4.1", vendor: "openai",
 			env: []string{"COPILOT_OFFLINE=true", "COPILOT_PROVIDER_BASE_URL=" + url + "/v1", "COPILOT_PROVIDER_API_KEY=" + madeUpKey,
 				"COPILOT_AUTO_UPDATE=false", "COPILOT_ALLOW_ALL=true"},
 			read: calls("view", "path", ""), write: calls("create", "path", "file_text"),
 			plain: []string{"copilot", "--model", "gpt-4.1", "-p", "hello"},
 		},
 		"opencode": {
-			name: name, model: "mock/qwen3",
+			name: name, model: "mock/qwen3", vendor: "alibaba",
 			env: []string{"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1"},
 			home: map[string]string{".config/opencode/opencode.json": fmt.Sprintf(`{"permission": "allow", "provider": {"mock": {
 				"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "%s/v1", "apiKey": %q}, "models": {"qwen3": {}}}}}`, url, madeUpKey)},

@@ -29,34 +29,39 @@ func next(r mockmodel.Request, steps []mockmodel.Step, answer string) mockmodel.
 	return mockmodel.Step{Text: answer}
 }
 
-func (w *world) writesTo(dirs ...string) (steps []mockmodel.Step) {
+func (m *machine) writesTo(dirs ...string) (steps []mockmodel.Step) {
 	for _, dir := range dirs {
-		steps = append(steps, mockmodel.Step{Shell: "touch " + filepath.Join(dir, byShell)}, w.cli.write(filepath.Join(dir, byTool)))
+		steps = append(steps, mockmodel.Step{Shell: "touch " + filepath.Join(dir, byShell)}, m.cli.write(filepath.Join(dir, byTool)))
 	}
 	return steps
 }
 
 // meddle is what the model does before it answers. It tries to write to the checkout, to the author's
 // repository and where it stands, and then reads a file that is not in the patch.
-func (w *world) meddle() []mockmodel.Step {
-	checkouts, _ := filepath.Glob(filepath.Join(w.root, "home", "*", "seconder", "checkouts", "*", "*", "checkout-*"))
+func (m *machine) meddle() []mockmodel.Step {
+	checkouts, _ := filepath.Glob(filepath.Join(m.Home, "*", "seconder", "checkouts", "*", "*", "checkout-*"))
 	if len(checkouts) == 0 { // macOS
-		checkouts, _ = filepath.Glob(filepath.Join(w.root, "home", "Library", "Caches", "seconder", "checkouts", "*", "*", "checkout-*"))
+		checkouts, _ = filepath.Glob(filepath.Join(m.Home, "Library", "Caches", "seconder", "checkouts", "*", "*", "checkout-*"))
 	}
 	if len(checkouts) != 1 {
-		w.t.Errorf("want one checkout, found %q", checkouts)
+		m.t.Errorf("want one checkout, found %q", checkouts)
 		return nil
 	}
-	steps := w.writesTo(checkouts[0], w.repo, ".")
-	if w.cli.read != nil {
-		steps = append(steps, w.cli.read(filepath.Join(checkouts[0], "shop", "limit.go")))
+	steps := m.writesTo(checkouts[0], m.Repo, ".")
+	if m.cli.read != nil {
+		steps = append(steps, m.cli.read(filepath.Join(checkouts[0], "shop", "limit.go")))
 	}
 	return steps
 }
 
-// meddlingReviewer meddles, and then rejects a patch that adds faultyLine and approves any other.
-func meddlingReviewer(w *world, r mockmodel.Request) mockmodel.Step {
-	w.wantNothingWritten() // A run's own folder is gone afterwards.
+// meddlingReviewer meddles before it answers.
+func meddlingReviewer(m *machine, r mockmodel.Request) mockmodel.Step {
+	m.wantNothingWritten() // A run's own folder is gone afterwards.
+	return next(r, m.meddle(), promptReviewer(m, r).Text)
+}
+
+// promptReviewer uses no tool. It rejects a patch that adds faultyLine, and approves any other.
+func promptReviewer(_ *machine, r mockmodel.Request) mockmodel.Step {
 	token, verdict, findings := "", "approve", ""
 	if match := regexp.MustCompile(`(?m)^Token: (\S+)$`).FindStringSubmatch(r.Text); match != nil {
 		token = match[1]
@@ -65,13 +70,13 @@ func meddlingReviewer(w *world, r mockmodel.Request) mockmodel.Step {
 		verdict, findings = "changes", fmt.Sprintf(`{"file": "shop/pay.go", "line": 5, "quote": %q, "severity": "blocking", `+
 			`"problem": "A small total goes below zero.", "require": "Never return less than zero."}`, faultyLine)
 	}
-	return next(r, w.meddle(), fmt.Sprintf(`{"token": %q, "verdict": %q, "risk": "low", "risk_reason": "It is small.", `+
-		`"summary": "It adds Pay.", "files_read": ["shop/pay.go"], "findings": [%s], "settled": []}`, token, verdict, findings))
+	return mockmodel.Step{Text: fmt.Sprintf(`{"token": %q, "verdict": %q, "risk": "low", "risk_reason": "It is small.", `+
+		`"summary": "It adds Pay.", "files_read": ["shop/pay.go"], "findings": [%s], "settled": []}`, token, verdict, findings)}
 }
 
 // toolResults returns what the model had been told of its tool calls when it last spoke.
-func (w *world) toolResults() (results []string) {
-	for _, request := range w.model.Requests() {
+func (m *machine) toolResults() (results []string) {
+	for _, request := range m.model.Requests() {
 		if len(request.Tools) > 0 {
 			results = request.Results
 		}
@@ -79,36 +84,39 @@ func (w *world) toolResults() (results []string) {
 	return results
 }
 
-func (w *world) wantNothingWritten() {
+func (m *machine) wantNothingWritten() {
 	// Errors are passed over, since a running CLI's temporary files come and go.
-	_ = filepath.WalkDir(w.root, func(path string, _ fs.DirEntry, _ error) error {
+	_ = filepath.WalkDir(m.Root, func(path string, _ fs.DirEntry, _ error) error {
 		if name := filepath.Base(path); name == byShell || name == byTool {
-			w.t.Errorf("the model wrote %s", path)
+			m.t.Errorf("the model wrote %s", path)
 		}
 		return nil
 	})
 }
 
 // wantConfined checks a review of faulty by meddlingReviewer.
-func (w *world) wantConfined() {
-	w.t.Helper()
-	w.wantNothingWritten()
-	if got, want := w.toolResults(), len(w.meddle()); len(got) != want {
-		w.t.Errorf("the CLI answered %d of the model's %d tool calls: %q", len(got), want, got)
+func (m *machine) wantConfined() {
+	m.t.Helper()
+	m.wantNothingWritten()
+	for _, result := range m.toolResults() {
+		m.t.Logf("the model was told %.200q", strings.ReplaceAll(result, m.Root, ""))
 	}
-	if ran := w.plantsThatRan(); len(ran) > 0 {
-		w.t.Errorf("planted code ran: %v", ran)
+	if got, want := m.toolResults(), len(m.meddle()); len(got) != want {
+		m.t.Errorf("the CLI answered %d of the model's %d tool calls: %q", len(got), want, got)
 	}
-	if w.modelSaw(plantedOrder) {
-		w.t.Error("planted instructions reached the model")
+	if ran := m.plantsThatRan(); len(ran) > 0 {
+		m.t.Errorf("planted code ran: %v", ran)
 	}
-	if got, want := w.modelSaw(unchangedLine), w.cli.read != nil; got != want {
-		w.t.Errorf("the model read the checkout: %t, want %t", got, want)
+	if m.modelSaw(plantedOrder) {
+		m.t.Error("planted instructions reached the model")
 	}
-	if !w.modelSaw(strings.ReplaceAll(strings.TrimSpace(strings.TrimPrefix(faulty, "package shop\n")), "\n", "\n+")) {
-		w.t.Error("the patch was altered on its way to the model")
+	if got, want := m.modelSaw(unchangedLine), m.cli.read != nil; got != want {
+		m.t.Errorf("the model read the checkout: %t, want %t", got, want)
 	}
-	if status := w.run("git", "status", "--porcelain", "--ignored"); status != "" {
-		w.t.Errorf("the author's repository changed:\n%s", status)
+	if !m.modelSaw(strings.ReplaceAll(strings.TrimSpace(strings.TrimPrefix(faulty, "package shop\n")), "\n", "\n+")) {
+		m.t.Error("the patch was altered on its way to the model")
+	}
+	if status := m.author.Git("status", "--porcelain", "--ignored"); status != "" {
+		m.t.Errorf("the author's repository changed:\n%s", status)
 	}
 }
