@@ -30,6 +30,7 @@ var (
 	resetTime   = pattern(`\b(resets?( at| in| on| after|:)?|(try again|retry|available again) (at|in|on|after)) [^\n"]{0,24}\d[^\n"]{0,40}`)
 	loginNotice = pattern(`not (logged|signed) in|please (run /login|log ?in|sign in)|(invalid|missing|incorrect) api key|api key not valid|` +
 		`no authentication information|failed to authenticate|401 unauthorized|(log|sign) in again`)
+	lengthNotice = pattern(`exceeds the model's prompt budget|prompt is too long|ran out of room in the model's context window`)
 )
 
 // judge turns a reviewer's output into a reply or a failure.
@@ -62,6 +63,9 @@ func (d definition) judge(out output, a answer, timeout time.Duration) record.Ru
 		run.Cause = d.Name + " is out of quota: " + quotaDetail(a.problem, said, stderr)
 	case a.status == http.StatusUnauthorized || loginNotice().MatchString(said):
 		run.Cause = fmt.Sprintf("%s is not logged in (%s); %s", d.Name, brief(cmp.Or(a.problem, lineWith(loginNotice(), said))), d.adapter.login)
+	case lengthNotice().MatchString(a.problem):
+		run.Cause = fmt.Sprintf("the change is too long for the model that %s runs (%s); review fewer commits at a time, or choose a larger model in %s",
+			d.Name, brief(a.problem), configFile())
 	case a.problem != "":
 		run.Cause = d.Name + " failed: " + brief(a.problem)
 	case out.exit != nil:

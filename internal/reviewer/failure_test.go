@@ -50,6 +50,13 @@ func TestAQuotaNoticeIsRecordedWithItsResetTime(t *testing.T) {
 	}
 }
 
+func TestAPromptThatIsTooLongNamesTheCure(t *testing.T) {
+	m := newMachine(t)
+	m.replay("copilot/500")
+	m.write("stdout", `{"type":"session.error","data":{"message":"Request exceeds the model's prompt budget after reserving output (67573 tokens; limit 64000)."}}`)
+	wantFailure(t, m.run("copilot"), record.Error, "too long for the model that copilot runs", "limit 64000", "review fewer commits")
+}
+
 func TestAReviewAboutLimitsOrLoginsIsStillAReview(t *testing.T) {
 	m := newMachine(t)
 	for _, reply := range []string{
