@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,7 +24,8 @@ func (a *app) disposeCommand() *cobra.Command {
 			"If the reviewer raises the finding again, a person decides. A person's disposal is final.",
 		Args: takes(1, 1),
 		RunE: a.writes(func(ctx context.Context, w *workspace.Workspace, args []string) (err error) {
-			if ask.Finding = args[0]; ask.Defect == "" && ask.Wrong == "" {
+			ask.Finding, ask.Defect = strings.ToLower(args[0]), strings.ToLower(ask.Defect)
+			if ask.Defect == "" && ask.Wrong == "" {
 				return errors.New(`say why the finding is set aside: --defect ID for a recorded defect, or --wrong "why"`)
 			}
 			if ask.Proposal, err = changeWith(ctx, w, ask.Finding); err != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -120,7 +121,7 @@ func (a *app) inboxCommand() *cobra.Command {
 			}{items}, func() { a.out.Inbox(items) })
 		},
 	}
-	cmd.Flags().BoolVar(&wait, "wait", false, "wait until there is something")
+	cmd.Flags().BoolVar(&wait, "wait", false, "wait until there is something for you to do")
 	return cmd
 }
 
@@ -136,10 +137,11 @@ func (a *app) inbox(ctx context.Context, wait bool) ([]report.Item, error) {
 		if err == nil {
 			items, err = w.Reports().Inbox(ctx, w.Caller)
 		}
-		if err == nil && wait && len(items) == 0 {
+		done := !wait || slices.ContainsFunc(items, func(item report.Item) bool { return item.Yours })
+		if err == nil && !done {
 			err = w.Reports().AwaitChange(ctx, seen, 5*time.Second)
 		}
-		if w.Close(); err != nil || !wait || len(items) > 0 {
+		if w.Close(); err != nil || done {
 			return items, err
 		}
 	}

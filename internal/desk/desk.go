@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"seconder/internal/coverage"
@@ -122,6 +123,7 @@ func (d *Desk) newest(ctx context.Context, count int64, keys ...ledger.Key) (rec
 
 // byID returns the record with an id, or an error that ends with the cure.
 func byID[T record.Record](ctx context.Context, d *Desk, id, cure string) (none T, err error) {
+	id = strings.ToLower(id)
 	found, err := d.newest(ctx, 8, ledger.IDKey(id))
 	if err != nil {
 		return none, err

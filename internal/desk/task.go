@@ -108,11 +108,9 @@ func (d *Desk) brief(ctx context.Context, c *coverage.Case, decision gate.Decisi
 	r := review.Request{Candidate: candidate.ID, PatchID: candidate.PatchID, Target: candidate.Proposal.Target, Parts: len(split.parts),
 		AllPaths: candidate.Touched(), Named: split.named, Message: candidate.Message, Guide: c.Guide, Rubric: c.Rules.Risk.Rubric,
 		Harsh: c.Rules.Review.Harsh, Follows: candidate.Onto != nil, Earlier: review.Gravest(decision.Findings)}
-	// The account stays with a change that is resubmitted without one, as by a push.
-	for _, other := range record.All[*record.Candidate](c.Facts.Records) {
-		if p := other.Proposal; p.Summary+p.Evidence != "" && slices.Contains(liveCovers(decision.Plan.Link), other.ID) {
-			r.Summary, r.Evidence = p.Summary, p.Evidence
-		}
+	r.Summary, r.Evidence = decision.Plan.Link.Account(c.Facts.Records)
+	if err := d.addDefects(ctx, &r); err != nil {
+		return Task{}, err
 	}
 	task := Task{Plan: split.plan}
 	same := c.Facts.Same()
@@ -129,6 +127,22 @@ func (d *Desk) brief(ctx context.Context, c *coverage.Case, decision gate.Decisi
 	err := d.addHistory(ctx, &r, candidate)
 	task.Request = r
 	return task, err
+}
+
+// addDefects spells out the defects that findings were disposed to, since an id tells a reviewer nothing.
+func (d *Desk) addDefects(ctx context.Context, r *review.Request) error {
+	r.Defects = map[string]string{}
+	for _, f := range r.Earlier {
+		if f.Disposal == nil || f.Disposal.Defect == "" {
+			continue
+		}
+		defect, err := d.Defect(ctx, f.Disposal.Defect)
+		if err != nil {
+			return err
+		}
+		r.Defects[defect.ID] = strings.TrimSpace(defect.Title + "\n" + defect.Detail)
+	}
+	return nil
 }
 
 // addHistory shows what was done lately to the touched files, so that a second loosening of a check stands out.

@@ -50,6 +50,7 @@ func Decide(p policy.Policy, f Facts) Decision {
 		j.checkApprovals()
 		j.checkRisk()
 		j.checkPaths()
+		j.redirect()
 	}
 	return j.conclude()
 }
@@ -119,7 +120,8 @@ func (j *judge) command(verb string) string {
 func (j *judge) pause() *record.Exception { return ActivePause(j.exceptions, j.Now) }
 
 func (j *judge) conclude() Decision {
-	d := Decision{State: Held, Candidate: j.candidate, Change: j.Change, Reasons: append([]Reason{}, j.reasons...), Plan: j.plan}
+	d := Decision{State: Held, Candidate: j.candidate, Change: j.Change, Reasons: append([]Reason{}, j.reasons...), Plan: j.plan,
+		Harsh: j.policy.Review.Harsh}
 	if j.pause() != nil {
 		d.Lifted = slices.DeleteFunc(slices.Clone(d.Reasons), func(r Reason) bool { return !r.Rule.Waivable() })
 		d.Reasons = slices.DeleteFunc(d.Reasons, func(r Reason) bool { return r.Rule.Waivable() })

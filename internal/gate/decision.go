@@ -120,6 +120,8 @@ type Decision struct {
 	Reviews    []Review               `json:"reviews"`
 	Findings   []record.FindingStatus `json:"findings"`
 	Exceptions []Exception            `json:"exceptions"`
+	// Harsh is the policy's review.harsh, which limits how a finding can be answered.
+	Harsh bool `json:"harsh,omitempty"`
 	// Notes are things worth knowing that hold nothing.
 	Notes []string `json:"notes,omitempty"`
 

@@ -46,7 +46,7 @@ func (j *judge) notCounted(a answer) string {
 	for _, l := range j.Links {
 		for _, c := range l.Covers {
 			switch {
-			case c.Candidate != a.Candidate:
+			case c.Candidate != a.Candidate, a.Outcome == record.Changes:
 			case c.Spent:
 				return "that has landed since, and landing it again needs a new review"
 			case c.OtherMessage:

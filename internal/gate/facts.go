@@ -59,6 +59,17 @@ type Link struct {
 	Covers []Cover
 }
 
+// Account returns the latest summary and evidence given for the link, so that they stay with a
+// change that is submitted again without them, as by a push.
+func (l Link) Account(records record.Set) (summary, evidence string) {
+	for _, c := range record.All[*record.Candidate](records) {
+		if p := c.Proposal; p.Summary+p.Evidence != "" && covering(l.Covers, c.ID, true) {
+			summary, evidence = p.Summary, p.Evidence
+		}
+	}
+	return summary, evidence
+}
+
 // Cover is a candidate that is the same change as a link. Its rejections always apply.
 type Cover struct {
 	Candidate string

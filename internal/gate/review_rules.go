@@ -11,6 +11,8 @@ import (
 // failuresAllowed is how many unreadable or invalid runs one reviewer gets on one change.
 const failuresAllowed = 3
 
+const askReview = "seconder review"
+
 func (j *judge) checkRejections() {
 	if j.waived(j.last()) {
 		return
@@ -21,7 +23,7 @@ func (j *judge) checkRejections() {
 		case slices.ContainsFunc(found, func(f finding) bool { return f.State == record.Open }):
 			j.hold(ChangesRequested, NeedsAuthor, a.Reviewer+" asked for changes", j.command("show"))
 		case !slices.ContainsFunc(found, finding.blocks):
-			j.hold(ChangesRequested, NeedsAuthor, a.Reviewer+" asked for changes; no finding stands now, and a new round must approve", "seconder review")
+			j.hold(ChangesRequested, NeedsAuthor, a.Reviewer+" asked for changes; no finding stands now, and a new round must approve", askReview)
 			j.plan.again, j.plan.Prefer = append(j.plan.again, j.reopens(a)), a.Reviewer
 		}
 	}
@@ -51,7 +53,7 @@ func (j *judge) checkFindings() {
 		}
 	}
 	if len(open) > 0 {
-		j.hold(FindingStands, NeedsAuthor, "still open from an earlier round: "+list(open), j.command("show"))
+		j.hold(FindingStands, NeedsAuthor, "still open: "+list(open)+"; the quoted text is still there, and no reviewer has settled it", j.command("show"))
 	}
 }
 
@@ -129,9 +131,9 @@ func (j *judge) checkApprovals() {
 	}
 	j.plan.Owed = !j.holds(RoundLimit) && j.PolicyFault == ""
 	attempts := j.on(j.last().Covers, true)
-	running := slices.ContainsFunc(j.last().Covers, func(c Cover) bool { return j.underWay(c.Candidate) })
+	running := slices.ContainsFunc(Running(j.Records, j.Now), func(a *record.Assignment) bool { return covering(j.last().Covers, a.Candidate, false) })
 	if n := len(attempts); n > 0 && !attempts[n-1].Outcome.IsVerdict() && !running {
-		j.hold(ReviewFailed, NeedsReview, failures(attempts), "seconder review")
+		j.hold(ReviewFailed, NeedsReview, failures(attempts), askReview)
 		return
 	}
 	have := j.plan.slots.count()
@@ -143,10 +145,25 @@ func (j *judge) checkApprovals() {
 		message = "a finding was set aside, and a reviewer must see that"
 	case have > 0:
 		message = fmt.Sprintf("%d of %d approvals", have, j.wanted())
+	case slices.ContainsFunc(j.last().Covers, func(c Cover) bool { return j.underWay(c.Candidate) }):
+		message = "a review was started, and its runner ended without a verdict"
 	case lapsed != "":
 		message = lapsed
 	}
-	j.hold(NoReview, NeedsReview, message, "seconder review")
+	j.hold(NoReview, NeedsReview, message, askReview)
+}
+
+// redirect keeps a hold from sending the author to a review that would not be launched.
+func (j *judge) redirect() {
+	first := slices.IndexFunc(j.reasons, func(r Reason) bool {
+		return r.Rule == RoundLimit || (r.Rule == PolicyInvalid && j.PolicyFault != "")
+	})
+	for i, r := range j.reasons {
+		if first >= 0 && r.Next == askReview {
+			j.reasons[i].Message += "; no round is launched while " + string(j.reasons[first].Rule) + " holds"
+			j.reasons[i].Next = j.reasons[first].Next
+		}
+	}
 }
 
 // failures gives the cause of each failure in the last pass over the reviewers.
@@ -154,10 +171,19 @@ func failures(attempts tally) string {
 	var causes []string
 	for _, a := range attempts {
 		if a.Assignment == attempts[len(attempts)-1].Assignment && !a.Outcome.IsVerdict() {
-			causes = append(causes, strings.TrimPrefix(a.Reviewer+": "+a.cause(), ": "))
+			causes = append(causes, Failure(a.Review))
 		}
 	}
 	return "no verdict: " + strings.Join(slices.Compact(causes), "; ")
+}
+
+// Failure says who gave no verdict, and why.
+func Failure(r *record.Review) string {
+	cause := answer{Review: r}.cause()
+	if r.Reviewer == "" || strings.HasPrefix(cause, r.Reviewer+" ") {
+		return cause
+	}
+	return r.Reviewer + ": " + cause
 }
 
 // lapsed says why the latest approval is not enough, or returns "".

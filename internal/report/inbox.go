@@ -30,6 +30,8 @@ type Item struct {
 	Subject   string        `json:"subject"`
 	Since     time.Time     `json:"since"`
 	Reasons   []gate.Reason `json:"reasons"`
+	// Yours is unset for work that a person is shown although it waits for another author.
+	Yours bool `json:"yours"`
 }
 
 // Inbox lists what waits for the caller, oldest first. An agent sees its own work; anyone else sees all.
@@ -57,7 +59,8 @@ func (r Reader) Inbox(ctx context.Context, caller record.Seat) ([]Item, error) {
 
 func (r Reader) item(ctx context.Context, caller record.Seat, c *record.Candidate) (*Item, error) {
 	records, err := r.thread(ctx, c.Thread)
-	if err != nil || (caller.Kind == record.SeatAgent && !gate.AuthorsOf(records, c.Thread).Include(caller)) {
+	own := gate.AuthorsOf(records, c.Thread).Include(caller)
+	if err != nil || (caller.Kind == record.SeatAgent && !own) {
 		return nil, err
 	}
 	p, err := r.Current(ctx, c)
@@ -72,14 +75,14 @@ func (r Reader) item(ctx context.Context, caller record.Seat, c *record.Candidat
 		return nil, err
 	}
 	d := found.Decide()
-	item := &Item{Kind: ForAuthor, Candidate: c.ID, PatchID: c.PatchID, Branch: p.Branch, Subject: subject(c), Since: records[len(records)-1].Header().At, Reasons: d.Reasons}
+	item := &Item{Kind: ForAuthor, Candidate: c.ID, PatchID: c.PatchID, Branch: p.Branch, Subject: subject(c), Since: records[len(records)-1].Header().At, Reasons: d.Reasons, Yours: own}
 	switch {
-	case d.State != gate.Held, d.Needs == gate.NeedsReview && len(record.OpenAssignments(records)) > 0:
+	case d.State != gate.Held, d.Needs == gate.NeedsReview && len(gate.Running(records, time.Now())) > 0:
 		return nil, nil
 	case d.Needs == gate.NeedsPerson && caller.Kind == record.SeatAgent:
 		return nil, nil
 	case d.Needs == gate.NeedsPerson:
-		item.Kind = ForPerson
+		item.Kind, item.Yours = ForPerson, true
 	}
 	return item, nil
 }

@@ -142,6 +142,9 @@ func (r Reader) recall(ctx context.Context, c *record.Candidate, records record.
 func describe(ctx context.Context, c *coverage.Case) (shown Shown, err error) {
 	p := c.Proposal
 	shown = Shown{Decision: c.Decide(), Branch: p.Branch, Issue: p.Issue, Summary: p.Summary, Evidence: p.Evidence, Authors: []string{}, records: c.Facts.Records}
+	if p.Summary+p.Evidence == "" {
+		shown.Summary, shown.Evidence = shown.Plan.Link.Account(c.Facts.Records)
+	}
 	for _, thread := range c.Threads {
 		for _, author := range gate.AuthorsOf(c.Facts.Records, thread).Seats {
 			if !slices.Contains(shown.Authors, author.String()) {

@@ -50,6 +50,7 @@ func Prompt(r Request) (string, error) {
 	}
 	p := page{Request: r, Mark: string(record.DigestOf(whole))[:16], Number: r.Index + 1, Others: others(r)}
 	p.Earlier = recalled(r.Earlier)
+	p.Guide = strings.ReplaceAll(strings.TrimPrefix(r.Guide, "\ufeff"), "\r\n", "\n")
 	p.Patch, p.Passing = joined(r.Part, false), joined(r.Part, true)
 
 	form, err := template.New("prompt.md").Funcs(template.FuncMap{

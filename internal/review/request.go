@@ -41,6 +41,8 @@ type Request struct {
 	Follows bool `json:"follows"`
 
 	Earlier []record.FindingStatus `json:"earlier"`
+	// Defects describes, by id, those that earlier findings were disposed to.
+	Defects map[string]string `json:"defects,omitempty"`
 	// History is the target's recent commits to the touched files, and HistoryPatch what they did there.
 	History      []Commit `json:"history"`
 	HistoryPatch string   `json:"history_patch"`

@@ -75,7 +75,7 @@ func (p *Page) reasons(d gate.Decision) {
 		p.Reason(r)
 		if i+1 == len(d.Reasons) || d.Reasons[i+1].Next != r.Next {
 			label := "next"
-			if r.Needs == gate.NeedsPerson {
+			if slices.ContainsFunc(d.Reasons, func(o gate.Reason) bool { return o.Next == r.Next && o.Needs == gate.NeedsPerson }) {
 				label = "next, by a person"
 			}
 			p.Line("    %s: %s", label, p.Paint(Strong, r.Next))
@@ -194,10 +194,15 @@ func (p *Page) finding(d gate.Decision, f record.FindingStatus, code Code, limit
 }
 
 func (p *Page) advice(d gate.Decision) {
-	if d.Needs == gate.NeedsAuthor && (d.Holds(gate.ChangesRequested) || d.Holds(gate.FindingStands)) {
+	open := slices.ContainsFunc(d.Findings, func(f record.FindingStatus) bool { return f.Severity == record.Blocking && f.State == record.Open })
+	if open && d.Needs == gate.NeedsAuthor && (d.Holds(gate.ChangesRequested) || d.Holds(gate.FindingStands)) {
 		p.Line("")
 		p.Line("Fix each blocking finding, commit, and run: %s", p.Paint(Strong, "seconder review"))
-		p.Line("If one is mistaken, say why: seconder dispose FINDING --wrong REASON")
+		if d.Harsh {
+			p.Line("To leave one for later: seconder defect add TITLE, then seconder dispose FINDING --defect ID")
+		} else {
+			p.Line("If one is mistaken, say why: seconder dispose FINDING --wrong REASON")
+		}
 	}
 	for _, note := range d.Notes {
 		p.Line("note: %s", note)

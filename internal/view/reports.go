@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -20,7 +21,11 @@ func (p *Page) section(title string) {
 // Shown prints a change with all of its thread's reviews, exceptions and findings.
 func (p *Page) Shown(s report.Shown, code Code) {
 	p.headline(s.Decision, s.Landed)
-	if !s.Landed {
+	if s.Landed {
+		for _, r := range slices.Concat(s.Reasons, s.Lifted) {
+			p.Reason(r)
+		}
+	} else {
 		p.reasons(s.Decision)
 	}
 	p.section("Change")

@@ -7,6 +7,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"seconder/internal/desk"
+	"seconder/internal/gate"
 )
 
 // Wait shows who is reviewing: in a terminal on one line that counts the time, elsewhere once for each reviewer.
@@ -22,13 +23,16 @@ func (p *Page) Wait() *Wait { return &Wait{page: p} }
 
 // Watch updates the display.
 func (w *Wait) Watch(progress desk.Progress) {
-	if progress.Done || progress.Claim == nil {
+	// When nobody answered, the decision gives the failures. After an answer it does not.
+	if progress.Claim == nil || (progress.Done && progress.Answered < progress.Claim.Parts) {
 		return
 	}
 	for ; w.failures < len(progress.Failures); w.failures++ {
 		w.End()
-		failed := progress.Failures[w.failures]
-		w.page.Line("seconder: %s gave no verdict (%s)", failed.Reviewer, failed.Outcome)
+		w.page.Line("seconder: no verdict: %s", clip(gate.Failure(progress.Failures[w.failures]), 600))
+	}
+	if progress.Done {
+		return
 	}
 	claim := progress.Claim
 	text := fmt.Sprintf("seconder: %s is reviewing %s", claim.Reviewer.Name, progress.Assignment.Candidate)
