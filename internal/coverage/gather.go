@@ -168,10 +168,26 @@ func (g *gatherer) hasLanded(ctx context.Context, c *record.Candidate) (bool, er
 	}
 	spent := slices.ContainsFunc(record.All[*record.Landed](records), func(l *record.Landed) bool { return l.Candidate == c.ID })
 	if !spent {
-		if spent, err = Landed(ctx, g.store, c, g.Proposal.Tip); spent {
-			g.Landed = append(g.Landed, c)
-		}
+		spent, err = g.findLanding(ctx, c)
 	}
 	g.spent[c.ID] = spent
 	return spent, err
+}
+
+// findLanding searches the destination's history, and the trunk's too when the destination is
+// another remote's copy of it. Only a landing on the trunk is a fact for every destination.
+func (g *gatherer) findLanding(ctx context.Context, c *record.Candidate) (bool, error) {
+	p := g.Proposal
+	landed, err := Landed(ctx, g.store, c, p.Tip)
+	if landed && p.Tip == p.Trunk {
+		g.Landed = append(g.Landed, c)
+	}
+	if landed || err != nil || p.Tip == p.Trunk {
+		return landed, err
+	}
+	targets, err := g.book.Newest(ctx, g.Guard.After, 1, ledger.KindKey(&record.Target{}))
+	if t := record.Last[*record.Target](targets); t == nil || t.Branch != p.Target {
+		return false, err
+	}
+	return Landed(ctx, g.store, c, p.Trunk)
 }

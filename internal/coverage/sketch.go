@@ -43,12 +43,14 @@ func (c *Change) Lines(ctx context.Context, byPath bool) (Lines, error) {
 func (l Lines) Sketch() record.Sketch { return record.Sketch(l[:min(len(l), sketchSize)]) }
 
 // HasMostOf reports whether more than half of the sampled lines are among these.
-func (l Lines) HasMostOf(s record.Sketch) bool {
+func (l Lines) HasMostOf(s record.Sketch) bool { return 2*l.shared(s) > len(s) }
+
+func (l Lines) shared(s record.Sketch) int {
 	shared := 0
 	for _, hash := range s {
 		if _, ok := slices.BinarySearch(l, hash); ok {
 			shared++
 		}
 	}
-	return 2*shared > len(s)
+	return shared
 }

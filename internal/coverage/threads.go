@@ -24,6 +24,35 @@ func (g *gatherer) continues(c *record.Candidate) bool {
 	return telling && g.lines.HasMostOf(c.Sketch)
 }
 
+// keepsFinding reports whether the change adds, to the same file, code that blocked the candidate.
+// That ties it to the thread when the branch is renamed and all else is rewritten.
+func (g *gatherer) keepsFinding(ctx context.Context, c *record.Candidate) (bool, error) {
+	// A sketch that is not full has every line, which spares reading most threads.
+	if len(c.Sketch) < sketchSize && g.lines.shared(c.Sketch) == 0 {
+		return false, nil
+	}
+	records, err := g.thread(ctx, c.Thread)
+	if err != nil {
+		return false, err
+	}
+	text, err := g.Change.Text(ctx)
+	if err != nil {
+		return false, err
+	}
+	for _, r := range record.All[*record.Review](records) {
+		for _, f := range r.Findings {
+			if r.Candidate != c.ID || f.Severity != record.Blocking || f.Place != record.InAdded {
+				continue
+			}
+			i := slices.IndexFunc(text.Files, func(file patch.File) bool { return file.Path == f.File })
+			if i >= 0 && review.Occurs(f, &review.Sources{Files: text.Files[i : i+1]}) {
+				return true, nil
+			}
+		}
+	}
+	return false, nil
+}
+
 // findThreads loads the open threads that the change continues, and those of any covering candidate.
 func (g *gatherer) findThreads(ctx context.Context) error {
 	covering := slices.Clone(g.Facts.Alike)
@@ -32,7 +61,16 @@ func (g *gatherer) findThreads(ctx context.Context) error {
 			covering = append(covering, cover.Candidate)
 		}
 	}
-	related := slices.DeleteFunc(slices.Clone(g.pool), func(c *record.Candidate) bool { return !g.continues(c) })
+	var related []*record.Candidate
+	for _, c := range g.pool {
+		if g.continues(c) {
+			related = append(related, c)
+		} else if kept, err := g.keepsFinding(ctx, c); err != nil {
+			return err
+		} else if kept {
+			related = append(related, c)
+		}
+	}
 	for _, id := range covering {
 		c, err := g.candidate(ctx, id)
 		if err != nil {

@@ -3,10 +3,12 @@ package desk
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"seconder/internal/coverage"
 	"seconder/internal/gate"
+	"seconder/internal/git"
 	"seconder/internal/ledger"
 	"seconder/internal/record"
 )
@@ -157,8 +159,10 @@ func reusable(c *coverage.Case, decision gate.Decision) *record.Candidate {
 	repeats := func(now, before string) bool { return now == "" || now == before }
 	sameRewrite := p.Rewrite == nil || (was.Proposal.Rewrite != nil && *was.Proposal.Rewrite == *p.Rewrite)
 	sameAccount := repeats(p.Summary, was.Proposal.Summary) && repeats(p.Evidence, was.Proposal.Evidence) && repeats(p.Issue, was.Proposal.Issue)
-	sameCommits := was.Head == c.Change.Head || decision.State == gate.Approved || decision.State == gate.Waived
-	if superseded || !sameRewrite || !sameAccount || !sameCommits {
+	// A thread is found by its branch, so held work under a new name goes on the record anew.
+	samePlace := was.Head == c.Change.Head && repeats(p.Branch, was.Proposal.Branch)
+	admitted := decision.State == gate.Approved || decision.State == gate.Waived
+	if superseded || !sameRewrite || !sameAccount || (!samePlace && !admitted) {
 		return nil
 	}
 	return was
@@ -188,6 +192,9 @@ func (d *Desk) NoteCommit(ctx context.Context, by record.Seat, id string) error 
 		lines, err = change.Lines(ctx, true)
 	}
 	// A commit too large to read is still noted by its id.
+	if _, large := errors.AsType[*git.LimitError](err); large {
+		err = nil
+	}
 	stored := d.add(ctx, func() ledger.Entry {
 		note := &record.Commit{Meta: newMeta("m", untyped), Commit: id, Sketch: lines.Sketch(), By: by}
 		return ledger.Entry{Record: note, Keys: coverage.CommitKeys(note)}

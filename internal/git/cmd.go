@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Error is a git command that failed.
@@ -48,6 +49,10 @@ func (p place) with(env ...string) place {
 func (p place) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir, cmd.Env = p.dir, p.env
+	if _, bounded := ctx.Deadline(); bounded {
+		// An ssh that git started can outlive it, and hold its output open.
+		cmd.WaitDelay = 5 * time.Second
+	}
 	return cmd
 }
 

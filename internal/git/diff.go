@@ -29,14 +29,25 @@ func (c *capped) Write(p []byte) (int, error) {
 	return c.text.Write(p)
 }
 
-func (s *Store) diff(ctx context.Context, args ...string) (string, error) {
+// diff takes flags and paths in rest.
+func (s *Store) diff(ctx context.Context, from, to string, rest ...string) (string, error) {
+	args := append([]string{from, to}, rest...)
+	text, err := s.diffTree(ctx, args)
+	if exitCode(err) > 0 {
+		s.demandFiles(ctx, from, to)
+		text, err = s.diffTree(ctx, args)
+	}
+	return text, err
+}
+
+func (s *Store) diffTree(ctx context.Context, args []string) (string, error) {
 	out := capped{room: MaxPatch}
 	err := s.at().stream(ctx, nil, &out, slices.Concat([]string{"diff-tree"}, diffFlags(), args)...)
 	if out.room < 0 {
 		return "", &LimitError{"64 MiB for a patch"}
 	}
 	if exitCode(err) > 0 {
-		return "", fmt.Errorf("%w; in a partial clone, git diff on these commits fetches the missing files; otherwise run git fsck", err)
+		return "", fmt.Errorf("%w; %s", err, missingCure)
 	}
 	return out.text.String(), err
 }
@@ -69,7 +80,7 @@ func (s *Store) PatchOf(ctx context.Context, from, to, path string) (string, err
 
 // BinaryPatch is Patch with the content of binary files, so that git apply accepts it.
 func (s *Store) BinaryPatch(ctx context.Context, from, to string) (string, error) {
-	return s.diff(ctx, "--binary", from, to)
+	return s.diff(ctx, from, to, "--binary")
 }
 
 // PatchID returns git's name for a patch, or "" for an empty one. Different changes can share it.

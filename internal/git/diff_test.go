@@ -82,7 +82,7 @@ func TestOddFileNames(t *testing.T) {
 	equal(t, "the patch's files", patched(t, must(s.Patch(ctx, from, to))(t)), names)
 	for i, name := range names {
 		equal(t, "one path", patched(t, must(s.PatchOf(ctx, from, to, name))(t)), []string{name})
-		equal(t, "the history of "+name, subjects(must(s.Touching(ctx, head, base, []string{name}))(t)), fmt.Sprint(i))
+		equal(t, "the history of "+name, subjects(must(s.Touching(ctx, head, []string{name}, base))(t)), fmt.Sprint(i))
 		equal(t, "the recent history of "+name, subjects(must(s.Recent(ctx, head, []string{name}, 5, 50))(t)), fmt.Sprint(i))
 	}
 }

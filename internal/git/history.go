@@ -15,9 +15,9 @@ func (s *Store) Between(ctx context.Context, head string, excluded ...string) ([
 	return s.list(ctx, revisions([]string{head}, excluded), nil, "--topo-order", "--reverse")
 }
 
-// Touching returns the commits after since, up to head, that change any of the paths, newest first.
-// If since is gone, all of history is searched.
-func (s *Store) Touching(ctx context.Context, head, since string, paths []string) ([]Commit, error) {
+// Touching returns the commits that head has and the excluded ones lack, and that change any of the
+// paths, newest first. An excluded commit that is gone excludes nothing.
+func (s *Store) Touching(ctx context.Context, head string, paths []string, excluded ...string) ([]Commit, error) {
 	if head == "" || len(paths) == 0 {
 		return nil, nil
 	}
@@ -25,7 +25,7 @@ func (s *Store) Touching(ctx context.Context, head, since string, paths []string
 	if _, err := s.Commit(ctx, head); err != nil {
 		return nil, err
 	}
-	return s.list(ctx, revisions([]string{head}, []string{since}), paths, "--ignore-missing", "--full-history")
+	return s.list(ctx, revisions([]string{head}, excluded), paths, "--ignore-missing", "--full-history")
 }
 
 // Recent returns up to count commits that changed any of the paths, newest first. It looks no

@@ -40,11 +40,11 @@ func TestHistory(t *testing.T) {
 	_, err := s.Between(ctx, head, gone)
 	failsWith(t, err, gone)
 
-	equal(t, "touching, on a side that came to nothing", list(s.Touching(ctx, head, root, []string{"a"})), "reverted landed")
-	equal(t, "touching, since a lost commit", list(s.Touching(ctx, side, gone, []string{"a"})), "reverted landed root")
-	equal(t, "touching no path", list(s.Touching(ctx, head, root, nil)), "")
-	equal(t, "touching, with no history", list(s.Touching(ctx, "", root, []string{"a"})), "")
-	_, err = s.Touching(ctx, gone, root, []string{"a"})
+	equal(t, "touching, on a side that came to nothing", list(s.Touching(ctx, head, []string{"a"}, root)), "reverted landed")
+	equal(t, "touching, since a lost commit", list(s.Touching(ctx, side, []string{"a"}, gone)), "reverted landed root")
+	equal(t, "touching no path", list(s.Touching(ctx, head, nil, root)), "")
+	equal(t, "touching, with no history", list(s.Touching(ctx, "", []string{"a"}, root)), "")
+	_, err = s.Touching(ctx, gone, []string{"a"}, root)
 	failsWith(t, err, gone)
 
 	equal(t, "recent", list(s.Recent(ctx, head, []string{"b", "new"}, 5, 100)), "last other")

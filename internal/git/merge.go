@@ -82,6 +82,10 @@ func (s *Store) Replay(ctx context.Context, from, to, onto string) (string, erro
 		}
 	}
 	tree, clean, err := s.Merge(ctx, upstream, change)
+	if exitCode(err) > 0 {
+		s.demandFiles(ctx, from, onto)
+		tree, clean, err = s.Merge(ctx, upstream, change)
+	}
 	if !clean {
 		return "", err
 	}

@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+
+	"seconder/internal/record"
 )
 
 // ErrMissing means that neither the store nor the user's repository has an object.
@@ -94,6 +96,39 @@ func (r *objectReader) read(id string, limit int64) (object, error) {
 	return object{kind: fields[1], size: size, content: string(content)}, err
 }
 
+// demand has a partial clone fetch those of the objects that it lacks. If it cannot, the next read says so.
+func (s *Store) demand(ctx context.Context, ids ...string) {
+	_, _ = s.lender.with("GIT_TERMINAL_PROMPT=0").feed(ctx, revisions(ids, nil), "cat-file", "--batch-check")
+}
+
+// demandFiles is demand for the files in which two trees differ.
+func (s *Store) demandFiles(ctx context.Context, from, to string) {
+	files, _ := s.Files(ctx, from, to)
+	var ids []string
+	for _, f := range files {
+		for _, v := range []record.Version{f.Old, f.New} {
+			if v.Mode != ModeSubmodule {
+				ids = append(ids, v.ID)
+			}
+		}
+	}
+	s.demand(ctx, ids...)
+}
+
+// content is read for a file or a folder, which a partial clone leaves on the remote until it is wanted.
+func (s *Store) content(ctx context.Context, id string, limit int64) (object, error) {
+	found, err := s.read(ctx, id, limit)
+	if errors.Is(err, ErrMissing) {
+		s.demand(ctx, id)
+		if found, err = s.read(ctx, id, limit); errors.Is(err, ErrMissing) {
+			err = fmt.Errorf("%w; %s", err, missingCure)
+		}
+	}
+	return found, err
+}
+
+const missingCure = "in a partial clone, try again when git fetch works; otherwise run git fsck"
+
 // IsID reports whether text is a full object id.
 func IsID(text string) bool {
 	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
@@ -101,7 +136,7 @@ func IsID(text string) bool {
 
 // Blob returns the first limit bytes of a file's content, and its whole size.
 func (s *Store) Blob(ctx context.Context, id string, limit int64) (content string, size int64, err error) {
-	found, err := s.read(ctx, id, limit)
+	found, err := s.content(ctx, id, limit)
 	return found.content, found.size, err
 }
 

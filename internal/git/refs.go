@@ -85,10 +85,11 @@ func (r *Repo) ListRemote(ctx context.Context, remote string, refs ...string) (L
 	return list, err
 }
 
-// Fetch brings in the objects of a remote's branch, and updates its tracking ref as git would.
+// Fetch brings in the objects of a remote's branch, and updates its tracking ref, even in a clone of one other branch.
 func (r *Repo) Fetch(ctx context.Context, remote, branch string) error {
 	_, err := r.with("GIT_TERMINAL_PROMPT=0").run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head",
-		"--no-recurse-submodules", "--no-auto-maintenance", "--", remote, branch)
+		"--no-recurse-submodules", "--no-auto-maintenance", "--", remote,
+		"+"+branch+":refs/remotes/"+remote+"/"+strings.TrimPrefix(branch, "refs/heads/"))
 	return err
 }
 

@@ -18,9 +18,11 @@ import (
 type Store struct {
 	gitDir   string
 	borrowed string
-	format   string
-	shallow  string
-	scratch  string
+	// lender is the user's repository, which in a partial clone can fetch what it lacks.
+	lender  place
+	format  string
+	shallow string
+	scratch string
 	// transient is set when gitDir is in scratch space.
 	transient bool
 
@@ -38,7 +40,7 @@ func (r *Repo) OpenStore(dir string, create bool) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{gitDir: dir, borrowed: r.objects, format: r.format, trees: map[string][]treeEntry{},
+	s := &Store{gitDir: dir, borrowed: r.objects, lender: r.place, format: r.format, trees: map[string][]treeEntry{},
 		commits: map[string]Commit{}, files: map[[2]string][]record.File{}, patches: map[[2]string]string{}}
 	if r.shallow {
 		s.shallow = filepath.Join(r.CommonDir, "shallow")

@@ -44,7 +44,7 @@ func (s *Store) tree(ctx context.Context, id string) ([]treeEntry, error) {
 	if known, ok := s.trees[id]; ok || id == "" {
 		return known, nil
 	}
-	found, err := s.read(ctx, id, MaxPatch)
+	found, err := s.content(ctx, id, MaxPatch)
 	if err != nil {
 		return nil, err
 	}

@@ -37,13 +37,17 @@ func PrePush(ctx context.Context, dir, remote string, input io.Reader, page *vie
 		if err == nil && landing != nil {
 			ok, err = land(ctx, w, u, landing, page)
 		}
-		if err != nil && landing != nil && landing.Policy.Mode != policy.Enforce {
-			page.Error(fmt.Errorf("no advice on this push: %w", err))
-		} else if err != nil {
+		switch {
+		case err == nil:
+			admitted = admitted && ok
+		case landing == nil || landing.Policy.Mode == policy.Enforce:
 			return false, fmt.Errorf("push to %s refused: %w", record.ShortRef(u.Ref), err)
-		} else if !ok {
-			admitted = false
+		case landing.Policy.Mode == policy.Advise:
+			page.Error(fmt.Errorf("no advice on this push: %w", err))
 		}
+	}
+	if !admitted && len(updates) > 1 {
+		page.Line("seconder: nothing was pushed, since one refused ref stops them all")
 	}
 	return admitted, nil
 }

@@ -53,13 +53,31 @@ func (w *Workspace) Propose(ctx context.Context, ask Ask) (p record.Proposal, er
 	if err != nil {
 		return p, err
 	}
-	if err := w.aim(ctx, &p); err != nil || p.Tip != "" || p.Target == t.Branch {
+	if err := w.aim(ctx, &p); err != nil {
 		return p, err
+	}
+	if w.backwards(ctx, p) {
+		return p, fmt.Errorf("%s holds no commit; give the older end first, as in main..HEAD", ask.Range)
+	}
+	if p.Tip != "" || p.Target == t.Branch {
+		return p, nil
 	}
 	if rules, err := w.Desk.Rules(ctx, p.Trunk); err != nil || rules.GatesBranch(p.Target) {
 		return p, err
 	}
 	return p, fmt.Errorf("there is no branch %s here or on %s; check the name, or run git fetch", record.ShortRef(p.Target), t.Remote)
+}
+
+// backwards reports a range that leaves out unlanded work by starting after its end, and so would pass for empty.
+func (w *Workspace) backwards(ctx context.Context, p record.Proposal) bool {
+	if p.Start == "" || p.Start == p.Head {
+		return false
+	}
+	if reversed, _ := w.Store.IsAncestor(ctx, p.Head, p.Start); !reversed {
+		return false
+	}
+	landed, _ := w.Store.IsAncestor(ctx, p.Start, p.Tip)
+	return !landed
 }
 
 func (w *Workspace) readRange(ctx context.Context, text string, p *record.Proposal) (err error) {
@@ -124,7 +142,11 @@ func (w *Workspace) Named(ctx context.Context, id string, rewrite bool) (record.
 		if err != nil {
 			return record.Proposal{}, err
 		}
-		return w.Current(ctx, c)
+		p, err := w.Current(ctx, c)
+		if err != nil || !rewrite || p.Rewrite != nil {
+			return p, err
+		}
+		return w.forced(ctx, p)
 	}
 	p, err := w.Propose(ctx, Ask{})
 	if err != nil || !rewrite {
@@ -138,6 +160,11 @@ func (w *Workspace) Named(ctx context.Context, id string, rewrite bool) (record.
 			return was, err
 		}
 	}
+	return w.forced(ctx, p)
+}
+
+// forced returns the proposal as a forced push of it would be.
+func (w *Workspace) forced(ctx context.Context, p record.Proposal) (record.Proposal, error) {
 	forward, err := w.Store.IsAncestor(ctx, p.Tip, p.Head)
 	if !forward {
 		p.Rewrite = &record.Rewrite{Replaces: p.Tip}

@@ -1,8 +1,8 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -37,39 +37,45 @@ func (w *Workspace) ProposePush(ctx context.Context, remote string, u Update) (*
 	if err != nil || !strings.HasPrefix(u.Ref, "refs/heads/") || (u.New == "" && u.Old == "") {
 		return nil, err
 	}
-	l := &Landing{Proposal: record.Proposal{Target: u.Ref, Head: cmp.Or(u.New, u.Old), Branch: w.sourceBranch(u.Source)}}
-	p := &l.Proposal
-	seen := false
-	if u.Old != "" {
-		if seen, err = w.Store.Has(ctx, u.Old); err != nil {
-			return nil, err
-		}
-	}
-	// Git has just asked the remote, which no local ref can contradict.
-	proven := seen && remote == t.Remote && u.Ref == t.Branch
-	if p.Trunk = u.Old; !proven {
-		if p.Trunk, err = w.trunk(ctx, p.Head); err != nil {
-			return nil, err
-		}
-	}
-	rules, err := w.Desk.Rules(ctx, p.Trunk)
+	seen, err := w.Store.Has(ctx, u.Old)
 	if err != nil {
 		return nil, err
 	}
-	l.Policy = rules.Policy
-	guarded := u.Ref == t.Branch || rules.GatesBranch(u.Ref)
-	if !guarded {
+	// Git has just asked the remote, which no local ref can contradict.
+	trunk := sighting{tip: u.Old}
+	if !seen || u.Old == "" || remote != t.Remote || u.Ref != t.Branch {
+		if trunk, err = w.sightTrunk(ctx, u); err != nil {
+			return nil, err
+		}
+	}
+	rules, err := w.Desk.Rules(ctx, trunk.tip)
+	if err != nil {
+		return nil, err
+	}
+	l := &Landing{Policy: rules.Policy, Proposal: record.Proposal{Target: u.Ref, Trunk: trunk.tip, Head: u.New, Branch: w.sourceBranch(u.Source)}}
+	p := &l.Proposal
+	switch {
+	case trunk.gone:
+		return l, fmt.Errorf("%s no longer has %s, which is the target; push that again, or have a person name another with seconder init --target BRANCH", t.Remote, record.ShortRef(t.Branch))
+	case u.Ref == t.Branch || rules.GatesBranch(u.Ref):
+	case rules.Fault != "":
+		l.Notes = append(l.Notes, "the policy says which branches are gated, so until it can be read, all are")
+	default:
 		if gated, err := w.gatesAnyBranch(ctx, l); err != nil || !gated || u.New == "" {
 			return nil, err
 		}
 		p.Target, p.Tip = t.Branch, p.Trunk
-	} else if err := w.compare(ctx, p, u, seen); err != nil {
+		return l, w.vouch(ctx, l, trunk, "")
+	}
+	if !seen {
+		// Git calls the hook before it turns down a push that is merely behind, and nobody needs a person for that.
+		return l, errors.New("the branch has commits on the remote that this push lacks; fetch and rebase, as with git pull --rebase " +
+			"(to drop them, fetch and force the push, which rewrites-target holds for a person)")
+	}
+	if err := w.compare(ctx, p, u); err != nil {
 		return l, err
 	}
-	if proven || (u.Old != "" && !seen && guarded) {
-		return l, nil
-	}
-	return l, w.confirmTrunk(ctx, l, guarded)
+	return l, w.vouch(ctx, l, trunk, u.Old)
 }
 
 func (w *Workspace) sourceBranch(source string) string {
@@ -95,55 +101,18 @@ func (w *Workspace) gatesAnyBranch(ctx context.Context, l *Landing) (bool, error
 }
 
 // compare sets the tip that a gated branch has on the remote, and whether the push would lose any of it.
-func (w *Workspace) compare(ctx context.Context, p *record.Proposal, u Update, seen bool) (err error) {
-	forward := u.Old == ""
-	if seen {
-		p.Tip = u.Old
-		forward, err = w.Store.IsAncestor(ctx, u.Old, p.Head)
-	} else if u.Old != "" || u.Ref == w.target.Branch {
+func (w *Workspace) compare(ctx context.Context, p *record.Proposal, u Update) error {
+	if p.Tip = u.Old; u.Old == "" && u.Ref == w.target.Branch {
 		p.Tip = p.Trunk
 	}
 	if u.New == "" {
-		p.Head, p.Branch = p.Tip, ""
-	}
-	if !forward || u.New == "" {
-		p.Rewrite = &record.Rewrite{Replaces: u.Old, Deletes: u.New == ""}
-	}
-	return err
-}
-
-// confirmTrunk asks the recorded remote where the target stands, since what is on it needs no review
-// and a tracking ref can be stale or set by hand.
-func (w *Workspace) confirmTrunk(ctx context.Context, l *Landing, guarded bool) error {
-	t, p := w.target, &l.Proposal
-	if !t.Published {
+		p.Head, p.Branch, p.Rewrite = u.Old, "", &record.Rewrite{Replaces: u.Old, Deletes: true}
 		return nil
 	}
-	asking, cancel := context.WithTimeout(ctx, remoteTimeout)
-	defer cancel()
-	listing, err := w.Repo.ListRemote(asking, t.Remote, t.Branch)
-	if err != nil {
-		if p.Tip != p.Trunk && p.Tip != "" {
-			if held, _ := w.Store.IsAncestor(ctx, p.Trunk, p.Tip); held {
-				return nil
-			}
-		}
-		return fmt.Errorf("cannot ask %s where %s stands, which decides what needs review: %w", t.Remote, record.ShortRef(t.Branch), err)
+	forward, err := w.Store.IsAncestor(ctx, u.Old, u.New)
+	if !forward {
+		p.Rewrite = &record.Rewrite{Replaces: u.Old}
 	}
-	tip := cmp.Or(listing.Tips[t.Branch], p.Trunk)
-	if present, err := w.Store.Has(ctx, tip); err != nil {
-		return err
-	} else if !present {
-		if err := w.Repo.Fetch(ctx, t.Remote, t.Branch); err != nil {
-			return err
-		}
-	}
-	if !guarded || (p.Tip == p.Trunk && p.Target == t.Branch) {
-		p.Tip = tip
-	}
-	p.Trunk = tip
-	rules, err := w.Desk.Rules(ctx, tip)
-	l.Policy = rules.Policy
 	return err
 }
 
@@ -155,7 +124,8 @@ func (w *Workspace) Land(ctx context.Context, l *Landing, watch func(desk.Progre
 		if w.Caller.Kind == record.SeatAgent {
 			wait = min(wait, agentWait)
 		}
-		d, err = w.Review(ctx, l.Proposal, wait, watch)
+		// The refs of one push share the wait.
+		d, err = w.Review(ctx, l.Proposal, max(0, wait-time.Since(w.opened)), watch)
 	}
 	if err == nil && d.State == gate.Paused {
 		if err = w.Writable(); err == nil {
@@ -178,5 +148,10 @@ func (w *Workspace) NoteCommit(ctx context.Context) error {
 	if verb, _, _ := strings.Cut(action, ": "); verb == "cherry-pick" || strings.HasSuffix(verb, "(pick)") {
 		return nil
 	}
-	return w.Desk.NoteCommit(ctx, w.Caller, w.Repo.Head)
+	if err := w.Desk.NoteCommit(ctx, w.Caller, w.Repo.Head); err != nil {
+		return err
+	}
+	// If this fails the baseline stays, and the chain of approvals still covers what was admitted.
+	_ = w.catchUp(ctx)
+	return nil
 }

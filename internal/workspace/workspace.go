@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"seconder/internal/desk"
 	"seconder/internal/git"
@@ -29,6 +30,10 @@ type Workspace struct {
 	readOnly error
 	target   *record.Target
 	refs     map[string]string
+	opened   time.Time
+	// listing is the recorded remote's answer, and unheard why there was none.
+	listing git.Listing
+	unheard error
 }
 
 // StateDir returns the folder that holds the ledger and the store for all worktrees.
@@ -41,7 +46,7 @@ func Open(ctx context.Context, dir string, access desk.Access) (*Workspace, erro
 	if err != nil {
 		return nil, err
 	}
-	w, ledger := &Workspace{Repo: repo, Caller: seat.Current()}, filepath.Join(StateDir(repo), "ledger.db")
+	w, ledger := &Workspace{Repo: repo, Caller: seat.Current(), opened: time.Now()}, filepath.Join(StateDir(repo), "ledger.db")
 	if _, err := os.Lstat(ledger); access == desk.Write && errors.Is(err, os.ErrNotExist) {
 		return nil, fmt.Errorf("%w at %s; run seconder init, or seconder uninstall to remove the hooks", desk.ErrNoLedger, ledger)
 	}
