@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"seconder/internal/desk"
+	"seconder/internal/gate"
 	"seconder/internal/record"
 	"seconder/internal/report"
 	"seconder/internal/workspace"
@@ -125,6 +126,19 @@ func (a *app) inboxCommand() *cobra.Command {
 	return cmd
 }
 
+// waiting returns the caller's items, with next steps that name each change from this checkout.
+func waiting(ctx context.Context, w *workspace.Workspace) ([]report.Item, error) {
+	items, err := w.Reports().Inbox(ctx, w.Caller)
+	for i, item := range items {
+		d, err := w.Localise(ctx, item.Proposal, gate.Decision{Candidate: item.Candidate, Reasons: item.Reasons})
+		if err != nil {
+			return nil, err
+		}
+		items[i].Reasons = d.Reasons
+	}
+	return items, err
+}
+
 // inbox opens the workspace anew for each look, since branches move and a first ledger may appear.
 func (a *app) inbox(ctx context.Context, wait bool) ([]report.Item, error) {
 	for {
@@ -135,7 +149,7 @@ func (a *app) inbox(ctx context.Context, wait bool) ([]report.Item, error) {
 		var items []report.Item
 		seen, err := w.Reports().Revision(ctx)
 		if err == nil {
-			items, err = w.Reports().Inbox(ctx, w.Caller)
+			items, err = waiting(ctx, w)
 		}
 		done := !wait || slices.ContainsFunc(items, func(item report.Item) bool { return item.Yours })
 		if err == nil && !done {

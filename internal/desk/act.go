@@ -160,6 +160,8 @@ func (p Preview) pointless() error {
 	rejected := slices.ContainsFunc(p.Decision.Reviews, func(r gate.Review) bool { return r.Outcome == record.Changes })
 	switch {
 	case len(p.Lifts) > 0:
+	case p.Kind == record.Waiver && p.Decision.State == gate.Approved:
+		return errors.New("this change is approved, so it needs no waiver; push it")
 	case p.Kind == record.Release:
 		return errors.New("no person's hold is on this change; see seconder status")
 	case p.Kind == record.Restart && !rejected:

@@ -61,7 +61,8 @@ func (j *judge) checkFindings() {
 func (j *judge) requireSeen(f finding) {
 	q := question{part: everyPart, after: f.Disposal.Seq}
 	seen := slices.ContainsFunc(j.chain, func(l Link) bool { return j.slots(j.on(l.Covers, true)).answers(q) })
-	if lifted := covering(j.ends, f.raised.Candidate, false); !seen && !lifted {
+	lifted := f.raised.Outcome == record.Changes && covering(j.ends, f.raised.Candidate, false)
+	if !seen && !lifted {
 		j.plan.again, j.plan.Prefer = append(j.plan.again, q), f.Reviewer
 	}
 }

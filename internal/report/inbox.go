@@ -32,6 +32,8 @@ type Item struct {
 	Reasons   []gate.Reason `json:"reasons"`
 	// Yours is unset for work that a person is shown although it waits for another author.
 	Yours bool `json:"yours"`
+
+	Proposal record.Proposal `json:"-"`
 }
 
 // Inbox lists what waits for the caller, oldest first. An agent sees its own work; anyone else sees all.
@@ -75,7 +77,8 @@ func (r Reader) item(ctx context.Context, caller record.Seat, c *record.Candidat
 		return nil, err
 	}
 	d := found.Decide()
-	item := &Item{Kind: ForAuthor, Candidate: c.ID, PatchID: c.PatchID, Branch: p.Branch, Subject: subject(c), Since: records[len(records)-1].Header().At, Reasons: d.Reasons, Yours: own}
+	item := &Item{Kind: ForAuthor, Candidate: c.ID, PatchID: c.PatchID, Branch: p.Branch, Subject: subject(c),
+		Since: records[len(records)-1].Header().At, Reasons: d.Reasons, Yours: own, Proposal: p}
 	switch {
 	case d.State != gate.Held, d.Needs == gate.NeedsReview && len(gate.Running(records, time.Now())) > 0:
 		return nil, nil

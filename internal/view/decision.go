@@ -23,7 +23,8 @@ const shownFindings = 10
 // Decision prints what someone needs in order to act: the state, why, and the findings that stand.
 func (p *Page) Decision(d gate.Decision, code Code) {
 	p.headline(d, false)
-	p.reasons(d)
+	p.reasons(d.Reasons)
+	p.lifted(d.Lifted)
 	for _, r := range d.Reviews {
 		if r.Counted {
 			p.review(r, false)
@@ -32,6 +33,11 @@ func (p *Page) Decision(d gate.Decision, code Code) {
 	for _, e := range d.Exceptions {
 		if e.InForce && e.Kind != record.Hold {
 			p.exception(e)
+		}
+	}
+	for _, f := range d.Findings {
+		if f.State == record.Disposed && f.Severity == record.Blocking {
+			p.Line("  %s set aside by %s: %s", f.ID, f.Disposal.By, clip(cmp.Or(f.Disposal.Wrong, "the defect "+f.Disposal.Defect), 200))
 		}
 	}
 	standing := slices.DeleteFunc(review.Gravest(d.Findings), func(f record.FindingStatus) bool {
@@ -70,18 +76,22 @@ func (p *Page) headline(d gate.Decision, landed bool) {
 	}
 }
 
-func (p *Page) reasons(d gate.Decision) {
-	for i, r := range d.Reasons {
+func (p *Page) reasons(reasons []gate.Reason) {
+	for i, r := range reasons {
 		p.Reason(r)
-		if i+1 == len(d.Reasons) || d.Reasons[i+1].Next != r.Next {
+		if i+1 == len(reasons) || reasons[i+1].Next != r.Next {
 			label := "next"
-			if slices.ContainsFunc(d.Reasons, func(o gate.Reason) bool { return o.Next == r.Next && o.Needs == gate.NeedsPerson }) {
+			if slices.ContainsFunc(reasons, func(o gate.Reason) bool { return o.Next == r.Next && o.Needs == gate.NeedsPerson }) {
 				label = "next, by a person"
 			}
 			p.Line("    %s: %s", label, p.Paint(Strong, r.Next))
 		}
 	}
-	for _, r := range d.Lifted {
+}
+
+// lifted prints what would hold a change but for a pause.
+func (p *Page) lifted(reasons []gate.Reason) {
+	for _, r := range reasons {
 		p.Line("  but for the pause, %s: %s", r.Rule, clip(r.Message, 600))
 	}
 }

@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -22,12 +21,13 @@ func (p *Page) section(title string) {
 func (p *Page) Shown(s report.Shown, code Code) {
 	p.headline(s.Decision, s.Landed)
 	if s.Landed {
-		for _, r := range slices.Concat(s.Reasons, s.Lifted) {
+		for _, r := range s.Reasons {
 			p.Reason(r)
 		}
 	} else {
-		p.reasons(s.Decision)
+		p.reasons(s.Reasons)
 	}
+	p.lifted(s.Lifted)
 	p.section("Change")
 	p.Line("  commits: %.12s..%.12s", s.Change.Base, s.Change.Head)
 	for _, field := range [][2]string{{"superseded by", s.SupersededBy}, {"branch", record.ShortRef(s.Branch)}, {"issue", s.Issue}, {"patch id", s.Change.PatchID},
@@ -127,9 +127,6 @@ func (p *Page) Inbox(items []report.Item) {
 		who := map[report.ItemKind]string{report.ForPerson: "a person", report.ForAuthor: "its author"}[item.Kind]
 		p.Line("%s %s", p.Paint(Strong, item.Candidate), clip(item.Subject, 200))
 		p.Line("  %s", p.Paint(Faint, fmt.Sprintf("on %s, for %s, %s", cmp.Or(record.ShortRef(item.Branch), "no branch"), who, humanize.Time(item.Since))))
-		for _, r := range item.Reasons {
-			p.Reason(r)
-			p.Line("    next: %s", r.Next)
-		}
+		p.reasons(item.Reasons)
 	}
 }
