@@ -91,7 +91,7 @@ func (a *app) root() *cobra.Command {
 		}
 		root.AddCommand(commands...)
 	}
-	group("Start here:", a.initCommand(), a.reviewCommand(), a.statusCommand(), a.inboxCommand(), a.pauseCommand())
+	group("Start here:", a.initCommand(), a.reviewCommand(), a.statusCommand(), a.inboxCommand(), a.pauseCommand(), a.doctorCommand())
 	group("Read the record:", a.showCommand(), a.logCommand(), a.evidenceCommand())
 	group("Answer a finding:", a.disposeCommand(), a.defectCommand())
 	group("For a person, in a terminal:", a.clearCommand(), a.waiveCommand(), a.holdCommand(), a.releaseCommand(), a.resumeCommand())

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"seconder/internal/doctor"
+	"seconder/internal/view"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	var live bool
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Name each thing that keeps the gate from working, and its cure",
+		Long: "Checks git, the hooks, the ledger, the target, the policy and the reviewers, and exits 1 if any has\n" +
+			"a problem. It repairs nothing, records nothing, and without --live uses no network.",
+		Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			report, err := doctor.Run(cmd.Context(), doctor.Options{Dir: a.dir, Live: live, Found: a.printCheck,
+				Asking: func(name string) { a.talk.Line("seconder: %s is reviewing a one-line sample", name) }})
+			if err != nil {
+				return a.interrupted()
+			}
+			if report.Problems > 0 {
+				a.exit = exitRefused
+			}
+			return a.print(report, func() {
+				a.out.Line("")
+				switch {
+				case report.Problems > 0:
+					a.out.Line("%s", a.out.Paint(view.Bad, view.Count(report.Problems, "problem")+"."))
+				case live:
+					a.out.Line("%s", a.out.Paint(view.Good, "No problem found."))
+				default:
+					a.out.Line("%s To try each reviewer's login too: seconder doctor --live", a.out.Paint(view.Good, "No problem found."))
+				}
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&live, "live", false, "also have each reviewer review a one-line sample, which costs one model call each")
+	return cmd
+}
+
+func (a *app) printCheck(c doctor.Check) {
+	if a.json {
+		return
+	}
+	tone := map[doctor.Status]view.Tone{doctor.OK: view.Good, doctor.Note: view.Warning, doctor.Problem: view.Bad}[c.Status]
+	a.out.Line("%s %s: %s", a.out.Paint(tone, fmt.Sprintf("%-7s", c.Status)), a.out.Paint(view.Strong, c.Name), c.What)
+	if c.Cure != "" {
+		a.out.Line("        cure: %s", c.Cure)
+	}
+}
+
+// interrupted ends a command that leaves no review running, which Run's own message would claim.
+func (a *app) interrupted() error {
+	err := errors.New("interrupted")
+	a.talk.Error(err)
+	a.exit = exitRefused
+	return a.print(struct {
+		Error string `json:"error"`
+	}{err.Error()}, func() {})
+}

@@ -1,0 +1,88 @@
+package doctor
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/shell"
+
+	"seconder/internal/git"
+	"seconder/internal/setup"
+)
+
+func (e *exam) hooks(ctx context.Context, repo *git.Repo) {
+	report, err := setup.InspectHooks(ctx, repo)
+	if err != nil {
+		e.fault("hooks", err.Error())
+		return
+	}
+	for _, p := range report.Problems {
+		e.problem("hooks", p.Cure, "%s", p.What)
+	}
+	if len(report.Problems) == 0 {
+		e.ok("hooks", "pre-push and post-commit run in every worktree")
+	}
+	if program := hookProgram(ctx, repo); program != "" {
+		e.program(ctx, program)
+	}
+}
+
+// hookProgram returns what seconder's pre-push hook calls, or "" when there is no such hook.
+func hookProgram(ctx context.Context, repo *git.Repo) string {
+	sites, _ := repo.HookSites(ctx)
+	for _, site := range sites {
+		for _, name := range []string{"pre-push", "pre-push.legacy"} {
+			script, _ := os.ReadFile(filepath.Join(site.Hooks, name))
+			_, rest, _ := strings.Cut(string(script), "\n# Written by seconder init")
+			_, rest, _ = strings.Cut(rest, "\nprogram=")
+			quoted, _, _ := strings.Cut(rest, "\n")
+			if words, _ := shell.Fields(quoted, nil); len(words) == 1 {
+				return words[0]
+			}
+		}
+	}
+	return ""
+}
+
+// program finds the program as the hook would. When there is none, InspectHooks has said so.
+func (e *exam) program(ctx context.Context, named string) {
+	found, err := exec.LookPath(named)
+	if err != nil {
+		if found, err = exec.LookPath("seconder"); err != nil {
+			return
+		}
+	}
+	const cure = "to have them call this seconder, run: seconder init"
+	switch {
+	case !isSelf(found) && !answers(ctx, found):
+		e.problem("program", cure, "the hooks call %s, which does not run as seconder", found)
+	case found != named:
+		e.add(Check{Name: "program", Status: Note, Cure: cure, What: named + " is gone, so the hooks depend on finding " + found + " on PATH"})
+	case strings.Contains(found, "/go-build"):
+		e.add(Check{Name: "program", Status: Note, Cure: "install seconder, then run: seconder init", What: "the hooks call " + found + ", which go run made and Go will delete"})
+	case !isSelf(found):
+		e.add(Check{Name: "program", Status: Note, Cure: cure, What: "the hooks call another seconder, " + found})
+	default:
+		e.ok("program", "the hooks call this seconder, %s", found)
+	}
+}
+
+func isSelf(program string) bool {
+	self, _ := os.Executable()
+	a, errA := os.Stat(self)
+	b, errB := os.Stat(program)
+	return errA == nil && errB == nil && os.SameFile(a, b)
+}
+
+func answers(ctx context.Context, program string) bool {
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, "--version")
+	cmd.WaitDelay = time.Second
+	out, err := cmd.Output()
+	return err == nil && strings.HasPrefix(string(out), "seconder version")
+}

@@ -1,0 +1,88 @@
+package doctor
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"seconder/internal/config"
+	"seconder/internal/record"
+	"seconder/internal/review"
+	"seconder/internal/runner"
+	"seconder/internal/sandbox"
+)
+
+// The change that reviewers are asked about. Nothing of the user's repository is sent.
+const (
+	sampleFile  = "greeting.txt"
+	sampleText  = "Hello, world.\n"
+	samplePatch = `diff --git a/greeting.txt b/greeting.txt
+--- a/greeting.txt
++++ b/greeting.txt
+@@ -1 +1 @@
+-Hello, wrold.
++Hello, world.
+`
+)
+
+// live passes a reviewer that gives any verdict in the right form.
+func (e *exam) live(ctx context.Context, cfg config.Config, reviewers []record.Reviewer) {
+	pool := "doctor " + rand.Text()
+	defer func() { _ = sandbox.Remove(pool) }()
+	for _, r := range reviewers {
+		e.Asking(r.Name)
+		request := review.Request{Token: rand.Text(), Candidate: "sample", Target: "refs/heads/main", Parts: 1, Blind: r.Blind,
+			Part: review.Part{Files: []review.File{{Path: sampleFile, Text: samplePatch}}}, AllPaths: []string{sampleFile},
+			Message: "Fix a typo in the greeting"}
+		checkout, err := sandbox.Open(ctx, pool, fillSample)
+		var run record.Run
+		if err == nil {
+			run, err = runner.Ask(ctx, cfg, r.Name, request, checkout, e.rules.Review.Timeout)
+			checkout.Close()
+		}
+		if ctx.Err() != nil {
+			return
+		} else if err != nil {
+			e.fault("live", r.Name+": "+err.Error())
+		} else {
+			e.answer(r.Name, request, run)
+		}
+	}
+}
+
+func (e *exam) answer(name string, request review.Request, run record.Run) {
+	const again = ", then run: seconder doctor --live"
+	const form = "have it answer as the prompt asks, or choose another model for it in the user configuration"
+	reply, unparsed := review.Parse(run.Reply, request.Token, request.Part.Paths())
+	switch {
+	case run.Quota:
+		e.problem("live", "wait for its quota, or add another reviewer", "%s", run.Cause)
+	case run.Failure == record.Invalid:
+		e.problem("live", "make it read-only"+again, "%s's reviews would be void: %s", name, run.Cause)
+	case run.Failure != "":
+		e.problem("live", "get "+name+" working by itself"+again, "%s", run.Cause)
+	case unparsed != nil:
+		e.problem("live", form, "%s's reply cannot be read: %s", name, unparsed)
+	case reply.Risk == "":
+		e.problem("live", form, "%s gave no risk, so each of its approvals would need a person", name)
+	default:
+		cost := ""
+		if run.Usage.CostUSD > 0 {
+			cost = fmt.Sprintf(", $%.2f", run.Usage.CostUSD)
+		}
+		e.ok("live", "%s answered: %s, risk %s, %s%s", name, reply.Verdict, reply.Risk, run.Elapsed.Round(10*time.Millisecond), cost)
+	}
+}
+
+// fillSample also lays out an empty repository, since some reviewers refuse to start outside one.
+func fillSample(_ context.Context, dir string) error {
+	return errors.Join(
+		os.MkdirAll(filepath.Join(dir, ".git", "objects"), 0o755),
+		os.MkdirAll(filepath.Join(dir, ".git", "refs"), 0o755),
+		os.WriteFile(filepath.Join(dir, ".git", "HEAD"), []byte("ref: refs/heads/main\n"), 0o644),
+		os.WriteFile(filepath.Join(dir, sampleFile), []byte(sampleText), 0o644))
+}

@@ -1,0 +1,81 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"seconder/internal/coverage"
+	"seconder/internal/policy"
+	"seconder/internal/record"
+	"seconder/internal/workspace"
+)
+
+// target goes by what the clone knows, and asks no remote. It returns the policy in force, or nil.
+func (e *exam) target(ctx context.Context, w *workspace.Workspace) *coverage.Rules {
+	t, err := w.Target(ctx)
+	if err == nil {
+		err = locate(ctx, w, t)
+	}
+	var rules coverage.Rules
+	if err == nil {
+		rules, err = w.Rules(ctx)
+	}
+	if err != nil {
+		e.fault("target", err.Error())
+		return nil
+	}
+	e.rules = rules.Policy
+	branch, usual := record.ShortRef(t.Branch), w.Repo.RemoteHead(ctx, t.Remote)
+	known, err := w.Repo.Refs(ctx, t.Branch, t.Tracking(t.Branch))
+	switch {
+	case err != nil:
+		e.fault("target", err.Error())
+	case len(known) == 0 && w.Repo.Head != "":
+		e.problem("target", "a person runs: seconder init --target BRANCH", "%s exists nowhere, as after a rename, so every branch is gated", branch)
+	case usual != "" && usual != t.Branch && !rules.GatesBranch(usual) && rules.Gate.Push != policy.PushAll:
+		e.problem("target", "add it to branches in the policy, or a person runs: seconder init --target "+word(usual),
+			"the gate guards %s, and not %s, which is the default branch of %s", branch, record.ShortRef(usual), t.Remote)
+	case known[t.Tracking(t.Branch)] == "":
+		e.note("target", "%s is not on %s yet", branch, t.Remote)
+	default:
+		e.ok("target", "%s on %s", branch, t.Remote)
+	}
+	return &rules
+}
+
+// locate returns an error with the cure when the target's remote or branch has gone by another name.
+func locate(ctx context.Context, w *workspace.Workspace, t *record.Target) error {
+	remotes, err := w.Repo.Remotes(ctx)
+	switch {
+	case err != nil:
+		return err
+	case len(remotes) == 0 && t.Published:
+		return fmt.Errorf("its remote, %s, is gone; run git remote add %s URL, then git fetch", t.Remote, word(t.Remote))
+	case len(remotes) > 0 && !slices.Contains(remotes, t.Remote):
+		other := "NAME"
+		if len(remotes) == 1 {
+			other = word(remotes[0])
+		}
+		return fmt.Errorf("there is no remote %s, only %s; a person runs: seconder init --remote %s", t.Remote, strings.Join(remotes, ", "), other)
+	}
+	usual := w.Repo.RemoteHead(ctx, t.Remote)
+	if usual == "" || usual == t.Branch || !t.Published {
+		return nil
+	}
+	known, err := w.Repo.Refs(ctx, t.Tracking(t.Branch))
+	if err == nil && len(known) == 0 {
+		err = fmt.Errorf("%s is gone from %s, whose default branch is now %s; a person runs: seconder init --target %s",
+			record.ShortRef(t.Branch), t.Remote, record.ShortRef(usual), word(usual))
+	}
+	return err
+}
+
+// word spells a branch or a remote for pasting, since a name can hold what a shell would run.
+func word(name string) string {
+	quoted, _ := syntax.Quote(record.ShortRef(name), syntax.LangBash)
+	return quoted
+}
