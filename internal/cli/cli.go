@@ -95,7 +95,7 @@ func (a *app) root() *cobra.Command {
 	group("Read the record:", a.showCommand(), a.logCommand(), a.evidenceCommand())
 	group("Answer a finding:", a.disposeCommand(), a.defectCommand())
 	group("For a person, in a terminal:", a.clearCommand(), a.waiveCommand(), a.holdCommand(), a.releaseCommand(), a.resumeCommand())
-	group("Set up:", a.policyCommand(), a.uninstallCommand())
+	group("Set up:", a.demoCommand(), a.policyCommand(), a.uninstallCommand())
 	root.AddCommand(a.hookCommand(), a.runnerCommand())
 	return root
 }

@@ -1,10 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"seconder/internal/doctor"
 	"seconder/internal/view"
@@ -49,10 +54,25 @@ func (a *app) printCheck(c doctor.Check) {
 		return
 	}
 	tone := map[doctor.Status]view.Tone{doctor.OK: view.Good, doctor.Note: view.Warning, doctor.Problem: view.Bad}[c.Status]
-	a.out.Line("%s %s: %s", a.out.Paint(tone, fmt.Sprintf("%-7s", c.Status)), a.out.Paint(view.Strong, c.Name), c.What)
+	margin := a.out.Paint(tone, fmt.Sprintf("%-7s", c.Status))
+	text := fmt.Sprintf("%s: %s", a.out.Paint(view.Strong, c.Name), view.Inline(c.What))
+	for line := range strings.SplitSeq(ansi.Wordwrap(text, a.room(8), ""), "\n") {
+		a.out.Line("%s %s", margin, view.Painted(line))
+		margin = "       "
+	}
 	if c.Cure != "" {
 		a.out.Line("        cure: %s", c.Cure)
 	}
+}
+
+// room returns how many columns a terminal has left after an indent and the page's margin, or 0 for a pipe.
+func (a *app) room(indent int) int {
+	f, ok := a.stdout.(*os.File)
+	if !ok || !a.out.Terminal() {
+		return 0
+	}
+	width, _, _ := term.GetSize(int(f.Fd()))
+	return max(cmp.Or(width, 80)-indent-2, 20)
 }
 
 // interrupted ends a command that leaves no review running, which Run's own message would claim.
