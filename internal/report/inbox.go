@@ -8,6 +8,7 @@ import (
 
 	"seconder/internal/coverage"
 	"seconder/internal/gate"
+	"seconder/internal/git"
 	"seconder/internal/ledger"
 	"seconder/internal/record"
 )
@@ -42,13 +43,13 @@ func (r Reader) Inbox(ctx context.Context, caller record.Seat) ([]Item, error) {
 	if err != nil {
 		return nil, err
 	}
-	items, seen := []Item{}, map[string]bool{}
+	items, seen, lines := []Item{}, map[string]bool{}, mainlines{}
 	for _, c := range slices.Backward(record.All[*record.Candidate](found)) {
 		if seen[c.Thread] {
 			continue
 		}
 		seen[c.Thread] = true
-		item, err := r.item(ctx, caller, c)
+		item, err := r.item(ctx, caller, c, lines)
 		if err != nil {
 			return nil, fmt.Errorf("decide on %s: %w", c.ID, err)
 		} else if item != nil {
@@ -59,14 +60,14 @@ func (r Reader) Inbox(ctx context.Context, caller record.Seat) ([]Item, error) {
 	return items, nil
 }
 
-func (r Reader) item(ctx context.Context, caller record.Seat, c *record.Candidate) (*Item, error) {
+func (r Reader) item(ctx context.Context, caller record.Seat, c *record.Candidate, lines mainlines) (*Item, error) {
 	records, err := r.thread(ctx, c.Thread)
 	own := gate.AuthorsOf(records, c.Thread).Include(caller)
 	if err != nil || (caller.Kind == record.SeatAgent && !own) {
 		return nil, err
 	}
 	p, err := r.Current(ctx, c)
-	if err != nil {
+	if err != nil || (p.Tip != c.Proposal.Tip && lines.has(ctx, r.Store, p.Tip, c.Head)) {
 		return nil, err
 	}
 	if landed, err := r.landed(ctx, c, p, records); landed || err != nil {
@@ -88,6 +89,25 @@ func (r Reader) item(ctx context.Context, caller record.Seat, c *record.Candidat
 		item.Kind, item.Yours = ForPerson, true
 	}
 	return item, nil
+}
+
+// mainlines holds the latest first parents of each tip. Most candidates are among them, which
+// saves a git process for each.
+type mainlines map[string]map[string]bool
+
+func (m mainlines) has(ctx context.Context, store *git.Store, tip, commit string) bool {
+	if m[tip] == nil {
+		m[tip] = map[string]bool{}
+		for id := tip; id != "" && len(m[tip]) < 2*recentCandidates; {
+			m[tip][id] = true
+			at, err := store.Commit(ctx, id)
+			if err != nil || len(at.Parents) == 0 {
+				break
+			}
+			id = at.Parents[0]
+		}
+	}
+	return m[tip][commit]
 }
 
 // Revision changes whenever the ledger does.

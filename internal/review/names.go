@@ -31,10 +31,10 @@ func spellings(name string) []string {
 	}
 	names = append(names, name)
 	first, rest, found := strings.Cut(name, "/")
-	switch {
-	case first == "." || first == "a" || first == "b":
+	switch first {
+	case ".", "a", "b":
 		names = append(names, rest)
-	case first == "":
+	case "":
 		for ; found && len(names) < 32; _, rest, found = strings.Cut(rest, "/") {
 			names = append(names, rest)
 		}
