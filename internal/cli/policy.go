@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -173,6 +175,9 @@ func (a *app) editPolicy(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return fmt.Errorf("git names no editor (%w); set EDITOR, or use seconder policy set KEY VALUE", err)
 	}
+	if !a.atKeyboard() && needsTerminal(editor) {
+		return fmt.Errorf("the editor %q needs a terminal, and there is none here; use seconder policy set KEY VALUE, or change %s and run seconder policy check", editor, policy.File)
+	}
 	if !before.Found {
 		before.Text = policy.Template()
 		if err := writePolicy(before.Path, before.Text); err != nil {
@@ -192,6 +197,8 @@ func (a *app) editPolicy(cmd *cobra.Command, _ []string) error {
 		after = doctor.Draft{Path: after.Path}
 	}
 	switch {
+	case failed != nil && cmd.Context().Err() != nil:
+		return a.interrupted()
 	case failed != nil && changed:
 		return fmt.Errorf("the editor %q failed (%w); what it saved stays in %s, so run seconder policy check", editor, failed, policy.File)
 	case failed != nil:
@@ -202,13 +209,23 @@ func (a *app) editPolicy(cmd *cobra.Command, _ []string) error {
 	return a.printDraft(after, policy.File, false, "Nothing was changed.")
 }
 
+func (a *app) atKeyboard() bool {
+	in, ok := a.stdin.(*os.File)
+	return ok && term.IsTerminal(int(in.Fd()))
+}
+
+// needsTerminal knows the usual editors that would wait for ever on an agent's pipe.
+func needsTerminal(editor string) bool {
+	program, _, _ := strings.Cut(editor, " ")
+	return slices.Contains([]string{"editor", "vi", "vim", "nvim", "nano", "pico", "micro", "hx"}, filepath.Base(program))
+}
+
 // runEditor takes no context, since an interrupt that is meant for the editor must not end it.
 func (a *app) runEditor(editor, path string, stderr io.Writer) error {
 	cmd := exec.Command("/bin/sh", "-c", editor+` "$@"`, editor, path)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = filepath.Dir(path), stderr, stderr
-	// A terminal editor would wait for ever on an agent's pipe.
-	if in, ok := a.stdin.(*os.File); ok && term.IsTerminal(int(in.Fd())) {
-		cmd.Stdin = in
+	if a.atKeyboard() {
+		cmd.Stdin = a.stdin
 	}
 	if a.out.Terminal() {
 		cmd.Stdout = a.stdout
