@@ -102,9 +102,58 @@ func isSubsequence(some, all []string) bool {
 	return len(some) == 0
 }
 
-// showed reports whether each version that passes through the commits now was shown with the stored change.
-func showed(stored []record.File, now record.Span) bool {
-	return !slices.ContainsFunc(now.Passing, func(f record.File) bool {
-		return !slices.ContainsFunc(stored, func(was record.File) bool { return was.Path == f.Path && was.New == f.New })
-	})
+// compare reports whether a stored span has the same effect as the change now, and whether what
+// passes through the commits now was shown with it too. Commits that cancel out have only the latter to go by.
+func compare(ctx context.Context, store *git.Store, stored, now record.Span) (same, shown bool, err error) {
+	if same, err = covers(ctx, store, stored, now); err != nil {
+		return false, false, err
+	}
+	if cancelled := len(stored.Files)+len(now.Files) == 0 && len(now.Passing) > 0; !same && !cancelled {
+		return false, false, nil
+	}
+	for _, f := range now.Passing {
+		if shown, err = showed(ctx, store, stored, now, f); err != nil || !shown {
+			return same, false, err
+		}
+	}
+	return true, true, nil
+}
+
+// showed reports whether a passing version is one of the stored span's, or the replay of one.
+func showed(ctx context.Context, store *git.Store, stored, now record.Span, f record.File) (bool, error) {
+	var rebased []record.Version
+	for _, was := range stored.Passing {
+		if was.Path == f.Path && was.New == f.New {
+			return true, nil
+		} else if was.Path == f.Path && was.Old != f.Old {
+			rebased = append(rebased, was.New)
+		}
+	}
+	if len(rebased) == 0 {
+		return false, nil
+	}
+	for _, id := range []string{stored.Base, stored.Head} {
+		if present, err := store.Has(ctx, id); !present {
+			return false, err
+		}
+	}
+	commits, err := store.Touching(ctx, stored.Head, []string{string(f.Path)}, stored.Base)
+	if err != nil {
+		return false, err
+	}
+	for _, commit := range commits {
+		if at, err := store.Lookup(ctx, commit.Tree, string(f.Path)); err != nil {
+			return false, err
+		} else if !slices.Contains(rebased, at) {
+			continue
+		}
+		tree, err := store.Replay(ctx, stored.BaseTree, commit.Tree, now.BaseTree)
+		if err != nil {
+			return false, err
+		}
+		if at, err := store.Lookup(ctx, tree, string(f.Path)); err != nil || at == f.New {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }

@@ -92,9 +92,9 @@ func touches(s record.Span, path string) bool {
 func (g *gatherer) cover(ctx context.Context, link gate.Link, stretch *Change) (covered bool, err error) {
 	whole := link.From == gate.Base && link.To == gate.Head
 	for _, c := range g.pool {
-		if same, err := covers(ctx, g.store, c.Span, stretch.Span); err != nil {
+		if same, shown, err := compare(ctx, g.store, c.Span, stretch.Span); err != nil {
 			return false, err
-		} else if same && showed(c.Passing, stretch.Span) {
+		} else if shown {
 			cover, err := g.coverBy(ctx, c)
 			if err != nil {
 				return false, err
@@ -107,11 +107,11 @@ func (g *gatherer) cover(ctx context.Context, link gate.Link, stretch *Change) (
 		if c.Onto == nil {
 			continue
 		}
-		same, err := covers(ctx, g.store, *c.Onto, stretch.Span)
+		same, shown, err := compare(ctx, g.store, *c.Onto, stretch.Span)
 		if err == nil && same && whole {
 			g.Facts.Alike = append(g.Facts.Alike, c.ID)
 		}
-		if err == nil && same && showed(c.Onto.Passing, stretch.Span) {
+		if err == nil && shown {
 			covered, err = true, g.unsquash(ctx, link, c)
 		}
 		if err != nil {

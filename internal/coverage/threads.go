@@ -12,7 +12,7 @@ import (
 
 // continues reports whether the change is more of the candidate's piece of work.
 func (g *gatherer) continues(c *record.Candidate) bool {
-	sharesPath := slices.ContainsFunc(g.Facts.Change.Files, func(path string) bool {
+	sharesPath := slices.ContainsFunc(g.Change.Touched(), func(path string) bool {
 		return touches(c.Span, path) || (c.Onto != nil && touches(*c.Onto, path))
 	})
 	named := func(ours, theirs string) bool { return ours != "" && ours == theirs }
