@@ -3,7 +3,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,7 @@ import (
 	"seconder/internal/gate"
 	"seconder/internal/record"
 	"seconder/internal/report"
+	"seconder/internal/runner"
 	"seconder/internal/seat"
 	"seconder/internal/view"
 	"seconder/internal/workspace"
@@ -50,8 +50,8 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if err == nil {
 		return a.exit
 	}
-	if ctx.Err() != nil {
-		err = errors.New("interrupted; a review that had started goes on, and seconder status shows it")
+	if ctx.Err() != nil && !errors.Is(err, runner.ErrInterrupted) {
+		err = errors.New("interrupted")
 	}
 	a.talk.Error(err)
 	if a.json {
@@ -171,10 +171,7 @@ func (a *app) print(result any, text func()) error {
 		text()
 		return nil
 	}
-	encoder := json.NewEncoder(a.stdout)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(result)
+	return view.JSON(a.stdout, result)
 }
 
 func code(ctx context.Context, w *workspace.Workspace) view.Code {

@@ -51,9 +51,7 @@ func (a *app) runDemo(cmd *cobra.Command, _ []string) error {
 		a.out.Line("The reviewer is %s: it has fixed answers, and no model is called.", a.out.Paint(view.Strong, "scripted"))
 	}
 	steps, err := demo.Run(cmd.Context(), options)
-	if cmd.Context().Err() != nil {
-		return a.interrupted()
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	return a.print(demoResult{Reviewer: "scripted", Steps: steps}, func() {

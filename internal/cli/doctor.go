@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -27,7 +26,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			report, err := doctor.Run(cmd.Context(), doctor.Options{Dir: a.dir, Live: live, Found: a.printCheck,
 				Asking: func(name string) { a.talk.Line("seconder: %s is reviewing a one-line sample", name) }})
 			if err != nil {
-				return a.interrupted()
+				return err
 			}
 			if report.Problems > 0 {
 				a.exit = exitRefused
@@ -73,14 +72,4 @@ func (a *app) room(indent int) int {
 	}
 	width, _, _ := term.GetSize(int(f.Fd()))
 	return max(cmp.Or(width, 80)-indent-2, 20)
-}
-
-// interrupted ends a command that leaves no review running, which Run's own message would claim.
-func (a *app) interrupted() error {
-	err := errors.New("interrupted")
-	a.talk.Error(err)
-	a.exit = exitRefused
-	return a.print(struct {
-		Error string `json:"error"`
-	}{err.Error()}, func() {})
 }

@@ -197,8 +197,6 @@ func (a *app) editPolicy(cmd *cobra.Command, _ []string) error {
 		after = doctor.Draft{Path: after.Path}
 	}
 	switch {
-	case failed != nil && cmd.Context().Err() != nil:
-		return a.interrupted()
 	case failed != nil && changed:
 		return fmt.Errorf("the editor %q failed (%w); what it saved stays in %s, so run seconder policy check", editor, failed, policy.File)
 	case failed != nil:

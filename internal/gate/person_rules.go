@@ -36,7 +36,7 @@ func (j *judge) checkRewrite() {
 		return
 	}
 	branch := record.ShortRef(j.Change.Target)
-	message := fmt.Sprintf("this push would drop commits from %s, which is at %.10s; if that is not meant, fetch and rebase", branch, j.Rewrite.Replaces)
+	message := fmt.Sprintf("this push would drop commits from %s, which is at %.10s; if you are only behind it, run git pull --rebase and push again", branch, j.Rewrite.Replaces)
 	if j.Rewrite.Deletes {
 		message = "this push would delete " + branch
 	}

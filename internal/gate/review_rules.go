@@ -154,7 +154,7 @@ func (j *judge) checkApprovals() {
 	j.hold(NoReview, NeedsReview, message, askReview)
 }
 
-// redirect keeps a hold from sending the author to a review that would not be launched.
+// redirect sends the author to a review that can help, and to none that would not be launched.
 func (j *judge) redirect() {
 	first := slices.IndexFunc(j.reasons, func(r Reason) bool {
 		return r.Rule == RoundLimit || (r.Rule == PolicyInvalid && j.PolicyFault != "")
@@ -163,6 +163,9 @@ func (j *judge) redirect() {
 		if first >= 0 && r.Next == askReview {
 			j.reasons[i].Message += "; no round is launched while " + string(j.reasons[first].Rule) + " holds"
 			j.reasons[i].Next = j.reasons[first].Next
+		} else if r.Rule == FindingStands && j.plan.Owed && !j.policy.Review.Harsh {
+			j.reasons[i].Message += "; if it is fixed all the same, a review can settle it"
+			j.reasons[i].Next = askReview
 		}
 	}
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -48,6 +49,9 @@ func eventOf(rec record.Record) Event {
 		e.Who, e.Candidate, e.Text = r.By.String(), r.ID, subject(r)
 	case *record.Review:
 		e.Who, e.Candidate, e.Outcome, e.Risk, e.Text = r.Reviewer, r.Candidate, r.Outcome, r.Risk, cmp.Or(r.Cause, r.Summary)
+		if r.Parts > 1 {
+			e.Text = fmt.Sprintf("part %d of %d: %s", r.Part+1, r.Parts, e.Text)
+		}
 		if r.Provisional {
 			e.Text = "first answer; asked again for findings that quote the change"
 		}

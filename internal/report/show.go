@@ -132,7 +132,12 @@ func (r Reader) recall(ctx context.Context, c *record.Candidate, records record.
 			last = rec.Header()
 		}
 	}
-	past, err := coverage.GatherAt(ctx, r.Store, r.Book, c.Proposal, last.At, last.Seq)
+	// Unless a rewrite was allowed, the change landed later, by an ordinary push.
+	p := c.Proposal
+	if !slices.ContainsFunc(record.All[*record.Exception](records), func(e *record.Exception) bool { return e.Rewrite != nil }) {
+		p.Rewrite = nil
+	}
+	past, err := coverage.GatherAt(ctx, r.Store, r.Book, p, last.At, last.Seq)
 	if err != nil {
 		return Shown{}, err
 	}

@@ -17,6 +17,9 @@ import (
 // Command is the hidden command that calls Serve.
 const Command = "runner"
 
+// ErrInterrupted ends a wait whose caller was told to stop.
+var ErrInterrupted = errors.New("interrupted; the review goes on, and seconder review waits for it again")
+
 // Await starts a runner and waits until the assignment is closed or stop fires. The review goes on
 // either way. watch sees its progress several times a second.
 func (r Runner) Await(ctx context.Context, assignment string, stop <-chan time.Time, watch func(desk.Progress)) error {
@@ -49,7 +52,7 @@ func (r Runner) Await(ctx context.Context, assignment string, stop <-chan time.T
 		case <-stop:
 			return nil
 		case <-ctx.Done():
-			return ctx.Err()
+			return ErrInterrupted
 		}
 	}
 }

@@ -117,7 +117,7 @@ func (p *Page) review(r gate.Review, full bool) {
 	add(r.SameVendor, "same vendor as an author")
 	add(true, "%s", lasted(time.Duration(r.ElapsedMS)*time.Millisecond))
 	add(full && r.Usage.InputTokens > 0, "%d tokens in, %d out", r.Usage.InputTokens, r.Usage.OutputTokens)
-	add(r.Usage.CostUSD > 0, "$%.2f", r.Usage.CostUSD)
+	add(r.Usage.CostUSD >= 0.005, "$%.2f", r.Usage.CostUSD)
 	add(full, "on %s at %s", r.Candidate, Clock(r.At))
 	p.Line("  %s: %s, %s", cmp.Or(r.Reviewer, "nobody"), p.Paint(outcomeTone(r.Outcome), string(r.Outcome)), strings.Join(facts, ", "))
 	if text := cmp.Or(r.Cause, r.Summary); text != "" && (full || r.Parts == 1) {
@@ -205,7 +205,7 @@ func (p *Page) finding(d gate.Decision, f record.FindingStatus, code Code, limit
 
 func (p *Page) advice(d gate.Decision) {
 	open := slices.ContainsFunc(d.Findings, func(f record.FindingStatus) bool { return f.Severity == record.Blocking && f.State == record.Open })
-	if open && d.Needs == gate.NeedsAuthor && (d.Holds(gate.ChangesRequested) || d.Holds(gate.FindingStands)) {
+	if open && (!d.Plan.Owed || d.Harsh) && d.Needs == gate.NeedsAuthor && (d.Holds(gate.ChangesRequested) || d.Holds(gate.FindingStands)) {
 		p.Line("")
 		p.Line("Fix each blocking finding, commit, and run: %s", p.Paint(Strong, "seconder review"))
 		if d.Harsh {
