@@ -40,7 +40,7 @@ func PrePush(ctx context.Context, dir, remote string, input io.Reader, page *vie
 		switch {
 		case err == nil:
 			admitted = admitted && ok
-		case landing == nil || landing.Policy.Mode == policy.Enforce:
+		case landing == nil || (landing.Policy.Mode != policy.Advise && landing.Policy.Mode != policy.Off):
 			return false, fmt.Errorf("push to %s refused: %w", record.ShortRef(u.Ref), err)
 		case landing.Policy.Mode == policy.Advise:
 			page.Error(fmt.Errorf("no advice on this push: %w", err))
