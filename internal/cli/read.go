@@ -86,13 +86,16 @@ func (a *app) evidenceCommand() *cobra.Command {
 }
 
 func (a *app) logCommand() *cobra.Command {
-	var limit uint16
+	var limit int
 	cmd := &cobra.Command{
 		Use:   "log",
 		Short: "List submissions, reviews and exceptions, newest first",
 		Args:  takes(0, 0),
 		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
-			events, err := w.Reports().Log(ctx, int(limit))
+			if limit < 0 {
+				return errors.New("--limit takes a number of events, or 0 for all; see seconder log --help")
+			}
+			events, err := w.Reports().Log(ctx, limit)
 			if err != nil {
 				return err
 			}
@@ -101,7 +104,7 @@ func (a *app) logCommand() *cobra.Command {
 			}{events}, func() { a.out.Log(events) })
 		}),
 	}
-	cmd.Flags().Uint16VarP(&limit, "limit", "n", 50, "list at most `N` events, or all with 0")
+	cmd.Flags().IntVarP(&limit, "limit", "n", 50, "list at most `N` events, or all with 0")
 	return cmd
 }
 

@@ -84,7 +84,7 @@ func (g *gatherer) findThreads(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		ended, err := g.hasLanded(ctx, cmp.Or(record.Last[*record.Candidate](records), c))
+		ended, err := g.hasEnded(ctx, c, record.All[*record.Candidate](records))
 		if err != nil {
 			return err
 		}
@@ -106,6 +106,39 @@ func (g *gatherer) findThreads(ctx context.Context) error {
 	slices.SortFunc(g.Facts.Records, func(a, b record.Record) int { return cmp.Compare(a.Header().Seq, b.Header().Seq) })
 	g.Facts.Records = slices.CompactFunc(g.Facts.Records, func(a, b record.Record) bool { return a.Header().Seq == b.Header().Seq })
 	return nil
+}
+
+// hasEnded reports whether c's thread has landed. It has not if only a part of c did, and the change goes on with the rest.
+func (g *gatherer) hasEnded(ctx context.Context, c *record.Candidate, thread []*record.Candidate) (bool, error) {
+	last := c
+	if len(thread) > 0 {
+		last = thread[len(thread)-1]
+	}
+	if landed, err := g.hasLanded(ctx, last); !landed || err != nil || last.ID == c.ID {
+		return landed, err
+	}
+	if landed, err := g.hasLanded(ctx, c); landed || err != nil {
+		return landed, err
+	}
+	if last.Head != c.Head {
+		if prefix, err := g.store.IsAncestor(ctx, last.Head, c.Head); prefix || err != nil {
+			return false, err
+		}
+	}
+	rest := slices.DeleteFunc(c.Touched(), func(path string) bool { return !touches(g.Change.Span, path) })
+	for _, other := range slices.Backward(thread) {
+		if len(rest) == 0 {
+			break
+		}
+		landed, err := g.hasLanded(ctx, other)
+		if err != nil {
+			return false, err
+		}
+		rest = slices.DeleteFunc(rest, func(path string) bool {
+			return landed && (touches(other.Span, path) || (other.Onto != nil && touches(*other.Onto, path)))
+		})
+	}
+	return len(rest) == 0, nil
 }
 
 // checkQuotes finds the findings that are repaired, and what has changed since each approval.

@@ -154,7 +154,7 @@ func reusable(c *coverage.Case, decision gate.Decision) *record.Candidate {
 		return was
 	}
 	superseded := slices.ContainsFunc(record.All[*record.Candidate](c.Facts.Records), func(later *record.Candidate) bool {
-		return later.Thread == was.Thread && later.Seq > was.Seq
+		return later.Thread == was.Thread && later.Seq > was.Seq && !later.StandsOn(was.ID)
 	})
 	repeats := func(now, before string) bool { return now == "" || now == before }
 	sameRewrite := p.Rewrite == nil || (was.Proposal.Rewrite != nil && *was.Proposal.Rewrite == *p.Rewrite)

@@ -74,6 +74,9 @@ func Run(ctx context.Context, o Options) (Report, error) {
 		e.problem("config", "correct that file; no review can start until then", "%s", broken)
 	} else {
 		runnable = e.reviewers(cfg)
+		if w != nil {
+			e.ownScripts(cfg, w.Repo.Root)
+		}
 	}
 	e.who()
 	switch {

@@ -2,6 +2,8 @@ package doctor
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -35,6 +37,18 @@ func (e *exam) reviewers(cfg config.Config) (runnable []record.Reviewer) {
 		e.vendors(runnable)
 	}
 	return runnable
+}
+
+// ownScripts finds a reviewer that runs a file of the checkout, which is the change's own copy.
+func (e *exam) ownScripts(cfg config.Config, root string) {
+	for _, r := range cfg.Reviewers {
+		for _, arg := range r.Command[min(1, len(r.Command)):] {
+			if info, err := os.Stat(filepath.Join(root, arg)); err == nil && info.Mode().IsRegular() && !filepath.IsAbs(arg) {
+				e.problem("reviewers", "keep that file outside the repository, and give its absolute path",
+					"%s's command names %s, so it would use the copy in the change under review", r.Name, arg)
+			}
+		}
+	}
 }
 
 // vendors finds the agents whose changes too few reviewers could approve.

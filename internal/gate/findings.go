@@ -50,10 +50,17 @@ func (j *judge) weighFindings() {
 
 // dispose applies one disposal, which was of another finding unless the two are twins. A quote that only
 // overlaps may hold code that was never disposed of, so even after a person's disposal it is a dispute.
+// So is the same quote with a new problem on another change, which that person never saw.
 func (j *judge) dispose(f *finding, d *record.Disposal, disposed record.Finding) {
 	byPerson := d.By.IsPerson()
 	cameBack := d.Seq < f.raised.began && f.Severity == record.Blocking && review.Overlaps(f.Finding, disposed)
+	was := j.findings[slices.IndexFunc(j.findings, func(o finding) bool { return o.ID == disposed.ID })].raised.Candidate
+	seen := f.raised.Seq < d.Seq || f.Problem == disposed.Problem || f.raised.Candidate == was || (j.same[f.raised.Candidate] && j.same[was])
 	switch {
+	case byPerson && twins(f.Finding, disposed) && !seen:
+		if !f.overruled && f.Severity == record.Blocking {
+			f.State, f.Disposal = record.Disputed, d
+		}
 	case byPerson && twins(f.Finding, disposed):
 		f.State, f.Disposal, f.overruled = record.Disposed, d, true
 	case f.overruled, !byPerson && j.policy.Review.Harsh && d.Defect == "":

@@ -92,19 +92,26 @@ func (j *judge) cleared(a answer) bool {
 		}
 	}
 	return !inChain && (j.waivedSince(a, isPersonsWaiver) || slices.ContainsFunc(j.exceptions, func(e *record.Exception) bool {
-		return e.Kind == record.Clearance && isPersons(e) && e.Seq > a.Seq && slices.Contains(e.Threads, a.Thread)
+		return e.Kind == record.Clearance && isPersons(e) && e.Seq > a.Seq && slices.Contains(e.Threads, a.Thread) && !j.follows(a, e.Candidate)
 	}))
+}
+
+// follows reports whether an answer is about work stacked on a candidate, and not about the candidate itself.
+func (j *judge) follows(a answer, candidate string) bool {
+	c := j.candidates[a.Candidate]
+	return c != nil && c.StandsOn(candidate)
 }
 
 // checkRisk gives each rule once, from the latest answer that raises it.
 func (j *judge) checkRisk() {
 	for _, a := range slices.Backward(j.answers) {
-		if !a.Outcome.IsVerdict() || j.cleared(a) {
+		above := !j.inChain(a) && slices.ContainsFunc(j.last().Covers, func(c Cover) bool { return j.follows(a, c.Candidate) })
+		if !a.Outcome.IsVerdict() || above || j.cleared(a) {
 			continue
 		}
 		who := a.Reviewer
 		if !j.inChain(a) {
-			who += ", in an earlier round,"
+			who += ", in an earlier round of this work (seconder show " + a.Candidate + "),"
 		}
 		raise := func(rule Rule, format, why string) {
 			if !j.holds(rule) {

@@ -126,6 +126,11 @@ type Candidate struct {
 	Vendors []string `json:"vendors,omitempty"`
 }
 
+// StandsOn reports whether the candidate is only what follows another.
+func (c *Candidate) StandsOn(id string) bool {
+	return slices.ContainsFunc(c.Follows, func(link []string) bool { return slices.Contains(link, id) })
+}
+
 // Submission makes a further seat an author, for submitting a candidate that was already stored.
 type Submission struct {
 	Meta

@@ -27,6 +27,9 @@ func (p *Page) Decision(d gate.Decision, code Code) {
 	p.lifted(d.Lifted)
 	for _, r := range d.Reviews {
 		if r.Counted {
+			if r.Candidate != d.Candidate {
+				r.Reviewer += ", on " + r.Candidate
+			}
 			p.review(r, false)
 		}
 	}
@@ -81,7 +84,8 @@ func (p *Page) reasons(reasons []gate.Reason) {
 		p.Reason(r)
 		if i+1 == len(reasons) || reasons[i+1].Next != r.Next {
 			label := "next"
-			if slices.ContainsFunc(reasons, func(o gate.Reason) bool { return o.Next == r.Next && o.Needs == gate.NeedsPerson }) {
+			if slices.ContainsFunc(reasons, func(o gate.Reason) bool { return o.Next == r.Next && o.Needs == gate.NeedsPerson }) &&
+				!strings.HasPrefix(r.Next, "seconder review") {
 				label = "next, by a person"
 			}
 			p.Line("    %s: %s", label, p.Paint(Strong, r.Next))

@@ -158,6 +158,9 @@ func (w *Workspace) trunk(ctx context.Context, head string) (string, error) {
 	case err != nil:
 		return "", err
 	case tip == "" && t.Published:
+		if remotes, err := w.Repo.Remotes(ctx); err == nil && !slices.Contains(remotes, t.Remote) {
+			return "", fmt.Errorf("the target is on %s, and this clone has no such remote any more; have a person name the new one with seconder init --remote NAME", t.Remote)
+		}
 		return "", fmt.Errorf("this clone has no %s, which is the target; run git fetch %s +%s:%s, or have a person name another with seconder init --remote R --target B",
 			strings.TrimPrefix(tracking, "refs/remotes/"), t.Remote, t.Branch, tracking)
 	case tip == "":
