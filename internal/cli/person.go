@@ -57,8 +57,11 @@ func (a *app) actCommand(cmd *cobra.Command, act *desk.Act) *cobra.Command {
 			record.Hold:      "Hold this work, and its later versions, until a person releases it?",
 			record.Release:   "Release the hold?",
 		}[preview.Kind]
-		if err := confirm(ctx, question, func(p *view.Page) { p.Preview(preview, *act) }); err != nil {
-			return err
+		// A lead has no terminal. Its waiver is announced instead.
+		if w.Caller.IsPerson() {
+			if err := confirm(ctx, question, func(p *view.Page) { p.Preview(preview, *act) }); err != nil {
+				return err
+			}
 		}
 		act.Seen = preview.Seen
 		d, err := w.Desk.Act(ctx, w.Caller, *act)
@@ -94,7 +97,8 @@ func (a *app) waiveCommand() *cobra.Command {
 	cmd := a.actCommand(&cobra.Command{
 		Use:   "waive [CANDIDATE] --reason TEXT",
 		Short: "Admit one change without an approval, on the record",
-		Long:  "Lifts everything but a person's hold, for exactly this change. It shows as waived, never as approved.",
+		Long: "Lifts everything but a person's hold, for exactly this change. It shows as waived, never as approved.\n" +
+			"A lead agent can waive others' changes, but nothing that calls for a person's judgement.",
 	}, act)
 	cmd.Flags().BoolVar(&act.Rewrite, "rewrite", false, "also allow the push that rewinds or deletes the branch")
 	return cmd

@@ -3,13 +3,12 @@ package cli
 import (
 	"context"
 	"errors"
-	"slices"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"seconder/internal/desk"
-	"seconder/internal/gate"
 	"seconder/internal/record"
 	"seconder/internal/report"
 	"seconder/internal/workspace"
@@ -36,6 +35,9 @@ func show(ctx context.Context, w *workspace.Workspace, args []string) (shown rep
 	} else if p, err = w.Current(ctx, c); err == nil {
 		shown, err = w.Reports().Show(ctx, c)
 	}
+	if err == nil && len(args) > 0 {
+		shown.Patch, err = w.Reports().StoredPatch(ctx, c)
+	}
 	if err == nil {
 		shown.Decision, err = w.Localise(ctx, p, shown.Decision)
 	}
@@ -43,24 +45,44 @@ func show(ctx context.Context, w *workspace.Workspace, args []string) (shown rep
 }
 
 func (a *app) showCommand() *cobra.Command {
-	var patch bool
+	var patch, brief bool
 	cmd := &cobra.Command{
 		Use:   "show [CANDIDATE]",
 		Short: "Show a change with all of its reviews and findings",
 		Args:  takes(0, 1),
 		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, args []string) error {
+			if brief {
+				return a.brief(ctx, w, args)
+			}
 			shown, err := show(ctx, w, args)
 			if err != nil {
 				return err
 			}
 			if !patch {
 				shown.Patch = ""
+			} else if !a.json && !a.out.Terminal() {
+				_, err := io.WriteString(a.stdout, shown.Patch)
+				return err
 			}
 			return a.print(shown, func() { a.out.Shown(shown, code(ctx, w)) })
 		}),
 	}
-	cmd.Flags().BoolVar(&patch, "patch", false, "print the patch too")
+	cmd.Flags().BoolVar(&patch, "patch", false, "print the stored patch too; piped, print only that, byte for byte")
+	cmd.Flags().BoolVar(&brief, "brief", false, "print what a reviewer is told: what to check, the risk rubric and the patch")
 	return cmd
+}
+
+func (a *app) brief(ctx context.Context, w *workspace.Workspace, args []string) error {
+	if len(args) == 0 {
+		return errors.New("--brief needs a candidate; take one from seconder inbox")
+	}
+	text, err := w.Desk.Brief(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	return a.print(struct {
+		Brief string `json:"brief"`
+	}{text}, func() { a.out.Block("", text) })
 }
 
 func (a *app) evidenceCommand() *cobra.Command {
@@ -112,11 +134,17 @@ func (a *app) inboxCommand() *cobra.Command {
 	var wait bool
 	cmd := &cobra.Command{
 		Use:   "inbox",
-		Short: "List the held changes that wait for you",
-		Long:  "A person sees every held change that waits for a person or for its author. An agent sees its own.",
+		Short: "List the changes that wait for you",
+		Long:  "A person sees every held change that waits for a person or for its author. An agent sees its own.\nA seat also gets the reviews that it owes, and stays live while it waits.",
 		Args:  takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			items, err := a.inbox(cmd.Context(), wait)
+			var limit time.Duration
+			if wait {
+				limit = workspace.Forever
+			}
+			items, err := workspace.Inbox(cmd.Context(), func(access desk.Access) (*workspace.Workspace, error) {
+				return workspace.Open(cmd.Context(), a.dir, access)
+			}, limit)
 			if err != nil {
 				return err
 			}
@@ -127,39 +155,4 @@ func (a *app) inboxCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&wait, "wait", false, "wait until there is something for you to do")
 	return cmd
-}
-
-// waiting returns the caller's items, with next steps that name each change from this checkout.
-func waiting(ctx context.Context, w *workspace.Workspace) ([]report.Item, error) {
-	items, err := w.Reports().Inbox(ctx, w.Caller)
-	for i, item := range items {
-		d, err := w.Localise(ctx, item.Proposal, gate.Decision{Candidate: item.Candidate, Reasons: item.Reasons})
-		if err != nil {
-			return nil, err
-		}
-		items[i].Reasons = d.Reasons
-	}
-	return items, err
-}
-
-// inbox opens the workspace anew for each look, since branches move and a first ledger may appear.
-func (a *app) inbox(ctx context.Context, wait bool) ([]report.Item, error) {
-	for {
-		w, err := workspace.Open(ctx, a.dir, desk.Read)
-		if err != nil {
-			return nil, err
-		}
-		var items []report.Item
-		seen, err := w.Reports().Revision(ctx)
-		if err == nil {
-			items, err = waiting(ctx, w)
-		}
-		done := !wait || slices.ContainsFunc(items, func(item report.Item) bool { return item.Yours })
-		if err == nil && !done {
-			err = w.Reports().AwaitChange(ctx, seen, 5*time.Second)
-		}
-		if w.Close(); err != nil || done {
-			return items, err
-		}
-	}
 }

@@ -32,24 +32,28 @@ func (n *naming) bind(cmd *cobra.Command) {
 
 func (a *app) propose(ctx context.Context, w *workspace.Workspace, n naming, args []string) (record.Proposal, error) {
 	n.Range = first(args)
-	var message []byte
-	var err error
-	switch {
-	case n.messageFile == "":
-	case !n.Staged:
-		return record.Proposal{}, errors.New("--message-file gives the message of a staged change; add --staged")
-	case n.messageFile == "-":
-		message, err = io.ReadAll(a.stdin)
-	case filepath.IsAbs(n.messageFile):
-		message, err = os.ReadFile(n.messageFile)
-	default:
-		message, err = os.ReadFile(filepath.Join(a.dir, n.messageFile))
+	if n.messageFile != "" {
+		if !n.Staged {
+			return record.Proposal{}, errors.New("--message-file gives the message of a staged change; add --staged")
+		}
+		var err error
+		if n.Message, err = a.readFile(n.messageFile); err != nil {
+			return record.Proposal{}, fmt.Errorf("read the commit message: %w", err)
+		}
 	}
-	if err != nil {
-		return record.Proposal{}, fmt.Errorf("read the commit message: %w", err)
-	}
-	n.Message = string(message)
 	return w.Propose(ctx, n.Ask)
+}
+
+// readFile reads a file that the user named, or stdin for "-".
+func (a *app) readFile(name string) (string, error) {
+	if name == "-" {
+		text, err := io.ReadAll(a.stdin)
+		return string(text), err
+	} else if !filepath.IsAbs(name) {
+		name = filepath.Join(a.dir, name)
+	}
+	text, err := os.ReadFile(name)
+	return string(text), err
 }
 
 // judge prints a decision and exits by it.

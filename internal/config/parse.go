@@ -67,6 +67,8 @@ func (r *reader) config(node ast.Node) (cfg Config) {
 			for _, name := range r.list(pair.Value, key) {
 				if name = strings.ToLower(strings.TrimSpace(name)); name == "" {
 					r.fail(pair.Key, "by has an empty name; remove it")
+				} else if strings.Contains(name, ":") {
+					r.fail(pair.Key, "by takes reviewers that this machine launches; name %q in the policy's review.by", name)
 				}
 				cfg.By = append(cfg.By, name)
 			}

@@ -29,6 +29,16 @@ func (c *Change) Makers(ctx context.Context, book *ledger.Ledger, upTo int64) ([
 	return seats, err
 }
 
+// AllNoted reports whether the ledger says who made each of the change's commits.
+func (c *Change) AllNoted(ctx context.Context, book *ledger.Ledger, upTo int64) (bool, error) {
+	for _, commit := range c.Commits {
+		if notes, err := book.Find(ctx, upTo, commitKey(commit.ID)); len(notes) == 0 {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
 // CoAuthors returns the vendors that the Co-authored-by trailers name.
 func (c *Change) CoAuthors() []string {
 	signs := [][2]string{{"@anthropic.com", "anthropic"}, {"claude", "anthropic"}, {"@openai.com", "openai"}, {"codex", "openai"},

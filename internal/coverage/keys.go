@@ -13,6 +13,15 @@ import (
 // PauseKey finds pauses and their ends.
 const PauseKey ledger.Key = "pause"
 
+// StandingKey finds the assignments that name a role or a seat, and their ends.
+const StandingKey ledger.Key = "standing"
+
+// AnnouncedKey finds leads' waivers.
+const AnnouncedKey ledger.Key = "announced"
+
+// PresenceKey finds a seat's leases.
+func PresenceKey(member string) ledger.Key { return ledger.Key("presence " + member) }
+
 // ThreadKey finds all of a thread's records.
 func ThreadKey(thread string) ledger.Key { return ledger.Key("thread " + thread) }
 

@@ -31,6 +31,9 @@ type Preview struct {
 	Decision gate.Decision        `json:"decision"`
 	Lifts    []gate.Reason        `json:"lifts"`
 	Seen     int64                `json:"seen"`
+
+	// submitter is who would be recorded as submitting the change.
+	submitter record.Seat
 }
 
 // Preview refuses what Act would, and records nothing.
@@ -39,7 +42,7 @@ func (d *Desk) Preview(ctx context.Context, by record.Seat, act Act) (Preview, e
 	return preview, err
 }
 
-// Act records a person's act, submits the change if need be, and returns the decision that follows.
+// Act records a person's act or a lead's waiver, submits the change if need be, and returns the decision that follows.
 func (d *Desk) Act(ctx context.Context, by record.Seat, act Act) (gate.Decision, error) {
 	return retry(func() (gate.Decision, error) {
 		c, preview, err := d.weigh(ctx, by, act)
@@ -53,7 +56,7 @@ func (d *Desk) Act(ctx context.Context, by record.Seat, act Act) (gate.Decision,
 		if act.Rewrite {
 			e.Rewrite = act.Proposal.Rewrite
 		}
-		if err := d.except(ctx, c, preview.Decision, e); err != nil {
+		if err := d.except(ctx, c, preview.Decision, e, preview.submitter); err != nil {
 			return gate.Decision{}, err
 		}
 		return d.Decide(ctx, act.Proposal)
@@ -72,17 +75,17 @@ func (d *Desk) Pass(ctx context.Context, by record.Seat, p record.Proposal) (gat
 			return decision, nil
 		}
 		pause := gate.ActivePause(record.All[*record.Exception](c.Facts.Records), c.Facts.Now)
-		return decision, d.except(ctx, c, decision, &record.Exception{Kind: record.Passage, By: by, Reason: pause.Reason})
+		return decision, d.except(ctx, c, decision, &record.Exception{Kind: record.Passage, By: by, Reason: pause.Reason}, by)
 	})
 }
 
 // except stores an exception on the change's last link, in every thread that the actor was shown.
-func (d *Desk) except(ctx context.Context, c *coverage.Case, decision gate.Decision, e *record.Exception) error {
+func (d *Desk) except(ctx context.Context, c *coverage.Case, decision gate.Decision, e *record.Exception, submitter record.Seat) error {
 	f := &filing{Case: c, candidate: c.Candidate(decision.Candidate)}
 	// Acting on a stored candidate must not submit it anew, which would supersede later ones.
-	if !slices.Contains(liveCovers(decision.Plan.Link), decision.Candidate) {
+	if !covered(decision) {
 		var err error
-		if f, err = d.file(ctx, c, decision, e.By); err != nil {
+		if f, err = d.file(ctx, c, decision, submitter); err != nil {
 			return err
 		}
 	}
@@ -96,6 +99,9 @@ func (d *Desk) except(ctx context.Context, c *coverage.Case, decision gate.Decis
 	entry := ledger.Entry{Record: e}
 	for _, thread := range e.Threads {
 		entry.Keys = append(entry.Keys, coverage.ThreadKey(thread))
+	}
+	if e.Kind == record.Waiver && !e.By.IsPerson() {
+		entry.Keys = append(entry.Keys, coverage.AnnouncedKey)
 	}
 	f.entries = append(f.entries, entry)
 	return d.commit(ctx, f)
@@ -117,11 +123,16 @@ func (d *Desk) weigh(ctx context.Context, by record.Seat, act Act) (*coverage.Ca
 	if err := act.Check(by); err != nil {
 		return nil, Preview{}, err
 	}
+	if !by.IsPerson() {
+		if err := d.requireLead(ctx, by); err != nil {
+			return nil, Preview{}, err
+		}
+	}
 	c, err := d.gather(ctx, act.Proposal)
 	if err != nil {
 		return nil, Preview{}, err
 	}
-	p := Preview{Kind: act.Kind, Decision: c.Decide(), Seen: c.Guard.After}
+	p := Preview{Kind: act.Kind, Decision: c.Decide(), Seen: c.Guard.After, submitter: by}
 	switch p.Decision.State {
 	case gate.Off:
 		return nil, p, errors.New("the policy has mode: off, so nothing is held; see seconder policy show")
@@ -132,6 +143,12 @@ func (d *Desk) weigh(ctx context.Context, by record.Seat, act Act) (*coverage.Ca
 	switch act.Kind {
 	case record.Waiver:
 		lifts = func(r gate.Rule) bool { return r.Waivable() || (act.Rewrite && r == gate.RewritesTarget) }
+		if !by.IsPerson() {
+			if p.submitter, err = d.othersWork(ctx, c, p.Decision, by); err != nil {
+				return nil, p, err
+			}
+			lifts = gate.Rule.LeadWaivable
+		}
 	case record.Release:
 		lifts = func(r gate.Rule) bool { return r == gate.PersonHold }
 	case record.Clearance:
@@ -141,6 +158,10 @@ func (d *Desk) weigh(ctx context.Context, by record.Seat, act Act) (*coverage.Ca
 		lifts = func(r gate.Rule) bool { return r == gate.RoundLimit || (r.Clearable() && p.Kind == record.Clearance) }
 	}
 	p.Lifts = slices.DeleteFunc(slices.Concat(p.Decision.Reasons, p.Decision.Lifted), func(r gate.Reason) bool { return !lifts(r.Rule) })
+	if !by.IsPerson() && len(p.Lifts) == 0 && len(p.Decision.Reasons) > 0 {
+		r := p.Decision.Reasons[0]
+		return nil, p, fmt.Errorf("a lead's waiver does not lift %s, which holds this change; it needs %s: %s", r.Rule, r.Needs, r.Next)
+	}
 	return c, p, p.pointless()
 }
 
@@ -178,7 +199,8 @@ func (a Act) Check(by record.Seat) error {
 	if !ok {
 		return fmt.Errorf("%q is not an act on a change", a.Kind)
 	}
-	if err := RequirePerson(by, verb+" a change"); err != nil {
+	mayLead := a.Kind == record.Waiver && by.Kind == record.SeatAgent && !a.Rewrite
+	if err := RequirePerson(by, verb+" a change"); err != nil && !mayLead {
 		return err
 	}
 	if a.Kind == record.Waiver || a.Kind == record.Hold || a.Reason != "" {

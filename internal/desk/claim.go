@@ -41,6 +41,11 @@ type Progress struct {
 	Answered int           `json:"answered"`
 	// Failures are the assignment's so far.
 	Failures []*record.Review `json:"failures,omitempty"`
+	// Awaited is the claim under which a standing reviewer is waited for. Gone is set when that one is not live.
+	Awaited *record.Claim `json:"awaited,omitempty"`
+	Gone    bool          `json:"gone,omitempty"`
+	// Seq is that of the latest record that bears on the assignment.
+	Seq int64 `json:"seq"`
 }
 
 const lostCause = "its runner ended before the review did"
@@ -56,12 +61,23 @@ func (d *Desk) Progress(ctx context.Context, id string) (Progress, error) {
 		return Progress{}, err
 	}
 	records, err := d.book.Find(ctx, head, coverage.ThreadKey(a.Thread))
-	return progressOf(a, records), err
+	p := progressOf(a, records)
+	if err != nil || p.Done || p.Awaited == nil {
+		return p, err
+	}
+	roster, err := d.Roster(ctx)
+	p.Seq = max(p.Seq, roster.Seq)
+	p.Gone = !p.Awaited.Queued && roster.Find(func(m coverage.Member) bool { return m.Live && m.ID == p.Awaited.Reviewer.Member }) == nil
+	return p, err
 }
 
+// Revision changes whenever the ledger does. It is cheap enough to poll.
+func (d *Desk) Revision(ctx context.Context) (int64, error) { return d.book.Head(ctx) }
+
 func progressOf(a *record.Assignment, records record.Set) Progress {
-	p := Progress{Assignment: a}
+	p := Progress{Assignment: a, Awaited: gate.Awaited(records, a.ID)}
 	for _, r := range records {
+		p.Seq = r.Header().Seq
 		switch r := r.(type) {
 		case *record.Close:
 			p.Done = p.Done || r.Assignment == a.ID
@@ -86,14 +102,19 @@ func (p Progress) midRound() bool {
 		!slices.ContainsFunc(p.Failures, func(r *record.Review) bool { return r.Round == p.Claim.Round })
 }
 
-// Claim leases the assignment's next round. It returns nil when another runner holds the lease,
-// or when the assignment is over, which it then records.
+// Claim leases the assignment's next round. It returns nil when another runner holds the lease, when
+// a standing reviewer has it, or when the assignment is over, which it then records.
 func (d *Desk) Claim(ctx context.Context, offer Offer) (*Round, error) {
+	_, round, err := d.take(ctx, offer, false)
+	return round, err
+}
+
+func (d *Desk) take(ctx context.Context, offer Offer, seatsOnly bool) (t *turn, round *Round, err error) {
 	a, err := byID[*record.Assignment](ctx, d, offer.Assignment, "run seconder review")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return retry(func() (*Round, error) {
+	round, err = retry(func() (*Round, error) {
 		c, err := d.gather(ctx, a.Proposal)
 		if err != nil {
 			return nil, err
@@ -104,16 +125,25 @@ func (d *Desk) Claim(ctx context.Context, offer Offer) (*Round, error) {
 		if err != nil {
 			return nil, err
 		}
-		t := &turn{filing: filing{Case: c, candidate: &record.Candidate{Thread: a.Thread}}, Progress: progressOf(a, records), records: records, offer: offer}
-		if t.Done || (t.Claim != nil && t.Claim.Holder != offer.Holder && t.Claim.ID != offer.Lost && time.Now().Before(t.Claim.Until)) {
+		t = &turn{filing: filing{Case: c, candidate: &record.Candidate{Thread: a.Thread}}, Progress: progressOf(a, records), records: records, offer: offer, seatsOnly: seatsOnly}
+		held := t.Claim != nil && !t.Claim.Standing()
+		if t.launch = held && seatsOnly && !t.Done; t.Done || t.launch {
+			return nil, nil
+		} else if held && t.Claim.Holder != offer.Holder && t.Claim.ID != offer.Lost && time.Now().Before(t.Claim.Until) {
 			return nil, nil
 		}
+		if a.Standing() {
+			if t.roster, err = d.Roster(ctx); err != nil {
+				return nil, err
+			}
+		}
 		round, err := d.next(ctx, t)
-		if err != nil {
+		if err != nil || t.launch {
 			return nil, err
 		}
 		return round, d.book.Append(ctx, ledger.Guard{Keys: append(c.Guard.Keys, thread), After: c.Guard.After}, t.entries...)
 	})
+	return t, round, err
 }
 
 // turn is one claim in the making.
@@ -121,13 +151,16 @@ type turn struct {
 	filing
 	Progress
 	records record.Set
+	roster  coverage.Roster
 	offer   Offer
+	// seatsOnly is set when the caller runs no reviewer. launch then says that one is next, and nothing is stored.
+	seatsOnly, launch bool
 }
 
 func (t *turn) fail(outcome record.Outcome, who record.Reviewer, round, cause string) {
 	a := t.Assignment
 	r := &record.Review{Meta: newMeta("r", untyped), Thread: a.Thread, Candidate: a.Candidate, Assignment: a.ID, Round: round, Parts: 1,
-		Reviewer: who.Name, Vendor: who.Vendor, Outcome: outcome, Cause: cause}
+		Reviewer: who.Name, Vendor: who.Vendor, Member: who.Member, Outcome: outcome, Cause: cause}
 	t.Failures, t.records = append(t.Failures, r), append(t.records, r)
 	t.add(r)
 }
@@ -135,24 +168,24 @@ func (t *turn) fail(outcome record.Outcome, who record.Reviewer, round, cause st
 // next adds a claim for the first reviewer who has something to answer, or else closes the assignment.
 func (d *Desk) next(ctx context.Context, t *turn) (*Round, error) {
 	a := t.Assignment
-	if t.midRound() {
+	if t.midRound() && !t.Claim.Standing() {
 		t.fail(record.Error, t.Claim.Reviewer, t.Claim.Round, lostCause)
 	}
 	decision := t.Decide()
 	if decision.Plan.Owed && slices.Contains(liveCovers(decision.Plan.Link), a.Candidate) {
 		t.candidate = t.Candidate(a.Candidate)
-		if round, err := d.choose(ctx, t, decision); err != nil || round != nil {
+		if round, err := d.choose(ctx, t, decision); err != nil || round != nil || a.Standing() {
 			return round, err
 		}
 	}
-	t.add(&record.Close{Meta: newMeta("z", untyped), Thread: a.Thread, Assignment: a.ID})
+	t.entries = append(t.entries, closing(a))
 	return nil, nil
 }
 
 func (d *Desk) choose(ctx context.Context, t *turn, decision gate.Decision) (*Round, error) {
 	authors := gate.AuthorsOf(t.records, t.Assignment.Thread)
-	reviewers, err := d.inOrder(ctx, t.offer.Reviewers, authors, decision.Plan.Prefer)
-	if err != nil {
+	reviewers, err := d.inOrder(ctx, t.seated(writers(t.Case, t.records, t.Assignment.Thread)), authors, decision.Plan.Prefer)
+	if err != nil || t.keepsSeat(reviewers, decision.Plan) {
 		return nil, err
 	}
 	split, err := d.divide(ctx, t.Rules.Policy, t.candidate)
@@ -161,18 +194,26 @@ func (d *Desk) choose(ctx context.Context, t *turn, decision gate.Decision) (*Ro
 	}
 	var barred []string
 	for _, who := range reviewers {
-		parts := decision.Plan.Owes(who.Name, split.plan, len(split.parts))
-		switch why := authors.Bars(t.Rules.Policy, who.Name, who.Vendor); {
-		case len(parts) == 0 || t.tried(who.Name):
+		parts := decision.Plan.Owes(who.Key(), split.plan, len(split.parts))
+		switch why := t.bars(authors, who); {
+		case len(parts) == 0 || (who.Member == "" && t.tried(who.Name)):
 		case why != "":
 			barred = append(barred, why)
+		case who.Member != "":
+			t.await(who)
+			return nil, nil
 		case who.Unavailable != "":
 			t.fail(record.Skipped, who, newID("n", untyped), who.Unavailable)
+		case t.seatsOnly:
+			t.launch = true
+			return nil, nil
 		default:
 			return d.lease(ctx, t, decision, who, split, parts)
 		}
 	}
-	if last := record.Last[*record.Review](t.records); last == nil || last.Assignment != t.Assignment.ID || last.Outcome.IsVerdict() {
+	if t.Assignment.Standing() {
+		t.queue(barred)
+	} else if last := record.Last[*record.Review](t.records); last == nil || last.Assignment != t.Assignment.ID || last.Outcome.IsVerdict() {
 		t.fail(record.Skipped, record.Reviewer{}, newID("n", untyped), nobodyLeft(len(reviewers), barred, t.Rules.Review.Approvals))
 	}
 	return nil, nil
@@ -197,9 +238,9 @@ func (t *turn) tried(name string) bool {
 		case *record.Disposal:
 			tried = false
 		case *record.Claim:
-			tried = tried || (r.Assignment == t.Assignment.ID && r.Reviewer.Name == name)
+			tried = tried || (r.Assignment == t.Assignment.ID && r.Reviewer.Key() == name)
 		case *record.Review:
-			if r.Assignment == t.Assignment.ID && r.Reviewer == name {
+			if r.Assignment == t.Assignment.ID && r.By().Key() == name {
 				if tried = true; r.Cause == lostCause {
 					lost++
 					tried = lost > 1
@@ -221,13 +262,13 @@ func (d *Desk) inOrder(ctx context.Context, reviewers []record.Reviewer, authors
 	recent, err := d.newest(ctx, 100, ledger.KindKey(&record.Review{}))
 	spent := map[string]bool{}
 	for _, r := range record.All[*record.Review](recent) {
-		spent[r.Reviewer] = r.Quota && time.Since(r.At) < quotaRest
+		spent[r.By().Key()] = r.Quota && time.Since(r.At) < quotaRest
 	}
 	rank := func(who record.Reviewer) int {
 		switch {
-		case spent[who.Name]:
+		case spent[who.Key()]:
 			return 3
-		case who.Name == prefer:
+		case who.Key() == prefer:
 			return 0
 		case authors.SameVendor(who.Name, who.Vendor):
 			return 2

@@ -45,15 +45,19 @@ func (d *Desk) Complete(ctx context.Context, task Task, run record.Run) (Complet
 		}
 		var entries []ledger.Entry
 		for _, r := range reviews {
-			entry := inThread(r.Thread, r)
-			for _, f := range r.Findings {
-				entry.Keys = append(entry.Keys, findingKey(f.ID))
-			}
-			entries = append(entries, entry)
+			entries = append(entries, reviewEntry(r))
 		}
 		entries[0].Texts = []string{prompt, output}
 		return done, d.book.Append(ctx, freshFindings(r, task.First), entries...)
 	})
+}
+
+func reviewEntry(r *record.Review) ledger.Entry {
+	entry := inThread(r.Thread, r)
+	for _, f := range r.Findings {
+		entry.Keys = append(entry.Keys, findingKey(f.ID))
+	}
+	return entry
 }
 
 func findingKey(id string) ledger.Key { return ledger.Key("finding " + id) }

@@ -143,10 +143,13 @@ func liveCovers(link gate.Link) []string {
 	return ids
 }
 
+// covered reports whether the decision's candidate stands for the last link, so that acts on it apply.
+func covered(d gate.Decision) bool { return slices.Contains(liveCovers(d.Plan.Link), d.Candidate) }
+
 // reusable returns the stored candidate to which this submission would add nothing, or nil.
 func reusable(c *coverage.Case, decision gate.Decision) *record.Candidate {
 	link, p := decision.Plan.Link, c.Proposal
-	if !slices.Contains(liveCovers(link), decision.Candidate) {
+	if !covered(decision) {
 		return nil
 	}
 	was := c.Candidate(decision.Candidate)
@@ -170,8 +173,9 @@ func reusable(c *coverage.Case, decision gate.Decision) *record.Candidate {
 
 // assign returns the open assignment on the link, or adds one.
 func (d *Desk) assign(ctx context.Context, f *filing, plan gate.Plan) (string, error) {
+	closed := f.retire(liveCovers(plan.Link))
 	for _, open := range record.OpenAssignments(f.Facts.Records) {
-		if slices.Contains(liveCovers(plan.Link), open.Candidate) {
+		if slices.Contains(liveCovers(plan.Link), open.Candidate) && !slices.Contains(closed, open.ID) {
 			return open.ID, nil
 		}
 	}
@@ -180,7 +184,7 @@ func (d *Desk) assign(ctx context.Context, f *filing, plan gate.Plan) (string, e
 		return "", err
 	}
 	a := &record.Assignment{Meta: newMeta("a", untyped), Thread: f.candidate.Thread, Candidate: f.candidate.ID, Proposal: f.Proposal, By: f.Rules.Review.By}
-	f.add(a)
+	f.entries = append(f.entries, filed(a, a))
 	return a.ID, nil
 }
 

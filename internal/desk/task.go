@@ -112,21 +112,25 @@ func (d *Desk) brief(ctx context.Context, c *coverage.Case, decision gate.Decisi
 	if err := d.addDefects(ctx, &r); err != nil {
 		return Task{}, err
 	}
-	task := Task{Plan: split.plan}
+	err := d.addHistory(ctx, &r, candidate)
+	return Task{Plan: split.plan, Request: r, Settleable: settleable(c, decision, candidate)}, err
+}
+
+// settleable lists the findings that were raised on an earlier version of the change.
+func settleable(c *coverage.Case, decision gate.Decision, candidate *record.Candidate) (ids []string) {
 	same := c.Facts.Same()
 	for _, cover := range decision.Plan.Link.Covers {
 		same = append(same, cover.Candidate)
 	}
 	for _, earlier := range record.All[*record.Review](c.Facts.Records) {
+		on := c.Candidate(earlier.Candidate)
 		for _, f := range earlier.Findings {
-			if !r.Harsh && !slices.Contains(same, earlier.Candidate) {
-				task.Settleable = append(task.Settleable, f.ID)
+			if !c.Rules.Review.Harsh && on != nil && on.Seq < candidate.Seq && !slices.Contains(same, on.ID) {
+				ids = append(ids, f.ID)
 			}
 		}
 	}
-	err := d.addHistory(ctx, &r, candidate)
-	task.Request = r
-	return task, err
+	return ids
 }
 
 // addDefects spells out the defects that findings were disposed to, since an id tells a reviewer nothing.

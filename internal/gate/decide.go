@@ -149,7 +149,7 @@ func (j *judge) conclude() Decision {
 // work, unless no work of theirs could help.
 func needs(reasons []Reason) Needs {
 	stuck := func(r Reason) bool {
-		return slices.Contains([]Rule{PersonHold, RoundLimit, Disputed, RewritesTarget}, r.Rule)
+		return slices.Contains([]Rule{PersonHold, RoundLimit, Disputed, ReviewerSilent, RewritesTarget}, r.Rule)
 	}
 	if slices.ContainsFunc(reasons, stuck) {
 		return NeedsPerson

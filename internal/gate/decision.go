@@ -48,6 +48,7 @@ const (
 	UnseenFiles      Rule = "unseen-files"
 	Disputed         Rule = "disputed"
 	RoundLimit       Rule = "round-limit"
+	ReviewerSilent   Rule = "reviewer-silent"
 	RewritesTarget   Rule = "rewrites-target"
 	PersonHold       Rule = "person-hold"
 )
@@ -60,12 +61,19 @@ func (r Rule) Clearable() bool {
 // Waivable reports whether a person's plain waiver, or a pause, lifts the rule.
 func (r Rule) Waivable() bool { return r != PersonHold && r != RewritesTarget }
 
+// LeadWaivable reports whether a lead's waiver lifts the rule.
+func (r Rule) LeadWaivable() bool {
+	return slices.Contains([]Rule{NoReview, ReviewFailed, ChangesRequested, FindingStands, ReviewerSilent}, r)
+}
+
 // Reason is one rule that holds the change, with who must act and the command to run.
 type Reason struct {
 	Rule    Rule   `json:"rule"`
 	Message string `json:"message"`
 	Needs   Needs  `json:"needs"`
 	Next    string `json:"next"`
+	// Tool is the MCP call that does the same as Next, where there is one.
+	Tool string `json:"tool,omitempty"`
 }
 
 // Review is one reviewer's round, or one part of it, as it bears on the change.
@@ -77,6 +85,7 @@ type Review struct {
 	Vendor     string         `json:"vendor"`
 	Model      string         `json:"model,omitempty"`
 	Session    string         `json:"session"`
+	Seat       string         `json:"seat,omitempty"`
 	Outcome    record.Outcome `json:"outcome"`
 	Cause      string         `json:"cause,omitempty"`
 	Risk       record.Risk    `json:"risk"`
@@ -140,7 +149,7 @@ type Plan struct {
 	Link   Link
 	// Owed is set when Link should get a round now.
 	Owed bool
-	// Prefer names the reviewer whose finding the round returns to.
+	// Prefer is the key of the reviewer whose finding the round returns to.
 	Prefer string
 	// Read is set when reviewers have read all of the change and none of their rejections stands.
 	Read bool

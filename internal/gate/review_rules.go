@@ -24,7 +24,7 @@ func (j *judge) checkRejections() {
 			j.hold(ChangesRequested, NeedsAuthor, a.Reviewer+" asked for changes", j.command("show"))
 		case !slices.ContainsFunc(found, finding.blocks):
 			j.hold(ChangesRequested, NeedsAuthor, a.Reviewer+" asked for changes; no finding stands now, and a new round must approve", askReview)
-			j.plan.again, j.plan.Prefer = append(j.plan.again, j.reopens(a)), a.Reviewer
+			j.plan.again, j.plan.Prefer = append(j.plan.again, j.reopens(a)), a.who()
 		}
 	}
 }
@@ -63,7 +63,7 @@ func (j *judge) requireSeen(f finding) {
 	seen := slices.ContainsFunc(j.chain, func(l Link) bool { return j.slots(j.on(l.Covers, true)).answers(q) })
 	lifted := f.raised.Outcome == record.Changes && covering(j.ends, f.raised.Candidate, false)
 	if !seen && !lifted {
-		j.plan.again, j.plan.Prefer = append(j.plan.again, q), f.Reviewer
+		j.plan.again, j.plan.Prefer = append(j.plan.again, q), f.raised.who()
 	}
 }
 
@@ -133,13 +133,18 @@ func (j *judge) checkApprovals() {
 	j.plan.Owed = !j.holds(RoundLimit) && j.PolicyFault == ""
 	attempts := j.on(j.last().Covers, true)
 	running := slices.ContainsFunc(Running(j.Records, j.Now), func(a *record.Assignment) bool { return covering(j.last().Covers, a.Candidate, false) })
-	if n := len(attempts); n > 0 && !attempts[n-1].Outcome.IsVerdict() && !running {
+	awaited := j.awaited()
+	defer j.checkSilence(awaited)
+	seated := awaited != nil && !awaited.Queued
+	if n := len(attempts); n > 0 && !attempts[n-1].Outcome.IsVerdict() && !running && !seated {
 		j.hold(ReviewFailed, NeedsReview, failures(attempts), askReview)
 		return
 	}
 	have := j.plan.slots.count()
 	message := "no reviewer has approved this change"
 	switch lapsed := j.lapsed(); {
+	case seated:
+		message = "it waits for the verdict of " + awaited.Reviewer.String()
 	case running:
 		message = "a review is under way"
 	case have >= j.wanted():

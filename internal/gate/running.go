@@ -13,11 +13,12 @@ const claimWithin = 5 * time.Minute
 // Running returns the open assignments that someone may still be working on. One whose lease has
 // run out lost its runner, as in a reboot, and waits for the next seconder review.
 func Running(records record.Set, now time.Time) []*record.Assignment {
-	leased := map[string]time.Time{}
+	last := map[string]record.Claim{}
 	for _, claim := range record.All[*record.Claim](records) {
-		leased[claim.Assignment] = claim.Until
+		last[claim.Assignment] = *claim
 	}
 	return slices.DeleteFunc(record.OpenAssignments(records), func(a *record.Assignment) bool {
-		return now.After(a.At.Add(claimWithin)) && now.After(leased[a.ID])
+		claim := last[a.ID]
+		return claim.Queued || (now.After(a.At.Add(claimWithin)) && now.After(claim.Until))
 	})
 }

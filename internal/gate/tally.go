@@ -13,13 +13,7 @@ type answer struct {
 	began int64
 }
 
-// who tells reviewers apart: a launched one by its name, a standing one by its session.
-func (a answer) who() string {
-	if a.Seat != nil {
-		return "seat " + cmp.Or(a.Seat.Session, a.Seat.String())
-	}
-	return a.Reviewer
-}
+func (a answer) who() string { return a.By().Key() }
 
 // cause says why there was no verdict.
 func (a answer) cause() string { return cmp.Or(a.Cause, string(a.Outcome)) }

@@ -26,7 +26,15 @@ type Claim struct {
 	Reviewer   Reviewer  `json:"reviewer"`
 	Round      string    `json:"round"`
 	Parts      int       `json:"parts"`
+	// Queued is set when no seat could take the review, and the first that can will.
+	Queued bool `json:"queued,omitempty"`
 }
+
+// Standing reports whether the claim is for a seat. Until is then where patience ends.
+func (c *Claim) Standing() bool { return c.Queued || c.Reviewer.Member != "" }
+
+// Standing reports whether a role or a seat is among the reviewers.
+func (a *Assignment) Standing() bool { return slices.ContainsFunc(a.By, IsStanding) }
 
 // Close ends an assignment: it was answered, or nobody is left to ask.
 type Close struct {

@@ -148,6 +148,24 @@ type Reviewer struct {
 	Unavailable string `json:"unavailable,omitempty"`
 	// Blind is set when the reviewer cannot read the checkout.
 	Blind bool `json:"blind,omitempty"`
+	// Member is the id of a standing reviewer's seat. Name is then its agent's.
+	Member string `json:"member,omitempty"`
+}
+
+// Key tells reviewers apart: a launched one by its name, a standing one by its seat.
+func (r Reviewer) Key() string {
+	if r.Member != "" {
+		return "seat " + r.Member
+	}
+	return r.Name
+}
+
+// String names the reviewer for people.
+func (r Reviewer) String() string {
+	if r.Member != "" {
+		return r.Name + " (seat " + r.Member + ")"
+	}
+	return r.Name
 }
 
 // Run is what came of launching a reviewer once, before anything is read into its reply.
@@ -187,8 +205,9 @@ type Review struct {
 	Vendor   string `json:"vendor,omitempty"`
 	Model    string `json:"model,omitempty"`
 	Session  string `json:"session,omitempty"`
-	// Seat is set for a standing reviewer. A launched one is a fresh seat.
-	Seat *Seat `json:"seat,omitempty"`
+	// Seat and Member are set for a standing reviewer. A launched one is a fresh seat.
+	Seat   *Seat  `json:"seat,omitempty"`
+	Member string `json:"member,omitempty"`
 
 	Outcome    Outcome      `json:"outcome"`
 	Cause      string       `json:"cause,omitempty"`
@@ -207,6 +226,9 @@ type Review struct {
 	Usage     Usage  `json:"usage,omitzero"`
 	ElapsedMS int64  `json:"elapsed_ms"`
 }
+
+// By returns who gave the review.
+func (r *Review) By() Reviewer { return Reviewer{Name: r.Reviewer, Vendor: r.Vendor, Member: r.Member} }
 
 // Unshown is a changed file that a reviewer is told about but not shown.
 type Unshown struct {

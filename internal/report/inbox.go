@@ -16,13 +16,16 @@ import (
 // ItemKind says in which role the caller is wanted.
 type ItemKind string
 
-// A person must decide, or the change's author must fix it or ask again.
+// A person must decide, the change's author must fix it or ask again, or a seat must review it.
+// A notice asks for nothing.
 const (
-	ForPerson ItemKind = "person"
-	ForAuthor ItemKind = "author"
+	ForPerson   ItemKind = "person"
+	ForAuthor   ItemKind = "author"
+	ForReviewer ItemKind = "review"
+	Notice      ItemKind = "notice"
 )
 
-// Item is a held change that waits for the caller.
+// Item is a change that waits for the caller, or news of one.
 type Item struct {
 	Kind      ItemKind      `json:"kind"`
 	Candidate string        `json:"candidate"`
@@ -31,14 +34,46 @@ type Item struct {
 	Subject   string        `json:"subject"`
 	Since     time.Time     `json:"since"`
 	Reasons   []gate.Reason `json:"reasons"`
-	// Yours is unset for work that a person is shown although it waits for another author.
+	// Yours is unset for a notice, and for work that a person is shown although it waits for another author.
 	Yours bool `json:"yours"`
+	// Packet and Next are a review's: the commands to read it and to answer it.
+	*Packet
+	Next []string `json:"next,omitempty"`
+	// Text and Seq are a notice's.
+	Text string `json:"text,omitempty"`
+	Seq  int64  `json:"-"`
 
 	Proposal record.Proposal `json:"-"`
 }
 
-// Inbox lists what waits for the caller, oldest first. An agent sees its own work; anyone else sees all.
-func (r Reader) Inbox(ctx context.Context, caller record.Seat) ([]Item, error) {
+func itemOf(kind ItemKind, c *record.Candidate, since time.Time) Item {
+	return Item{Kind: kind, Candidate: c.ID, PatchID: c.PatchID, Branch: c.Proposal.Branch, Subject: subject(c), Since: since, Reasons: []gate.Reason{}}
+}
+
+// Inbox lists the reviews that the caller owes, the held changes that wait for it, and its notices.
+// waited is the sequence number at which it began to wait, or 0.
+func (r Reader) Inbox(ctx context.Context, caller record.Seat, waited int64) ([]Item, error) {
+	roster, err := coverage.RosterAt(ctx, r.Book, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	items := []Item{}
+	if m := roster.Of(caller); m != nil {
+		reviews, err := r.reviews(ctx, m)
+		if items = append(items, reviews...); err != nil {
+			return nil, err
+		}
+	}
+	held, err := r.held(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	notices, err := r.notices(ctx, caller, roster, waited)
+	return append(append(items, held...), notices...), err
+}
+
+// held lists held changes, oldest first. An agent sees its own work; anyone else sees all.
+func (r Reader) held(ctx context.Context, caller record.Seat) ([]Item, error) {
 	found, err := r.newest(ctx, recentCandidates, ledger.KindKey(&record.Candidate{}))
 	if err != nil {
 		return nil, err
@@ -78,8 +113,8 @@ func (r Reader) item(ctx context.Context, caller record.Seat, c *record.Candidat
 		return nil, err
 	}
 	d := found.Decide()
-	item := &Item{Kind: ForAuthor, Candidate: c.ID, PatchID: c.PatchID, Branch: p.Branch, Subject: subject(c),
-		Since: records[len(records)-1].Header().At, Reasons: d.Reasons, Yours: own, Proposal: p}
+	item := itemOf(ForAuthor, c, records[len(records)-1].Header().At)
+	item.Reasons, item.Yours, item.Proposal = d.Reasons, own, p
 	switch {
 	case d.State != gate.Held, d.Needs == gate.NeedsReview && len(gate.Running(records, time.Now())) > 0:
 		return nil, nil
@@ -88,7 +123,7 @@ func (r Reader) item(ctx context.Context, caller record.Seat, c *record.Candidat
 	case d.Needs == gate.NeedsPerson:
 		item.Kind, item.Yours = ForPerson, true
 	}
-	return item, nil
+	return &item, nil
 }
 
 // mainlines holds the latest first parents of each tip. Most candidates are among them, which
@@ -124,7 +159,7 @@ func (r Reader) AwaitChange(ctx context.Context, revision int64, limit time.Dura
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(200 * time.Millisecond):
+		case <-time.After(25 * time.Millisecond):
 		}
 		if now, err := r.Revision(ctx); err != nil || now != revision {
 			return err

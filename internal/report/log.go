@@ -17,7 +17,7 @@ import (
 type Event struct {
 	ID string    `json:"id"`
 	At time.Time `json:"at"`
-	// Kind is candidate, review, disposal, defect, target, or a kind of exception.
+	// Kind is candidate, review, disposal, defect, target, seat, or a kind of exception.
 	Kind      string         `json:"kind"`
 	Who       string         `json:"who"`
 	Candidate string         `json:"candidate,omitempty"`
@@ -31,7 +31,7 @@ type Event struct {
 // Log returns the latest events, newest first. A count of 0 means all.
 func (r Reader) Log(ctx context.Context, count int) ([]Event, error) {
 	var keys []ledger.Key
-	for _, kind := range []record.Record{&record.Candidate{}, &record.Review{}, &record.Exception{}, &record.Disposal{}, &record.Defect{}, &record.Target{}} {
+	for _, kind := range []record.Record{&record.Candidate{}, &record.Review{}, &record.Exception{}, &record.Disposal{}, &record.Defect{}, &record.Target{}, &record.Roster{}} {
 		keys = append(keys, ledger.KindKey(kind))
 	}
 	found, err := r.newest(ctx, int64(cmp.Or(count, math.MaxInt32)), keys...)
@@ -48,7 +48,7 @@ func eventOf(rec record.Record) Event {
 	case *record.Candidate:
 		e.Who, e.Candidate, e.Text = r.By.String(), r.ID, subject(r)
 	case *record.Review:
-		e.Who, e.Candidate, e.Outcome, e.Risk, e.Text = r.Reviewer, r.Candidate, r.Outcome, r.Risk, cmp.Or(r.Cause, r.Summary)
+		e.Who, e.Candidate, e.Outcome, e.Risk, e.Text = r.By().String(), r.Candidate, r.Outcome, r.Risk, cmp.Or(r.Cause, r.Summary)
 		if r.Parts > 1 {
 			e.Text = fmt.Sprintf("part %d of %d: %s", r.Part+1, r.Parts, e.Text)
 		}
@@ -64,6 +64,8 @@ func eventOf(rec record.Record) Event {
 		}
 	case *record.Defect:
 		e.Who, e.Text = r.By.String(), r.ID+" "+r.Title
+	case *record.Roster:
+		e.Kind, e.Who, e.Text = "seat", r.By.String(), r.Change
 	case *record.Target:
 		e.Who, e.Text = r.By.String(), record.ShortRef(r.Branch)+" on "+r.Remote
 		if !r.Published {

@@ -41,7 +41,7 @@ type page struct {
 // anything else that is very long it gives the start, and says so. It holds no object that Parse
 // would take for an answer.
 func Prompt(r Request) (string, error) {
-	if r.Token == "" {
+	if r.Token == "" && r.Standing == "" {
 		return "", errNoToken
 	}
 	whole, err := json.Marshal(r)
@@ -63,6 +63,9 @@ func Prompt(r Request) (string, error) {
 	}
 	if err != nil {
 		return "", fmt.Errorf("write the prompt: %w", err)
+	}
+	if r.Standing != "" {
+		return out.String(), nil
 	}
 	// The prompt itself never puts the token in quotes, but a finding from the first ask might.
 	return strings.ReplaceAll(out.String(), strconv.Quote(r.Token), `"(token)"`), nil

@@ -37,6 +37,8 @@ type Request struct {
 	Harsh bool `json:"harsh"`
 	// Blind is set when the reviewer cannot read the checkout.
 	Blind bool `json:"blind"`
+	// Standing is the head commit, when the reviewer is a seat. It has no checkout and no token.
+	Standing string `json:"standing,omitempty"`
 	// Follows is set when only the follow-up to an approved part is shown.
 	Follows bool `json:"follows"`
 

@@ -36,7 +36,8 @@ type definition struct {
 }
 
 // Resolve returns the reviewers that by names, in order and each once, with "auto" expanded.
-// One that this machine cannot run is returned with the reason. Nothing is launched.
+// One that this machine cannot run is returned with the reason. Nothing is launched. A role or a
+// seat is only named, since the desk knows who holds it.
 func Resolve(cfg config.Config, by []string) []record.Reviewer {
 	var found []record.Reviewer
 	if len(cfg.By) > 0 {
@@ -82,6 +83,9 @@ func discover(cfg config.Config) []string {
 }
 
 func describe(cfg config.Config, name string) record.Reviewer {
+	if record.IsStanding(name) {
+		return record.Reviewer{Name: name}
+	}
 	d, err := define(cfg, name)
 	if err == nil {
 		_, err = d.program("")

@@ -30,7 +30,7 @@ type Runner struct {
 	Locks string
 }
 
-// Serve works on an assignment until it is closed. If another runner is at it, Serve stands by to take over.
+// Serve works on an assignment until it is closed or goes to a seat. If another runner is at it, Serve stands by to take over.
 func (r Runner) Serve(ctx context.Context, assignment string) error {
 	if _, err := r.Desk.Progress(ctx, assignment); err != nil {
 		return err
@@ -52,8 +52,11 @@ func (r Runner) Serve(ctx context.Context, assignment string) error {
 			return err
 		}
 	}
-	os.Remove(lock.Path())
-	return nil
+	// An assignment that went to a seat may come back, and its runners must then share this lock.
+	if progress, err = r.Desk.Progress(ctx, assignment); progress.Done {
+		os.Remove(lock.Path())
+	}
+	return err
 }
 
 func (r Runner) work(ctx context.Context, progress desk.Progress) error {

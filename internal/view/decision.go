@@ -89,6 +89,9 @@ func (p *Page) reasons(reasons []gate.Reason) {
 				label = "next, by a person"
 			}
 			p.Line("    %s: %s", label, p.Paint(Strong, r.Next))
+			if r.Tool != "" && !p.Terminal() {
+				p.Line("    or the MCP tool: %s", r.Tool)
+			}
 		}
 	}
 }

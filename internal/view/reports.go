@@ -99,7 +99,7 @@ func (p *Page) Log(events []report.Event) {
 			tone, kind, who = outcomeTone(e.Outcome), string(e.Outcome), cmp.Or(e.Who, "nobody")
 		case "candidate":
 			tone, kind = Plain, "submitted"
-		case "target", "defect":
+		case "target", "defect", "seat":
 			tone = Plain
 		}
 		if e.Risk != "" {
@@ -124,9 +124,13 @@ func (p *Page) Inbox(items []report.Item) {
 		if i > 0 {
 			p.Line("")
 		}
-		who := map[report.ItemKind]string{report.ForPerson: "a person", report.ForAuthor: "its author"}[item.Kind]
+		who := map[report.ItemKind]string{report.ForPerson: "a person", report.ForAuthor: "its author", report.ForReviewer: "you to review", report.Notice: "your information"}[item.Kind]
 		p.Line("%s %s", p.Paint(Strong, item.Candidate), clip(item.Subject, 200))
 		p.Line("  %s", p.Paint(Faint, fmt.Sprintf("on %s, for %s, %s", cmp.Or(record.ShortRef(item.Branch), "no branch"), who, humanize.Time(item.Since))))
-		p.reasons(item.Reasons)
+		if p.reasons(item.Reasons); item.Packet != nil {
+			p.packet(item)
+		} else if item.Text != "" {
+			p.Line("  %s", clip(item.Text, 600))
+		}
 	}
 }

@@ -35,7 +35,10 @@ func (w *Wait) Watch(progress desk.Progress) {
 		return
 	}
 	claim := progress.Claim
-	text := fmt.Sprintf("seconder: %s is reviewing %s", claim.Reviewer.Name, progress.Assignment.Candidate)
+	text := fmt.Sprintf("seconder: %s is reviewing %s", claim.Reviewer, progress.Assignment.Candidate)
+	if claim.Queued {
+		text = fmt.Sprintf("seconder: %s is queued for %s", progress.Assignment.Candidate, claim.Reviewer)
+	}
 	if !w.page.Terminal() {
 		if w.claim != claim.ID {
 			w.page.Line("%s", text)

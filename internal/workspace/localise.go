@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,6 +25,9 @@ func (w *Workspace) Localise(ctx context.Context, p record.Proposal, d gate.Deci
 		// Without a candidate, clear and waive would act on HEAD, which may be another change.
 		if r.Next == "seconder review" || (d.Candidate == "" && strings.HasPrefix(r.Next, "seconder clear")) {
 			d.Reasons[i].Next = w.reviewCommand(p)
+			if r.Rule == gate.NoReview {
+				d.Reasons[i].Tool = w.reviewTool(p)
+			}
 		}
 	}
 	rules, err := w.Desk.Rules(ctx, p.Trunk)
@@ -75,4 +79,27 @@ func (w *Workspace) reviewCommand(p record.Proposal) string {
 		command += " --target " + quoted
 	}
 	return command
+}
+
+// reviewTool spells the same review as an MCP call, or is empty where the tool has no such form.
+func (w *Workspace) reviewTool(p record.Proposal) string {
+	call := struct {
+		Checkout string `json:"checkout"`
+		Range    string `json:"range,omitempty"`
+		Target   string `json:"target,omitempty"`
+		Dirty    bool   `json:"dirty,omitempty"`
+	}{Checkout: w.Repo.Root, Dirty: p.Dirty}
+	switch {
+	case p.Staged || w.Repo.Root == "":
+		return ""
+	case p.Start != "":
+		call.Range = fmt.Sprintf("%.12s..%.12s", p.Start, p.Head)
+	case p.Head != w.Repo.Head && !p.Dirty:
+		call.Range = fmt.Sprintf("%.12s", p.Head)
+	}
+	if p.Target != w.target.Branch {
+		call.Target = record.ShortRef(p.Target)
+	}
+	arguments, _ := json.Marshal(call) // Strings and a bool always encode.
+	return "submit_for_review " + string(arguments)
 }

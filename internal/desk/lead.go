@@ -1,0 +1,43 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"seconder/internal/coverage"
+	"seconder/internal/gate"
+	"seconder/internal/record"
+)
+
+// requireLead refuses an agent that no person has made a lead.
+func (d *Desk) requireLead(ctx context.Context, by record.Seat) error {
+	roster, err := d.Roster(ctx)
+	if err == nil && !roster.Leads(by) {
+		err = fmt.Errorf("%w, or to make this seat a lead with seconder seat grant", RequirePerson(by, "waive a change"))
+	}
+	return err
+}
+
+// othersWork refuses a lead's waiver of its own change. It returns the seat that answers for the
+// change if that has yet to be submitted: the lead would become an author by submitting it.
+func (d *Desk) othersWork(ctx context.Context, c *coverage.Case, decision gate.Decision, lead record.Seat) (record.Seat, error) {
+	makers, err := c.Change.Makers(ctx, d.book, c.Guard.After)
+	if err != nil {
+		return lead, err
+	}
+	if writers(c, nil, "").Include(lead) || (gate.Authors{Seats: makers}).Include(lead) {
+		return lead, errors.New("a lead cannot waive its own change; run seconder review, or ask a person to waive it")
+	}
+	if stored := c.Candidate(decision.Candidate); stored != nil && covered(decision) {
+		return stored.By, nil
+	}
+	noted, err := c.Change.AllNoted(ctx, d.book, c.Guard.After)
+	if err == nil && (!noted || len(makers) == 0) {
+		err = errors.New("this change was never submitted, and nothing shows who made it; have its author run seconder review --no-wait first")
+	}
+	if err != nil {
+		return lead, err
+	}
+	return makers[0], nil
+}

@@ -1,0 +1,162 @@
+package desk
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"seconder/internal/coverage"
+	"seconder/internal/gate"
+	"seconder/internal/ledger"
+	"seconder/internal/record"
+)
+
+// Route gives an assignment to the next standing reviewer, if it is one's turn, or closes it when
+// nothing is owed. It reports whether a runner must take it from here.
+func (d *Desk) Route(ctx context.Context, offer Offer) (launch bool, err error) {
+	t, _, err := d.take(ctx, offer, true)
+	return t != nil && t.launch, err
+}
+
+// Standing returns the open assignments that name a role or a seat, oldest first.
+func (d *Desk) Standing(ctx context.Context) ([]*record.Assignment, error) {
+	return coverage.Standing(ctx, d.book)
+}
+
+// Withdraw closes an assignment that waits for a standing reviewer, if the policy at a later tip of the
+// target names other reviewers. It reports whether it did.
+func (d *Desk) Withdraw(ctx context.Context, a *record.Assignment, trunk string) (bool, error) {
+	rules, err := d.Rules(ctx, trunk)
+	if err != nil || slices.Equal(rules.Review.By, a.By) {
+		return false, err
+	}
+	progress, err := d.Progress(ctx, a.ID)
+	if err != nil || progress.Awaited == nil {
+		return false, err
+	}
+	if later, err := d.store.IsAncestor(ctx, a.Proposal.Trunk, trunk); !later {
+		return false, err
+	}
+	return true, d.add(ctx, func() ledger.Entry { return closing(a) })
+}
+
+// filed files a record of an assignment, also where standing reviewers look for their work.
+func filed(a *record.Assignment, r record.Record) ledger.Entry {
+	entry := inThread(a.Thread, r)
+	if a.Standing() {
+		entry.Keys = append(entry.Keys, coverage.StandingKey)
+	}
+	return entry
+}
+
+func closing(a *record.Assignment) ledger.Entry {
+	return filed(a, &record.Close{Meta: newMeta("z", untyped), Thread: a.Thread, Assignment: a.ID})
+}
+
+// writers returns the authors of a thread and of all others that bear on the case.
+func writers(c *coverage.Case, records record.Set, thread string) gate.Authors {
+	all := gate.AuthorsOf(records, thread)
+	for _, other := range c.Threads {
+		more := gate.AuthorsOf(c.Facts.Records, other)
+		all.Seats, all.Vendors = append(all.Seats, more.Seats...), append(all.Vendors, more.Vendors...)
+	}
+	return all
+}
+
+// seated puts, in the place of each role or seat, its live members who are no authors.
+func (t *turn) seated(authors gate.Authors) (reviewers []record.Reviewer) {
+	for _, who := range t.offer.Reviewers {
+		if !record.IsStanding(who.Name) {
+			reviewers = append(reviewers, who)
+		}
+		for _, m := range t.roster.Members {
+			if m.Live && m.Holds(who.Name) && !authors.Include(m.Seat) && !slices.Contains(reviewers, m.Reviewer()) {
+				reviewers = append(reviewers, m.Reviewer())
+			}
+		}
+	}
+	return reviewers
+}
+
+func (t *turn) member(id string) *coverage.Member {
+	return t.roster.Find(func(m coverage.Member) bool { return m.ID == id })
+}
+
+// bars says why the policy passes a reviewer over, or returns "". A person has no vendor.
+func (t *turn) bars(authors gate.Authors, who record.Reviewer) string {
+	if m := t.member(who.Member); m != nil && m.Seat.IsPerson() {
+		return ""
+	}
+	return authors.Bars(t.Rules.Policy, who.Name, who.Vendor)
+}
+
+// keepsSeat reports whether the seat that has the assignment is still the one to answer, and
+// otherwise records why not.
+func (t *turn) keepsSeat(reviewers []record.Reviewer, plan gate.Plan) bool {
+	if t.Awaited == nil || t.Awaited.Queued {
+		return false
+	}
+	who := t.Awaited.Reviewer
+	cause := "has become an author"
+	switch m := t.member(who.Member); {
+	case slices.Contains(reviewers, who):
+		return len(plan.Owes(who.Key(), "", 1)) > 0
+	case m == nil || m.Left:
+		cause = "left"
+	case !m.Live:
+		cause = "ended, or let its lease run out"
+	case !slices.ContainsFunc(t.Assignment.By, m.Holds):
+		cause = "no longer holds the setting"
+	}
+	t.fail(record.Error, who, t.Awaited.Round, fmt.Sprintf("%s (seat %s) %s", who.Name, who.Member, cause))
+	return false
+}
+
+// await leases the assignment to a seat, or with none queues it for the first that joins.
+func (t *turn) await(who record.Reviewer) {
+	claim := &record.Claim{Meta: newMeta("k", untyped), Thread: t.Assignment.Thread, Assignment: t.Assignment.ID,
+		Reviewer: who, Round: newID("n", untyped), Parts: 1, Queued: who.Member == ""}
+	claim.Until = claim.At.Add(t.Rules.Review.Patience)
+	t.add(claim)
+}
+
+// queue keeps the assignment open although no seat can take it now.
+func (t *turn) queue(barred []string) {
+	if t.Awaited != nil && t.Awaited.Queued && len(t.entries) == 0 {
+		return
+	}
+	entries := slices.DeleteFunc(slices.Clone(t.Assignment.By), func(entry string) bool { return !record.IsStanding(entry) })
+	wanted, cure := strings.Join(entries, " or "), "have an agent that did not write it run seconder seat join --role "+strings.TrimPrefix(entries[0], "role:")
+	if name, exact := strings.CutPrefix(entries[0], "seat:"); exact {
+		cure = "have an agent that did not write it run seconder seat join, and a person seconder seat grant SEAT --name " + name
+	}
+	cause := "no live seat that could still approve it holds " + wanted
+	if len(barred) > 0 {
+		cause = "no second vendor: " + strings.Join(barred, ", ")
+	}
+	t.fail(record.Skipped, record.Reviewer{}, newID("n", untyped), cause+"; it stays queued, so "+cure)
+	t.await(record.Reviewer{Name: wanted})
+}
+
+// retire closes what waits for a standing reviewer and is superseded, or should start afresh.
+// It returns the ids that it closed.
+func (f *filing) retire(covers []string) (closed []string) {
+	for _, a := range record.OpenAssignments(f.Facts.Records) {
+		claim := gate.Awaited(f.Facts.Records, a.ID)
+		if claim == nil {
+			continue
+		}
+		// Launched reviewers get another try, which only a new assignment gives them.
+		again := claim.Queued && slices.ContainsFunc(a.By, func(entry string) bool { return !record.IsStanding(entry) })
+		if slices.Contains(covers, a.Candidate) {
+			if !again && slices.Equal(a.By, f.Rules.Review.By) {
+				continue
+			}
+		} else if a.Thread != f.candidate.Thread {
+			continue
+		}
+		f.entries, closed = append(f.entries, closing(a)), append(closed, a.ID)
+	}
+	return closed
+}

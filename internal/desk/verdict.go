@@ -1,0 +1,227 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"seconder/internal/coverage"
+	"seconder/internal/gate"
+	"seconder/internal/ledger"
+	"seconder/internal/record"
+	"seconder/internal/review"
+)
+
+// Verdict is a standing reviewer's answer to a candidate.
+type Verdict struct {
+	Candidate string `json:"candidate"`
+	PatchID   string `json:"patch_id"`
+	// Trunk is the target's tip now. Its policy says who may answer.
+	Trunk string `json:"trunk"`
+	Reply string `json:"reply"`
+	// Risk is for a reply that has none of its own.
+	Risk string `json:"risk,omitempty"`
+}
+
+// Recorded is a verdict as it was stored.
+type Recorded struct {
+	Review    string           `json:"review"`
+	Candidate string           `json:"candidate"`
+	Outcome   record.Outcome   `json:"outcome"`
+	Risk      record.Risk      `json:"risk"`
+	Findings  []record.Finding `json:"findings"`
+	// SupersededBy names the thread's latest candidate, when the verdict came too late for it.
+	SupersededBy string `json:"superseded_by,omitempty"`
+	// Owed is set when the candidate needs a further reviewer.
+	Owed bool `json:"owed"`
+}
+
+// Verdict stores a seat's answer with the candidate that it names. What it refuses leaves no record.
+func (d *Desk) Verdict(ctx context.Context, by record.Seat, v Verdict) (Recorded, error) {
+	candidate, err := d.Candidate(ctx, v.Candidate)
+	if err != nil {
+		return Recorded{}, err
+	}
+	return retry(func() (Recorded, error) {
+		c, err := d.gather(ctx, candidate.Proposal)
+		if err != nil {
+			return Recorded{}, err
+		}
+		thread := coverage.ThreadKey(candidate.Thread)
+		records, err := d.book.Find(ctx, c.Guard.After, thread)
+		if err != nil {
+			return Recorded{}, err
+		}
+		member, err := d.mayAnswer(ctx, by, v.Trunk, writers(c, records, candidate.Thread))
+		if err != nil {
+			return Recorded{}, err
+		} else if !strings.EqualFold(strings.TrimSpace(v.PatchID), candidate.PatchID) {
+			return Recorded{}, fmt.Errorf("%.60q is not the patch id of %s, so you may have read another change; read it with seconder show %[2]s --patch, and take the id from seconder inbox", v.PatchID, candidate.ID)
+		}
+		r, decision := answerBy(by, member, candidate, records), c.Decide()
+		r.Reply = record.DigestOf([]byte(v.Reply))
+		if err := d.readWritten(ctx, c, decision, candidate, r, v); err != nil {
+			return Recorded{}, err
+		}
+		if same, err := repeated(r, records, decision); same != nil || err != nil {
+			return recorded(same, records, false), err
+		}
+		entries := []ledger.Entry{reviewEntry(r)}
+		entries[0].Texts = []string{v.Reply}
+		// Closing in the same write wakes the author at once.
+		r.Seq, c.Facts.Records = c.Guard.After+1, append(c.Facts.Records, r)
+		owed := c.Decide().Plan.Owed
+		for _, a := range record.OpenAssignments(records) {
+			if !owed && a.Candidate == candidate.ID && gate.Awaited(records, a.ID) != nil {
+				entries = append(entries, closing(a))
+			}
+		}
+		r.Seq = 0
+		guard := ledger.Guard{Keys: append(c.Guard.Keys, thread, ledger.KindKey(&record.Roster{})), After: c.Guard.After}
+		for _, f := range r.Findings {
+			if _, err := d.Raised(ctx, f.ID); err == nil {
+				return Recorded{}, ledger.ErrStale
+			}
+		}
+		return recorded(r, records, owed), d.book.Append(ctx, guard, entries...)
+	})
+}
+
+// mayAnswer returns the caller's seat, if it holds the setting now and is no author.
+func (d *Desk) mayAnswer(ctx context.Context, by record.Seat, trunk string, authors gate.Authors) (*coverage.Member, error) {
+	if by.Kind == record.SeatProcess {
+		return nil, fmt.Errorf("a verdict comes from an agent or a person, and this is a plain process: %s; run it in the agent that holds the seat", by.Seen)
+	}
+	roster, err := d.Roster(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rules, err := d.Rules(ctx, trunk)
+	if err != nil {
+		return nil, err
+	}
+	member, setting := roster.Of(by), strings.Join(rules.Review.By, ", ")
+	switch {
+	case authors.Include(by) || (member != nil && authors.Include(member.Seat)):
+		return nil, errors.New("you wrote this change, or run under an agent that did, so your verdict cannot count; wait for its reviewer with seconder review")
+	case !slices.ContainsFunc(rules.Review.By, record.IsStanding):
+		return nil, fmt.Errorf("review.by is [%s], which names no role or seat; to let seats review, land the result of: seconder policy set review.by role:reviewer", setting)
+	case member == nil || !slices.ContainsFunc(rules.Review.By, member.Holds):
+		return nil, fmt.Errorf("%s does not hold review.by, which is [%s]; see seconder seat list, and take a role with seconder seat join --role ROLE", by, setting)
+	}
+	if why := authors.Bars(rules.Policy, by.Agent, by.Vendor); why != "" && !by.IsPerson() {
+		return nil, fmt.Errorf("review.other_vendor is require, and %s; leave this change to another vendor's seat", why)
+	}
+	return member, nil
+}
+
+// answerBy starts a review, in the round that the seat was given if there is one.
+func answerBy(by record.Seat, member *coverage.Member, c *record.Candidate, records record.Set) *record.Review {
+	who := member.Reviewer()
+	r := &record.Review{Meta: newMeta("r", untyped), Thread: c.Thread, Candidate: c.ID, Round: newID("n", untyped), Parts: 1,
+		Reviewer: who.Name, Vendor: who.Vendor, Session: by.Session, Seat: &by, Member: member.ID}
+	for _, a := range record.All[*record.Assignment](records) {
+		if claim := gate.Awaited(records, a.ID); a.Candidate == c.ID && claim != nil && claim.Reviewer.Member == member.ID {
+			r.Assignment, r.Round, r.ElapsedMS = a.ID, claim.Round, time.Since(claim.At).Milliseconds()
+		}
+	}
+	return r
+}
+
+// readWritten fills in the review from the reply, and refuses one whose findings do not all quote the change.
+func (d *Desk) readWritten(ctx context.Context, c *coverage.Case, decision gate.Decision, candidate *record.Candidate, r *record.Review, v Verdict) (failed error) {
+	change, err := coverage.Stored(ctx, d.store, candidate)
+	if err != nil {
+		return err
+	}
+	sources, err := change.Sources(ctx, candidate.Message, &failed)
+	if err != nil {
+		return err
+	}
+	harsh := c.Rules.Review.Harsh
+	if harsh {
+		sources.Read = nil
+	}
+	reply, err := review.ParseWritten(v.Reply, v.Risk, sources)
+	if err != nil {
+		return fmt.Errorf("nothing was recorded: %w", err)
+	}
+	task := Task{Request: review.Request{Harsh: harsh}, Settleable: settleable(c, decision, candidate)}
+	for _, s := range reply.Settled {
+		if !slices.Contains(task.Settleable, s.Finding) {
+			return fmt.Errorf("nothing was recorded: %.40q cannot be settled here, since only a finding on an earlier version can, and none under review.harsh; leave it out", s.Finding)
+		}
+	}
+	ungrounded, err := d.ground(ctx, task, candidate, r, reply)
+	switch {
+	case err != nil:
+		return err
+	case len(ungrounded) > 0:
+		return fmt.Errorf("nothing was recorded: the quote %.200q is not in the change; copy each quote exactly from seconder show %s --patch", ungrounded[0].Quote, candidate.ID)
+	case r.Outcome == record.Changes && !blocks(r.Findings):
+		return errors.New("nothing was recorded: changes needs a blocking finding that quotes the change; copy the faulty code, in backticks or as a finding's quote, and say what is wrong")
+	}
+	return failed
+}
+
+// repeated returns the stored review when a seat sends the same reply twice. A rejection is always
+// taken; anything else only once, and not past the round limit.
+func repeated(r *record.Review, records record.Set, decision gate.Decision) (*record.Review, error) {
+	var last *record.Review
+	for _, was := range record.All[*record.Review](records) {
+		if was.Candidate == r.Candidate && was.Member == r.Member && was.Outcome.IsVerdict() {
+			last = was
+		}
+	}
+	switch {
+	case r.Assignment != "":
+	case last != nil && last.Reply == r.Reply && last.Risk == r.Risk:
+		return last, nil
+	case r.Outcome == record.Changes:
+	case decision.Holds(gate.RoundLimit):
+		return nil, fmt.Errorf("this work has used up its rounds, so a person decides; they can allow more with seconder clear %s", r.Candidate)
+	case last != nil:
+		return nil, fmt.Errorf("you answered %s with %s, and that stands; its author can dispose of a finding and ask again with seconder review", r.Candidate, last.Outcome)
+	}
+	return nil, nil
+}
+
+func recorded(r *record.Review, records record.Set, owed bool) Recorded {
+	if r == nil {
+		return Recorded{}
+	}
+	result := Recorded{Review: r.ID, Candidate: r.Candidate, Outcome: r.Outcome, Risk: r.Risk, Findings: append([]record.Finding{}, r.Findings...), Owed: owed}
+	if last := record.Last[*record.Candidate](records); last.ID != r.Candidate {
+		result.SupersededBy = last.ID
+	}
+	return result
+}
+
+// Brief returns what a launched reviewer would be told about a candidate, worded for a standing one.
+func (d *Desk) Brief(ctx context.Context, id string) (string, error) {
+	candidate, err := d.Candidate(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	c, err := d.gather(ctx, candidate.Proposal)
+	if err != nil {
+		return "", err
+	}
+	split, err := d.divide(ctx, c.Rules.Policy, candidate)
+	if err != nil {
+		return "", err
+	}
+	task, err := d.brief(ctx, c, c.Decide(), candidate, split)
+	if err != nil {
+		return "", err
+	}
+	r := task.Request
+	r.Parts, r.Standing = 1, candidate.Head
+	for _, part := range split.parts {
+		r.Part.Files = append(r.Part.Files, part.Files...)
+	}
+	return review.Prompt(r)
+}

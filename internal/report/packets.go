@@ -1,0 +1,168 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"seconder/internal/coverage"
+	"seconder/internal/gate"
+	"seconder/internal/ledger"
+	"seconder/internal/record"
+	"seconder/internal/review"
+)
+
+// Packet is what a standing reviewer is handed with a candidate.
+type Packet struct {
+	Target  string   `json:"target"`
+	Base    string   `json:"base"`
+	Head    string   `json:"head"`
+	Files   []string `json:"files"`
+	Message string   `json:"message"`
+	// Summary and Evidence are the author's claims.
+	Summary  string `json:"summary"`
+	Evidence string `json:"evidence"`
+	// Passing is the patch of what the commits add and later remove, which the stored patch lacks.
+	Passing string `json:"passing,omitempty"`
+	// Findings are those of earlier rounds.
+	Findings []record.FindingStatus `json:"findings"`
+	Harsh    bool                   `json:"harsh"`
+}
+
+// Packet describes a stored candidate to a reviewer.
+func (r Reader) Packet(ctx context.Context, c *record.Candidate) (*Packet, gate.Decision, error) {
+	found, err := coverage.Gather(ctx, r.Store, r.Book, c.Proposal, time.Now())
+	if err != nil {
+		return nil, gate.Decision{}, err
+	}
+	d := found.Decide()
+	p := &Packet{Target: c.Proposal.Target, Base: c.Base, Head: c.Head, Files: record.Paths(c.Files), Message: c.Message,
+		Findings: append([]record.FindingStatus{}, review.Gravest(d.Findings)...), Harsh: d.Harsh}
+	p.Summary, p.Evidence = d.Plan.Link.Account(found.Facts.Records)
+	if len(c.Passing) == 0 {
+		return p, d, nil
+	}
+	change, err := coverage.Stored(ctx, r.Store, c)
+	if err != nil {
+		return nil, d, err
+	}
+	text, err := change.Text(ctx)
+	if err != nil {
+		return nil, d, err
+	}
+	for _, f := range text.Passing {
+		p.Passing += f.Text
+	}
+	return p, d, nil
+}
+
+// StoredPatch returns a candidate's patch, byte for byte.
+func (r Reader) StoredPatch(ctx context.Context, c *record.Candidate) (string, error) {
+	return r.Book.Text(ctx, c.Patch)
+}
+
+// reviews lists what a seat is asked to review: what was given to it, and what another has left unanswered.
+func (r Reader) reviews(ctx context.Context, m *coverage.Member) (items []Item, err error) {
+	open, err := coverage.Standing(ctx, r.Book)
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range open {
+		records, err := r.thread(ctx, a.Thread)
+		if err != nil {
+			return nil, err
+		}
+		claim, authors := gate.Awaited(records, a.ID), gate.AuthorsOf(records, a.Thread)
+		if claim == nil || claim.Queued || !slices.ContainsFunc(a.By, m.Holds) || authors.Include(m.Seat) {
+			continue
+		}
+		who := m.Reviewer()
+		if claim.Reviewer != who {
+			rules, err := coverage.RulesAt(ctx, r.Store, a.Proposal.Trunk)
+			if err != nil {
+				return nil, err
+			} else if time.Now().Before(claim.Until) || (!m.Seat.IsPerson() && authors.Bars(rules.Policy, who.Name, who.Vendor) != "") {
+				continue
+			}
+		}
+		candidates := record.All[*record.Candidate](records)
+		c := candidates[slices.IndexFunc(candidates, func(c *record.Candidate) bool { return c.ID == a.Candidate })]
+		packet, d, err := r.Packet(ctx, c)
+		if err != nil {
+			return nil, fmt.Errorf("read %s: %w", c.ID, err)
+		} else if len(d.Plan.Owes(who.Key(), "", 1)) == 0 {
+			continue
+		}
+		item := itemOf(ForReviewer, c, claim.At)
+		item.Packet, item.Yours = packet, true
+		item.Next = []string{"seconder show " + c.ID + " --brief", fmt.Sprintf("seconder verdict %s --patch-id %s --reply FILE", c.ID, c.PatchID)}
+		items = append(items, item)
+	}
+	return items, nil
+}
+
+// Notices are kept to the latest few of the last week.
+const (
+	recentNotices = 50
+	noticeAge     = 7 * 24 * time.Hour
+)
+
+// notices tells leads of verdicts, and leads and people of leads' waivers, once each. An author hears of
+// both on its own work, when they come after the sequence number at which it began to wait.
+func (r Reader) notices(ctx context.Context, caller record.Seat, roster coverage.Roster, waited int64) (items []Item, err error) {
+	id, lead := caller.ID(), roster.Leads(caller)
+	joined := time.Now().Add(-noticeAge)
+	if m := roster.Of(caller); m != nil {
+		if id = m.ID; lead && m.Joined.After(joined) {
+			joined = m.Joined
+		}
+	}
+	keys := []ledger.Key{coverage.AnnouncedKey}
+	if lead || waited > 0 {
+		keys = append(keys, ledger.KindKey(&record.Review{}))
+	} else if !caller.IsPerson() {
+		return nil, nil
+	}
+	presence, err := coverage.PresenceOf(ctx, r.Book, id)
+	if err != nil {
+		return nil, err
+	}
+	found, err := r.newest(ctx, recentNotices, keys...)
+	for _, rec := range found {
+		candidate, text, all := notice(rec, caller, lead)
+		meta := rec.Header()
+		if text == "" || meta.Seq <= presence.Read || meta.At.Before(joined) || (!all && (waited == 0 || meta.Seq <= waited)) {
+			continue
+		}
+		stored, err := r.newest(ctx, 8, ledger.IDKey(candidate))
+		c := record.Last[*record.Candidate](stored)
+		if c == nil {
+			return nil, cmp.Or(err, fmt.Errorf("the ledger has lost candidate %s; run seconder doctor", candidate))
+		}
+		if records, err := r.thread(ctx, c.Thread); err != nil {
+			return nil, err
+		} else if all || gate.AuthorsOf(records, c.Thread).Include(caller) {
+			item := itemOf(Notice, c, meta.At)
+			item.Text, item.Seq = text, meta.Seq
+			items = append(items, item)
+		}
+	}
+	return items, err
+}
+
+// notice words a record for the caller, or gives no text. all is set when the caller hears of anyone's work.
+func notice(rec record.Record, caller record.Seat, lead bool) (candidate, text string, all bool) {
+	switch r := rec.(type) {
+	case *record.Exception:
+		if !caller.Is(r.By) {
+			return r.Candidate, fmt.Sprintf("the lead %s waived review: %s", r.By, r.Reason), lead || caller.IsPerson()
+		}
+	case *record.Review:
+		if r.Outcome.IsVerdict() && !r.Provisional && (r.Seat == nil || !caller.Is(*r.Seat)) {
+			return r.Candidate, fmt.Sprintf("%s gave the verdict %s, risk %s", r.Reviewer, r.Outcome, cmp.Or(r.Risk, "unknown")), lead
+		}
+	}
+	return "", "", false
+}

@@ -1,0 +1,176 @@
+package review
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"seconder/internal/record"
+)
+
+// ParseWritten reads a standing reviewer's reply: an answer object, a bare list of findings, or text
+// that opens with a verdict. risk is a label given beside the reply; the higher of the two counts.
+func ParseWritten(text, risk string, sources *Sources) (reply Reply, err error) {
+	text = strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff")))
+	data := text
+	if fenced := regexp.MustCompile("(?s)^```\\w*\n(.*)\n```$").FindStringSubmatch(text); fenced != nil {
+		data = strings.TrimSpace(fenced[1])
+	}
+	switch {
+	case risk != "" && riskOf(risk) == "":
+		err = fmt.Errorf("%.40q is not a risk; give low, med or high", risk)
+	case len(text) > maxReply:
+		err = errors.New("the reply is past the limit of 8 MiB")
+	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
+		err = errors.New("the reply is not UTF-8 text; save it as UTF-8")
+	case data == "":
+		err = errors.New("the reply is empty; open it with approve, changes, bandage or unsure")
+	case data[0] == '{' || data[0] == '[':
+		reply, err = readJSON(data)
+	default:
+		reply, err = readProse(data, sources)
+	}
+	if given := riskOf(risk); given.Rank() > reply.Risk.Rank() {
+		reply.Risk = given
+	}
+	return reply, err
+}
+
+func readJSON(data string) (Reply, error) {
+	var raw json.RawMessage
+	if err := json.Unmarshal([]byte(data), &raw); err != nil {
+		return Reply{}, fmt.Errorf("the reply is not one JSON value (%w); mend it, or write text that opens with the verdict", err)
+	}
+	if data[0] == '[' {
+		raw = json.RawMessage(`{"verdict": "approve", "findings": ` + data + "}")
+	}
+	return readReply(readObject(raw), nil)
+}
+
+// undecorated drops Markdown's emphasis, and the marks that open a heading or an item.
+func undecorated(line string) string {
+	return strings.TrimSpace(strings.TrimLeft(strings.NewReplacer("*", "", "_", "", "`", "").Replace(line), "#-+ \t"))
+}
+
+func readProse(text string, sources *Sources) (Reply, error) {
+	lines := strings.Split(text, "\n")
+	label := regexp.MustCompile(`(?i)^(final |review )?verdict\s*([:=—–-]\s*|$)`)
+	var opening string
+	for opening == "" && len(lines) > 0 {
+		opening, lines = label.ReplaceAllString(undecorated(lines[0]), ""), lines[1:]
+	}
+	reply := Reply{Verdict: openingVerdict(opening), Summary: cut(text, 4000)}
+	if reply.Verdict == "" {
+		return Reply{}, fmt.Errorf("the reply opens with %.60q, which is no verdict; open it with approve, changes, bandage or unsure, alone on its line", opening)
+	}
+	risks := regexp.MustCompile(`(?i)(?:^|[.;,|—–-]\s*)risk(?: level)?\s*[:=]\s*((?:low|med|medium|high)\b(?:(?:\s*[/–-]\s*|[ -](?:to|or)[ -])(?:low|med|medium|high)\b)*)(.*)`)
+	for _, line := range ownLines(append([]string{opening}, lines...)) {
+		if other := label.ReplaceAllString(line, ""); other != line && openingVerdict(other) != reply.Verdict && reply.Verdict == record.Approve {
+			return Reply{}, errors.New("the reply gives two differing verdicts; leave one")
+		}
+		if found := risks.FindStringSubmatch(line); found != nil {
+			for _, word := range strings.FieldsFunc(found[1], func(r rune) bool { return strings.ContainsRune(" /–-", r) }) {
+				if risk := riskOf(word); risk.Rank() > reply.Risk.Rank() {
+					reply.Risk, reply.RiskReason = risk, strings.Trim(found[2], " ,.:;—–-()")
+				}
+			}
+		}
+	}
+	if reply.Verdict == record.Changes {
+		reply.Findings = quotedIn(text, sources)
+	}
+	return reply, nil
+}
+
+// ownLines returns the reviewer's own words, without what it quotes: that may be the author's.
+func ownLines(lines []string) (own []string) {
+	fenced := false
+	for _, line := range lines {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "```") {
+			fenced = !fenced
+		} else if !fenced && !strings.HasPrefix(line, ">") {
+			own = append(own, undecorated(line))
+		}
+	}
+	return own
+}
+
+// openingVerdict takes an approval only where the word stands by itself. "Root cause not fixed" and
+// "approve, once the test passes" are none.
+func openingVerdict(line string) record.Outcome {
+	line = strings.ToLower(line)
+	found := regexp.MustCompile(`^(?:approved?|root)(?:$|[.!](?:\s|$)|\s*[:,;(—–]|\s+-\s|\s+risk\s*:)(.*)`).FindStringSubmatch(line)
+	hedge := `\b(if|unless|once|after|until|provided|assuming|pending|subject|conditional|conditionally|but|except|only|when|not|never|cannot|false|denied|withheld)\b|n['’]t\b|\?|^\W*no\W*$`
+	if found != nil && !regexp.MustCompile(hedge).MatchString(found[1]) {
+		return record.Approve
+	}
+	if regexp.MustCompile(`^changes (look|seem|are|appear)\b`).MatchString(line) {
+		return ""
+	}
+	if verdict := verdictOf(line); verdict != record.Approve {
+		return verdict
+	}
+	return ""
+}
+
+// quotedIn makes a finding of each paragraph or list item that quotes the change in a code span, a
+// fence or a block quote. Other code, such as a suggested fix, stays a part of the problem.
+func quotedIn(text string, sources *Sources) (findings []record.Finding) {
+	quotes := regexp.MustCompile("(?s:```[^\n]*\n(.*?)```)|`([^`\n]+)`|(?m:((?:^[ \t]*>.*\n?)+))|\"([^\"\n]{8,})\"")
+	marks := regexp.MustCompile(`(?m)^[ \t]*> ?`)
+	sources.prepare()
+	for _, item := range items(text) {
+		var best record.Finding
+		file := ""
+		for _, word := range strings.FieldsFunc(item, func(r rune) bool { return strings.ContainsRune(" \t\n`*:,()", r) }) {
+			if path, ok := sources.paths.resolve(strings.TrimRight(word, ".")); ok && file == "" {
+				file = path
+			}
+		}
+		for _, m := range quotes.FindAllStringSubmatch(item, 50) {
+			quote := strings.TrimSpace(m[1] + m[2] + marks.ReplaceAllString(m[3], "") + m[4])
+			path, _, _ := strings.Cut(quote, ":")
+			if _, names := sources.paths.resolve(path); names || len(quote) <= len(best.Quote) {
+				continue
+			}
+			if f, ok := Ground(record.Finding{File: file, Quote: quote, Problem: cut(item, 4000), Severity: record.Blocking}, sources); ok {
+				best = f
+			}
+		}
+		if best.Quote != "" && len(findings) < maxItems && !slices.ContainsFunc(findings, func(f record.Finding) bool { return f.Quote == best.Quote }) {
+			findings = append(findings, best)
+		}
+	}
+	return findings
+}
+
+// items splits text at each list item, heading and new paragraph. A quote stays with the words around it.
+func items(text string) (found []string) {
+	opens := regexp.MustCompile(`^([-*+]|\d+[.)]|#+)\s`)
+	skipped := regexp.MustCompile(`(?i)^(risk|verdict)\s*:[^.]*\.?$`)
+	fenced, blank, quoted := false, true, false
+	for line := range strings.Lines(text) {
+		trimmed := strings.TrimSpace(line)
+		fence := strings.HasPrefix(trimmed, "```")
+		quotes := fenced || fence || strings.HasPrefix(trimmed, ">")
+		if !quotes && skipped.MatchString(undecorated(trimmed)) && !strings.Contains(trimmed, "`") {
+			continue
+		}
+		if len(found) == 0 || (!quotes && trimmed != "" && (opens.MatchString(line) || (blank && !quoted && line[0] != ' '))) {
+			found = append(found, "")
+		}
+		found[len(found)-1] += line
+		if blank = trimmed == ""; !blank {
+			quoted = quotes
+		}
+		fenced = fenced != fence
+	}
+	for i := range found {
+		found[i] = strings.TrimSpace(found[i])
+	}
+	return found
+}

@@ -1,0 +1,124 @@
+package workspace
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"seconder/internal/desk"
+	"seconder/internal/gate"
+	"seconder/internal/report"
+)
+
+// Sweep moves on each review whose standing reviewer has gone, or that waits for one who has come.
+// With no daemon, every command of a seat does this.
+func (w *Workspace) Sweep(ctx context.Context) error {
+	open, err := w.Desk.Standing(ctx)
+	if err != nil || len(open) == 0 {
+		return err
+	}
+	trunk, err := w.trunk(ctx, "")
+	if err != nil {
+		return err
+	}
+	for _, a := range open {
+		withdrawn, err := w.Desk.Withdraw(ctx, a, trunk)
+		if err == nil && !withdrawn {
+			err = w.Runner().Nudge(ctx, a, w.CanReview() == nil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Verdict records the caller's answer to a candidate, and passes the candidate on if it needs another.
+func (w *Workspace) Verdict(ctx context.Context, v desk.Verdict) (recorded desk.Recorded, err error) {
+	if v.Trunk, err = w.trunk(ctx, ""); err != nil {
+		return recorded, err
+	}
+	if recorded, err = w.Desk.Verdict(ctx, w.Caller, v); err != nil {
+		return recorded, err
+	}
+	// The verdict stands whatever becomes of these, and the next command does them again.
+	if _ = w.Desk.Attend(ctx, w.Caller, 0); recorded.Owed {
+		_ = w.Sweep(ctx)
+	}
+	return recorded, nil
+}
+
+// Inbox returns what waits for the caller in the checkout at dir. For up to wait, it waits for something
+// that is the caller's to do, or for a notice. A seat stays live meanwhile.
+func Inbox(ctx context.Context, open func(desk.Access) (*Workspace, error), wait time.Duration) ([]report.Item, error) {
+	var began int64
+	for end := time.Now().Add(wait); ; {
+		// Each look opens the workspace anew, since branches move and a first ledger may appear.
+		w, err := open(desk.Read)
+		if err != nil {
+			return nil, err
+		}
+		seen, err := w.Reports().Revision(ctx)
+		if began == 0 && wait != 0 {
+			began = max(seen, 1)
+		}
+		var items []report.Item
+		if err == nil {
+			items, err = w.look(ctx, open, began)
+		}
+		pause := 2 * time.Second
+		if wait != Forever {
+			pause = min(pause, time.Until(end))
+		}
+		done := pause <= 0 || slices.ContainsFunc(items, func(item report.Item) bool { return item.Yours || item.Kind == report.Notice })
+		if err == nil && !done {
+			err = w.Reports().AwaitChange(ctx, seen, pause)
+		}
+		if w.Close(); err != nil || done {
+			return items, err
+		}
+	}
+}
+
+// look reads the inbox once. Only a seat, or a reader of notices, writes.
+func (w *Workspace) look(ctx context.Context, open func(desk.Access) (*Workspace, error), began int64) ([]report.Item, error) {
+	roster, err := w.Desk.Roster(ctx)
+	if err != nil {
+		return nil, err
+	}
+	attend := func(read int64) error {
+		writer, err := open(desk.Write)
+		if err != nil {
+			return err
+		}
+		defer writer.Close()
+		if writer.Writable() != nil {
+			return nil
+		}
+		if err := writer.Desk.Attend(ctx, w.Caller, read); err != nil || read > 0 {
+			return err
+		}
+		return writer.Sweep(ctx)
+	}
+	if roster.Of(w.Caller) != nil {
+		if err := attend(0); err != nil {
+			return nil, err
+		}
+	}
+	items, err := w.Reports().Inbox(ctx, w.Caller, began)
+	var read int64
+	for i, item := range items {
+		if read = max(read, item.Seq); len(item.Reasons) == 0 {
+			continue
+		}
+		d, err := w.Localise(ctx, item.Proposal, gate.Decision{Candidate: item.Candidate, Reasons: item.Reasons})
+		if err != nil {
+			return nil, err
+		}
+		items[i].Reasons = d.Reasons
+	}
+	if err == nil && read > 0 {
+		err = attend(read)
+	}
+	return items, err
+}
