@@ -126,6 +126,9 @@ func install(ctx context.Context, w *workspace.Workspace, cfg config.Config) (re
 	if !t.Published {
 		result.Notes = append(result.Notes, fmt.Sprintf("%s is not on %s yet. What it holds now needs no review; all later work does.", record.ShortRef(t.Branch), t.Remote))
 	}
+	if slices.ContainsFunc(rules.Review.By, record.IsStanding) {
+		result.Notes = append(result.Notes, howToSubmit(w.Repo.Root, rules.Review.By)...)
+	}
 	if rules.Gate.Push != policy.PushAll {
 		result.Notes = append(result.Notes, "A merge made on a forge, such as a pull request's, passes no local hook. "+
 			"To have every pushed branch reviewed first (gate.push: all), commit the result of: seconder policy set gate.push all")
@@ -143,6 +146,8 @@ func (a *app) printInit(result initResult) {
 		if r.Unavailable != "" {
 			a.out.Line("  cannot run %s: %s", r.Name, r.Unavailable)
 			continue
+		} else if record.IsStanding(r.Name) {
+			r.Vendor = "a running agent; see seconder seat list"
 		}
 		a.out.Line("  %s: %s (%s)", label, a.out.Paint(view.Strong, r.Name), cmp.Or(r.Vendor, "vendor unknown"))
 		label = "then"

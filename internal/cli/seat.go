@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"mvdan.cc/sh/v3/syntax"
 
 	"seconder/internal/desk"
 	"seconder/internal/record"
@@ -116,6 +117,20 @@ func (a *app) seats(change func(context.Context, *workspace.Workspace, []string)
 			}
 		})
 	})
+}
+
+// howToSubmit is for whoever sets a reviewer: agents that are running have read no new instructions.
+func howToSubmit(root string, by []string) (notes []string) {
+	for _, entry := range by {
+		if role, ok := strings.CutPrefix(entry, "role:"); ok {
+			notes = append(notes, "In the agent that reviews, run: seconder seat join --role "+role+" && seconder inbox --wait")
+		} else if name, ok := strings.CutPrefix(entry, "seat:"); ok {
+			notes = append(notes, "In the agent that reviews, run: seconder seat join; then, as a person: seconder seat grant SEAT --name "+name)
+		}
+	}
+	quoted, _ := syntax.Quote(root, syntax.LangBash)
+	return append(notes, "An agent that is already running submits with: seconder -C "+quoted+" review. "+
+		"The MCP tool submit_for_review does the same, in sessions begun after seconder init --agent NAME.")
 }
 
 func (a *app) verdictCommand() *cobra.Command {

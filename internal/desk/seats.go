@@ -127,16 +127,21 @@ func (t *turn) queue(barred []string) {
 		return
 	}
 	entries := slices.DeleteFunc(slices.Clone(t.Assignment.By), func(entry string) bool { return !record.IsStanding(entry) })
-	wanted, cure := strings.Join(entries, " or "), "have an agent that did not write it run seconder seat join --role "+strings.TrimPrefix(entries[0], "role:")
-	if name, exact := strings.CutPrefix(entries[0], "seat:"); exact {
-		cure = "have an agent that did not write it run seconder seat join, and a person seconder seat grant SEAT --name " + name
-	}
+	wanted := strings.Join(entries, " or ")
 	cause := "no live seat that could still approve it holds " + wanted
 	if len(barred) > 0 {
 		cause = "no second vendor: " + strings.Join(barred, ", ")
 	}
-	t.fail(record.Skipped, record.Reviewer{}, newID("n", untyped), cause+"; it stays queued, so "+cure)
+	t.fail(record.Skipped, record.Reviewer{}, newID("n", untyped), cause+"; it stays queued, so "+HowToSeat(entries[0]))
 	t.await(record.Reviewer{Name: wanted})
+}
+
+// HowToSeat says how someone comes to hold a role or a seat of review.by.
+func HowToSeat(entry string) string {
+	if name, exact := strings.CutPrefix(entry, "seat:"); exact {
+		return "have the reviewing agent run seconder seat join, and a person seconder seat grant SEAT --name " + name
+	}
+	return "have the reviewing agent run seconder seat join --role " + strings.TrimPrefix(entry, "role:")
 }
 
 // retire closes what waits for a standing reviewer and is superseded, or should start afresh.

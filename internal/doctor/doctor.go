@@ -76,6 +76,7 @@ func Run(ctx context.Context, o Options) (Report, error) {
 		runnable = e.reviewers(cfg)
 		if w != nil {
 			e.ownScripts(cfg, w.Repo.Root)
+			e.seats(ctx, w, len(runnable))
 		}
 	}
 	e.who()

@@ -2,15 +2,19 @@ package doctor
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"seconder/internal/config"
+	"seconder/internal/coverage"
+	"seconder/internal/desk"
 	"seconder/internal/gate"
 	"seconder/internal/record"
 	"seconder/internal/reviewer"
+	"seconder/internal/workspace"
 )
 
 const addReviewer = "install claude, codex, gemini, copilot or opencode, or add a command reviewer to the user configuration"
@@ -18,25 +22,58 @@ const addReviewer = "install claude, codex, gemini, copilot or opencode, or add 
 // reviewers returns those that the policy asks for and this machine can run.
 func (e *exam) reviewers(cfg config.Config) (runnable []record.Reviewer) {
 	var names []string
+	standing := slices.ContainsFunc(e.rules.Review.By, record.IsStanding)
 	for _, r := range reviewer.Resolve(cfg, e.rules.Review.By) {
-		if r.Unavailable != "" {
+		if record.IsStanding(r.Name) {
+			continue
+		} else if r.Unavailable != "" {
 			e.fault("reviewers", "cannot run "+r.Name+": "+r.Unavailable)
 			continue
 		}
 		runnable, names = append(runnable, r), append(names, r.Name+" ("+cmp.Or(r.Vendor, "vendor unknown")+")")
 	}
-	if len(runnable) == 0 {
+	if len(runnable) == 0 && standing {
+		return nil
+	} else if len(runnable) == 0 {
 		e.problem("reviewers", addReviewer, "none can be run here, so every change is held")
 		return nil
 	}
 	e.ok("reviewers", "%s", strings.Join(names, ", then "))
-	if wanted := e.rules.Review.Approvals; len(runnable) < wanted {
+	if standing {
+		return runnable
+	} else if wanted := e.rules.Review.Approvals; len(runnable) < wanted {
 		e.problem("reviewers", addReviewer+"; or lower review.approvals",
 			"review.approvals is %d and only %d can be run here, so every change is held", wanted, len(runnable))
 	} else {
 		e.vendors(runnable)
 	}
 	return runnable
+}
+
+// seats names who holds each role and seat of review.by. That nobody does is a problem only with no other reviewer.
+func (e *exam) seats(ctx context.Context, w *workspace.Workspace, launched int) {
+	roster, err := w.Desk.Roster(ctx)
+	if err != nil {
+		return
+	}
+	anyone := launched > 0 || roster.Find(func(m coverage.Member) bool { return m.Live && slices.ContainsFunc(e.rules.Review.By, m.Holds) }) != nil
+	for _, entry := range e.rules.Review.By {
+		var holders []string
+		for _, m := range roster.Members {
+			if m.Live && m.Holds(entry) {
+				holders = append(holders, m.Reviewer().String())
+			}
+		}
+		switch {
+		case !record.IsStanding(entry):
+		case len(holders) > 0:
+			e.ok("seats", "%s is held by %s", entry, strings.Join(holders, ", "))
+		case anyone:
+			e.ok("seats", "no live seat holds %s, so the other reviewers are asked", entry)
+		default:
+			e.problem("seats", desk.HowToSeat(entry), "no live seat holds %s, so every change is held", entry)
+		}
+	}
 }
 
 // ownScripts finds a reviewer that runs a file of the checkout, which is the change's own copy.
