@@ -151,7 +151,11 @@ func (a *app) setPolicy(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	draft.Text, draft.Found = text, true
-	return a.printDraft(draft, policy.File, true, fmt.Sprintf("Set %s in %s.", args[0], policy.File))
+	var notes []string
+	if rules, err := policy.Parse(text); err == nil && strings.EqualFold(args[0], "review.by") {
+		notes = howToSubmit(repo.Root, rules.Review.By)
+	}
+	return a.printDraft(draft, policy.File, true, fmt.Sprintf("Set %s in %s.", args[0], policy.File), notes...)
 }
 
 func writePolicy(path string, text []byte) error {
@@ -232,9 +236,9 @@ func (a *app) runEditor(editor, path string, stderr io.Writer) error {
 }
 
 // printDraft prints said if the draft is valid, and otherwise refuses with its line.
-func (a *app) printDraft(draft doctor.Draft, name string, changed bool, said string) error {
+func (a *app) printDraft(draft doctor.Draft, name string, changed bool, said string, notes ...string) error {
 	_, err := policy.Parse(draft.Text)
-	result := policyFile{File: draft.Path, Found: draft.Found, Valid: err == nil, Changed: changed, Notes: []string{}}
+	result := policyFile{File: draft.Path, Found: draft.Found, Valid: err == nil, Changed: changed, Notes: append([]string{}, notes...)}
 	if fault, ok := errors.AsType[*policy.Error](err); ok {
 		result.Line, err = fault.Line, fmt.Errorf("%s:%d: %s", name, fault.Line, fault.Problem)
 	}
@@ -246,7 +250,7 @@ func (a *app) printDraft(draft doctor.Draft, name string, changed bool, said str
 			result.Notes = append(result.Notes, "Your edits are saved. To mend them, run: seconder policy edit")
 		}
 	case changed:
-		result.Notes = append(result.Notes, "It takes effect once it is on the target. Commit it; a change to the policy needs a review and a person.")
+		result.Notes = slices.Insert(result.Notes, 0, "It takes effect once it is on the target. Commit it; a change to the policy needs a review and a person.")
 	}
 	return a.print(result, func() {
 		page := a.talk

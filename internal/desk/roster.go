@@ -43,7 +43,8 @@ func (d *Desk) Join(ctx context.Context, by record.Seat, roles []string) (record
 		m := record.Member{ID: by.ID(), Seat: by, Joined: time.Now().UTC().Truncate(time.Millisecond)}
 		i := slices.IndexFunc(members, func(m record.Member) bool { return by.Is(m.Seat) })
 		if i >= 0 && members[i].Left {
-			m.ID, members, i = members[i].ID, slices.Delete(members, i, i+1), -1
+			m.ID = members[i].ID
+			members, i = slices.Delete(members, i, i+1), -1
 		}
 		change := ""
 		if i < 0 {

@@ -64,11 +64,15 @@ func (r Reader) Inbox(ctx context.Context, caller record.Seat, waited int64) ([]
 			return nil, err
 		}
 	}
-	held, err := r.held(ctx, caller)
+	// Notices are read first, so that no verdict is announced without the work that it asks for.
+	notices, err := r.notices(ctx, caller, roster, waited)
 	if err != nil {
 		return nil, err
 	}
-	notices, err := r.notices(ctx, caller, roster, waited)
+	held, err := r.held(ctx, caller)
+	notices = slices.DeleteFunc(notices, func(n Item) bool {
+		return caller.Kind == record.SeatAgent && slices.ContainsFunc(held, func(h Item) bool { return h.Candidate == n.Candidate })
+	})
 	return append(append(items, held...), notices...), err
 }
 

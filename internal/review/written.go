@@ -155,8 +155,8 @@ func items(text string) (found []string) {
 	fenced, blank, quoted := false, true, false
 	for line := range strings.Lines(text) {
 		trimmed := strings.TrimSpace(line)
-		fence := strings.HasPrefix(trimmed, "```")
-		quotes := fenced || fence || strings.HasPrefix(trimmed, ">")
+		fence := strings.Count(trimmed, "```")%2 == 1
+		quotes := fenced || strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, ">")
 		if !quotes && skipped.MatchString(undecorated(trimmed)) && !strings.Contains(trimmed, "`") {
 			continue
 		}
