@@ -96,7 +96,7 @@ func (a *app) root() *cobra.Command {
 	group("Answer a finding:", a.disposeCommand(), a.defectCommand())
 	group("For a standing reviewer:", a.seatCommand(), a.verdictCommand())
 	group("For a person, in a terminal:", a.clearCommand(), a.waiveCommand(), a.holdCommand(), a.releaseCommand(), a.resumeCommand())
-	group("Set up:", a.demoCommand(), a.policyCommand(), a.uninstallCommand())
+	group("Set up:", a.demoCommand(), a.policyCommand(), a.mcpCommand(), a.uninstallCommand())
 	root.AddCommand(a.hookCommand(), a.runnerCommand())
 	return root
 }
