@@ -18,7 +18,7 @@ type Config struct {
 	Reviewers []Reviewer
 }
 
-// Reviewer tunes a built-in reviewer, or defines one by its Command. Name and Vendor are in lower case.
+// Reviewer tunes a built-in reviewer, or defines one by its Command or its API. Name and Vendor are in lower case.
 type Reviewer struct {
 	Name    string
 	Model   string
@@ -26,6 +26,14 @@ type Reviewer struct {
 	Command []string
 	// Env names further variables that the reviewer inherits.
 	Env []string
+
+	// API makes it a model reviewer, which always has a Model and a BaseURL with no final slash.
+	API     API
+	BaseURL string
+	// KeyEnv names the variable that holds the key, or is empty for a server that needs none.
+	KeyEnv string
+	// MaxTokens bounds the answer. Zero leaves that to the default.
+	MaxTokens int
 }
 
 // Path returns where the configuration is kept, whether or not it exists.

@@ -84,7 +84,7 @@ func TestArgumentsStayAsTyped(t *testing.T) {
 	got, err := load(t, "reviewers:\n  mine:\n    command: [run, true, 0x1F, 1e3, .inf, .nan, '', 'it''s', \"a\\tb\", Zoë]\n")
 	want := []string{"run", "true", "0x1F", "1e3", ".inf", ".nan", "", "it's", "a\tb", "Zoë"}
 	if err != nil || !reflect.DeepEqual(got.Reviewers[0].Command, want) {
-		t.Errorf("got %q, %v", got, err)
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
 

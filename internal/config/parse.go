@@ -104,10 +104,21 @@ func (r *reader) reviewer(entry *ast.MappingValueNode) Reviewer {
 			}
 		case "env":
 			reviewer.Env = r.variables(pair.Value)
+		case "api":
+			reviewer.API = r.api(pair.Value)
+		case "base_url":
+			reviewer.BaseURL = r.baseURL(pair.Value)
+		case "key_env":
+			reviewer.KeyEnv = r.keyEnv(pair.Value)
+		case "max_tokens":
+			reviewer.MaxTokens = r.maxTokens(pair.Value)
+		case "key", "api_key":
+			r.fail(pair.Key, "a key is not kept in this file; put it in a variable, and write key_env: MY_API_KEY")
 		default:
-			r.fail(pair.Key, "unknown key %q; a reviewer's keys are model, vendor, command and env", key)
+			r.fail(pair.Key, "unknown key %q; a reviewer's keys are model, vendor, command, env, api, base_url, key_env and max_tokens", key)
 		}
 	}
+	r.checkKind(entry.Key, reviewer)
 	return reviewer
 }
 

@@ -287,6 +287,11 @@ func (d *Desk) lease(ctx context.Context, t *turn, decision gate.Decision, who r
 	round := &Round{Reviewer: who, Commit: t.candidate.Head, Timeout: t.Rules.Review.Timeout}
 	for _, part := range parts {
 		task.Request.Token, task.Request.Index, task.Request.Part = newToken(), part, split.parts[part]
+		if who.Blind {
+			if task.Request.Surroundings, err = d.surroundings(ctx, t.Rules.Policy, t.candidate, task.Request.Part); err != nil {
+				return nil, err
+			}
+		}
 		round.Tasks = append(round.Tasks, task)
 	}
 	claim := &record.Claim{Meta: newMeta("k", untyped), Thread: t.Assignment.Thread, Assignment: t.Assignment.ID, Holder: t.offer.Holder,

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"seconder/internal/config"
 	"seconder/internal/record"
 	"seconder/internal/review"
+	"seconder/internal/reviewer"
 	"seconder/internal/runner"
 	"seconder/internal/sandbox"
 )
@@ -38,19 +40,36 @@ func (e *exam) live(ctx context.Context, cfg config.Config, reviewers []record.R
 		request := review.Request{Token: rand.Text(), Candidate: "sample", Target: "refs/heads/main", Parts: 1, Blind: r.Blind,
 			Part: review.Part{Files: []review.File{{Path: sampleFile, Text: samplePatch}}}, AllPaths: []string{sampleFile},
 			Message: "Fix a typo in the greeting"}
-		checkout, err := sandbox.Open(ctx, pool, fillSample)
-		var run record.Run
-		if err == nil {
-			run, err = runner.Ask(ctx, cfg, r.Name, request, checkout, e.rules.Review.Timeout)
-			checkout.Close()
-		}
+		run, err := e.ask(ctx, cfg, r.Name, request, pool)
 		if ctx.Err() != nil {
 			return
 		} else if err != nil {
 			e.fault("live", r.Name+": "+err.Error())
+		} else if run.Failure != "" && reviewer.IsModel(cfg, r.Name) {
+			e.modelFailed(run.Cause)
 		} else {
 			e.answer(r.Name, request, run)
 		}
+	}
+}
+
+func (e *exam) ask(ctx context.Context, cfg config.Config, name string, request review.Request, pool string) (run record.Run, err error) {
+	var checkout *sandbox.Checkout
+	if !reviewer.IsModel(cfg, name) {
+		if checkout, err = sandbox.Open(ctx, pool, fillSample); err != nil {
+			return run, err
+		}
+		defer checkout.Close()
+	}
+	return runner.Ask(ctx, cfg, name, request, checkout, e.rules.Review.Timeout)
+}
+
+// modelFailed takes the cure from after the last semicolon, since the server's words before it may have their own.
+func (e *exam) modelFailed(cause string) {
+	if at := strings.LastIndex(cause, "; "); at >= 0 {
+		e.problem("live", cause[at+2:], "%s", cause[:at])
+	} else {
+		e.fault("live", cause)
 	}
 }
 

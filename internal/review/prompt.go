@@ -55,7 +55,7 @@ func Prompt(r Request) (string, error) {
 
 	form, err := template.New("prompt.md").Funcs(template.FuncMap{
 		"line": oneLine, "clip": clip, "fence": p.fence, "list": list, "named": named, "history": history,
-		"finding": describe, "branch": record.ShortRef,
+		"finding": describe, "excerpt": Excerpt.shown, "branch": record.ShortRef,
 	}).Parse(promptText)
 	var out strings.Builder
 	if err == nil {

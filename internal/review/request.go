@@ -37,6 +37,8 @@ type Request struct {
 	Harsh bool `json:"harsh"`
 	// Blind is set when the reviewer cannot read the checkout.
 	Blind bool `json:"blind"`
+	// Surroundings is the code around this part's hunks, which such a reviewer gets instead.
+	Surroundings []Excerpt `json:"surroundings,omitempty"`
 	// Standing is the head commit, when the reviewer is a seat. It has no checkout and no token.
 	Standing string `json:"standing,omitempty"`
 	// Follows is set when only the follow-up to an approved part is shown.
@@ -108,6 +110,10 @@ func (r *Request) rewrite(edit func(*string) error) error {
 	r.Part.Files, r.Named, r.History = slices.Clone(r.Part.Files), slices.Clone(r.Named), slices.Clone(r.History)
 	for i := range r.Part.Files {
 		each(&r.Part.Files[i].Path, &r.Part.Files[i].Text, &r.Part.Files[i].Resume)
+	}
+	r.Surroundings = slices.Clone(r.Surroundings)
+	for i := range r.Surroundings {
+		each(&r.Surroundings[i].Path, &r.Surroundings[i].Text)
 	}
 	for i := range r.Named {
 		each(&r.Named[i].Path)

@@ -55,7 +55,7 @@ func (d definition) judge(out output, a answer, timeout time.Duration) record.Ru
 		run.Cause = fmt.Sprintf("%s gave a reply over the limit of %d MiB", d.Name, replyLimit>>20)
 	case errors.Is(out.stopped, context.DeadlineExceeded):
 		run.Failure, run.Quota = record.Timeout, quotaNotice().MatchString(stderr)
-		run.Cause = fmt.Sprintf("%s gave no answer within %s; try again, or raise review.timeout in the policy", d.Name, timeout)
+		run.Cause = timedOut(d.Name, timeout)
 	case out.stopped != nil:
 		run.Cause = d.Name + " was interrupted before it answered"
 	case a.status == http.StatusTooManyRequests || quotaNotice().MatchString(said):
@@ -77,6 +77,10 @@ func (d definition) judge(out output, a answer, timeout time.Duration) record.Ru
 	}
 	run.Log = strings.TrimSpace(ending(string(out.stdout)) + "\n" + ending(stderr))
 	return run
+}
+
+func timedOut(name string, timeout time.Duration) string {
+	return fmt.Sprintf("%s gave no answer within %s; try again, or raise review.timeout in the policy", name, timeout)
 }
 
 // quotaDetail is the notice with the reset time, which some reviewers print only on stderr.

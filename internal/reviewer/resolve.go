@@ -1,4 +1,4 @@
-// Package reviewer finds the reviewers that this machine has, and launches one read-only.
+// Package reviewer finds the reviewers that this machine has, and launches one read-only or calls its API.
 // It reports what the reviewer said and what that cost; package review reads the reply.
 package reviewer
 
@@ -74,7 +74,7 @@ func discover(cfg config.Config) []string {
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
 		d, err := define(cfg, name)
-		if err != nil || len(d.Command) > 0 {
+		if err != nil || len(d.Command) > 0 || d.API != "" {
 			return false
 		}
 		_, err = d.program("")
@@ -87,7 +87,9 @@ func describe(cfg config.Config, name string) record.Reviewer {
 		return record.Reviewer{Name: name}
 	}
 	d, err := define(cfg, name)
-	if err == nil {
+	if d.API != "" {
+		_, err = d.key()
+	} else if err == nil {
 		_, err = d.program("")
 	}
 	r := record.Reviewer{Name: name, Vendor: cmp.Or(d.Vendor, maker(d.Model), d.adapter.vendor), Blind: d.adapter.blind}
@@ -102,6 +104,11 @@ func define(cfg config.Config, name string) (definition, error) {
 	if i := slices.IndexFunc(cfg.Reviewers, func(r config.Reviewer) bool { return r.Name == name }); i >= 0 {
 		d.Reviewer = cfg.Reviewers[i]
 	}
+	// The API tells nothing of the vendor, since many makers' models are served through each.
+	if d.API != "" {
+		d.adapter.blind = true
+		return d, nil
+	}
 	if len(d.Command) > 0 {
 		d.adapter = command(d.Command[1:])
 		return d, nil
@@ -114,8 +121,14 @@ func define(cfg config.Config, name string) (definition, error) {
 		}
 		names = append(names, cli.name)
 	}
-	return d, fmt.Errorf("reviewer %q is not built in (%s) and has no command; give it one under reviewers in %s",
+	return d, fmt.Errorf("reviewer %q is not built in (%s) and has no command or api; give it one under reviewers in %s",
 		name, strings.Join(names, ", "), configFile())
+}
+
+// IsModel reports whether the named reviewer is asked through an API, and so needs no checkout.
+func IsModel(cfg config.Config, name string) bool {
+	d, _ := define(cfg, strings.ToLower(name))
+	return d.API != ""
 }
 
 func configFile() string {

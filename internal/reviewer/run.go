@@ -23,11 +23,13 @@ const (
 // Job is one question for a reviewer.
 type Job struct {
 	Prompt string
+	// Token is what the prompt asks the answer to repeat.
+	Token string
 	// Packet is the file that a command reviewer finds at SECONDER_PACKET.
 	Packet []byte
-	// Schema is the reply's JSON Schema, for the CLIs that take one. It may be empty.
+	// Schema is the reply's JSON Schema, for the CLIs and APIs that take one. It may be empty.
 	Schema []byte
-	// Checkout is the frozen checkout. Run does not check whether the reviewer touched it.
+	// Checkout is the frozen checkout, which a model does without. Run does not check whether the reviewer touched it.
 	Checkout string
 	// Timeout is no limit when it is zero.
 	Timeout time.Duration
@@ -91,6 +93,14 @@ func attempt(ctx context.Context, cfg config.Config, name string, job Job) (reco
 	if err != nil {
 		return record.Run{}, err
 	}
+	if job.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, job.Timeout)
+		defer cancel()
+	}
+	if d.API != "" {
+		return d.askModel(ctx, job)
+	}
 	if job.Checkout, err = realPath(job.Checkout); err != nil {
 		return record.Run{}, fmt.Errorf("open the reviewer's checkout: %w", err)
 	}
@@ -107,11 +117,6 @@ func attempt(ctx context.Context, cfg config.Config, name string, job Job) (reco
 	s := setting{Job: job, model: d.Model, scratch: scratch}
 	l := d.adapter.plan(s)
 	l.env = d.environment(job.Checkout, l.env)
-	if job.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, job.Timeout)
-		defer cancel()
-	}
 	out, err := execute(ctx, program, l, s, d.outputLimit())
 	if err != nil {
 		return record.Run{}, fmt.Errorf("could not start %s: %w", name, err)

@@ -82,13 +82,16 @@ func (r Runner) work(ctx context.Context, progress desk.Progress) error {
 
 // play asks about each part in turn, and stores each answer as it comes.
 func (r Runner) play(ctx context.Context, cfg config.Config, round *desk.Round) error {
-	fill := func(ctx context.Context, dir string) error { return r.Store.Checkout(ctx, dir, round.Commit) }
-	checkout, err := sandbox.Open(ctx, r.Repo.CommonDir, fill)
-	if err != nil {
-		_, err = r.Desk.Complete(ctx, round.Tasks[0], record.Run{Failure: record.Error, Cause: "cannot make its checkout: " + err.Error()})
-		return err
+	var checkout *sandbox.Checkout
+	if !reviewer.IsModel(cfg, round.Reviewer.Name) {
+		fill := func(ctx context.Context, dir string) error { return r.Store.Checkout(ctx, dir, round.Commit) }
+		var err error
+		if checkout, err = sandbox.Open(ctx, r.Repo.CommonDir, fill); err != nil {
+			_, err = r.Desk.Complete(ctx, round.Tasks[0], record.Run{Failure: record.Error, Cause: "cannot make its checkout: " + err.Error()})
+			return err
+		}
+		defer checkout.Close()
 	}
-	defer checkout.Close()
 	for _, task := range round.Tasks {
 		for next := &task; next != nil; {
 			run, err := Ask(ctx, cfg, round.Reviewer.Name, next.Request, checkout, round.Timeout)
@@ -106,6 +109,7 @@ func (r Runner) play(ctx context.Context, cfg config.Config, round *desk.Round) 
 }
 
 // Ask launches a reviewer once. A run that leaves the checkout changed is invalid, whatever it said.
+// The checkout may be nil for a model reviewer.
 func Ask(ctx context.Context, cfg config.Config, name string, request review.Request, checkout *sandbox.Checkout, timeout time.Duration) (record.Run, error) {
 	prompt, err := review.Prompt(request)
 	if err != nil {
@@ -115,7 +119,12 @@ func Ask(ctx context.Context, cfg config.Config, name string, request review.Req
 	if err != nil {
 		return record.Run{}, err
 	}
-	run := reviewer.Run(ctx, cfg, name, reviewer.Job{Prompt: prompt, Packet: packet, Schema: review.Schema(), Checkout: checkout.Dir(), Timeout: timeout})
+	job := reviewer.Job{Prompt: prompt, Token: request.Token, Packet: packet, Schema: review.Schema(), Timeout: timeout}
+	if checkout == nil {
+		return reviewer.Run(ctx, cfg, name, job), ctx.Err()
+	}
+	job.Checkout = checkout.Dir()
+	run := reviewer.Run(ctx, cfg, name, job)
 	if changed, err := checkout.Changed(); err != nil {
 		run.Failure, run.Cause = record.Invalid, "its checkout cannot be checked: "+err.Error()
 	} else if changed != "" {
