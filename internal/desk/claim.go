@@ -185,7 +185,7 @@ func (d *Desk) next(ctx context.Context, t *turn) (*Round, error) {
 func (d *Desk) choose(ctx context.Context, t *turn, decision gate.Decision) (*Round, error) {
 	authors := gate.AuthorsOf(t.records, t.Assignment.Thread)
 	reviewers, err := d.inOrder(ctx, t.seated(writers(t.Case, t.records, t.Assignment.Thread)), authors, decision.Plan.Prefer)
-	if err != nil || t.keepsSeat(reviewers, decision.Plan) {
+	if err != nil || t.keepsSeat(reviewers, authors, decision.Plan) {
 		return nil, err
 	}
 	split, err := d.divide(ctx, t.Rules.Policy, t.candidate)
@@ -224,7 +224,7 @@ func nobodyLeft(reviewers int, barred []string, approvals int) string {
 	case len(barred) > 0:
 		return "no second vendor: " + strings.Join(barred, ", ") + "; install another vendor's CLI, or set a reviewer's vendor in the user configuration"
 	case reviewers == 0:
-		return "no reviewer is installed; install claude, codex, gemini, copilot or opencode, then run seconder doctor"
+		return "no reviewer is installed; install claude, codex, gemini, copilot or opencode, or name a model in the user configuration, then run seconder doctor"
 	}
 	return fmt.Sprintf("review.approvals is %d, and no further reviewer is left to ask; add one, then run seconder doctor", approvals)
 }

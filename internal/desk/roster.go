@@ -42,7 +42,11 @@ func (d *Desk) Join(ctx context.Context, by record.Seat, roles []string) (record
 	joined, err := d.reviseRoster(ctx, by, func(members []record.Member) ([]record.Member, int, string, error) {
 		m := record.Member{ID: by.ID(), Seat: by, Joined: time.Now().UTC().Truncate(time.Millisecond)}
 		i := slices.IndexFunc(members, func(m record.Member) bool { return by.Is(m.Seat) })
-		if i >= 0 && members[i].Left {
+		if i < 0 && by.Session != "" {
+			// A session that is resumed in a new process is still one reviewer. What a person granted has lapsed.
+			i = slices.IndexFunc(members, func(m record.Member) bool { return m.Seat.Session == by.Session })
+		}
+		if i >= 0 && (members[i].Left || !by.Is(members[i].Seat)) {
 			m.ID = members[i].ID
 			members, i = slices.Delete(members, i, i+1), -1
 		}

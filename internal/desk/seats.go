@@ -25,10 +25,10 @@ func (d *Desk) Standing(ctx context.Context) ([]*record.Assignment, error) {
 }
 
 // Withdraw closes an assignment that waits for a standing reviewer, if the policy at a later tip of the
-// target names other reviewers. It reports whether it did.
+// target has dropped one of its roles or seats. It reports whether it did.
 func (d *Desk) Withdraw(ctx context.Context, a *record.Assignment, trunk string) (bool, error) {
 	rules, err := d.Rules(ctx, trunk)
-	if err != nil || slices.Equal(rules.Review.By, a.By) {
+	if err != nil || !slices.ContainsFunc(a.By, func(entry string) bool { return record.IsStanding(entry) && !slices.Contains(rules.Review.By, entry) }) {
 		return false, err
 	}
 	progress, err := d.Progress(ctx, a.ID)
@@ -93,13 +93,15 @@ func (t *turn) bars(authors gate.Authors, who record.Reviewer) string {
 
 // keepsSeat reports whether the seat that has the assignment is still the one to answer, and
 // otherwise records why not.
-func (t *turn) keepsSeat(reviewers []record.Reviewer, plan gate.Plan) bool {
+func (t *turn) keepsSeat(reviewers []record.Reviewer, authors gate.Authors, plan gate.Plan) bool {
 	if t.Awaited == nil || t.Awaited.Queued {
 		return false
 	}
 	who := t.Awaited.Reviewer
 	cause := "has become an author"
 	switch m := t.member(who.Member); {
+	case t.bars(authors, who) != "":
+		cause = "now has an author's vendor"
 	case slices.Contains(reviewers, who):
 		return len(plan.Owes(who.Key(), "", 1)) > 0
 	case m == nil || m.Left:
@@ -144,7 +146,7 @@ func HowToSeat(entry string) string {
 	return "have the reviewing agent run seconder seat join --role " + strings.TrimPrefix(entry, "role:")
 }
 
-// retire closes what waits for a standing reviewer and is superseded, or should start afresh.
+// retire closes what waits for a standing reviewer and is superseded on its branch, or should start afresh.
 // It returns the ids that it closed.
 func (f *filing) retire(covers []string) (closed []string) {
 	for _, a := range record.OpenAssignments(f.Facts.Records) {
@@ -158,7 +160,7 @@ func (f *filing) retire(covers []string) (closed []string) {
 			if !again && slices.Equal(a.By, f.Rules.Review.By) {
 				continue
 			}
-		} else if a.Thread != f.candidate.Thread {
+		} else if a.Thread != f.candidate.Thread || a.Proposal.Branch != f.Proposal.Branch {
 			continue
 		}
 		f.entries, closed = append(f.entries, closing(a)), append(closed, a.ID)

@@ -35,6 +35,8 @@ type Recorded struct {
 	Findings  []record.Finding `json:"findings"`
 	// SupersededBy names the thread's latest candidate, when the verdict came too late for it.
 	SupersededBy string `json:"superseded_by,omitempty"`
+	// Standing lists earlier findings that this verdict leaves open.
+	Standing []string `json:"standing,omitempty"`
 	// Owed is set when the candidate needs a further reviewer.
 	Owed bool `json:"owed"`
 }
@@ -73,7 +75,8 @@ func (d *Desk) Verdict(ctx context.Context, by record.Seat, v Verdict) (Recorded
 		entries[0].Texts = []string{v.Reply}
 		// Closing in the same write wakes the author at once.
 		r.Seq, c.Facts.Records = c.Guard.After+1, append(c.Facts.Records, r)
-		owed := c.Decide().Plan.Owed
+		decision = c.Decide()
+		owed := decision.Plan.Owed
 		for _, a := range record.OpenAssignments(records) {
 			if !owed && a.Candidate == candidate.ID && gate.Awaited(records, a.ID) != nil {
 				entries = append(entries, closing(a))
@@ -86,7 +89,13 @@ func (d *Desk) Verdict(ctx context.Context, by record.Seat, v Verdict) (Recorded
 				return Recorded{}, ledger.ErrStale
 			}
 		}
-		return recorded(r, records, owed), d.book.Append(ctx, guard, entries...)
+		result := recorded(r, records, owed)
+		for _, f := range decision.Findings {
+			if f.Severity == record.Blocking && f.State == record.Open && slices.Contains(settleable(c, decision, candidate), f.ID) {
+				result.Standing = append(result.Standing, f.ID)
+			}
+		}
+		return result, d.book.Append(ctx, guard, entries...)
 	})
 }
 
@@ -118,13 +127,13 @@ func (d *Desk) mayAnswer(ctx context.Context, by record.Seat, trunk string, auth
 	return member, nil
 }
 
-// answerBy starts a review, in the round that the seat was given if there is one.
+// answerBy starts a review, in the round that the seat was given, or that another has left unanswered.
 func answerBy(by record.Seat, member *coverage.Member, c *record.Candidate, records record.Set) *record.Review {
 	who := member.Reviewer()
 	r := &record.Review{Meta: newMeta("r", untyped), Thread: c.Thread, Candidate: c.ID, Round: newID("n", untyped), Parts: 1,
 		Reviewer: who.Name, Vendor: who.Vendor, Session: by.Session, Seat: &by, Member: member.ID}
 	for _, a := range record.All[*record.Assignment](records) {
-		if claim := gate.Awaited(records, a.ID); a.Candidate == c.ID && claim != nil && claim.Reviewer.Member == member.ID {
+		if claim := gate.Awaited(records, a.ID); a.Candidate == c.ID && claim != nil && (claim.Reviewer.Member == member.ID || time.Now().After(claim.Until)) {
 			r.Assignment, r.Round, r.ElapsedMS = a.ID, claim.Round, time.Since(claim.At).Milliseconds()
 		}
 	}
@@ -167,8 +176,8 @@ func (d *Desk) readWritten(ctx context.Context, c *coverage.Case, decision gate.
 	return failed
 }
 
-// repeated returns the stored review when a seat sends the same reply twice. A rejection is always
-// taken; anything else only once, and not past the round limit.
+// repeated returns the stored review when a seat sends the same reply twice. Unasked, a seat can always be
+// stricter than it was, and can settle a finding; it cannot take a verdict back, or approve past the round limit.
 func repeated(r *record.Review, records record.Set, decision gate.Decision) (*record.Review, error) {
 	var last *record.Review
 	for _, was := range record.All[*record.Review](records) {
@@ -180,7 +189,8 @@ func repeated(r *record.Review, records record.Set, decision gate.Decision) (*re
 	case r.Assignment != "":
 	case last != nil && last.Reply == r.Reply && last.Risk == r.Risk:
 		return last, nil
-	case r.Outcome == record.Changes:
+	case r.Outcome != record.Approve:
+	case last != nil && last.Outcome == record.Approve && (r.Risk.Rank() > last.Risk.Rank() || len(r.Settled) > 0):
 	case decision.Holds(gate.RoundLimit):
 		return nil, fmt.Errorf("this work has used up its rounds, so a person decides; they can allow more with seconder clear %s", r.Candidate)
 	case last != nil:

@@ -17,7 +17,7 @@ import (
 	"seconder/internal/workspace"
 )
 
-const addReviewer = "install claude, codex, gemini, copilot or opencode, or add a command reviewer to the user configuration"
+const addReviewer = "install claude, codex, gemini, copilot or opencode, or add a model or a command reviewer to the user configuration"
 
 // reviewers returns those that the policy asks for and this machine can run.
 func (e *exam) reviewers(cfg config.Config) (runnable []record.Reviewer) {

@@ -35,7 +35,9 @@ func (j *judge) rejections(t tally) tally {
 // anchored returns the waivers and clearances that were given for a link.
 func (j *judge) anchored(l Link) []*record.Exception {
 	return slices.DeleteFunc(slices.Clone(j.exceptions), func(e *record.Exception) bool {
-		byLead := e.By.Kind == record.SeatAgent && !j.authorsOf(j.threadOf(e.Candidate)).Include(e.By)
+		byLead := e.By.Kind == record.SeatAgent && !j.authorsOf(j.threadOf(e.Candidate)).Include(e.By) &&
+			// A lead answers only for the rejections that it could have seen.
+			!slices.ContainsFunc(j.on(l.Covers, false), func(a answer) bool { return a.Outcome == record.Changes && a.Seq > e.Seq })
 		valid := (e.Kind == record.Clearance && isPersons(e)) || (isWaiver(e) && (isPersons(e) || byLead))
 		return !valid || !covering(l.Covers, e.Candidate, true)
 	})

@@ -137,7 +137,11 @@ func (j *judge) checkApprovals() {
 	defer j.checkSilence(awaited)
 	seated := awaited != nil && !awaited.Queued
 	if n := len(attempts); n > 0 && !attempts[n-1].Outcome.IsVerdict() && !running && !seated {
-		j.hold(ReviewFailed, NeedsReview, failures(attempts), askReview)
+		message := failures(attempts)
+		if have := j.plan.slots.count(); have > 0 && have < j.wanted() {
+			message = fmt.Sprintf("%d of %d approvals, and then %s", have, j.wanted(), message)
+		}
+		j.hold(ReviewFailed, NeedsReview, message, askReview)
 		return
 	}
 	have := j.plan.slots.count()

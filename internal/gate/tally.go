@@ -72,10 +72,17 @@ func answersIn(records record.Set) tally {
 	for _, claim := range record.All[*record.Claim](records) {
 		began[claim.Round] = claim.Seq
 	}
+	for _, c := range record.All[*record.Candidate](records) {
+		began[c.ID] = c.Seq
+	}
 	var all tally
 	for _, r := range record.All[*record.Review](records) {
 		if r.Outcome.IsVerdict() {
 			all = slices.DeleteFunc(all, func(a answer) bool { return a.Provisional && a.Round == r.Round && a.Part == r.Part })
+		}
+		if began[r.Round] == 0 && r.Member != "" {
+			// A seat that was not asked may have read the candidate at any time since it was submitted.
+			began[r.Round] = began[r.Candidate]
 		}
 		all = append(all, answer{r, cmp.Or(began[r.Round], r.Seq)})
 	}

@@ -171,7 +171,7 @@ func (r Reviewer) String() string {
 // Run is what came of launching a reviewer once, before anything is read into its reply.
 type Run struct {
 	Reply string `json:"reply,omitempty"`
-	// Failure is Timeout, Error or Invalid, or empty when the reviewer ended well.
+	// Failure is Timeout, Error, Unparsed or Invalid, or empty when the reviewer ended well.
 	Failure Outcome `json:"failure,omitempty"`
 	// Cause is one line on the failure, with the cure where there is one.
 	Cause string `json:"cause,omitempty"`

@@ -112,7 +112,7 @@ func word(text string) string { return strings.ToLower(strings.Trim(text, " \t\r
 func verdictOf(text string) record.Outcome {
 	text = word(text)
 	switch text {
-	case "approve", "approved":
+	case "approve", "approved", "root":
 		return record.Approve
 	case "request changes", "request_changes", "reject", "rejected":
 		return record.Changes

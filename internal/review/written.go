@@ -67,23 +67,48 @@ func readProse(text string, sources *Sources) (Reply, error) {
 	if reply.Verdict == "" {
 		return Reply{}, fmt.Errorf("the reply opens with %.60q, which is no verdict; open it with approve, changes, bandage or unsure, alone on its line", opening)
 	}
-	risks := regexp.MustCompile(`(?i)(?:^|[.;,|—–-]\s*)risk(?: level)?\s*[:=]\s*((?:low|med|medium|high)\b(?:(?:\s*[/–-]\s*|[ -](?:to|or)[ -])(?:low|med|medium|high)\b)*)(.*)`)
+	blocker := regexp.MustCompile(`(?i)^(\d+[.)] *)?[\[(]?(blocking|blocker|must fix)[\])]?\s*[:—–\]-]\s*(.*)`)
 	for _, line := range ownLines(append([]string{opening}, lines...)) {
-		if other := label.ReplaceAllString(line, ""); other != line && openingVerdict(other) != reply.Verdict && reply.Verdict == record.Approve {
+		other, blocks := label.ReplaceAllString(line, ""), blocker.FindStringSubmatch(line)
+		switch {
+		case reply.Verdict != record.Approve:
+		case other != line && other != "" && openingVerdict(other) != record.Approve:
 			return Reply{}, errors.New("the reply gives two differing verdicts; leave one")
+		case blocks != nil && !slices.Contains([]string{"none", "no", "0"}, word(blocks[3])):
+			return Reply{}, errors.New("the reply approves, and names something as blocking; open it with changes, or call that a note")
 		}
-		if found := risks.FindStringSubmatch(line); found != nil {
-			for _, word := range strings.FieldsFunc(found[1], func(r rune) bool { return strings.ContainsRune(" /–-", r) }) {
-				if risk := riskOf(word); risk.Rank() > reply.Risk.Rank() {
-					reply.Risk, reply.RiskReason = risk, strings.Trim(found[2], " ,.:;—–-()")
-				}
-			}
+		if risk, reason := riskIn(line); risk.Rank() > reply.Risk.Rank() {
+			reply.Risk, reply.RiskReason = risk, reason
 		}
 	}
 	if reply.Verdict == record.Changes {
 		reply.Findings = quotedIn(text, sources)
 	}
 	return reply, nil
+}
+
+// riskIn reads a "Risk:" line. Low counts only as its first word; a higher label counts anywhere, unless it is denied.
+func riskIn(line string) (risk record.Risk, reason string) {
+	found := regexp.MustCompile(`(?i)\brisk(?: \pL+)?\s*[:=]\s*(.*)`).FindStringSubmatch(line)
+	if found == nil {
+		return "", ""
+	}
+	reason = found[1]
+	if opening := regexp.MustCompile(`(?i)^(low|med|medium|high)(?:$|[^\pL-]|-to-)(.*)`).FindStringSubmatch(reason); opening != nil {
+		risk, reason = riskOf(opening[1]), opening[2]
+	}
+	denied := false
+	for _, token := range regexp.MustCompile(`[\pL-]+|[.,;]`).FindAllString(strings.ToLower(reason), -1) {
+		switch label := riskOf(strings.TrimSuffix(token, "-risk")); {
+		case slices.Contains([]string{"no", "not", "nothing", "none", "never", "without"}, token):
+			denied = true
+		case strings.Contains(".,;", token) || token == "but":
+			denied = false
+		case !denied && label != record.Low && label.Rank() > risk.Rank():
+			risk = label
+		}
+	}
+	return risk, strings.Trim(reason, " ,.:;—–-()")
 }
 
 // ownLines returns the reviewer's own words, without what it quotes: that may be the author's.
@@ -103,8 +128,9 @@ func ownLines(lines []string) (own []string) {
 // "approve, once the test passes" are none.
 func openingVerdict(line string) record.Outcome {
 	line = strings.ToLower(line)
-	found := regexp.MustCompile(`^(?:approved?|root)(?:$|[.!](?:\s|$)|\s*[:,;(—–]|\s+-\s|\s+risk\s*:)(.*)`).FindStringSubmatch(line)
-	hedge := `\b(if|unless|once|after|until|provided|assuming|pending|subject|conditional|conditionally|but|except|only|when|not|never|cannot|false|denied|withheld)\b|n['’]t\b|\?|^\W*no\W*$`
+	found := regexp.MustCompile(`^(?:approved?|root)(?:[.!]?$|[.!]\s|[,;]?\s+risk\s*:|(?:\s*[:—–]|\s+-\s)\s*(\pL.*))`).FindStringSubmatch(line)
+	hedge := `\b(if|unless|once|after|before|until|provided|assuming|long as|pending|subject|conditional|conditionally|but|except|when|` +
+		`not|never|cannot|must|should|needs?|false|denied|rejected|withheld)\b|n['’]t\b|\?|^no\b\s*([^\pL\s]|$)`
 	if found != nil && !regexp.MustCompile(hedge).MatchString(found[1]) {
 		return record.Approve
 	}

@@ -39,6 +39,17 @@ func TestWrittenReplies(t *testing.T) {
 		`[{"file": "fee.go", "quote": "total / n"}]`:                                          "changes  total / n",
 		"```json\n{\"verdict\": \"approve\", \"risk\": \"low\"}\n```":                         "approve low",
 
+		"Approve: only touches docs\nRisk: low, nothing high-risk": "approve low",
+		"approve\nRisk: low for the docs, high for the fee":        "approve high",
+		"approve\nRisk: low\nOverall risk: very high":              "approve high",
+		"approve\nRisk: low-level change":                          "approve ",
+		"approve\nBlocking: none":                                  "approve ",
+
+		"approve\n- Blocking: `total / n` panics":    "names something as blocking",
+		"Approve: No. It divides by zero.":           "no verdict",
+		"Approve,\nonce it has a guard":              "no verdict",
+		"Approve: [ ]":                               "no verdict",
+		"Root: n can be zero, so this must be fixed": "no verdict",
 		"":                                             "empty",
 		"This is not APPROVED yet. Risk: low":          "no verdict",
 		"Root cause is not fixed\nRisk: low":           "no verdict",

@@ -44,6 +44,9 @@ func (p *Page) Recorded(r desk.Recorded) {
 	if r.Risk == "" && r.Outcome != record.Changes {
 		p.Line(`note: the reply gave no readable risk, so a person must look; next time add a line "Risk: low|med|high, why"`)
 	}
+	if len(r.Standing) > 0 && r.Outcome == record.Approve {
+		p.Line(`note: %s still holds the change; if it is fixed, answer again in JSON with "settled": [{"finding": ID, "how": TEXT}]`, strings.Join(r.Standing, ", "))
+	}
 	if r.SupersededBy != "" {
 		p.Line("note: the author has submitted %s since; this verdict stays with %s", r.SupersededBy, r.Candidate)
 	}

@@ -52,7 +52,7 @@ func (w *Workspace) Verdict(ctx context.Context, v desk.Verdict) (recorded desk.
 // that is the caller's to do, or for a notice. A seat stays live meanwhile.
 func Inbox(ctx context.Context, open func(desk.Access) (*Workspace, error), wait time.Duration) ([]report.Item, error) {
 	var began int64
-	for end := time.Now().Add(wait); ; {
+	for start := time.Now(); ; {
 		// Each look opens the workspace anew, since branches move and a first ledger may appear.
 		w, err := open(desk.Read)
 		if err != nil {
@@ -68,9 +68,13 @@ func Inbox(ctx context.Context, open func(desk.Access) (*Workspace, error), wait
 		}
 		pause := 2 * time.Second
 		if wait != Forever {
-			pause = min(pause, time.Until(end))
+			pause = min(pause, wait-time.Since(start))
 		}
-		done := pause <= 0 || slices.ContainsFunc(items, func(item report.Item) bool { return item.Yours || item.Kind == report.Notice })
+		done := pause <= 0 || slices.ContainsFunc(items, func(item report.Item) bool {
+			// A seat's own held work would end each of its waits for others' at once.
+			stale := w.seated && item.Kind == report.ForAuthor && item.Since.Before(start)
+			return (item.Yours && !stale) || item.Kind == report.Notice
+		})
 		if err == nil && !done {
 			err = w.Reports().AwaitChange(ctx, seen, pause)
 		}
@@ -100,7 +104,7 @@ func (w *Workspace) look(ctx context.Context, open func(desk.Access) (*Workspace
 		}
 		return writer.Sweep(ctx)
 	}
-	if roster.Of(w.Caller) != nil {
+	if w.seated = roster.Of(w.Caller) != nil; w.seated {
 		if err := attend(0); err != nil {
 			return nil, err
 		}

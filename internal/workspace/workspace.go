@@ -26,6 +26,8 @@ type Workspace struct {
 	Caller record.Seat
 
 	writes bool
+	// seated is set once the inbox has found the caller on the roster.
+	seated bool
 	// readOnly says why a workspace that was opened to write cannot.
 	readOnly error
 	target   *record.Target
