@@ -19,6 +19,7 @@ import (
 	"seconder/internal/sandbox"
 	"seconder/internal/seat"
 	"seconder/internal/setup"
+	"seconder/internal/setup/agents"
 	"seconder/internal/view"
 	"seconder/internal/workspace"
 )
@@ -34,11 +35,13 @@ type initResult struct {
 
 func (a *app) initCommand() *cobra.Command {
 	var remote, branch string
+	var request agents.Request
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Guard this repository's main branch",
 		Long: "Records the target, and installs the pre-push and post-commit hooks beside any that are there.\n" +
-			"It writes only inside .git, and can be run again to repair the hooks.",
+			"It writes nothing in the working tree, and can be run again to repair the hooks.\n\n" +
+			"With --agent it also adds the MCP server, a few lines of instructions and a before-tool hook to that CLI's settings.",
 		Args: takes(0, 0),
 		RunE: a.writes(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
 			cfg, err := config.Load()
@@ -52,11 +55,15 @@ func (a *app) initCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if err := installAgents(request, w.Repo.CommonDir, &result); err != nil {
+				return err
+			}
 			return a.print(result, func() { a.printInit(result) })
 		}),
 	}
 	cmd.Flags().StringVar(&remote, "remote", "", "the `REMOTE` to guard, if not origin")
 	cmd.Flags().StringVar(&branch, "target", "", "the `BRANCH` to guard, if not the remote's default")
+	agentFlags(cmd, &request)
 	return cmd
 }
 
@@ -170,14 +177,19 @@ func (a *app) printProblems(problems []setup.Problem) {
 }
 
 func (a *app) uninstallCommand() *cobra.Command {
-	return &cobra.Command{
+	var only []string
+	cmd := &cobra.Command{
 		Use:   "uninstall",
 		Short: "Remove the hooks, and put back what was there (not for an agent)",
-		Long:  "Removes seconder's hooks and its cached checkouts. The ledger stays, so that a later init finds the record.",
-		Args:  takes(0, 0),
+		Long: "Removes seconder's hooks and its cached checkouts. The ledger stays, so that a later init finds the record.\n" +
+			"What init --agent added goes with the last repository that has a gate.",
+		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if caller := seat.Current(); caller.Kind == record.SeatAgent {
 				return desk.RequirePerson(caller, "take the gate away")
+			}
+			if cmd.Flags().Changed("agent") {
+				return a.uninstallAgents(only)
 			}
 			// The ledger is left unopened, so that a broken one cannot keep the hooks in.
 			repo, err := git.Open(cmd.Context(), a.dir)
@@ -191,6 +203,7 @@ func (a *app) uninstallCommand() *cobra.Command {
 			if err := sandbox.Remove(repo.CommonDir); err != nil {
 				report.Problems = append(report.Problems, setup.Problem{What: "the cached checkouts stay: " + err.Error(), Cure: "run seconder uninstall again"})
 			}
+			note := releaseAgents(repo.CommonDir, &report)
 			return a.print(report, func() {
 				if len(report.Done) == 0 {
 					a.out.Line("No hook of seconder's was installed.")
@@ -198,11 +211,15 @@ func (a *app) uninstallCommand() *cobra.Command {
 				for _, done := range report.Done {
 					a.out.Line("%s", done)
 				}
-				a.printProblems(report.Problems)
+				if a.printProblems(report.Problems); note != "" {
+					a.out.Line("%s", note)
+				}
 				if _, err := os.Stat(workspace.StateDir(repo)); !errors.Is(err, os.ErrNotExist) {
 					a.out.Line("The record stays in %s; delete that folder to forget it.", workspace.StateDir(repo))
 				}
 			})
 		},
 	}
+	cmd.Flags().StringSliceVar(&only, "agent", nil, "only take seconder out of the settings of the agent CLI `NAME`; can be repeated")
+	return cmd
 }

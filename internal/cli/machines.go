@@ -12,7 +12,7 @@ import (
 )
 
 func (a *app) hookCommand() *cobra.Command {
-	cmd := parent("hook", "Answer one of git's hooks", &cobra.Command{
+	cmd := parent("hook", "Answer one of git's hooks, or an agent CLI's", &cobra.Command{
 		Use: "pre-push REMOTE URL", Short: "Refuse a push of what is not admitted; reads git's input", Args: takes(0, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			admitted, err := hook.PrePush(cmd.Context(), a.dir, first(args), a.stdin, a.talk)
@@ -25,6 +25,7 @@ func (a *app) hookCommand() *cobra.Command {
 		Use: "post-commit", Short: "Note who made the commit", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return hook.PostCommit(cmd.Context(), a.dir) },
 	})
+	cmd.AddCommand(a.agentHookCommands()...)
 	cmd.Hidden = true
 	return cmd
 }

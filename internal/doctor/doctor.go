@@ -79,6 +79,7 @@ func Run(ctx context.Context, o Options) (Report, error) {
 			e.seats(ctx, w, len(runnable))
 		}
 	}
+	e.agents(ctx)
 	e.who()
 	switch {
 	case !e.Live:

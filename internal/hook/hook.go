@@ -1,4 +1,4 @@
-// Package hook answers git's hooks.
+// Package hook answers git's hooks, and those of agent CLIs.
 package hook
 
 import (
@@ -30,11 +30,19 @@ func PrePush(ctx context.Context, dir, remote string, input io.Reader, page *vie
 		return false, fmt.Errorf("push refused: %w", err)
 	}
 	defer w.Close()
+	return judgePush(ctx, w, remote, updates, true, page)
+}
+
+// judgePush starts the reviews that are missing, and if patient waits for them.
+func judgePush(ctx context.Context, w *workspace.Workspace, remote string, updates []workspace.Update, patient bool, page *view.Page) (admitted bool, err error) {
 	admitted = true
 	for _, u := range updates {
 		landing, err := w.ProposePush(ctx, remote, u)
 		ok := landing == nil
 		if err == nil && landing != nil {
+			if !patient {
+				landing.Policy.Gate.Wait = 0
+			}
 			ok, err = land(ctx, w, u, landing, page)
 		}
 		switch {

@@ -1,0 +1,131 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"seconder/internal/desk"
+	"seconder/internal/git"
+	"seconder/internal/intent"
+	"seconder/internal/seat"
+	"seconder/internal/view"
+	"seconder/internal/workspace"
+)
+
+// Gemini's shell runs no git hooks, so its own hooks do the work of pre-push and post-commit.
+
+// underway is a commit or a push that the hook has let through, and that has not ended.
+type underway struct {
+	At time.Time `json:"at,omitzero"`
+	// Moves is the length of HEAD's reflog before a commit.
+	Moves int `json:"moves"`
+}
+
+// errTogether is for calls of one turn, which Gemini puts to the hook together and then runs side by side.
+var errTogether = errors.New("refused: a commit and a push were asked for at once, so what would be pushed cannot be told; ask for one, and when it has ended the other")
+
+// begin notes this call, and then looks for the other kind. Of two at once, at least one sees the other.
+func (c *call) begin(repo *git.Repo, kind, other intent.Kind, moves int) error {
+	if err := c.memo(repo, string(kind)).write(underway{c.At, moves}); err != nil {
+		return fmt.Errorf("refused: %w; run seconder doctor", err)
+	}
+	c.begun = append(c.begun, c.memo(repo, string(kind)))
+	var rival underway
+	ownLine := slices.Contains(c.begun, c.memo(repo, string(other)))
+	if !ownLine && !c.At.IsZero() && c.memo(repo, string(other)).read(&rival) && c.At.Sub(rival.At).Abs() < time.Second {
+		return errTogether
+	}
+	return nil
+}
+
+// withdraw forgets what a refused call had begun.
+func (c *call) withdraw() {
+	for _, m := range c.begun {
+		m.forget()
+	}
+}
+
+// commit is the turn of a command that makes commits, before it runs. AfterTool notes their author.
+func (c *call) commit(ctx context.Context, repo *git.Repo) error {
+	moves, err := repo.CountMoves(ctx)
+	if err == nil {
+		err = c.begin(repo, intent.Commit, intent.Push, moves)
+	}
+	// As with the post-commit hook, a note that cannot be made stops no commit.
+	if errors.Is(err, errTogether) {
+		return err
+	}
+	return nil
+}
+
+// push decides as the pre-push hook would, but does not wait for a review.
+func (c *call) push(ctx context.Context, w *workspace.Workspace, i intent.Intent) error {
+	unread := func(why string) error {
+		return enforced(ctx, w, fmt.Errorf("push refused: Gemini's shell runs no git hooks, so seconder must read a push beforehand, and cannot read this one: %s. "+
+			"Run it as a command of its own, in the checkout, as in: git push origin HEAD", strings.TrimSuffix(why, ".")))
+	}
+	if i.Doubt != "" {
+		return unread(i.Doubt)
+	} else if !isDir(i.Dir) {
+		return unread("there is no folder " + i.Dir)
+	}
+	// The user has yet to allow the command, so only the repository's own remotes are asked.
+	remotes, err := w.Repo.Remotes(ctx)
+	if err != nil {
+		return unread(err.Error())
+	} else if operands := i.Args[slices.Index(i.Args, "--")+1:]; len(operands) > 0 && !slices.Contains(remotes, operands[0]) {
+		return unread(fmt.Sprintf("%s is not the name of a remote", operands[0]))
+	}
+	if err := c.begin(w.Repo, intent.Push, intent.Commit, 0); err != nil {
+		return enforced(ctx, w, err)
+	}
+	remote, input, err := w.Repo.RehearsePush(ctx, workspace.StateDir(w.Repo), i.Args)
+	if err != nil {
+		return enforced(ctx, w, fmt.Errorf("push refused, since a dry run of it failed: %w", err))
+	}
+	updates, err := parsePush(strings.NewReader(input))
+	if err != nil {
+		return err
+	}
+	var said strings.Builder
+	admitted, err := judgePush(ctx, w, remote, updates, false, view.New(&said))
+	if err == nil && !admitted {
+		err = errors.New(said.String())
+	}
+	return err
+}
+
+// AfterTool notes the author of the commits that a command made in Gemini's shell.
+func AfterTool(ctx context.Context, e Event) error {
+	c := &call{Event: e, repos: map[string]*git.Repo{}}
+	for _, i := range c.intents(ctx) {
+		if e.Agent != gemini || (i.Kind != intent.Commit && i.Kind != intent.Push) || seat.InsideReviewer() {
+			continue
+		}
+		repo := c.gate(ctx, i)
+		var begun underway
+		if repo == nil || !c.memo(repo, string(i.Kind)).read(&begun) {
+			continue
+		}
+		if c.memo(repo, string(i.Kind)).forget(); i.Kind == intent.Commit {
+			if err := noteSince(ctx, repo, begun.Moves); err != nil {
+				return fmt.Errorf("the commit was made, but its author was not noted: %w", err)
+			}
+		}
+	}
+	return nil
+}
+
+func noteSince(ctx context.Context, repo *git.Repo, moves int) error {
+	dir, _ := repo.Where()
+	w, err := workspace.Open(ctx, dir, desk.Write)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	return w.NoteCommitsSince(ctx, moves)
+}

@@ -1,0 +1,57 @@
+package workspace
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"seconder/internal/coverage"
+	"seconder/internal/record"
+)
+
+// NoteCommitsSince records the caller as the author of the commits that were made here since HEAD's
+// reflog had count entries. It stands in for the post-commit hook where a shell runs none.
+func (w *Workspace) NoteCommitsSince(ctx context.Context, count int) error {
+	if err := w.Writable(); err != nil {
+		return err
+	}
+	moves, err := w.Repo.MovesSince(ctx, count)
+	if err != nil {
+		return err
+	}
+	for _, move := range moves {
+		if makes(move.Action) {
+			if err := w.Desk.NoteCommit(ctx, w.Caller, move.Commit); err != nil {
+				return err
+			}
+		}
+	}
+	// As in NoteCommit, a baseline that stays behind does no harm.
+	_ = w.catchUp(ctx)
+	return nil
+}
+
+// makes tells a reflog entry that wrote something from one that only moved or replayed.
+func makes(action string) bool {
+	verb, _, _ := strings.Cut(action, ": ")
+	return strings.HasPrefix(verb, "commit") || verb == "revert" || verb == "am" ||
+		slices.ContainsFunc([]string{"(continue)", "(squash)", "(fixup)", "(reword)"}, func(step string) bool { return strings.HasSuffix(verb, step) })
+}
+
+// CallerMade reports whether the caller is known to have made one of the change's commits.
+func (w *Workspace) CallerMade(ctx context.Context, p record.Proposal) (bool, error) {
+	change, err := coverage.Resolve(ctx, w.Store, p)
+	if err != nil {
+		return false, err
+	}
+	book := w.Desk.Ledger()
+	newest, err := book.Head(ctx)
+	if err != nil {
+		return false, err
+	}
+	makers, err := change.Makers(ctx, book, newest)
+	// A reviewer that the author started descends from it, and must not become an author by stopping.
+	own := w.Caller
+	own.Above, own.OtherSessions = nil, nil
+	return slices.ContainsFunc(makers, own.ActsFor), err
+}
