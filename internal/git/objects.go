@@ -47,6 +47,13 @@ func (s *Store) startReader(ctx context.Context) error {
 	return nil
 }
 
+// Warm starts the process that reads objects, so that it is ready by the first read.
+func (s *Store) Warm(ctx context.Context) {
+	if s.reader == nil {
+		_ = s.startReader(ctx) // The first read tries again, and reports the cause.
+	}
+}
+
 func (s *Store) stopReader() {
 	if s.reader != nil {
 		_ = s.reader.in.Close()

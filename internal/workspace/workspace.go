@@ -44,11 +44,14 @@ func StateDir(repo *git.Repo) string { return filepath.Join(repo.CommonDir, "sec
 // Open opens the checkout that holds dir. Where nothing can be written it opens for reading, and
 // Writable says why.
 func Open(ctx context.Context, dir string, access desk.Access) (*Workspace, error) {
+	// The caller is looked up while git runs.
+	caller := make(chan record.Seat, 1)
+	go func() { caller <- seat.Current() }()
 	repo, err := git.Open(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	w, ledger := &Workspace{Repo: repo, Caller: seat.Current(), opened: time.Now()}, filepath.Join(StateDir(repo), "ledger.db")
+	w, ledger := &Workspace{Repo: repo, Caller: <-caller, opened: time.Now()}, filepath.Join(StateDir(repo), "ledger.db")
 	if _, err := os.Lstat(ledger); access == desk.Write && errors.Is(err, os.ErrNotExist) {
 		return nil, fmt.Errorf("%w at %s; run seconder init, or seconder uninstall to remove the hooks", desk.ErrNoLedger, ledger)
 	}
