@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -231,6 +232,20 @@ func TestMCPGivesTheSeatOfTheSessionsShell(t *testing.T) {
 		}
 		r := c.call("review_inbox", nil)
 		c.want(r.Seat.ID == joined.ID && strings.Contains(r.Next, "no review comes"), kind+"'s seat "+joined.ID, r)
+	}
+}
+
+func TestMCPAnyCallRenewsALease(t *testing.T) {
+	w, author := mcpWorld(t, mcpSeats)
+	// A lease that names no daemon is due for renewal as soon as one calls.
+	if out, err := w.Agent("codex", "reviewer").Command("seconder", "seat", "join").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	var before, after struct{ Seats []struct{ Until time.Time } }
+	author.Run("seconder", "seat", "list", "--json").JSON(&before)
+	connectCodex(t, w, "reviewer").call("review_status", nil)
+	if author.Run("seconder", "seat", "list", "--json").JSON(&after); !after.Seats[0].Until.After(before.Seats[0].Until) {
+		t.Fatalf("the lease went from %v to %v", before, after)
 	}
 }
 
