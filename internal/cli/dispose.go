@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
@@ -28,7 +27,7 @@ func (a *app) disposeCommand() *cobra.Command {
 			if ask.Defect == "" && ask.Wrong == "" {
 				return errors.New(`say why the finding is set aside: --defect ID for a recorded defect, or --wrong "why"`)
 			}
-			if ask.Proposal, err = changeWith(ctx, w, ask.Finding); err != nil {
+			if ask.Proposal, err = w.ChangeWith(ctx, ask.Finding); err != nil {
 				return err
 			}
 			finding, err := w.Desk.PreviewDisposal(ctx, w.Caller, ask)
@@ -48,20 +47,6 @@ func (a *app) disposeCommand() *cobra.Command {
 	cmd.Flags().StringVar(&ask.Defect, "defect", "", "the `ID` of the defect that records it, from seconder defect add")
 	cmd.Flags().StringVar(&ask.Wrong, "wrong", "", "the `REASON` why the finding is mistaken")
 	return cmd
-}
-
-// changeWith returns HEAD's change if the finding bears on it, and else the one that it was raised on.
-func changeWith(ctx context.Context, w *workspace.Workspace, finding string) (record.Proposal, error) {
-	raised, err := w.Desk.Raised(ctx, finding)
-	if err != nil {
-		return record.Proposal{}, err
-	}
-	if p, err := w.Propose(ctx, workspace.Ask{}); err == nil {
-		if d, err := w.Desk.Decide(ctx, p); err == nil && slices.ContainsFunc(d.Findings, func(f record.FindingStatus) bool { return f.ID == finding }) {
-			return p, nil
-		}
-	}
-	return w.Named(ctx, raised.Candidate, false)
 }
 
 // defectResult is a defect as the commands print it.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -140,7 +139,7 @@ func dispose(ctx context.Context, c call, in disposeInput) (out decided, err err
 	}
 	defer w.Close()
 	ask := desk.Disposal{Finding: strings.ToLower(in.Finding), Defect: strings.ToLower(in.Defect), Wrong: in.Wrong}
-	if ask.Proposal, err = changeWith(ctx, w, ask.Finding); err != nil {
+	if ask.Proposal, err = w.ChangeWith(ctx, ask.Finding); err != nil {
 		return out, err
 	}
 	d, err := w.Desk.Dispose(ctx, w.Caller, ask)
@@ -148,20 +147,6 @@ func dispose(ctx context.Context, c call, in disposeInput) (out decided, err err
 		return out, err
 	}
 	return localised(ctx, w, ask.Proposal, d)
-}
-
-// changeWith returns HEAD's change if the finding bears on it, and else the one that it was raised on.
-func changeWith(ctx context.Context, w *workspace.Workspace, finding string) (record.Proposal, error) {
-	raised, err := w.Desk.Raised(ctx, finding)
-	if err != nil {
-		return record.Proposal{}, err
-	}
-	if p, err := w.Propose(ctx, workspace.Ask{}); err == nil {
-		if d, err := w.Desk.Decide(ctx, p); err == nil && slices.ContainsFunc(d.Findings, func(f record.FindingStatus) bool { return f.ID == finding }) {
-			return p, nil
-		}
-	}
-	return w.Named(ctx, raised.Candidate, false)
 }
 
 type waiveInput struct {

@@ -43,6 +43,8 @@ type Seat struct {
 	Above []Process `json:"above,omitempty"`
 	// OtherSessions are the session ids inherited from the agents that started this one.
 	OtherSessions []string `json:"other_sessions,omitempty"`
+	// SessionLags is set for an MCP server, whose session id is the one that it was started with.
+	SessionLags bool `json:"session_lags,omitempty"`
 	// Seen says why the caller is not a person, as in "CLAUDECODE is set".
 	Seen string `json:"seen,omitempty"`
 }
@@ -63,7 +65,11 @@ func (s Seat) ActsFor(author Seat) bool {
 	if author.Process.Known() && (s.Process == author.Process || slices.Contains(s.Above, author.Process)) {
 		return true
 	}
-	return s.Same(author)
+	// A sandbox hides the process, and a lagging id cannot show that the sessions differ.
+	blurred := func(server, shell Seat) bool {
+		return server.SessionLags && server.Agent == shell.Agent && !shell.Process.Known()
+	}
+	return s.Same(author) || blurred(s, author) || blurred(author, s)
 }
 
 // String names the seat for people.

@@ -51,6 +51,7 @@ func (v view) clientSeat(c Client) (record.Seat, error) {
 		// As a seat of its own, it could approve what the same session wrote in its shell.
 		return record.Seat{}, errors.New("this call from Codex names no session, so it cannot be told from Codex's other sessions; update Codex, or run seconder's commands in its shell")
 	case found:
+		own.SessionLags = own.Agent == "claude"
 		return own, nil
 	}
 	// Nothing ties an unknown client to the commits that it made, so it can be an author and no reviewer.

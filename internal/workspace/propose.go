@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"seconder/internal/record"
@@ -195,4 +196,18 @@ func (w *Workspace) Subject(ctx context.Context) (*record.Candidate, error) {
 	return w.Reports().Latest(ctx, func(c *record.Candidate) bool {
 		return c.Head == p.Head || (p.Branch != "" && c.Proposal.Branch == p.Branch)
 	})
+}
+
+// ChangeWith returns HEAD's change if the finding bears on it, and else the one that it was raised on.
+func (w *Workspace) ChangeWith(ctx context.Context, finding string) (record.Proposal, error) {
+	raised, err := w.Desk.Raised(ctx, finding)
+	if err != nil {
+		return record.Proposal{}, err
+	}
+	if p, err := w.Propose(ctx, Ask{}); err == nil {
+		if d, err := w.Desk.Decide(ctx, p); err == nil && slices.ContainsFunc(d.Findings, func(f record.FindingStatus) bool { return f.ID == finding }) {
+			return p, nil
+		}
+	}
+	return w.Named(ctx, raised.Candidate, false)
 }
