@@ -57,7 +57,7 @@ func gitProcesses(t testing.TB, author *world.Actor, args ...string) int {
 	}
 	author.With("PATH="+dir+":"+path).Run("seconder", args...).Exits(0)
 	calls, err := os.ReadFile(filepath.Join(dir, "calls"))
-	if err != nil {
+	if err != nil && !os.IsNotExist(err) {
 		t.Fatal(err)
 	}
 	return len(calls)

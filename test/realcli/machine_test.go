@@ -1,6 +1,6 @@
 //go:build realcli
 
-// Package realcli tests seconder with the real agent CLIs as reviewers. Start it with ./run, which installs them.
+// Package realcli tests seconder with the real agent CLIs as reviewers and as authors. Start it with ./run, which installs them.
 package realcli
 
 import (
@@ -25,6 +25,8 @@ type machine struct {
 	model *mockmodel.Server
 	// author is a stand-in with the markers of the CLI that reviews, as for someone with one subscription.
 	author *world.Actor
+	// attach are the flags that join a CLI to its running server.
+	attach []string
 }
 
 type script func(*machine, mockmodel.Request) mockmodel.Step
@@ -39,7 +41,8 @@ func eachCLI(t *testing.T, model script, test func(*testing.T, *machine)) {
 	}
 }
 
-func newMachine(t *testing.T, name string, model script) *machine {
+// installCLI returns a machine with no repository yet.
+func installCLI(t *testing.T, name string, model script) *machine {
 	t.Helper()
 	installed, node := os.Getenv("REALCLI_DIR"), os.Getenv("REALCLI_NODE")
 	if installed == "" || node == "" {
@@ -55,6 +58,12 @@ func newMachine(t *testing.T, name string, model script) *machine {
 	// As a proxy the mock refuses everything, which keeps the CLI off the network.
 	m.Env = slices.Concat(m.Env, m.cli.env, []string{"HTTP_PROXY=" + m.model.URL, "HTTPS_PROXY=" + m.model.URL, "NO_PROXY=127.0.0.1"})
 	m.Write(m.Home, m.cli.home)
+	return m
+}
+
+func newMachine(t *testing.T, name string, model script) *machine {
+	t.Helper()
+	m := installCLI(t, name, model)
 	// Without a model to name, the CLI has to be found with nothing configured.
 	config := ""
 	if m.cli.model != "" {

@@ -100,14 +100,19 @@ func (tomlServer) drop(text string) (string, error) {
 	if _, err := readCodexConfig(text); err != nil {
 		return "", err
 	}
+	missing := ""
+	if !strings.HasSuffix(text, "\n") {
+		missing = lineEnd(text)
+	}
+	text += missing
 	for _, s := range slices.Backward(ownStatements(text)) {
-		if s.header || s.to == len(text) {
+		if s.header {
 			text = without(text, s.from, s.to)
 		} else {
 			text = text[:s.from] + text[s.to:]
 		}
 	}
-	return text, nil
+	return strings.TrimSuffix(text, missing), nil
 }
 
 func (tomlServer) program(text string) string {
