@@ -111,3 +111,14 @@ func TestAnAssignmentIsOpenUntilItIsClosed(t *testing.T) {
 		t.Errorf("the set reads as %v", set)
 	}
 }
+
+func TestAServersStaleSessionDoesNotTellItFromASandboxedShell(t *testing.T) {
+	server := record.Seat{Kind: record.SeatAgent, Agent: "claude", Session: "old", Process: record.Process{PID: 7}, SessionLags: true}
+	shell := record.Seat{Kind: record.SeatAgent, Agent: "claude", Session: "new"}
+	if !server.ActsFor(shell) || !shell.ActsFor(server) {
+		t.Error("they count as two")
+	}
+	if shell.Process.PID = 8; server.ActsFor(shell) {
+		t.Error("another process counts as the same")
+	}
+}
