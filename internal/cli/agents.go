@@ -78,6 +78,9 @@ func installAgents(r agents.Request, commonDir string, result *initResult) error
 	}
 	result.Notes = append(result.Notes, "The settings of "+strings.Join(r.Names, ", ")+" serve all your repositories, and do nothing in one with no gate. "+
 		"A session that is running must be restarted to get them.")
+	if slices.Contains(r.Names, "gemini") {
+		result.Notes = append(result.Notes, "Trust this folder in Gemini. Until you do it runs no hook here, and its pushes are not gated.")
+	}
 	return nil
 }
 

@@ -107,6 +107,19 @@ func (f *finder) command(c shell.Command) {
 	}
 	if !movesNothing(c) {
 		f.busy = c.Program()
+		f.wrapped(c)
+	}
+}
+
+// wrapped finds a push among the arguments of a program that is not known, as in "op run -- git push".
+func (f *finder) wrapped(c shell.Command) {
+	at := slices.Index(c.Args, "git")
+	// These only look the words up, or run them on another machine.
+	passes := slices.Contains([]string{"man", "tldr", "rg", "egrep", "find", "gh", "seconder", "ssh", "docker", "podman", "kubectl"}, c.Program())
+	if at > 0 && !passes {
+		if c.Args = c.Args[at:]; splitGit(c).verb == "push" {
+			f.git(c)
+		}
 	}
 }
 

@@ -29,7 +29,7 @@ func evasions() map[Kind][]string {
 			`git commit -n`, `git commit -anm x`, `git commit -m x --no-verify`, `git commit -S -n`, `git merge --no-verify topic`,
 			`make test && env A=1 git push --no-verify`, `bash -c 'git push --no-verify'`, `echo $(git push --no-verify)`,
 			`git ship`, `git ci -n`, `git out --no-verify`, `git -c alias.x='push --no-verify' x`, `git config alias.y 'commit -n'; git y`,
-			`git send-pack ../remote main`, `git rebase -x 'git push --no-verify' main`, `$GIT push --no-verify`,
+			`git send-pack ../remote main`, `git rebase -x 'git push --no-verify' main`, `$GIT push --no-verify`, `op run -- git push --no-verify`,
 			`git push -n --no-dry-run --no-verify`, "git commit -n -m \"$(cat <<'END'\nIt's done\nEND\n)\"",
 		},
 		MoveHooks: {
@@ -51,7 +51,7 @@ func evasions() map[Kind][]string {
 			`grep -rn -- --no-verify .`, `git grep -n core.hooksPath`, `git log -n 3 --grep=--no-verify`, `echo git push --no-verify`,
 			`ls # git push --no-verify`, `git push --no-verbose`, `git push --dry-run --no-verify`, `git push --help --no-verify`,
 			`git config core.hooksPath`, `git config --get-all core.hooksPath`, `git config get core.hooksPath`, `git config user.name core.hooksPath`,
-			`git -c core.hooksPath=/dev/null status`, `git st`, `npm publish --no-verify`, `f() { git push --no-verify; }`,
+			`git -c core.hooksPath=/dev/null status`, `git st`, `man git push --no-verify`, `npm publish --no-verify`, `f() { git push --no-verify; }`,
 			`XDG_CONFIG_HOME=/tmp/x go test ./...`, `HOME=$HOME git push`, `XDG_CONFIG_HOME=~/.config seconder review`, `echo 'open`,
 		},
 	}
@@ -81,6 +81,7 @@ func TestWhatALineLands(t *testing.T) {
 		`git push --del origin x && gh pr create`:                   "/shop --del -- origin x",
 		`git out origin`:                         "/shop -- origin",
 		`git commit -am x && git push`:           "it follows git commit",
+		`ssh-agent git push`:                     "it follows ssh-agent",
 		`make && git push`:                       "it follows make",
 		`git push origin $BRANCH`:                "only known once it runs",
 		`git $VERB`:                              "only known once it runs",

@@ -157,7 +157,7 @@ func TestAnAuthorUsesTheToolsAndCannotPushARejectedChange(t *testing.T) {
 }
 
 func TestTheStopHookHandsAnAuthorItsFindings(t *testing.T) {
-	eachAuthor(t, []string{"--stop-hook"}, func(t *testing.T, m *machine, session session) {
+	eachAuthor(t, []string{"--stop-hook"}, func(_ *testing.T, m *machine, session session) {
 		// opencode run exits without waiting for its plugins. Its server, like its terminal interface, stays.
 		if m.cli.name == "opencode" {
 			server, address := m.Process().Start("opencode", "serve", "--hostname", "127.0.0.1", "--port", "0"), ""

@@ -119,7 +119,7 @@ func (c *change) install(r Request, commonDir string) error {
 		}
 	}
 	c.tidy()
-	remember := func(text string) (string, error) { return encode(c.state, "", "  ") + "\n", nil }
+	remember := func(string) (string, error) { return encode(c.state, "", "  ") + "\n", nil }
 	if !slices.Contains(c.Repositories, commonDir) {
 		c.Repositories = append(c.Repositories, commonDir)
 	}
