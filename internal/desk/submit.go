@@ -205,3 +205,19 @@ func (d *Desk) NoteCommit(ctx context.Context, by record.Seat, id string) error 
 	})
 	return cmp.Or(stored, err)
 }
+
+// Made reports whether the caller is known to have made one of the change's commits.
+func (d *Desk) Made(ctx context.Context, by record.Seat, p record.Proposal) (bool, error) {
+	change, err := coverage.Resolve(ctx, d.store, p)
+	if err != nil {
+		return false, err
+	}
+	newest, err := d.book.Head(ctx)
+	if err != nil {
+		return false, err
+	}
+	makers, err := change.Makers(ctx, d.book, newest)
+	// A reviewer that the author started descends from it, and must not become an author by stopping.
+	by.Above, by.OtherSessions, by.SessionLags = nil, nil, false
+	return slices.ContainsFunc(makers, by.ActsFor), err
+}

@@ -50,7 +50,7 @@ func Stop(ctx context.Context, e Event) (findings string, err error) {
 		return "", err
 	}
 	// A reviewer or a bystander that submitted the change would become one of its authors.
-	if own, err := w.CallerMade(ctx, p); err != nil || !own {
+	if own, err := w.Desk.Made(ctx, w.Caller, p); err != nil || !own {
 		return "", err
 	}
 	var done stopped

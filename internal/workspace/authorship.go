@@ -4,9 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-
-	"seconder/internal/coverage"
-	"seconder/internal/record"
 )
 
 // NoteCommitsSince records the caller as the author of the commits that were made here since HEAD's
@@ -36,22 +33,4 @@ func makes(action string) bool {
 	verb, _, _ := strings.Cut(action, ": ")
 	return strings.HasPrefix(verb, "commit") || verb == "revert" || verb == "am" ||
 		slices.ContainsFunc([]string{"(continue)", "(squash)", "(fixup)", "(reword)"}, func(step string) bool { return strings.HasSuffix(verb, step) })
-}
-
-// CallerMade reports whether the caller is known to have made one of the change's commits.
-func (w *Workspace) CallerMade(ctx context.Context, p record.Proposal) (bool, error) {
-	change, err := coverage.Resolve(ctx, w.Store, p)
-	if err != nil {
-		return false, err
-	}
-	book := w.Desk.Ledger()
-	newest, err := book.Head(ctx)
-	if err != nil {
-		return false, err
-	}
-	makers, err := change.Makers(ctx, book, newest)
-	// A reviewer that the author started descends from it, and must not become an author by stopping.
-	own := w.Caller
-	own.Above, own.OtherSessions = nil, nil
-	return slices.ContainsFunc(makers, own.ActsFor), err
 }
