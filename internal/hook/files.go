@@ -1,9 +1,12 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"seconder/internal/config"
@@ -17,6 +20,9 @@ func (c *call) protect(ctx context.Context, i intent.Intent) error {
 	for _, path := range meanings(i.What) {
 		if part := partOfGate(path, i.Kind == intent.Remove); part != "" {
 			return fmt.Errorf("refused: this would change or remove %s, which %s. %s", i.What, part, personOnly)
+		}
+		if isGlobalGitConfig(path) && c.gate(ctx, intent.Intent{Dir: c.Dir}) != nil {
+			return fmt.Errorf("refused: %s can switch off the hooks that hold unreviewed work. Change a setting there with git config --global KEY VALUE", i.What)
 		}
 		if holdsConfig(path, i.Kind == intent.Remove) && (c.gate(ctx, i) != nil || c.gate(ctx, intent.Intent{Dir: c.Dir}) != nil) {
 			return fmt.Errorf("refused: this would change or remove %s, which holds seconder's user configuration, and so says who reviews your work. %s", i.What, personOnly)
@@ -77,4 +83,10 @@ func holdsConfig(path string, whole bool) bool {
 		}
 	}
 	return false
+}
+
+func isGlobalGitConfig(path string) bool {
+	home := os.Getenv("HOME")
+	files := []string{filepath.Join(home, ".gitconfig"), filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), home+"/.config"), "git", "config")}
+	return slices.ContainsFunc(files, func(file string) bool { return path == file || path == followed(file) })
 }

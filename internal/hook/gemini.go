@@ -26,7 +26,7 @@ type underway struct {
 }
 
 // errTogether is for calls of one turn, which Gemini puts to the hook together and then runs side by side.
-var errTogether = errors.New("refused: a commit and a push were asked for at once, so what would be pushed cannot be told; ask for one, and when it has ended the other")
+var errTogether = errors.New("refused: a push and a command that moves a branch were asked for at once, so what would be pushed cannot be told; ask for one, and when it has ended the other")
 
 // begin notes this call, and then looks for the other kind. Of two at once, at least one sees the other.
 func (c *call) begin(repo *git.Repo, kind, other intent.Kind, moves int) error {

@@ -24,7 +24,11 @@ func (f *finder) files(c shell.Command) {
 	args := c.Args[1:]
 	switch name := c.Program(); name {
 	case "rm", "unlink", "shred", "trash":
-		add(Remove, parse(args, "", "").operands...)
+		if add(Remove, parse(args, "", "").operands...); c.Unsure && !shell.Known(args...) {
+			add(Remove, f.listed...)
+		}
+	case "ls":
+		f.listed = parse(args, "", "").operands
 	case "tee", "sponge", "truncate":
 		add(Write, parse(args, "s", "size").operands...)
 	case "chmod":
@@ -48,8 +52,18 @@ func (f *finder) files(c shell.Command) {
 			}
 		}
 	case "find":
-		if root, name := shell.Sought(c); slices.Contains(args, "-delete") {
+		root, name := shell.Sought(c)
+		if slices.Contains(args, "-delete") {
 			add(Write, root+"/"+name, root+"/*/"+name)
+		}
+		narrowed := slices.ContainsFunc(args, func(arg string) bool {
+			return slices.Contains([]string{"-prune", "-not", "!", "-maxdepth", "-empty", "-path"}, arg)
+		})
+		if (slices.Contains(args, "-delete") || slices.Contains(args, "rm")) && slices.Contains(args, "-name") && !narrowed {
+			for _, folder := range []string{".git/hooks", ".git/seconder", "hooks", "seconder"} {
+				found, _ := filepath.Glob(c.Path(filepath.Join(root, folder, name)))
+				add(Write, found...)
+			}
 		}
 	case "sqlite3":
 		if o := parse(args, "", ""); len(o.operands) > 0 && changesRows(strings.Join(o.operands[1:], " ")+" "+c.Input) {
@@ -74,6 +88,9 @@ func copies(c shell.Command) (sources, targets []string) {
 	for _, dir := range into {
 		for _, source := range sources {
 			targets = append(targets, filepath.Join(dir, filepath.Base(source)))
+			if strings.HasSuffix(source, "/.") || (c.Program() == "rsync" && strings.HasSuffix(source, "/")) {
+				targets = append(targets, dir)
+			}
 		}
 	}
 	return sources, targets

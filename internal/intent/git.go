@@ -87,12 +87,18 @@ func (f *finder) git(c shell.Command) {
 		f.config(g)
 	case "init", "clone":
 		f.fresh = true
-	case "branch":
-		if len(g.args) == 0 || slices.Equal(g.args, []string{"--show-current"}) {
+	case "branch", "remote":
+		lists := func(arg string) bool {
+			return slices.Contains(strings.Fields("-v -vv -a -r --all --verbose --list --show-current"), arg)
+		}
+		if !slices.ContainsFunc(g.args, func(arg string) bool { return !lists(arg) }) {
 			return
 		}
+		fallthrough
+	case "checkout", "switch", "reset", "update-ref":
+		f.add(g.Command, Intent{Kind: Commit, What: "git " + g.verb})
 	// No alias can have the name of one of git's own commands, so the usual ones need no look-up.
-	case "checkout", "switch", "restore", "reset", "stash", "fetch", "tag", "remote", "rm", "mv", "worktree", "apply", "clean", "cat-file":
+	case "restore", "stash", "fetch", "tag", "rm", "mv", "worktree", "apply", "clean", "cat-file":
 	default:
 		if f.alias(g) {
 			return
@@ -103,12 +109,11 @@ func (f *finder) git(c shell.Command) {
 
 // alias follows a git alias, and reports whether the subcommand is one.
 func (f *finder) alias(g gitCall) bool {
-	const most = 50
 	if !shell.Known(g.verb) {
 		f.add(g.Command, Intent{Kind: Push, Doubt: "its subcommand is only known once it runs"})
 		return false
 	}
-	if f.unfolded++; f.unfolded > most {
+	if f.unfolded++; f.unfolded > mostUnfolded {
 		f.add(g.Command, Intent{Kind: Unreadable, Doubt: "it has too many git aliases"})
 		return false
 	}
@@ -169,9 +174,7 @@ func (f *finder) commit(g gitCall) {
 		return
 	}
 	f.hooked(g, (g.verb == "commit" || g.verb == "merge") && o.last("verify", skip...))
-	if g.Env["SECONDER_REVIEWER"] != "" {
-		f.add(g.Command, Intent{Kind: Redirect, What: "SECONDER_REVIEWER"})
-	}
+	f.redirects(g.Command)
 	f.add(g.Command, Intent{Kind: Commit, What: "git " + g.verb})
 	if g.verb == "rebase" {
 		for _, script := range append(parse(g.args, "x", "").values("x"), o.values("exec")...) {
@@ -232,6 +235,7 @@ func (f *finder) config(g gitCall) {
 	if files := append(o.values("f"), o.values("file")...); len(files) > 0 {
 		f.add(g.Command, Intent{Kind: Write, What: g.Path(files[0])})
 	} else if movesHooks(key) || key == "core" || strings.HasPrefix(key, "includeif.gitdir:**") {
+		g.Unsure = g.Unsure || o.has("global", "system")
 		f.add(g.Command, Intent{Kind: MoveHooks, What: key})
 	} else if len(words) > 1 {
 		f.aliases[key] = words[1]

@@ -14,7 +14,8 @@ type Kind string
 
 // The kinds.
 const (
-	Push   Kind = "push"
+	Push Kind = "push"
+	// Commit is any command that can move a branch.
 	Commit Kind = "commit"
 	// Merge is the merge of a pull request on a forge.
 	Merge Kind = "merge"
@@ -51,6 +52,9 @@ type Context struct {
 	Alias func(dir, name string) string
 }
 
+// mostUnfolded bounds the aliases and nested scripts of one line.
+const mostUnfolded = 50
+
 type finder struct {
 	Context
 	found []Intent
@@ -60,6 +64,8 @@ type finder struct {
 	fresh    bool
 	// busy names an earlier command of the line that may move a branch.
 	busy string
+	// listed is what the last ls named, which xargs may pass on.
+	listed []string
 }
 
 // Read returns a line's intents, in order.
@@ -101,6 +107,9 @@ func (f *finder) command(c shell.Command) {
 	case name == "gh":
 		f.gh(c)
 	case name == "seconder":
+		if at := slices.Index(c.Args, "-C"); at > 0 && at+1 < len(c.Args) {
+			c.Dir = c.Path(c.Args[at+1])
+		}
 		f.redirects(c)
 	default:
 		f.files(c)
@@ -113,12 +122,23 @@ func (f *finder) command(c shell.Command) {
 
 // wrapped finds a push among the arguments of a program that is not known, as in "op run -- git push".
 func (f *finder) wrapped(c shell.Command) {
-	at := slices.Index(c.Args, "git")
 	// These only look the words up, or run them on another machine.
-	passes := slices.Contains([]string{"man", "tldr", "rg", "egrep", "find", "gh", "seconder", "ssh", "docker", "podman", "kubectl"}, c.Program())
-	if at > 0 && !passes {
-		if c.Args = c.Args[at:]; splitGit(c).verb == "push" {
-			f.git(c)
+	if slices.Contains([]string{"man", "tldr", "rg", "egrep", "find", "gh", "seconder", "ssh", "docker", "podman", "kubectl"}, c.Program()) {
+		return
+	}
+	for at := 1; at < len(c.Args); at++ {
+		inner := c
+		inner.Args = c.Args[at:]
+		switch {
+		case inner.Program() == "git" && splitGit(inner).verb == "push":
+			f.git(inner)
+			return
+		case inner.Program() == "gh":
+			f.gh(inner)
+			return
+		case slices.Contains([]string{"-c", "-lc", "--run", "--command"}, c.Args[at-1]) && strings.HasPrefix(c.Args[at], "git ") && f.unfolded < mostUnfolded:
+			f.unfolded++
+			f.script(c.Args[at], shell.Command{Dir: c.Dir, Env: c.Env, Unsure: true})
 		}
 	}
 }
@@ -131,7 +151,7 @@ func movesNothing(c shell.Command) bool {
 	case "seconder":
 		return len(c.Args) > 1 && slices.Contains([]string{"review", "status", "show"}, c.Args[1])
 	case "gh":
-		return len(c.Args) > 2 && slices.Contains([]string{"view", "status", "list", "diff"}, c.Args[2])
+		return len(c.Args) > 2 && slices.Contains([]string{"view", "status", "list", "diff", "checks", "watch"}, c.Args[2])
 	}
 	return false
 }

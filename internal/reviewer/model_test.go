@@ -151,6 +151,7 @@ func TestOnlyAFinishedAnswerIsAReply(t *testing.T) {
 			"its answer (tool_calls)":     chat(whole, `"tool_calls"`),
 			"its answer (no reason":       chat(whole, `null`),
 			"gave an empty":               chat(`"content":null`, `"stop"`),
+			"gave an empty answer":        says("t0ken approve [/THINK]"),
 			"an empty answer":             says("<think>t0ken approve</think>\n"),
 			"over the limit of 8 MiB":     says("t0ken" + strings.Repeat("a", 8<<20)),
 			"a reply over the limit":      {status: 200, body: strings.Repeat(" ", 65<<20)},

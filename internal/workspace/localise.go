@@ -14,6 +14,7 @@ import (
 	"seconder/internal/gate"
 	"seconder/internal/policy"
 	"seconder/internal/record"
+	"seconder/internal/setup"
 )
 
 // Localise adds to a decision what only the checkout knows: where it is, the commands that name this
@@ -44,6 +45,9 @@ func (w *Workspace) Localise(ctx context.Context, p record.Proposal, d gate.Deci
 	}
 	if rules.Mode == policy.Advise && d.State == gate.Held {
 		d.Notes = append(d.Notes, "the policy has mode: advise, so this stops nothing")
+	}
+	if d.State == gate.Held && !setup.Gated(w.Repo.CommonDir) {
+		d.Notes = append(d.Notes, "this clone has no hook of seconder's, so nothing here stops a push; run seconder init")
 	}
 	if p.Start != "" && p.Start != p.Tip {
 		d.Notes = append(d.Notes, "only this range was judged; a push also needs what comes before it")

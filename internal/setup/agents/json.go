@@ -1,6 +1,12 @@
 package agents
 
-import "strings"
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"seconder/internal/shell"
+)
 
 // serverEntry is an MCP server in any of the JSON settings.
 type serverEntry struct {
@@ -30,6 +36,9 @@ func (s jsonServer) put(text string) (string, error) {
 		if err != nil {
 			return err
 		}
+		if !runsServer(entry) {
+			return fmt.Errorf("its MCP server %q runs something other than seconder mcp; rename or remove that entry", server)
+		}
 		if entry.set("command", s.entry.Command); s.entry.Args != nil {
 			entry.set("args", s.entry.Args)
 		}
@@ -37,9 +46,15 @@ func (s jsonServer) put(text string) (string, error) {
 	})
 }
 
+// runsServer reports whether an entry is empty, or a program with the one argument "mcp".
+func runsServer(entry node) bool {
+	args, command := entry.get("args"), entry.get("command")
+	return entry.count() == 0 || (args.count() == 1 && args.at(0).text() == "mcp") || (command.count() == 2 && command.at(1).text() == "mcp")
+}
+
 func (s jsonServer) drop(text string) (string, error) {
 	return editJSON(text, func(root node) error {
-		if servers := root.get(s.under); servers.index(server) >= 0 {
+		if servers := root.get(s.under); servers.index(server) >= 0 && runsServer(servers.get(server)) {
 			servers.remove(servers.index(server))
 			root.prune(s.under)
 		}
@@ -99,7 +114,9 @@ func (h jsonHook) find(root node) (list node, place, groupPlace int) {
 			list = groups
 		}
 		for i := range list.count() {
-			if strings.HasSuffix(list.at(i).get(name).text(), h.call) {
+			// A line that also runs something else is the user's own.
+			command := list.at(i).get(name).text()
+			if commands, _ := shell.ReadFrom(command, shell.Start{Getenv: os.Getenv, Output: func(shell.Command) string { return shell.Unknown }}, shell.Command{}); strings.HasSuffix(command, h.call) && len(commands) == 1 {
 				return list, i, g
 			}
 		}
@@ -109,8 +126,11 @@ func (h jsonHook) find(root node) (list node, place, groupPlace int) {
 
 func (h jsonHook) put(text string) (string, error) {
 	return editJSON(text, func(root node) error {
-		if list, i, _ := h.find(root); i >= 0 {
+		if list, i, g := h.find(root); i >= 0 {
 			list.at(i).set(h.field())
+			if h.matcher != "" && list.count() == 1 && !h.bare {
+				root.get("hooks").get(h.event).at(g).set("matcher", h.matcher)
+			}
 			return nil
 		}
 		if h.bare {
