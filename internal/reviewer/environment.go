@@ -21,10 +21,7 @@ func (d definition) environment(checkout string, set []string) []string {
 	})
 	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return !slices.ContainsFunc(allowed, func(pattern string) bool {
-			prefix, open := strings.CutSuffix(pattern, "*")
-			return name == pattern || open && strings.HasPrefix(name, prefix)
-		})
+		return !named(allowed, name)
 	})
 	return slices.Concat(inherited, set, []string{
 		"PATH=" + strings.Join(searchPath(checkout), string(filepath.ListSeparator)),

@@ -6,9 +6,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"strconv"
 	"syscall"
 	"time"
+
+	"seconder/internal/tether"
 )
 
 const (
@@ -65,7 +66,7 @@ func execute(ctx context.Context, program string, l launch, s setting, limit int
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = grace
 	if err = cmd.Start(); err == nil {
-		release := watch(cmd.Process.Pid)
+		release := tether.Tie(cmd.Process.Pid)
 		defer release()
 		if out.exit = cmd.Wait(); out.exit != nil {
 			out.stopped = ctx.Err()
@@ -79,20 +80,6 @@ func execute(ctx context.Context, program string, l launch, s setting, limit int
 		out.stdout, out.stopped = nil, errFlood
 	}
 	return out, err
-}
-
-// watch ends a process group if this process is killed first, which would leave it with no time-out.
-// The watcher waits for the end of a pipe that only this process holds.
-func watch(group int) (release func()) {
-	watcher := exec.Command("/bin/sh", "-c", `read -r line; kill -s KILL -- "-$0"`, strconv.Itoa(group))
-	watcher.Dir, watcher.Env, watcher.SysProcAttr = "/", []string{}, &syscall.SysProcAttr{Setsid: true}
-	if _, err := watcher.StdinPipe(); err != nil || watcher.Start() != nil {
-		return func() {}
-	}
-	return func() {
-		_ = watcher.Process.Kill()
-		_ = watcher.Wait()
-	}
 }
 
 // stage writes the launch's files and opens its stdin, which is a file so that nobody has to read it.
