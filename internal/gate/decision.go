@@ -59,7 +59,9 @@ func (r Rule) Clearable() bool {
 }
 
 // Waivable reports whether a person's plain waiver, or a pause, lifts the rule.
-func (r Rule) Waivable() bool { return r != PersonHold && r != RewritesTarget }
+func (r Rule) Waivable() bool {
+	return !slices.Contains([]Rule{PersonHold, RewritesTarget, ChecksFailed, ChecksPending}, r)
+}
 
 // LeadWaivable reports whether a lead's waiver lifts the rule.
 func (r Rule) LeadWaivable() bool {
