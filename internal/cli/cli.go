@@ -92,6 +92,7 @@ func (a *app) root() *cobra.Command {
 		root.AddCommand(commands...)
 	}
 	group("Start here:", a.initCommand(), a.reviewCommand(), a.statusCommand(), a.inboxCommand(), a.pauseCommand(), a.doctorCommand())
+	group("Land with checks:", a.landCommand())
 	group("Read the record:", a.showCommand(), a.logCommand(), a.evidenceCommand())
 	group("Answer a finding:", a.disposeCommand(), a.defectCommand())
 	group("For a standing reviewer:", a.seatCommand(), a.verdictCommand())

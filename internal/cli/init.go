@@ -13,6 +13,7 @@ import (
 	"seconder/internal/config"
 	"seconder/internal/desk"
 	"seconder/internal/git"
+	"seconder/internal/land"
 	"seconder/internal/policy"
 	"seconder/internal/record"
 	"seconder/internal/reviewer"
@@ -200,7 +201,7 @@ func (a *app) uninstallCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := sandbox.Remove(repo.CommonDir); err != nil {
+			if err := errors.Join(sandbox.Remove(repo.CommonDir), sandbox.Remove(land.Pool(repo))); err != nil {
 				report.Problems = append(report.Problems, setup.Problem{What: "the cached checkouts stay: " + err.Error(), Cure: "run seconder uninstall again"})
 			}
 			note := releaseAgents(repo.CommonDir, &report)

@@ -39,7 +39,7 @@ func Open(ctx context.Context, project string, fill func(ctx context.Context, di
 	c := &Checkout{slot: s}
 	if err := c.prepare(ctx, fill); err != nil {
 		c.dirty = true
-		return nil, errors.Join(fmt.Errorf("prepare the reviewer's checkout: %w", err), c.Close())
+		return nil, errors.Join(fmt.Errorf("prepare a checkout in the cache folder: %w", err), c.Close())
 	}
 	return c, nil
 }

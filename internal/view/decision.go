@@ -66,7 +66,7 @@ func (p *Page) headline(d gate.Decision, landed bool) {
 	case landed:
 		p.Line("%s: %s; it was %s", p.Paint(Strong, "landed"), what, d.State)
 	case d.State == gate.Held:
-		who := map[gate.Needs]string{gate.NeedsAuthor: "its author", gate.NeedsReview: "a review", gate.NeedsPerson: "a person"}[d.Needs]
+		who := map[gate.Needs]string{gate.NeedsAuthor: "its author", gate.NeedsReview: "a review", gate.NeedsPerson: "a person", gate.NeedsChecks: "its checks"}[d.Needs]
 		p.Line("%s: %s, needs %s", p.Paint(Bad, "held"), what, who)
 	case d.State == gate.Empty:
 		p.Line("%s: nothing here that %s lacks", p.Paint(Good, "empty"), target)

@@ -43,7 +43,7 @@ func (w *Workspace) Localise(ctx context.Context, p record.Proposal, d gate.Deci
 		}
 		d.Notes = append(d.Notes, fmt.Sprintf("this checkout's %s is not the policy in force; %s", policy.File, inForce))
 	}
-	if rules.Mode == policy.Advise && d.State == gate.Held {
+	if d.Admitted && d.State == gate.Held {
 		d.Notes = append(d.Notes, "the policy has mode: advise, so this stops nothing")
 	}
 	if d.State == gate.Held && !setup.Gated(w.Repo.CommonDir) {
