@@ -75,6 +75,12 @@ func (d *Desk) Pass(ctx context.Context, by record.Seat, p record.Proposal) (gat
 			return decision, nil
 		}
 		pause := gate.ActivePause(record.All[*record.Exception](c.Facts.Records), c.Facts.Now)
+		// One push can come through both land and the pre-push hook.
+		if covered(decision) && slices.ContainsFunc(record.All[*record.Exception](c.Facts.Records), func(e *record.Exception) bool {
+			return e.Kind == record.Passage && e.Candidate == decision.Candidate && e.Seq > pause.Seq && e.By.Same(by)
+		}) {
+			return decision, nil
+		}
 		return decision, d.except(ctx, c, decision, &record.Exception{Kind: record.Passage, By: by, Reason: pause.Reason}, by)
 	})
 }
