@@ -53,6 +53,8 @@ type gatherer struct {
 	points gate.Point
 	loaded map[string]record.Set
 	spent  map[string]bool
+	// past is set when the change has landed since, and the pool comes from there.
+	past *Past
 }
 
 // Gather reads everything that a decision on the proposal rests on. A nil ledger is an empty one.
@@ -70,6 +72,10 @@ func Gather(ctx context.Context, store *git.Store, book *ledger.Ledger, p record
 // GatherAt is Gather with the ledger as it stood at a sequence number.
 func GatherAt(ctx context.Context, store *git.Store, book *ledger.Ledger, p record.Proposal, now time.Time, upTo int64) (*Case, error) {
 	g := &gatherer{store: store, book: book, loaded: map[string]record.Set{}, spent: map[string]bool{}}
+	return g.gather(ctx, p, now, upTo)
+}
+
+func (g *gatherer) gather(ctx context.Context, p record.Proposal, now time.Time, upTo int64) (*Case, error) {
 	g.Guard.After = upTo
 	g.Proposal, g.Facts = p, gate.Facts{Now: now, Rewrite: p.Rewrite, AskWhole: p.Whole}
 	for _, step := range []func(context.Context) error{g.readRules, g.readChange, g.findPool, g.findLinks, g.findThreads, g.checkQuotes} {
@@ -132,6 +138,8 @@ func (g *gatherer) find(ctx context.Context, keys ...ledger.Key) (record.Set, er
 func (g *gatherer) findPool(ctx context.Context) error {
 	if g.book == nil {
 		return nil
+	} else if g.past != nil {
+		return g.past.fillPool(ctx, g)
 	}
 	g.Guard.Keys = append(spanKeys(g.Change.Span), lineKeys("candidate", g.lines, soughtLines)...)
 	found, err := g.find(ctx, g.Guard.Keys...)

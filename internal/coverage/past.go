@@ -1,0 +1,177 @@
+package coverage
+
+import (
+	"cmp"
+	"context"
+	"hash/maphash"
+	"maps"
+	"slices"
+	"time"
+
+	"seconder/internal/git"
+	"seconder/internal/ledger"
+	"seconder/internal/record"
+)
+
+// Past gathers the facts on a target's landings, oldest first, as their pushes had them. Gather
+// searches the ledger and the history for each change, which would make such a walk quadratic.
+type Past struct {
+	store *git.Store
+	book  *ledger.Ledger
+
+	seed    maphash.Seed
+	weights map[record.Version]Sum
+	bySum   map[Sum][]*record.Candidate
+
+	// waiting holds the candidates that no landing's ledger had yet, and open by path those that one had.
+	waiting []*record.Candidate
+	open    map[string][]*record.Candidate
+	// spent has every candidate, so that the gatherer never searches for one.
+	spent map[string]bool
+	// last is each thread's latest candidate so far, and blocked marks those with findings.
+	last    map[string]string
+	blocked map[string]bool
+}
+
+// NewPast starts a walk. records holds all of the ledger's candidates and reviews.
+func NewPast(ctx context.Context, store *git.Store, book *ledger.Ledger, target string, records record.Set) (*Past, error) {
+	p := &Past{store: store, book: book, seed: maphash.MakeSeed(), weights: map[record.Version]Sum{}, bySum: map[Sum][]*record.Candidate{},
+		open: map[string][]*record.Candidate{}, spent: map[string]bool{}, last: map[string]string{}, blocked: map[string]bool{}}
+	for _, r := range record.All[*record.Review](records) {
+		p.blocked[r.Candidate] = p.blocked[r.Candidate] || len(r.Findings) > 0
+	}
+	for _, c := range record.All[*record.Candidate](records) {
+		if p.spent[c.ID] = false; c.Proposal.Target != target {
+			continue
+		}
+		p.waiting = append(p.waiting, c)
+		for _, span := range spansOf(c) {
+			sum, err := p.sumOf(ctx, span.Files)
+			if err != nil {
+				return nil, err
+			}
+			p.bySum[sum] = append(p.bySum[sum], c)
+		}
+	}
+	return p, nil
+}
+
+func spansOf(c *record.Candidate) []record.Span {
+	if c.Onto == nil {
+		return []record.Span{c.Span}
+	}
+	return []record.Span{c.Span, *c.Onto}
+}
+
+// Matching returns the candidates with a sum that the ledger had by then, and that have not landed.
+func (p *Past) Matching(sum Sum, upTo int64) []*record.Candidate {
+	return slices.DeleteFunc(slices.Clone(p.bySum[sum]), func(c *record.Candidate) bool { return c.Seq > upTo || p.spent[c.ID] })
+}
+
+// Open returns the candidates on a path that the ledger had by then, and whose work has not landed.
+func (p *Past) Open(path string, upTo int64) []*record.Candidate {
+	for ; len(p.waiting) > 0 && p.waiting[0].Seq <= upTo; p.waiting = p.waiting[1:] {
+		c := p.waiting[0]
+		p.last[c.Thread] = c.ID
+		for _, span := range spansOf(c) {
+			for _, touched := range span.Touched() {
+				p.open[touched] = append(p.open[touched], c)
+			}
+		}
+	}
+	p.open[path] = slices.DeleteFunc(p.open[path], func(c *record.Candidate) bool { return p.spent[c.ID] })
+	return slices.DeleteFunc(slices.Clone(p.open[path]), func(c *record.Candidate) bool { return c.Seq > upTo })
+}
+
+// Landing is the case of a change that has landed.
+type Landing struct {
+	*Case
+	pool []*record.Candidate
+}
+
+// Gather is GatherAt for the next landing.
+func (p *Past) Gather(ctx context.Context, proposal record.Proposal, now time.Time, upTo int64) (Landing, error) {
+	g := &gatherer{store: p.store, book: p.book, loaded: map[string]record.Set{}, spent: p.spent, past: p}
+	c, err := g.gather(ctx, proposal, now, upTo)
+	return Landing{c, g.pool}, err
+}
+
+// fillPool picks the candidates that could cover a stretch of the change, or that it continues.
+// Each of them costs a replay, so sharing a path is not enough.
+func (p *Past) fillPool(ctx context.Context, g *gatherer) error {
+	pool, upTo := map[string]*record.Candidate{}, g.Guard.After
+	var sums []Sum
+	for _, id := range g.Change.stops() {
+		stop, err := p.store.Commit(ctx, id)
+		if err != nil {
+			return err
+		}
+		sum, err := p.Sum(ctx, g.Change.BaseTree, stop.Tree)
+		if err != nil {
+			return err
+		}
+		for _, earlier := range sums {
+			for _, c := range p.bySum[sum-earlier] {
+				if c.Seq <= upTo {
+					pool[c.ID] = c
+				}
+			}
+		}
+		sums = append(sums, sum)
+	}
+	found := len(p.Matching(sums[len(sums)-1], upTo)) > 0
+	for _, path := range g.Change.Touched() {
+		for _, c := range p.Open(path, upTo) {
+			bears := pool[c.ID] != nil || g.continues(c) || (!found && g.lines.couldBeIn(c.Sketch))
+			if !bears && p.blocked[c.ID] && !p.spent[p.last[c.Thread]] {
+				var err error
+				if bears, err = g.keepsFinding(ctx, c); err != nil {
+					return err
+				}
+			}
+			if bears {
+				pool[c.ID] = c
+			}
+		}
+	}
+	g.pool = slices.SortedFunc(maps.Values(pool), func(a, b *record.Candidate) int { return cmp.Compare(a.Seq, b.Seq) })
+	return nil
+}
+
+// couldBeIn reports whether the lines may be what is left of a change when its new base holds the rest.
+func (l Lines) couldBeIn(s record.Sketch) bool {
+	sampled := len(l)
+	if len(s) == sketchSize {
+		sampled, _ = slices.BinarySearch(l, s[len(s)-1])
+	}
+	return 2*l.shared(s) >= sampled
+}
+
+// Spend notes the candidates that a landing took in, so that none of them covers a later one.
+func (p *Past) Spend(ctx context.Context, l Landing) error {
+	if l.Change == nil {
+		return nil
+	}
+	for _, id := range l.Facts.Alike {
+		p.spent[id] = true
+	}
+	for _, link := range l.Facts.Links {
+		for _, cover := range link.Covers {
+			p.spent[cover.Candidate] = true
+		}
+	}
+	// A candidate can also land as a part of something larger.
+	whole := git.Commit{Tree: l.Change.Tree, Parents: []string{l.Change.Base}}
+	for _, c := range l.pool {
+		for _, span := range spansOf(c) {
+			if p.spent[c.ID] || len(span.Files) == 0 {
+				continue
+			}
+			var err error
+			if p.spent[c.ID], err = brings(ctx, p.store, whole, span); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

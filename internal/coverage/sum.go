@@ -1,0 +1,68 @@
+package coverage
+
+import (
+	"context"
+	"errors"
+	"hash/maphash"
+	"strings"
+
+	"seconder/internal/git"
+	"seconder/internal/record"
+)
+
+// Sum adds up the hashes of the lines that a change adds, less those that it removes. So a clean
+// replay keeps it, and the sums of successive commits add up to that of the whole. It needs no diff.
+// It only finds candidates: different changes share one.
+type Sum uint64
+
+// largestSummed is the size past which a file counts as one line.
+const largestSummed = 4 << 20
+
+// Sum returns the sum of the change between two trees. One that is too large for the gate has 0.
+func (p *Past) Sum(ctx context.Context, from, to string) (Sum, error) {
+	files, err := p.store.Files(ctx, from, to)
+	if _, large := errors.AsType[*git.LimitError](err); large {
+		return 0, nil
+	} else if err != nil {
+		return 0, err
+	}
+	return p.sumOf(ctx, files)
+}
+
+func (p *Past) sumOf(ctx context.Context, files []record.File) (sum Sum, err error) {
+	for _, f := range files {
+		was, err := p.weigh(ctx, f.Old)
+		if err != nil {
+			return 0, err
+		}
+		now, err := p.weigh(ctx, f.New)
+		if err != nil {
+			return 0, err
+		}
+		sum += (p.hash(string(f.Path)) | 1) * (now - was)
+	}
+	return sum, nil
+}
+
+func (p *Past) hash(text string) Sum { return Sum(maphash.String(p.seed, text)) }
+
+func (p *Past) weigh(ctx context.Context, v record.Version) (Sum, error) {
+	if known, ok := p.weights[v]; ok || v.ID == "" {
+		return known, nil
+	}
+	text := v.ID
+	if v.Mode != git.ModeSubmodule {
+		content, size, err := p.store.Blob(ctx, v.ID, largestSummed)
+		if err == nil && size <= largestSummed {
+			text = content
+		} else if err != nil && !errors.Is(err, git.ErrMissing) {
+			return 0, err
+		}
+	}
+	weight := p.hash("mode " + v.Mode)
+	for line := range strings.Lines(text) {
+		weight += p.hash(line)
+	}
+	p.weights[v] = weight
+	return weight, nil
+}

@@ -1,0 +1,84 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"seconder/internal/audit"
+	"seconder/internal/record"
+)
+
+// Audit is an audit's report, and why it may be out of date.
+type Audit struct {
+	audit.Report
+	// Error says why the remote was not heard, when the report was to reach the target's tip.
+	Error string `json:"error,omitempty"`
+}
+
+// Audit fetches the recorded target and audits it. A range is A..B, A.., or B alone.
+func (w *Workspace) Audit(ctx context.Context, text string) (a Audit, err error) {
+	if w.target, err = w.Desk.Target(ctx); err != nil {
+		return a, err
+	} else if w.target == nil {
+		return a, audit.ErrNoRecord
+	}
+	t, tracking := w.target, w.target.Tracking(w.target.Branch)
+	unheard := w.refresh(ctx)
+	var req audit.Request
+	if req.Tip, err = w.trunk(ctx, ""); err != nil {
+		return a, err
+	}
+	if req.From, req.To, err = w.auditRange(ctx, text); err != nil {
+		return a, err
+	}
+	published := w.refs[tracking] != ""
+	if published {
+		if req.Sightings, err = w.Repo.Sightings(ctx, tracking); err != nil {
+			return a, err
+		}
+	} else {
+		req.Tip = t.Baseline
+	}
+	if a.Report, err = audit.Run(ctx, w.Store, w.Desk.Ledger(), req); err != nil {
+		return a, err
+	}
+	if !published {
+		a.Notes = append(a.Notes, fmt.Sprintf("%s has not been seen on %s yet, so this is only the work that moved its baseline up", record.ShortRef(t.Branch), t.Remote))
+	} else if unheard != nil && req.To == "" {
+		a.Error = fmt.Sprintf("cannot fetch %s from %s, so later landings may be missing: %v\nto audit only what this clone has, run seconder audit %s",
+			record.ShortRef(t.Branch), t.Remote, unheard, strings.TrimPrefix(tracking, "refs/remotes/"))
+	}
+	return a, nil
+}
+
+// refresh brings the target's tracking ref to where the remote has the branch.
+func (w *Workspace) refresh(ctx context.Context) error {
+	t := w.target
+	listing, err := w.listTarget(ctx)
+	if err != nil {
+		return err
+	}
+	believed, err := w.ref(ctx, t.Tracking(t.Branch))
+	if err != nil || believed == listing.Tips[t.Branch] {
+		return err
+	}
+	clear(w.refs)
+	return w.Repo.Fetch(ctx, t.Remote, t.Branch)
+}
+
+func (w *Workspace) auditRange(ctx context.Context, text string) (from, to string, err error) {
+	start, end, ranged := strings.Cut(text, "..")
+	if !ranged {
+		start, end = "", text
+	}
+	if start != "" {
+		if from, err = w.Repo.Resolve(ctx, start); err != nil {
+			return "", "", err
+		}
+	}
+	if end = strings.TrimPrefix(end, "."); end != "" {
+		to, err = w.Repo.Resolve(ctx, end)
+	}
+	return from, to, err
+}
