@@ -16,16 +16,23 @@ import (
 
 func (a *app) disposeCommand() *cobra.Command {
 	var ask desk.Disposal
+	var quote string
 	cmd := &cobra.Command{
-		Use:   "dispose FINDING (--defect ID | --wrong REASON)",
+		Use:   "dispose (FINDING | --quote TEXT) (--defect ID | --wrong REASON)",
 		Short: "Set a finding aside, as a known defect or as wrong",
 		Long: "After an agent's disposal, seconder review asks the reviewer again and shows it the reason.\n" +
 			"If the reviewer raises the finding again, a person decides. A person's disposal is final.",
-		Args: takes(1, 1),
+		Args: takes(0, 1),
 		RunE: a.writes(func(ctx context.Context, w *workspace.Workspace, args []string) (err error) {
-			ask.Finding, ask.Defect = strings.ToLower(args[0]), strings.ToLower(ask.Defect)
-			if ask.Defect == "" && ask.Wrong == "" {
+			switch ask.Finding = strings.ToLower(first(args)); {
+			case (ask.Finding == "") == (quote == ""):
+				return errors.New("name the finding once: by its id from seconder show, or by what it quotes with --quote TEXT")
+			case ask.Defect == "" && ask.Wrong == "":
 				return errors.New(`say why the finding is set aside: --defect ID for a recorded defect, or --wrong "why"`)
+			case quote != "":
+				if ask.Finding, err = w.Quoted(ctx, quote); err != nil {
+					return err
+				}
 			}
 			if ask.Proposal, err = w.ChangeWith(ctx, ask.Finding); err != nil {
 				return err
@@ -44,7 +51,8 @@ func (a *app) disposeCommand() *cobra.Command {
 			return a.recorded(ctx, w, ask.Proposal, d, "the disposal of "+ask.Finding)
 		}),
 	}
-	cmd.Flags().StringVar(&ask.Defect, "defect", "", "the `ID` of the defect that records it, from seconder defect add")
+	cmd.Flags().StringVar(&ask.Defect, "defect", "", "the `ID` of the defect that records it, from seconder defect add or your tracker")
+	cmd.Flags().StringVar(&quote, "quote", "", "name the finding by `TEXT` that it quotes")
 	cmd.Flags().StringVar(&ask.Wrong, "wrong", "", "the `REASON` why the finding is mistaken")
 	return cmd
 }
@@ -55,10 +63,13 @@ type defectResult struct {
 	Title  string    `json:"title"`
 	Detail string    `json:"detail"`
 	Who    string    `json:"who"`
-	At     time.Time `json:"at"`
+	At     time.Time `json:"at,omitzero"`
 }
 
 func resultOf(d *record.Defect) defectResult {
+	if d.Seq == 0 && d.At.IsZero() {
+		return defectResult{ID: d.ID, Title: d.Title, Who: "the tracker"}
+	}
 	return defectResult{d.ID, d.Title, d.Detail, d.By.String(), d.At}
 }
 
@@ -106,7 +117,9 @@ func (a *app) defectCommand() *cobra.Command {
 				return err
 			}
 			return a.print(resultOf(d), func() {
-				a.out.Line("%s  %s", d.ID, d.Title)
+				if a.out.Line("%s  %s", d.ID, d.Title); d.Seq == 0 {
+					return
+				}
 				a.out.Line("  recorded by %s at %s", d.By, view.Clock(d.At))
 				a.out.Block("  | ", d.Detail)
 			})

@@ -22,6 +22,15 @@ func (a *app) hookCommand() *cobra.Command {
 			return err
 		},
 	}, &cobra.Command{
+		Use: "commit-msg FILE", Short: "With gate.commit, refuse a commit that is not admitted", Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			admitted, err := hook.CommitMsg(cmd.Context(), a.dir, args[0], a.talk)
+			if !admitted {
+				a.exit = exitHeld
+			}
+			return err
+		},
+	}, &cobra.Command{
 		Use: "post-commit", Short: "Note who made the commit", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return hook.PostCommit(cmd.Context(), a.dir) },
 	})

@@ -43,7 +43,12 @@ func (a *app) actCommand(cmd *cobra.Command, act *desk.Act) *cobra.Command {
 	cmd.Flags().StringVar(&act.Reason, "reason", "", "why, as `TEXT` for the record")
 	cmd.PreRunE = func(*cobra.Command, []string) error { return act.Check(seat.Current()) }
 	cmd.RunE = a.writes(func(ctx context.Context, w *workspace.Workspace, args []string) (err error) {
-		if act.Proposal, err = w.Named(ctx, first(args), act.Rewrite); err != nil {
+		id := first(args)
+		// What waits for a person is the commit that was just refused, if there is one. A hold is meant for the branch.
+		if tried, _ := w.Attempt(ctx); tried != nil && id == "" && !act.Rewrite && (act.Kind != record.Hold || tried.Base == tried.Proposal.Tip) {
+			id = tried.ID
+		}
+		if act.Proposal, err = w.Named(ctx, id, act.Rewrite); err != nil {
 			return err
 		}
 		preview, err := w.Desk.Preview(ctx, w.Caller, *act)

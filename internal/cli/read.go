@@ -19,7 +19,37 @@ func subject(ctx context.Context, w *workspace.Workspace, args []string) (*recor
 	if len(args) > 0 {
 		return w.Desk.Candidate(ctx, args[0])
 	}
+	if tried, err := w.Attempt(ctx); tried != nil || err != nil {
+		return tried, err
+	}
 	return w.Subject(ctx)
+}
+
+// showStaged lists the rounds of the commit in the making. Only with its message can there be a verdict.
+func (a *app) showStaged(ctx context.Context, w *workspace.Workspace, n naming) (err error) {
+	var p record.Proposal
+	if n.messageFile == "" {
+		p, err = w.Unworded(ctx, n.Amend)
+	} else {
+		p, err = a.propose(ctx, w, n, nil)
+	}
+	if err != nil {
+		return err
+	}
+	shown, err := w.Reports().ShowChange(ctx, p)
+	if err != nil {
+		return err
+	}
+	if shown.Patch = ""; n.messageFile == "" {
+		rounds := report.RoundsOf(shown.Decision)
+		return a.print(rounds, func() { a.out.Rounds(rounds, code(ctx, w)) })
+	}
+	if shown.Decision, err = w.Localise(ctx, p, shown.Decision); err != nil {
+		return err
+	} else if !shown.Admitted {
+		a.exit = exitHeld
+	}
+	return a.print(shown, func() { a.out.Shown(shown, code(ctx, w)) })
 }
 
 func show(ctx context.Context, w *workspace.Workspace, args []string) (shown report.Shown, err error) {
@@ -46,12 +76,19 @@ func show(ctx context.Context, w *workspace.Workspace, args []string) (shown rep
 
 func (a *app) showCommand() *cobra.Command {
 	var patch, brief bool
+	var n naming
 	cmd := &cobra.Command{
 		Use:   "show [CANDIDATE]",
 		Short: "Show a change with all of its reviews and findings",
+		Long:  "With --staged it lists the rounds of the commit in the making. With --message-file too, it gives\nthe verdict on that commit, and exits 3 if it is held.",
 		Args:  takes(0, 1),
 		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, args []string) error {
-			if brief {
+			switch staged := n.Staged || n.Amend || n.messageFile != ""; {
+			case staged && (!n.Staged || len(args) > 0 || patch || brief):
+				return errors.New("--message-file and --amend go with --staged, and that with no candidate, --patch or --brief; see seconder show --help")
+			case staged:
+				return a.showStaged(ctx, w, n)
+			case brief:
 				return a.brief(ctx, w, args)
 			}
 			shown, err := show(ctx, w, args)
@@ -67,6 +104,7 @@ func (a *app) showCommand() *cobra.Command {
 			return a.print(shown, func() { a.out.Shown(shown, code(ctx, w)) })
 		}),
 	}
+	n.bindStaged(cmd)
 	cmd.Flags().BoolVar(&patch, "patch", false, "print the stored patch too; piped, print only that, byte for byte")
 	cmd.Flags().BoolVar(&brief, "brief", false, "print what a reviewer is told: what to check, the risk rubric and the patch")
 	return cmd

@@ -26,7 +26,13 @@ func (n *naming) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&n.Target, "target", "", "the `BRANCH` that the change lands on, if not the recorded target")
 	flags.BoolVar(&n.Dirty, "dirty", false, "include the working tree, as git add -A would stage it")
+	n.bindStaged(cmd)
+}
+
+func (n *naming) bindStaged(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.BoolVar(&n.Staged, "staged", false, "take the staged change alone, with its message")
+	flags.BoolVar(&n.Amend, "amend", false, "with --staged, take it together with the last commit, which it replaces")
 	flags.StringVar(&n.messageFile, "message-file", "", "the `FILE` with the staged change's commit message, or - for stdin")
 }
 

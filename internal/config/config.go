@@ -16,6 +16,8 @@ type Config struct {
 	By []string
 	// Reviewers are in the order of the file.
 	Reviewers []Reviewer
+	// Tracker is the command that looks a defect's id up, or nil.
+	Tracker []string
 }
 
 // Reviewer tunes a built-in reviewer, or defines one by its Command or its API. Name and Vendor are in lower case.

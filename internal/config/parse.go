@@ -80,11 +80,26 @@ func (r *reader) config(node ast.Node) (cfg Config) {
 				}
 				cfg.Reviewers = append(cfg.Reviewers, reviewer)
 			}
+		case "tracker":
+			cfg.Tracker = r.tracker(pair)
 		default:
-			r.fail(pair.Key, "unknown key %q; the keys are by and reviewers", key)
+			r.fail(pair.Key, "unknown key %q; the keys are by, reviewers and tracker", key)
 		}
 	}
 	return cfg
+}
+
+func (r *reader) tracker(entry *ast.MappingValueNode) (command []string) {
+	for _, pair := range r.pairs(entry.Value, "tracker") {
+		if key := r.text(pair.Key, "a key"); key != "command" {
+			r.fail(pair.Key, "unknown key %q; the tracker's one key is command", key)
+		}
+		command = r.list(pair.Value, "command")
+	}
+	if len(command) == 0 || command[0] == "" {
+		r.fail(entry.Key, "tracker names no program; write tracker: {command: [gh, issue, view]}")
+	}
+	return command
 }
 
 func (r *reader) reviewer(entry *ast.MappingValueNode) Reviewer {

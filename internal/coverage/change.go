@@ -222,11 +222,11 @@ func (c *Change) ancestors(id string) map[string]bool {
 	return found
 }
 
-// Message returns the commits' messages, oldest first.
+// Message returns the commits' messages, oldest first, without the gate's own trailer.
 func (c *Change) Message() string {
 	messages := make([]string, len(c.Commits))
 	for i, commit := range c.Commits {
-		messages[i] = strings.ToValidUTF8(commit.Message, "\ufffd")
+		messages[i] = strings.ToValidUTF8(record.WithoutTrailer(commit.Message), "\ufffd")
 	}
 	return strings.Join(messages, "\n\n")
 }

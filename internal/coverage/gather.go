@@ -26,6 +26,8 @@ type Case struct {
 	Threads []string
 	// Landed lists the candidates that the target was found to hold, which the ledger does not yet say.
 	Landed []*record.Candidate
+	// Steps are the change's commits, where gate.commit has each judged by itself.
+	Steps []*Case
 	// Guard fails a write if anything that bears on the change was recorded since.
 	Guard ledger.Guard
 }
@@ -77,8 +79,11 @@ func GatherAt(ctx context.Context, store *git.Store, book *ledger.Ledger, p reco
 
 func (g *gatherer) gather(ctx context.Context, p record.Proposal, now time.Time, upTo int64) (*Case, error) {
 	g.Guard.After = upTo
-	g.Proposal, g.Facts = p, gate.Facts{Now: now, Rewrite: p.Rewrite, AskWhole: p.Whole}
-	for _, step := range []func(context.Context) error{g.readRules, g.readChange, g.findPool, g.findLinks, g.findThreads, g.checkQuotes} {
+	g.Proposal, g.Facts = p, gate.Facts{Now: now, Rewrite: p.Rewrite, AskWhole: p.Whole, Staged: p.Staged}
+	if p.Committed {
+		g.Facts.Commit = p.Head
+	}
+	for _, step := range []func(context.Context) error{g.readRules, g.readChange, g.findSteps, g.findPool, g.findLinks, g.findThreads, g.checkQuotes} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -110,7 +115,7 @@ func (g *gatherer) readChange(ctx context.Context) (err error) {
 	}
 	c := g.Change
 	g.Facts.Empty = c.Empty()
-	g.Facts.Change = gate.Change{Target: g.Proposal.Target, Base: c.Base, Head: c.Head, Files: record.Paths(c.Files)}
+	g.Facts.Change = gate.Change{Target: g.Proposal.Target, Base: c.Base, Head: c.Head, Files: record.Paths(c.Files), BaseTree: c.BaseTree}
 	if c.Empty() {
 		return nil
 	}

@@ -50,7 +50,7 @@ func (g *gatherer) findLinks(ctx context.Context) error {
 	reached := map[int]bool{0: true}
 	for from := range last {
 		for to := from + 1; to <= last && reached[from]; to++ {
-			if len(g.pool) == 0 {
+			if len(g.pool) == 0 || len(g.Steps) > 0 {
 				to = last
 			}
 			stretch, err := g.Change.Stretch(ctx, stops[from], stops[to])
@@ -154,5 +154,6 @@ func (g *gatherer) unsquash(ctx context.Context, outer gate.Link, followup *reco
 
 func (g *gatherer) coverBy(ctx context.Context, c *record.Candidate) (gate.Cover, error) {
 	spent, err := g.hasLanded(ctx, c)
-	return gate.Cover{Candidate: c.ID, Spent: spent, OtherMessage: g.Proposal.Staged && c.Message != g.Change.Message()}, err
+	other := (g.Proposal.Staged && c.Message != g.Change.Message()) || (len(g.Steps) > 0 && c.Proposal.Staged)
+	return gate.Cover{Candidate: c.ID, Spent: spent, OtherMessage: other}, err
 }

@@ -105,6 +105,7 @@ func (g *gatherer) findThreads(ctx context.Context) error {
 	}
 	slices.SortFunc(g.Facts.Records, func(a, b record.Record) int { return cmp.Compare(a.Header().Seq, b.Header().Seq) })
 	g.Facts.Records = slices.CompactFunc(g.Facts.Records, func(a, b record.Record) bool { return a.Header().Seq == b.Header().Seq })
+	g.dropLaterCommits()
 	return nil
 }
 

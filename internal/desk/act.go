@@ -38,29 +38,41 @@ type Preview struct {
 
 // Preview refuses what Act would, and records nothing.
 func (d *Desk) Preview(ctx context.Context, by record.Seat, act Act) (Preview, error) {
-	_, preview, err := d.weigh(ctx, by, act)
+	_, preview, err := d.spread(ctx, by, act)
 	return preview, err
 }
 
 // Act records a person's act or a lead's waiver, submits the change if need be, and returns the decision that follows.
 func (d *Desk) Act(ctx context.Context, by record.Seat, act Act) (gate.Decision, error) {
-	return retry(func() (gate.Decision, error) {
-		c, preview, err := d.weigh(ctx, by, act)
-		if err != nil {
+	acts, _, err := d.spread(ctx, by, act)
+	if err != nil {
+		return gate.Decision{}, err
+	}
+	for i, one := range acts {
+		// An act on one commit can leave nothing to do for the next, as when both are of one thread.
+		if err := d.actOnce(ctx, by, one); err != nil && (i == 0 || !isPointless(err)) {
 			return gate.Decision{}, err
 		}
+	}
+	return d.Decide(ctx, act.Proposal)
+}
+
+func (d *Desk) actOnce(ctx context.Context, by record.Seat, act Act) error {
+	_, err := retry(func() (any, error) {
+		c, preview, err := d.weigh(ctx, by, act)
+		if err != nil {
+			return nil, err
+		}
 		if overtaken(c, act) {
-			return gate.Decision{}, errors.New("a verdict or a hold arrived while you were deciding, so nothing was recorded; run the command again to see it")
+			return nil, errors.New("a verdict or a hold arrived while you were deciding, so nothing was recorded; run the command again to see it")
 		}
 		e := &record.Exception{Kind: preview.Kind, By: by, Reason: strings.TrimSpace(act.Reason)}
 		if act.Rewrite {
 			e.Rewrite = act.Proposal.Rewrite
 		}
-		if err := d.except(ctx, c, preview.Decision, e, preview.submitter); err != nil {
-			return gate.Decision{}, err
-		}
-		return d.Decide(ctx, act.Proposal)
+		return nil, d.except(ctx, c, preview.Decision, e, preview.submitter)
 	})
+	return err
 }
 
 // Pass decides on a change that is about to land. If only a pause admits it, that goes on the record.
@@ -74,11 +86,17 @@ func (d *Desk) Pass(ctx context.Context, by record.Seat, p record.Proposal) (gat
 		if decision.State != gate.Paused {
 			return decision, nil
 		}
+		for _, step := range c.Steps {
+			if _, err := d.Pass(ctx, by, step.Proposal); err != nil {
+				return decision, err
+			}
+		}
 		pause := gate.ActivePause(record.All[*record.Exception](c.Facts.Records), c.Facts.Now)
 		// One push can come through both land and the pre-push hook.
-		if covered(decision) && slices.ContainsFunc(record.All[*record.Exception](c.Facts.Records), func(e *record.Exception) bool {
-			return e.Kind == record.Passage && e.Candidate == decision.Candidate && e.Seq > pause.Seq && e.By.Same(by)
-		}) {
+		noted := slices.ContainsFunc(record.All[*record.Exception](c.Facts.Records), func(e *record.Exception) bool {
+			return e.Kind == record.Passage && e.Seq > pause.Seq && e.By.Same(by) && slices.Contains(liveCovers(decision.Plan.Link), e.Candidate)
+		})
+		if noted || (len(c.Steps) > 0 && !ofWhole(decision.Lifted)) {
 			return decision, nil
 		}
 		return decision, d.except(ctx, c, decision, &record.Exception{Kind: record.Passage, By: by, Reason: pause.Reason}, by)
@@ -150,10 +168,13 @@ func (d *Desk) weigh(ctx context.Context, by record.Seat, act Act) (*coverage.Ca
 	case record.Waiver:
 		lifts = func(r gate.Rule) bool { return r.Waivable() || (act.Rewrite && r == gate.RewritesTarget) }
 		if !by.IsPerson() {
+			lifts = gate.Rule.LeadWaivable
+		}
+		// Commits that are judged by themselves are weighed by themselves.
+		if !by.IsPerson() && (len(c.Steps) == 0 || ofWhole(p.Decision.Reasons)) {
 			if p.submitter, err = d.othersWork(ctx, c, p.Decision, by); err != nil {
 				return nil, p, err
 			}
-			lifts = gate.Rule.LeadWaivable
 		}
 	case record.Release:
 		lifts = func(r gate.Rule) bool { return r == gate.PersonHold }
@@ -166,9 +187,12 @@ func (d *Desk) weigh(ctx context.Context, by record.Seat, act Act) (*coverage.Ca
 	p.Lifts = slices.DeleteFunc(slices.Concat(p.Decision.Reasons, p.Decision.Lifted), func(r gate.Reason) bool { return !lifts(r.Rule) })
 	if !by.IsPerson() && len(p.Lifts) == 0 && len(p.Decision.Reasons) > 0 {
 		r := p.Decision.Reasons[0]
-		return nil, p, fmt.Errorf("a lead's waiver does not lift %s, which holds this change; it needs %s: %s", r.Rule, r.Needs, r.Next)
+		return c, p, pointlessError{fmt.Errorf("a lead's waiver does not lift %s, which holds this change; it needs %s: %s", r.Rule, r.Needs, r.Next)}
 	}
-	return c, p, p.pointless()
+	if err := p.pointless(); err != nil {
+		return c, p, pointlessError{err}
+	}
+	return c, p, nil
 }
 
 // wasRead reports whether reviewers have read all of the change, if only to reject it.

@@ -35,6 +35,8 @@ var ErrNoLedger = ledger.ErrAbsent
 type Desk struct {
 	store *git.Store
 	book  *ledger.Ledger
+	// Tracker looks a defect up in the user's tracker, and returns its title. It may be nil.
+	Tracker func(ctx context.Context, id string) (title string, err error)
 }
 
 // Open returns the desk for a ledger and the store that holds its objects.

@@ -1,6 +1,7 @@
 package desk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,6 +39,9 @@ func (d *Desk) Raised(ctx context.Context, finding string) (*record.Review, erro
 
 // PreviewDisposal refuses what Dispose would, and returns the finding.
 func (d *Desk) PreviewDisposal(ctx context.Context, by record.Seat, ask Disposal) (record.FindingStatus, error) {
+	if _, err := d.disposedTo(ctx, ask); err != nil {
+		return record.FindingStatus{}, err
+	}
 	_, f, err := d.weighDisposal(ctx, by, ask)
 	return f, err
 }
@@ -48,13 +52,20 @@ func (d *Desk) Dispose(ctx context.Context, by record.Seat, ask Disposal) (gate.
 	if err != nil {
 		return gate.Decision{}, err
 	}
+	defect, err := d.disposedTo(ctx, ask)
+	if err != nil {
+		return gate.Decision{}, err
+	}
 	return retry(func() (gate.Decision, error) {
 		c, _, err := d.weighDisposal(ctx, by, ask)
 		if err != nil {
 			return gate.Decision{}, err
 		}
-		disposal := &record.Disposal{Meta: newMeta("p", untyped), Thread: raised.Thread, Finding: ask.Finding, Defect: ask.Defect,
+		disposal := &record.Disposal{Meta: newMeta("p", untyped), Thread: raised.Thread, Finding: ask.Finding, Defect: defect.ID,
 			Wrong: strings.TrimSpace(ask.Wrong), By: by}
+		if defect.Seq == 0 {
+			disposal.Title = defect.Title
+		}
 		if err := d.book.Append(ctx, c.Guard, inThread(raised.Thread, disposal)); err != nil {
 			return gate.Decision{}, err
 		}
@@ -62,18 +73,18 @@ func (d *Desk) Dispose(ctx context.Context, by record.Seat, ask Disposal) (gate.
 	})
 }
 
-func (d *Desk) weighDisposal(ctx context.Context, by record.Seat, ask Disposal) (c *coverage.Case, f record.FindingStatus, err error) {
+// disposedTo returns the defect that a disposal names, or an empty one for a finding that is called wrong.
+func (d *Desk) disposedTo(ctx context.Context, ask Disposal) (*record.Defect, error) {
 	switch {
 	case ask.Defect != "" && ask.Wrong != "":
-		err = errors.New("a finding is a defect or wrong, not both; give one of --defect and --wrong")
+		return nil, errors.New("a finding is a defect or wrong, not both; give one of --defect and --wrong")
 	case ask.Defect != "":
-		_, err = d.Defect(ctx, ask.Defect)
-	default:
-		err = checkReason("--wrong", ask.Wrong)
+		return d.Defect(ctx, ask.Defect)
 	}
-	if err != nil {
-		return nil, f, err
-	}
+	return &record.Defect{}, checkReason("--wrong", ask.Wrong)
+}
+
+func (d *Desk) weighDisposal(ctx context.Context, by record.Seat, ask Disposal) (c *coverage.Case, f record.FindingStatus, err error) {
 	if c, err = d.gather(ctx, ask.Proposal); err != nil {
 		return nil, f, err
 	}
@@ -106,7 +117,16 @@ func (d *Desk) AddDefect(ctx context.Context, by record.Seat, title, detail stri
 	})
 }
 
-// Defect returns a recorded defect.
+// Defect returns a defect from the built-in list, or else from the user's tracker, which has no sequence number.
 func (d *Desk) Defect(ctx context.Context, id string) (*record.Defect, error) {
-	return byID[*record.Defect](ctx, d, id, "record it first with seconder defect add TITLE")
+	id = strings.TrimSpace(id)
+	defect, err := byID[*record.Defect](ctx, d, id, "record it first with seconder defect add TITLE")
+	if err == nil || d.Tracker == nil {
+		return defect, err
+	}
+	title, failed := d.Tracker(ctx, id)
+	if errors.Is(failed, errors.ErrUnsupported) {
+		return nil, err
+	}
+	return &record.Defect{Meta: record.Meta{ID: id}, Title: cmp.Or(title, "(the tracker gave no title)")}, failed
 }

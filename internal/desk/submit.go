@@ -18,6 +18,8 @@ type Receipt struct {
 	// Assignment names the review that is owed. When there is none, Decision is set.
 	Assignment string         `json:"assignment,omitempty"`
 	Decision   *gate.Decision `json:"decision,omitempty"`
+	// Step is the one commit that the assignment is for, where each is judged by itself. Others may follow.
+	Step *record.Proposal `json:"step,omitempty"`
 }
 
 // Submit stores a change, makes the caller one of its authors, and records the review that is
@@ -31,6 +33,9 @@ func (d *Desk) Submit(ctx context.Context, by record.Seat, p record.Proposal) (R
 		decision := c.Decide()
 		if decision.State == gate.Off || decision.State == gate.Empty {
 			return Receipt{Decision: &decision}, nil
+		}
+		if step := c.Step(decision.Plan.Commit); step != nil {
+			return d.submitStep(ctx, by, p, step.Proposal)
 		}
 		f, err := d.file(ctx, c, decision, by)
 		if err != nil {
@@ -54,6 +59,15 @@ func (d *Desk) Submit(ctx context.Context, by record.Seat, p record.Proposal) (R
 		}
 		return Receipt{Decision: &decision}, err
 	})
+}
+
+func (d *Desk) submitStep(ctx context.Context, by record.Seat, whole, step record.Proposal) (Receipt, error) {
+	receipt, err := d.Submit(ctx, by, step)
+	if err != nil || receipt.Assignment != "" {
+		return Receipt{Assignment: receipt.Assignment, Step: &step}, err
+	}
+	decision, err := d.Decide(ctx, whole)
+	return Receipt{Decision: &decision}, err
 }
 
 // filing is what one write will add to a case.

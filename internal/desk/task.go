@@ -140,6 +140,10 @@ func (d *Desk) addDefects(ctx context.Context, r *review.Request) error {
 		if f.Disposal == nil || f.Disposal.Defect == "" {
 			continue
 		}
+		if f.Disposal.Title != "" {
+			r.Defects[f.Disposal.Defect] = f.Disposal.Title
+			continue
+		}
 		defect, err := d.Defect(ctx, f.Disposal.Defect)
 		if err != nil {
 			return err

@@ -41,9 +41,13 @@ func Decide(p policy.Policy, f Facts) Decision {
 	if p.Mode != policy.Off {
 		j.checkRewrite()
 	}
+	j.checkCommits()
 	if p.Mode != policy.Off && !f.Empty {
 		j.checkHolds()
 		j.checkPolicy()
+	}
+	byCommits := j.byCommits()
+	if p.Mode != policy.Off && !f.Empty && !byCommits {
 		j.checkRejections()
 		j.checkFindings()
 		j.checkRounds()
@@ -52,7 +56,11 @@ func Decide(p policy.Policy, f Facts) Decision {
 		j.checkPaths()
 		j.redirect()
 	}
-	return j.conclude()
+	d := j.conclude()
+	if len(f.Steps) > 0 {
+		j.includeCommits(&d, byCommits)
+	}
+	return d
 }
 
 func newJudge(p policy.Policy, f Facts) *judge {
@@ -98,8 +106,8 @@ func (j *judge) newest(covers []Cover) string {
 }
 
 func (j *judge) hold(rule Rule, needs Needs, message, next string) {
-	reason := Reason{Rule: rule, Message: message, Needs: needs, Next: next}
-	if !slices.Contains(j.reasons, reason) {
+	reason := Reason{Rule: rule, Message: message, Needs: needs, Next: next, Commit: j.Commit}
+	if !j.says(reason) {
 		j.reasons = append(j.reasons, reason)
 	}
 }

@@ -74,6 +74,8 @@ type Reason struct {
 	Message string `json:"message"`
 	Needs   Needs  `json:"needs"`
 	Next    string `json:"next"`
+	// Commit names the commit that is held, where gate.commit has each judged by itself.
+	Commit string `json:"commit,omitempty"`
 	// Tool is the MCP call that does the same as Next, where there is one.
 	Tool string `json:"tool,omitempty"`
 }
@@ -131,6 +133,8 @@ type Decision struct {
 	Reviews    []Review               `json:"reviews"`
 	Findings   []record.FindingStatus `json:"findings"`
 	Exceptions []Exception            `json:"exceptions"`
+	// Rounds are those of a staged change's commit, in order.
+	Rounds []Round `json:"rounds,omitempty"`
 	// Harsh is the policy's review.harsh, which limits how a finding can be answered.
 	Harsh bool `json:"harsh,omitempty"`
 	// Notes are things worth knowing that hold nothing.
@@ -149,7 +153,9 @@ type Plan struct {
 	// Before is the admitted first part of the change, and Link is the rest.
 	Before []Link
 	Link   Link
-	// Owed is set when Link should get a round now.
+	// Commit is the one of the change's commits to turn to first, where each is judged by itself.
+	Commit string
+	// Owed is set when Link, or else Commit, should get a round now.
 	Owed bool
 	// Prefer is the key of the reviewer whose finding the round returns to.
 	Prefer string

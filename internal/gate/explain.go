@@ -22,6 +22,9 @@ func (j *judge) explain(d *Decision) {
 	for _, f := range j.findings {
 		d.Findings = append(d.Findings, f.FindingStatus)
 	}
+	if j.Staged {
+		d.Rounds = j.rounds()
+	}
 	inForce := []*record.Exception{j.pause()}
 	for _, l := range j.chain {
 		inForce = append(inForce, j.anchored(l)...)

@@ -23,6 +23,12 @@ type Facts struct {
 	// GuideLink is the file that the review guide is a link to. It is guarded as the guide is.
 	GuideLink string
 
+	// Staged is set when the change is one commit with its message, and Commit when that has been made.
+	Staged bool
+	Commit string
+	// Steps are the change's commits, where gate.commit has each judged by itself.
+	Steps []CommitStep
+
 	// Links are stretches of the change. There is one from Base to Head, and one to Head from every
 	// commit that covered links lead to.
 	Links []Link
@@ -75,7 +81,8 @@ type Cover struct {
 	Candidate string
 	// Spent is set when the target has held the candidate since it was submitted.
 	Spent bool
-	// OtherMessage is set when a staged change has another message than the candidate.
+	// OtherMessage is set when a staged change has another message than the candidate, and when
+	// the candidate is one commit but the change is judged as a whole.
 	OtherMessage bool
 }
 
@@ -91,4 +98,6 @@ type Change struct {
 	Head     string   `json:"head"`
 	PatchID  string   `json:"patch_id"`
 	Files    []string `json:"files"`
+	// BaseTree is empty where nothing was read, as with mode: off.
+	BaseTree string `json:"-"`
 }

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,9 +11,19 @@ import (
 	"strings"
 )
 
-// StagedTree returns the tree that a commit would record now. With all, it is the tree after
-// git add -A. New objects go to the store's scratch space; the user's index is only read.
-func (r *Repo) StagedTree(ctx context.Context, s *Store, all bool) (string, error) {
+// Staging says what a commit takes from the working tree. The zero value takes nothing.
+type Staging struct {
+	// All is git add -A, and Tracked is git commit -a.
+	All, Tracked bool
+	// Paths are pathspecs, read from Dir. With Only, the rest of the index is left out.
+	Paths []string
+	Dir   string
+	Only  bool
+}
+
+// StagedTree returns the tree that a commit would record now. New objects go to the store's scratch
+// space; the user's index is only read.
+func (r *Repo) StagedTree(ctx context.Context, s *Store, take Staging) (string, error) {
 	if r.Root == "" {
 		return "", errors.New("this repository has no working tree; run seconder in a checkout")
 	}
@@ -26,16 +37,35 @@ func (r *Repo) StagedTree(ctx context.Context, s *Store, all bool) (string, erro
 	}
 	at := r.with("GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+objects, alternates(r.objects),
 		"GIT_CONFIG_PARAMETERS="+strings.TrimSpace(os.Getenv("GIT_CONFIG_PARAMETERS")+" 'core.splitIndex=false' 'core.hooksPath=/dev/null'"))
-	if all {
-		if _, err := at.run(ctx, "add", "-A"); err != nil {
-			return "", err
-		}
+	if err := r.stage(ctx, at, take); err != nil {
+		return "", err
 	}
 	tree, err := at.run(ctx, "write-tree")
 	if err != nil {
 		return "", fmt.Errorf("%w; resolve any conflicts and git add them first", err)
 	}
 	return tree, nil
+}
+
+func (r *Repo) stage(ctx context.Context, at place, take Staging) (err error) {
+	at.dir = cmp.Or(take.Dir, at.dir)
+	switch {
+	case take.All:
+		_, err = at.run(ctx, "add", "-A")
+	case take.Tracked:
+		_, err = at.run(ctx, "add", "-u")
+	case len(take.Paths) > 0:
+		_, err = at.run(ctx, append([]string{"add", "-u", "--"}, take.Paths...)...)
+	}
+	if err != nil || !take.Only {
+		return err
+	}
+	others := []string{"reset", "-q", "--", ":/"}
+	for _, path := range take.Paths {
+		others = append(others, ":(exclude)"+path)
+	}
+	_, err = at.run(ctx, others...)
+	return err
 }
 
 // copyIndex keeps the time, by which git tells that a file changed in the second it was staged.
@@ -63,11 +93,6 @@ func (r *Repo) NextParents() ([]string, error) {
 		return nil, err
 	}
 	return strings.Fields(r.Head + " " + string(merging)), nil
-}
-
-// CleanMessage returns a message as git commit -F would record it.
-func (r *Repo) CleanMessage(ctx context.Context, message string) (string, error) {
-	return r.feed(ctx, message, "stripspace")
 }
 
 // HasUncommitted reports whether the working tree or the index differs from HEAD.

@@ -23,7 +23,7 @@ func TestStagedTreeOnlyReadsTheIndex(t *testing.T) {
 		before := contents(t, c.dir, "")
 
 		r := must(git.Open(ctx, c.path("lib")))(t)
-		dirty, staged := must(r.StagedTree(ctx, s, true))(t), must(r.StagedTree(ctx, s, false))(t)
+		dirty, staged := must(r.StagedTree(ctx, s, git.Staging{All: true}))(t), must(r.StagedTree(ctx, s, git.Staging{}))(t)
 		equal(t, "dirty", changed(t, s, c.tree(base), dirty), []string{"edited", "lib/untracked", "removed", "staged"})
 		equal(t, "staged", changed(t, s, c.tree(base), staged), []string{"staged"})
 		equal(t, "the repository", contents(t, c.dir, ""), before)
@@ -40,8 +40,8 @@ func TestStagedTreeBeforeTheFirstCommit(t *testing.T) {
 	c, ctx := newClone(t), t.Context()
 	c.write("a", "a\n")
 	r, s := c.open(), c.store()
-	equal(t, "dirty", changed(t, s, s.EmptyTree(), must(r.StagedTree(ctx, s, true))(t)), []string{"a"})
-	equal(t, "staged", must(r.StagedTree(ctx, s, false))(t), s.EmptyTree())
+	equal(t, "dirty", changed(t, s, s.EmptyTree(), must(r.StagedTree(ctx, s, git.Staging{All: true}))(t)), []string{"a"})
+	equal(t, "staged", must(r.StagedTree(ctx, s, git.Staging{}))(t), s.EmptyTree())
 	equal(t, "parents", len(must(r.NextParents())(t)), 0)
 }
 
@@ -54,7 +54,7 @@ func TestStagedTreeInAHookReadsTheCommitsOwnIndex(t *testing.T) {
 	t.Setenv("GIT_INDEX_FILE", ".git/next-index.lock")
 	c.git("add", "a")
 	r := must(git.Open(t.Context(), ""))(t)
-	equal(t, "staged", changed(t, s, c.tree("HEAD"), must(r.StagedTree(t.Context(), s, false))(t)), []string{"a"})
+	equal(t, "staged", changed(t, s, c.tree("HEAD"), must(r.StagedTree(t.Context(), s, git.Staging{}))(t)), []string{"a"})
 }
 
 func TestAMergeInProgress(t *testing.T) {
@@ -66,9 +66,9 @@ func TestAMergeInProgress(t *testing.T) {
 	failsWith(t, exec.Command("git", "-C", c.dir, "merge", theirs).Run(), "exit status 1")
 	r := c.open()
 	equal(t, "parents", must(r.NextParents())(t), []string{ours, theirs})
-	_, err := r.StagedTree(ctx, c.store(), false)
+	_, err := r.StagedTree(ctx, c.store(), git.Staging{})
 	failsWith(t, err, "resolve any conflicts")
-	equal(t, "message", must(r.CleanMessage(ctx, "\nsubject \r\n\n\n#123 stays\n"))(t), "subject\n\n#123 stays")
+	equal(t, "message", must(r.CleanMessage(ctx, "\nsubject \r\n\n\n#123 stays\n", git.Cleanup{}))(t), "subject\n\n#123 stays")
 }
 
 func TestCheckoutHoldsTheStoredBytes(t *testing.T) {

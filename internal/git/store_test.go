@@ -143,7 +143,7 @@ func TestReadingWritesNothingToTheRepository(t *testing.T) {
 
 		s := c.openStore(false)
 		equal(t, "history", subjects(must(s.Between(ctx, head, base))(t)), "change")
-		dirty := must(c.open().StagedTree(ctx, s, true))(t)
+		dirty := must(c.open().StagedTree(ctx, s, git.Staging{All: true}))(t)
 		replayed := must(s.Replay(ctx, c.tree(head), dirty, c.tree(base)))(t)
 		equal(t, "replayed", changed(t, s, s.EmptyTree(), replayed), []string{"a", "c"})
 		equal(t, "uncommitted", must(c.open().HasUncommitted(ctx))(t), true)
@@ -162,7 +162,7 @@ func TestRelativeFolders(t *testing.T) {
 	t.Setenv("TMPDIR", ".")
 	s := must(c.open().OpenStore("store.git", true))(t)
 	defer s.Close()
-	id := must(s.MakeCommit(must(c.open().StagedTree(ctx, s, true))(t), "made"))(t)
+	id := must(s.MakeCommit(must(c.open().StagedTree(ctx, s, git.Staging{All: true}))(t), "made"))(t)
 	succeeds(t, s.Keep(ctx, []string{id}, nil))
 	succeeds(t, s.Checkout(ctx, "checkout", id))
 	equal(t, "files", contents(t, filepath.Join(here, "checkout"), ".git"), map[string]string{"a": "a\n"})

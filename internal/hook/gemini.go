@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -11,12 +12,13 @@ import (
 	"seconder/internal/desk"
 	"seconder/internal/git"
 	"seconder/internal/intent"
+	"seconder/internal/record"
 	"seconder/internal/seat"
 	"seconder/internal/view"
 	"seconder/internal/workspace"
 )
 
-// Gemini's shell runs no git hooks, so its own hooks do the work of pre-push and post-commit.
+// Gemini's shell runs no git hooks, so its own hooks do the work of pre-push, commit-msg and post-commit.
 
 // underway is a commit or a push that the hook has let through, and that has not ended.
 type underway struct {
@@ -60,6 +62,59 @@ func (c *call) commit(ctx context.Context, repo *git.Repo) error {
 		return err
 	}
 	return nil
+}
+
+// commitWait leaves the hook time to answer before toolTimeout.
+const commitWait = 60 * time.Second
+
+// gateCommit decides as the commit-msg hook would. It cannot add the trailer.
+func (c *call) gateCommit(ctx context.Context, repo *git.Repo, i intent.Intent) error {
+	if i.Draft == nil {
+		return nil
+	}
+	dir, _ := repo.Where()
+	w, rules, err := openForCommit(ctx, dir)
+	if w == nil {
+		return err
+	}
+	defer w.Close()
+	if err := c.identify(w); err != nil {
+		return err
+	}
+	ask, err := askOfDraft(ctx, w, i)
+	if err != nil {
+		return enforced(ctx, w, fmt.Errorf("commit refused: Gemini's shell runs no git hooks, so with gate.commit seconder must read a commit beforehand, "+
+			"and cannot read this one: %w. Stage the files first, and then run a command of its own, as in: git commit -m MESSAGE", err))
+	}
+	var said strings.Builder
+	rules.Gate.Wait = min(rules.Gate.Wait, commitWait)
+	d, err := judgeCommit(ctx, w, rules, ask, view.New(&said))
+	if err == nil && !d.Admitted {
+		return errors.New(said.String())
+	} else if err != nil {
+		return enforced(ctx, w, fmt.Errorf("commit refused: %w", err))
+	}
+	return nil
+}
+
+// askOfDraft works out from the command line what git would record.
+func askOfDraft(ctx context.Context, w *workspace.Workspace, i intent.Intent) (ask workspace.Ask, err error) {
+	d := i.Draft
+	if i.Doubt != "" {
+		return ask, errors.New(i.Doubt)
+	}
+	ask = workspace.Ask{Amend: d.Amend, Message: d.Message, Staging: git.Staging{Tracked: d.All, Paths: d.Paths, Only: d.Only, Dir: i.Dir}}
+	if d.File != "" {
+		var text []byte
+		text, err = os.ReadFile(d.File)
+		ask.Message = string(text)
+	} else if d.Message == "" {
+		ask.Message, err = w.PreparedMessage(ctx, d.Amend)
+	}
+	if err == nil {
+		ask.Message, err = w.Repo.CleanMessage(ctx, record.DropTrailers(ask.Message), git.Cleanup{Mode: d.Cleanup, Verbose: d.Verbose})
+	}
+	return ask, err
 }
 
 // push decides as the pre-push hook would, but does not wait for a review.

@@ -149,6 +149,9 @@ func (c *call) decide(ctx context.Context, i intent.Intent) error {
 	case intent.Redirect:
 		return fmt.Errorf("refused: setting %s would change which reviewers seconder uses, or whom it takes you for. Run the command without that. %s", i.What, personOnly)
 	case intent.Commit:
+		if err := c.gateCommit(ctx, repo, i); err != nil {
+			return err
+		}
 		return c.commit(ctx, repo)
 	}
 	dir, _ := repo.Where()

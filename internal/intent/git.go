@@ -67,7 +67,10 @@ func splitGit(c shell.Command) gitCall {
 func (f *finder) git(c shell.Command) {
 	g := splitGit(c)
 	switch g.verb {
-	case "", "status", "log", "diff", "show", "rev-parse", "rev-list", "ls-files", "ls-remote", "grep", "blame", "describe", "help", "add":
+	case "", "status", "log", "diff", "show", "rev-parse", "rev-list", "ls-files", "ls-remote", "grep", "blame", "describe", "help":
+		return
+	case "add":
+		f.writes = "git add"
 		return
 	case "push":
 		f.push(g)
@@ -164,18 +167,20 @@ func (f *finder) hooked(g gitCall, skips bool) {
 }
 
 func (f *finder) commit(g gitCall) {
-	short, long, skip := "mFsXS?", "message file strategy strategy-option into-name exec onto", []string{"no-verify"}
+	o, skip := g.commitOptions(), []string{"no-verify"}
 	if g.verb == "commit" {
-		short, skip = "mFCctS?u?", append(skip, "n")
-		long = "message file reuse-message reedit-message fixup squash author date cleanup template trailer pathspec-from-file"
+		skip = append(skip, "n")
 	}
-	o := parse(g.args, short, long)
 	if o.has("help", "h", "dry-run") {
 		return
 	}
 	f.hooked(g, (g.verb == "commit" || g.verb == "merge") && o.last("verify", skip...))
 	f.redirects(g.Command)
-	f.add(g.Command, Intent{Kind: Commit, What: "git " + g.verb})
+	commit := Intent{Kind: Commit, What: "git " + g.verb}
+	if g.verb == "commit" {
+		commit.Draft, commit.Doubt = f.draft(g, o)
+	}
+	f.add(g.Command, commit)
 	if g.verb == "rebase" {
 		for _, script := range append(parse(g.args, "x", "").values("x"), o.values("exec")...) {
 			f.script(script, shell.Command{Dir: g.Dir, Env: g.Env, Unsure: true})

@@ -41,8 +41,10 @@ type Intent struct {
 	What string
 	// Args make git push choose the same refs, or gh pr view the same pull request.
 	Args []string
-	// Doubt says why what a Push or a Merge would land cannot be told beforehand.
+	// Doubt says why what a Push, a Merge or a Draft would hold cannot be told beforehand.
 	Doubt string
+	// Draft is set for git commit.
+	Draft *Draft
 }
 
 // Context is what a line is read against.
@@ -64,6 +66,8 @@ type finder struct {
 	fresh    bool
 	// busy names an earlier command of the line that may move a branch.
 	busy string
+	// writes names an earlier command that may change the index or a file, and moves no branch.
+	writes string
 	// listed is what the last ls named, which xargs may pass on.
 	listed []string
 }
@@ -94,6 +98,7 @@ func (f *finder) command(c shell.Command) {
 	for _, name := range c.Writes {
 		if !strings.HasPrefix(name, "/dev/") {
 			f.add(c, Intent{Kind: Write, What: c.Path(name)})
+			f.writes = "a redirection to " + name
 		}
 	}
 	switch name := c.Program(); {

@@ -83,3 +83,13 @@ func (o options) last(undo string, names ...string) (on bool) {
 	}
 	return on
 }
+
+// final returns the value of the last of the options that was given.
+func (o options) final(names ...string) (value string) {
+	for _, given := range o.given {
+		if slices.ContainsFunc(names, given.is) {
+			value = given.value
+		}
+	}
+	return value
+}

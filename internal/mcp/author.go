@@ -138,7 +138,7 @@ func dispose(ctx context.Context, c call, in disposeInput) (out decided, err err
 		return out, err
 	}
 	defer w.Close()
-	ask := desk.Disposal{Finding: strings.ToLower(in.Finding), Defect: strings.ToLower(in.Defect), Wrong: in.Wrong}
+	ask := desk.Disposal{Finding: strings.ToLower(in.Finding), Defect: in.Defect, Wrong: in.Wrong}
 	if ask.Proposal, err = w.ChangeWith(ctx, ask.Finding); err != nil {
 		return out, err
 	}

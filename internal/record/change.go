@@ -47,6 +47,8 @@ type Proposal struct {
 	Start string `json:"start,omitempty"`
 	// Staged marks a Head made from the index. Its message is then part of the change.
 	Staged bool `json:"staged,omitempty"`
+	// Committed marks a staged change whose Head is a finished commit.
+	Committed bool `json:"committed,omitempty"`
 	// Dirty marks a Head made from the working tree.
 	Dirty   bool     `json:"dirty,omitempty"`
 	Rewrite *Rewrite `json:"rewrite,omitempty"`

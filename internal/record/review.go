@@ -120,8 +120,10 @@ type Disposal struct {
 	Thread  string `json:"thread"`
 	Finding string `json:"finding"`
 	Defect  string `json:"defect,omitempty"`
-	Wrong   string `json:"wrong,omitempty"`
-	By      Seat   `json:"by"`
+	// Title is the defect's, where it is in the user's tracker and not in the ledger.
+	Title string `json:"title,omitempty"`
+	Wrong string `json:"wrong,omitempty"`
+	By    Seat   `json:"by"`
 }
 
 // Defect is a known fault in the built-in list.

@@ -39,6 +39,18 @@ type Shown struct {
 	records record.Set
 }
 
+// Rounds is the record of a commit in the making, with no verdict. Its lists are never null.
+type Rounds struct {
+	Rounds   []gate.Round           `json:"rounds"`
+	Reviews  []gate.Review          `json:"reviews"`
+	Findings []record.FindingStatus `json:"findings"`
+}
+
+// RoundsOf takes them from the decision on a staged change.
+func RoundsOf(d gate.Decision) Rounds {
+	return Rounds{append([]gate.Round{}, d.Rounds...), d.Reviews, d.Findings}
+}
+
 func (r Reader) newest(ctx context.Context, count int64, keys ...ledger.Key) (record.Set, error) {
 	if r.Book == nil {
 		return nil, nil

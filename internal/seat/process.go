@@ -92,3 +92,14 @@ func (p process) script() string {
 	}
 	return ""
 }
+
+// CallingGit returns the command line of the nearest git among the caller's ancestors, or nil.
+func CallingGit() []string {
+	_, ancestors, _ := lineage(os.Getpid())
+	for _, p := range ancestors {
+		if p.program() == "git" {
+			return p.args
+		}
+	}
+	return nil
+}

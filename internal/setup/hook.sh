@@ -36,12 +36,13 @@ ours() {
 			return
 		fi
 	done
+	[ "$role" != preview ] || grep -Eqs '^[^#]*commit: *true' .seconder.yml || return 0
 	printf '%s\n' "seconder: the $hook hook cannot find $program, nor seconder on PATH" \
 		"seconder: hint: install seconder again, then run: seconder init" >&2
 	return 1
 }
 
-if [ "$role" = gate ]; then
+if [ "$role" != note ]; then
 	feed "$theirs" "$@" && ours "$@"
 else
 	ours "$@"

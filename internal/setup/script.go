@@ -18,6 +18,8 @@ type role string
 const (
 	// gate calls seconder once the user's hook has passed. A failure of either stops git.
 	gate role = "gate"
+	// preview is a gate that is usually idle, so a missing seconder stops git only if the policy turns it on.
+	preview role = "preview"
 	// note calls seconder first, and runs the user's hook whatever came of that.
 	note role = "note"
 	// forward does not call seconder.
@@ -37,6 +39,7 @@ type hook struct {
 func hooks() []hook {
 	return []hook{
 		{name: "pre-push", role: gate, stdin: true, loss: "pushes are not gated"},
+		{name: "commit-msg", role: preview, loss: "gate.commit is only applied at the push"},
 		{name: "post-commit", role: note, loss: "the authors of commits are not noted"},
 	}
 }

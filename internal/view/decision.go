@@ -105,6 +105,9 @@ func (p *Page) lifted(reasons []gate.Reason) {
 
 // Reason prints one rule that holds a change.
 func (p *Page) Reason(r gate.Reason) {
+	if r.Commit != "" {
+		r.Message = fmt.Sprintf("commit %.10s: %s", r.Commit, r.Message)
+	}
 	p.Line("  %s: %s", p.Paint(Warning, string(r.Rule)), clip(r.Message, 1200))
 }
 
@@ -214,7 +217,14 @@ func (p *Page) advice(d gate.Decision) {
 	open := slices.ContainsFunc(d.Findings, func(f record.FindingStatus) bool { return f.Severity == record.Blocking && f.State == record.Open })
 	if open && (!d.Plan.Owed || d.Harsh) && d.Needs == gate.NeedsAuthor && (d.Holds(gate.ChangesRequested) || d.Holds(gate.FindingStands)) {
 		p.Line("")
-		p.Line("Fix each blocking finding, commit, and run: %s", p.Paint(Strong, "seconder review"))
+		switch i := slices.IndexFunc(d.Reasons, func(r gate.Reason) bool { return r.Commit != "" && r.Needs == gate.NeedsAuthor }); {
+		case i >= 0:
+			p.Line("Each commit is judged by itself, so fix each blocking finding in %.10s itself, with git commit --amend or git rebase -i.", d.Reasons[i].Commit)
+		case len(d.Rounds) > 0:
+			p.Line("Fix each blocking finding, stage the fix, and commit again.")
+		default:
+			p.Line("Fix each blocking finding, commit, and run: %s", p.Paint(Strong, "seconder review"))
+		}
 		if d.Harsh {
 			p.Line("To leave one for later: seconder defect add TITLE, then seconder dispose FINDING --defect ID")
 		} else {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"seconder/internal/gate"
 	"seconder/internal/record"
 	"seconder/internal/report"
 	"seconder/internal/review"
@@ -42,6 +43,7 @@ func (p *Page) Shown(s report.Shown, code Code) {
 			p.Block("  | ", clip(strings.TrimSpace(field[1]), 8000))
 		}
 	}
+	p.rounds(s.Rounds)
 	if len(s.Reviews) > 0 {
 		p.section("Reviews")
 	}
@@ -63,6 +65,32 @@ func (p *Page) Shown(s report.Shown, code Code) {
 	if s.Patch != "" {
 		p.Line("")
 		p.Patch(s.Patch)
+	}
+}
+
+// Rounds prints the rounds of a commit in the making, and what has become of their findings.
+func (p *Page) Rounds(r report.Rounds, code Code) {
+	if len(r.Rounds) == 0 {
+		p.Line("No round has read this commit. Run git commit, or: seconder review --staged --message-file FILE")
+		return
+	}
+	p.Line("%s on this commit. The verdict needs its message: seconder show --staged --message-file FILE", Count(len(r.Rounds), "round"))
+	p.rounds(r.Rounds)
+	for _, f := range review.Gravest(r.Findings) {
+		p.finding(gate.Decision{Reviews: r.Reviews}, f, code, 8000)
+	}
+}
+
+func (p *Page) rounds(rounds []gate.Round) {
+	if len(rounds) > 0 {
+		p.section("Rounds")
+	}
+	for i, r := range rounds {
+		found := Count(len(r.Findings), "finding")
+		if !r.Outcome.IsVerdict() {
+			found = "no verdict: " + clip(r.Cause, 400)
+		}
+		p.Line("  %d. %s on tree %.10s (%s): %s, %s", i+1, cmp.Or(r.Reviewer, "nobody"), r.Tree, r.Candidate, p.Paint(outcomeTone(r.Outcome), string(r.Outcome)), found)
 	}
 }
 

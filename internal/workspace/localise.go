@@ -49,6 +49,9 @@ func (w *Workspace) Localise(ctx context.Context, p record.Proposal, d gate.Deci
 	if d.State == gate.Held && !setup.Gated(w.Repo.CommonDir) {
 		d.Notes = append(d.Notes, "this clone has no hook of seconder's, so nothing here stops a push; run seconder init")
 	}
+	if rules.Gate.Commit && p.Dirty {
+		d.Notes = append(d.Notes, "the policy has gate.commit, so the commit will need a review of its own, with its message")
+	}
 	if p.Start != "" && p.Start != p.Tip {
 		d.Notes = append(d.Notes, "only this range was judged; a push also needs what comes before it")
 	}
@@ -68,7 +71,7 @@ func sameText(a, b string) bool {
 func (w *Workspace) reviewCommand(p record.Proposal) string {
 	command := "seconder review"
 	switch {
-	case p.Staged:
+	case p.Staged && !p.Committed:
 		command += " --staged --message-file FILE"
 	case p.Dirty:
 		command += " --dirty"

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"seconder/internal/git"
 	"seconder/internal/record"
 )
 
@@ -19,14 +20,15 @@ type Ask struct {
 	Whole  bool
 	Dirty  bool
 	Staged bool
-	// Message is a staged change's.
+	// Message is a staged change's. Exact is set when it is as git will record it.
 	Message string
+	Exact   bool
+	// Amend makes a staged change replace HEAD, and Staging adds to what the index holds.
+	Amend   bool
+	Staging git.Staging
 
 	Issue, Summary, Evidence string
 }
-
-// dirtyMessage stands in for the message that uncommitted work lacks.
-const dirtyMessage = "(uncommitted changes)"
 
 // Propose names the change to the desk. It asks no remote.
 func (w *Workspace) Propose(ctx context.Context, ask Ask) (p record.Proposal, err error) {
@@ -48,6 +50,8 @@ func (w *Workspace) Propose(ctx context.Context, ask Ask) (p record.Proposal, er
 	switch {
 	case ask.Dirty && ask.Staged, ask.Range != "" && (ask.Dirty || ask.Staged):
 		err = errors.New("a range, --dirty and --staged each name another change; give one of them")
+	case ask.Amend && !ask.Staged:
+		err = errors.New("--amend says that a staged change replaces the last commit; add --staged")
 	case ask.Range != "":
 		err = w.readRange(ctx, ask.Range, &p)
 	case ask.Dirty || ask.Staged:
@@ -95,31 +99,6 @@ func (w *Workspace) readRange(ctx context.Context, text string, p *record.Propos
 	}
 	p.Branch = w.Repo.BranchOf(ctx, head)
 	p.Head, err = w.Repo.Resolve(ctx, head)
-	return err
-}
-
-// snapshot makes a commit of the index or the working tree, in the gate's own scratch space.
-func (w *Workspace) snapshot(ctx context.Context, ask Ask, p *record.Proposal) error {
-	tree, err := w.Repo.StagedTree(ctx, w.Store, ask.Dirty)
-	if err != nil {
-		return err
-	}
-	parents, err := w.Repo.NextParents()
-	if err != nil {
-		return err
-	}
-	message := dirtyMessage
-	if ask.Staged {
-		if message, err = w.Repo.CleanMessage(ctx, ask.Message); err != nil {
-			return err
-		} else if message == "" {
-			return errors.New("a staged change needs its commit message; write it to a file, and name that with --message-file")
-		}
-	} else if head, err := w.Store.Commit(ctx, p.Head); err != nil || (head.Tree == tree && len(parents) == 1 && p.Head != "") {
-		p.Dirty = false
-		return err
-	}
-	p.Head, err = w.Store.MakeCommit(tree, message, parents...)
 	return err
 }
 
@@ -204,7 +183,7 @@ func (w *Workspace) ChangeWith(ctx context.Context, finding string) (record.Prop
 	if err != nil {
 		return record.Proposal{}, err
 	}
-	if p, err := w.Propose(ctx, Ask{}); err == nil {
+	for _, p := range w.atHand(ctx) {
 		if d, err := w.Desk.Decide(ctx, p); err == nil && slices.ContainsFunc(d.Findings, func(f record.FindingStatus) bool { return f.ID == finding }) {
 			return p, nil
 		}

@@ -116,17 +116,22 @@ func (w *Workspace) compare(ctx context.Context, p *record.Proposal, u Update) e
 	return err
 }
 
-// Land decides on a gated update. It starts a review that is missing, and waits for gate.wait.
-func (w *Workspace) Land(ctx context.Context, l *Landing, watch func(desk.Progress)) (gate.Decision, error) {
-	d, err := w.Status(ctx, l.Proposal)
-	if err == nil && d.State == gate.Held {
-		wait := l.Policy.Gate.Wait
-		if w.Caller.Kind == record.SeatAgent {
-			wait = min(wait, agentWait)
-		}
-		// The refs of one push share the wait.
-		d, err = w.Review(ctx, l.Proposal, max(0, wait-time.Since(w.opened)), watch)
+// Settle decides for a hook. It starts a review that is missing, and waits for it up to a limit.
+func (w *Workspace) Settle(ctx context.Context, p record.Proposal, wait time.Duration, watch func(desk.Progress)) (gate.Decision, error) {
+	d, err := w.Status(ctx, p)
+	if err != nil || d.State != gate.Held {
+		return d, err
 	}
+	if w.Caller.Kind == record.SeatAgent {
+		wait = min(wait, agentWait)
+	}
+	// The refs of one push share the wait.
+	return w.Review(ctx, p, max(0, wait-time.Since(w.opened)), watch)
+}
+
+// Land decides on a gated update, with gate.wait for a review that is missing.
+func (w *Workspace) Land(ctx context.Context, l *Landing, watch func(desk.Progress)) (gate.Decision, error) {
+	d, err := w.Settle(ctx, l.Proposal, l.Policy.Gate.Wait, watch)
 	if err == nil && d.State == gate.Paused {
 		if err = w.Writable(); err == nil {
 			d, err = w.Desk.Pass(ctx, w.Caller, l.Proposal)

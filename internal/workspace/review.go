@@ -35,18 +35,9 @@ func (w *Workspace) Review(ctx context.Context, p record.Proposal, wait time.Dur
 		}
 		return d, err
 	}
-	receipt, err := w.Desk.Submit(ctx, w.Caller, p)
+	receipt, err := w.await(ctx, p, wait, watch)
 	if err != nil {
 		return gate.Decision{}, err
-	}
-	if receipt.Assignment != "" {
-		var stop <-chan time.Time
-		if wait != Forever {
-			stop = time.After(wait)
-		}
-		if err := w.Runner().Await(ctx, receipt.Assignment, stop, watch); err != nil {
-			return gate.Decision{}, err
-		}
 	}
 	if !w.target.Published {
 		if w.target, err = w.Desk.Advance(ctx, w.Caller, p); err != nil {
@@ -57,6 +48,28 @@ func (w *Workspace) Review(ctx context.Context, p record.Proposal, wait time.Dur
 		return w.Localise(ctx, p, *receipt.Decision)
 	}
 	return w.Status(ctx, p)
+}
+
+// await submits the change and waits for its review. Commits that are judged by themselves get theirs
+// in turn, until one has no verdict or the time is up.
+func (w *Workspace) await(ctx context.Context, p record.Proposal, wait time.Duration, watch func(desk.Progress)) (desk.Receipt, error) {
+	end := time.Now().Add(wait)
+	for {
+		receipt, err := w.Desk.Submit(ctx, w.Caller, p)
+		if err != nil || receipt.Assignment == "" {
+			return receipt, err
+		}
+		var stop <-chan time.Time
+		if wait != Forever {
+			stop = time.After(time.Until(end))
+		}
+		if err := w.Runner().Await(ctx, receipt.Assignment, stop, watch); err != nil || receipt.Step == nil {
+			return receipt, err
+		}
+		if d, err := w.Desk.Decide(ctx, *receipt.Step); err != nil || d.Plan.Owed {
+			return receipt, err
+		}
+	}
 }
 
 // CanReview says what would make any review fail from here, with the cure, so that none is spent on it.

@@ -68,6 +68,7 @@ func Open(ctx context.Context, dir string, access desk.Access) (*Workspace, erro
 		w.Store.Close()
 		return nil, err
 	}
+	w.Desk.Tracker = w.lookUp
 	return w, nil
 }
 

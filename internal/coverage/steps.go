@@ -1,0 +1,58 @@
+package coverage
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"seconder/internal/gate"
+	"seconder/internal/record"
+)
+
+// findSteps gathers each commit as the staged change that it once was, if the policy has gate.commit.
+func (g *gatherer) findSteps(ctx context.Context) error {
+	p := g.Proposal
+	if !g.Rules.Gate.Commit || p.Staged || p.Dirty {
+		return nil
+	}
+	p.Staged, p.Committed, p.Start, p.Whole, p.Rewrite = true, true, "", false, nil
+	for _, commit := range g.Change.Commits {
+		p.Head = commit.ID
+		step, err := GatherAt(ctx, g.store, g.book, p, g.Facts.Now, g.Guard.After)
+		if err != nil {
+			return fmt.Errorf("commit %.10s: %w", commit.ID, err)
+		}
+		g.Steps, g.Facts.Steps = append(g.Steps, step), append(g.Facts.Steps, gate.CommitStep{Commit: commit.ID, Decision: step.Decide()})
+		g.Facts.AskWhole = true
+	}
+	return nil
+}
+
+// Step returns the case of one of the change's commits, or nil.
+func (c *Case) Step(commit string) *Case {
+	if i := slices.IndexFunc(c.Steps, func(step *Case) bool { return step.Proposal.Head == commit }); i >= 0 {
+		return c.Steps[i]
+	}
+	return nil
+}
+
+// dropLaterCommits leaves out the reviews of commits that were made on top of this one. They share
+// its thread, but what they found is theirs to answer.
+func (g *gatherer) dropLaterCommits() {
+	if !g.Proposal.Staged {
+		return
+	}
+	same, trees, later := g.Facts.Same(), map[string]bool{}, map[string]bool{}
+	for _, c := range record.All[*record.Candidate](g.Facts.Records) {
+		switch {
+		case slices.Contains(same, c.ID):
+			trees[c.Tree], trees[g.Change.Tree] = true, true
+		case c.Proposal.Staged && trees[c.BaseTree] && c.BaseTree != g.Change.BaseTree:
+			trees[c.Tree], later[c.ID] = true, true
+		}
+	}
+	g.Facts.Records = slices.DeleteFunc(g.Facts.Records, func(r record.Record) bool {
+		review, ok := r.(*record.Review)
+		return ok && later[review.Candidate]
+	})
+}

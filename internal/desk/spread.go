@@ -1,0 +1,59 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"seconder/internal/gate"
+	"seconder/internal/record"
+)
+
+// pointlessError refuses an act that would lift nothing.
+type pointlessError struct{ error }
+
+func isPointless(err error) bool {
+	_, is := errors.AsType[pointlessError](err)
+	return is
+}
+
+// ofWhole reports whether one of the reasons is about the change itself, and not one of its commits.
+func ofWhole(reasons []gate.Reason) bool {
+	return slices.ContainsFunc(reasons, func(r gate.Reason) bool { return r.Commit == "" })
+}
+
+// spread returns the acts that an act comes to: itself, or where commits are judged by themselves,
+// one for each commit that it would help. So a person is asked once for a whole branch.
+func (d *Desk) spread(ctx context.Context, by record.Seat, act Act) ([]Act, Preview, error) {
+	c, whole, refusal := d.weigh(ctx, by, act)
+	if c == nil || len(c.Steps) == 0 || act.Kind == record.Hold {
+		return []Act{act}, whole, refusal
+	}
+	var acts []Act
+	own := slices.DeleteFunc(slices.Clone(whole.Lifts), func(r gate.Reason) bool { return r.Commit != "" })
+	if whole.Lifts = own; len(own) > 0 {
+		acts = append(acts, act)
+	}
+	for _, step := range c.Steps {
+		if state := step.Decide().State; state != gate.Held && state != gate.Paused {
+			continue
+		}
+		one := act
+		one.Proposal, one.Rewrite = step.Proposal, false
+		_, preview, err := d.weigh(ctx, by, one)
+		if isPointless(err) {
+			refusal = err
+			continue
+		} else if err != nil {
+			return nil, whole, err
+		}
+		if len(acts) == 0 || preview.Kind == record.Clearance {
+			whole.Kind = preview.Kind
+		}
+		acts, whole.Lifts = append(acts, one), append(whole.Lifts, preview.Lifts...)
+	}
+	if len(acts) == 0 {
+		return []Act{act}, whole, refusal
+	}
+	return acts, whole, nil
+}

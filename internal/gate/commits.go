@@ -1,0 +1,100 @@
+package gate
+
+import (
+	"slices"
+
+	"seconder/internal/record"
+)
+
+// With gate.commit, each commit is a change of its own: its tree and its message. The change that
+// they make together is admitted when all of them are, and nothing holds it as a whole.
+
+// CommitStep is the decision on one commit of a change.
+type CommitStep struct {
+	Commit   string
+	Decision Decision
+}
+
+// byCommits reports whether the commits' own reviews stand in for a review of the whole. They do
+// not if the whole was rejected, or if a merge has carried an edit to a path that no commit names.
+func (j *judge) byCommits() bool {
+	if len(j.Steps) == 0 {
+		return false
+	}
+	named := map[string]bool{}
+	for _, s := range j.Steps {
+		j.rejected = j.rejected.where(func(a answer) bool {
+			return !slices.ContainsFunc(s.Decision.Reviews, func(r Review) bool { return r.ID == a.ID && r.Counted })
+		})
+		for _, path := range s.Decision.Change.Files {
+			named[path] = true
+		}
+	}
+	return len(j.rejected) == 0 && !slices.ContainsFunc(j.Change.Files, func(path string) bool { return !named[path] })
+}
+
+// checkCommits holds the change for whatever holds one of its commits, or would but for a pause.
+func (j *judge) checkCommits() {
+	for _, s := range j.Steps {
+		for _, r := range slices.Concat(s.Decision.Reasons, s.Decision.Lifted) {
+			if r.Rule != PersonHold || !j.says(r) {
+				j.reasons = append(j.reasons, r)
+			}
+		}
+	}
+}
+
+// says reports whether a reason is given already, for the whole or for a commit.
+func (j *judge) says(r Reason) bool {
+	return slices.ContainsFunc(j.reasons, func(o Reason) bool { return o.Rule == r.Rule && o.Message == r.Message })
+}
+
+// includeCommits adds the commits' records to the decision, and names the commit to turn to first.
+func (j *judge) includeCommits(d *Decision, alone bool) {
+	if alone {
+		d.Reviews, d.Findings = []Review{}, []record.FindingStatus{}
+	}
+	var first *CommitStep
+	for i, s := range j.Steps {
+		step := s.Decision
+		d.Reviews = join(d.Reviews, step.Reviews, func(r Review) (string, bool) { return r.ID, r.Counted })
+		d.Findings = join(d.Findings, step.Findings, func(f record.FindingStatus) (string, bool) { return f.ID, f.State != record.Repaired })
+		d.Exceptions = join(d.Exceptions, step.Exceptions, func(e Exception) (string, bool) { return e.ID, e.InForce })
+		if step.State == Waived && d.State == Approved {
+			d.State = Waived
+		}
+		if step.State != Empty && (first == nil || urgency(step) > urgency(first.Decision) || urgency(first.Decision) == 0) {
+			first = &j.Steps[i]
+		}
+	}
+	slices.SortStableFunc(d.Reviews, func(a, b Review) int { return a.At.Compare(b.At) })
+	heldWhole := slices.ContainsFunc(d.Reasons, func(r Reason) bool { return r.Commit == "" })
+	if first == nil || d.Holds(RewritesTarget) || (urgency(first.Decision) == 0 && (heldWhole || !alone)) {
+		return
+	}
+	d.Candidate, d.Plan.Commit, d.Plan.Owed = first.Decision.Candidate, first.Commit, first.Decision.Plan.Owed
+}
+
+// urgency ranks a commit that a reviewer or its author has work on above one that waits for a person.
+func urgency(d Decision) int {
+	switch {
+	case d.Plan.Owed, d.Needs == NeedsAuthor:
+		return 2
+	case d.State == Held:
+		return 1
+	}
+	return 0
+}
+
+// join adds items by their ids. Of two views of one item, the one that bears on its commit is kept.
+func join[T any](have, more []T, about func(T) (id string, bears bool)) []T {
+	for _, item := range more {
+		id, bears := about(item)
+		if i := slices.IndexFunc(have, func(o T) bool { other, _ := about(o); return other == id }); i < 0 {
+			have = append(have, item)
+		} else if _, bore := about(have[i]); bears && !bore {
+			have[i] = item
+		}
+	}
+	return have
+}

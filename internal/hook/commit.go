@@ -1,0 +1,109 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"seconder/internal/desk"
+	"seconder/internal/gate"
+	"seconder/internal/git"
+	"seconder/internal/intent"
+	"seconder/internal/policy"
+	"seconder/internal/record"
+	"seconder/internal/report"
+	"seconder/internal/seat"
+	"seconder/internal/view"
+	"seconder/internal/workspace"
+)
+
+// CommitMsg reports whether git may go on with a commit, and gives an admitted one its trailer.
+// It is a preview: the push judges the commit as it was really made.
+func CommitMsg(ctx context.Context, dir, file string, page *view.Page) (admitted bool, err error) {
+	if seat.InsideReviewer() {
+		return true, nil
+	}
+	w, rules, err := openForCommit(ctx, dir)
+	if w == nil {
+		return err == nil, err
+	}
+	defer w.Close()
+	admitted, err = previewCommit(ctx, w, rules, file, page)
+	switch {
+	case err == nil:
+		return admitted, nil
+	case rules.Mode == policy.Advise:
+		page.Error(fmt.Errorf("no advice on this commit: %w", err))
+		return true, nil
+	}
+	return false, fmt.Errorf("commit refused: %w", err)
+}
+
+// openForCommit returns no workspace where the commit gate is idle. Where the policy in force cannot
+// be read, the checkout's own copy says whether that stops commits.
+func openForCommit(ctx context.Context, dir string) (*workspace.Workspace, policy.Policy, error) {
+	w, err := workspace.Open(ctx, dir, desk.Write)
+	if err == nil {
+		rules, unread := w.Rules(ctx)
+		if err = unread; err == nil && rules.Gate.Commit && rules.Mode != policy.Off {
+			return w, rules.Policy, nil
+		}
+		w.Close()
+	}
+	if err == nil || !workspace.AsksForCommitGate(ctx, dir) {
+		return nil, policy.Policy{}, nil
+	}
+	return nil, policy.Policy{}, fmt.Errorf("commit refused: %w", err)
+}
+
+func previewCommit(ctx context.Context, w *workspace.Workspace, rules policy.Policy, file string, page *view.Page) (bool, error) {
+	written, err := os.ReadFile(file)
+	if err != nil {
+		return false, err
+	}
+	draft := intent.DraftOf(seat.CallingGit())
+	// Git gives a hook this editor when it uses none.
+	edited := draft.Edits || os.Getenv("GIT_EDITOR") != ":"
+	message, err := w.Repo.CleanMessage(ctx, record.DropTrailers(string(written)), git.Cleanup{Mode: draft.Cleanup, Edited: edited, Verbose: draft.Verbose, Template: draft.Template})
+	if err != nil {
+		return false, err
+	}
+	d, err := judgeCommit(ctx, w, rules, workspace.Ask{Amend: draft.Amend, Message: message}, page)
+	if err != nil || !d.Admitted {
+		if err == nil && edited {
+			page.Line("Your message is kept in %s; to use it again: git commit -eF %[1]s", file)
+		}
+		return false, err
+	}
+	if trailer := d.Trailer(); trailer != "" {
+		message = record.WithTrailer(message, trailer)
+	}
+	return true, os.WriteFile(file, []byte(message+"\n"), 0o666)
+}
+
+// judgeCommit decides on the staged tree and a clean message, and runs a round if one is owed.
+func judgeCommit(ctx context.Context, w *workspace.Workspace, rules policy.Policy, ask workspace.Ask, page *view.Page) (gate.Decision, error) {
+	if ask.Message == "" {
+		return gate.Decision{}, errors.New("it has no message of its own; write one, and commit again")
+	}
+	ask.Staged, ask.Exact = true, true
+	p, err := w.Propose(ctx, ask)
+	if err != nil {
+		return gate.Decision{}, err
+	}
+	wait := page.Wait()
+	d, err := w.Settle(ctx, p, rules.Gate.Wait, wait.Watch)
+	if wait.End(); err != nil || d.State == gate.Empty {
+		return d, err
+	}
+	for i, r := range d.Reasons {
+		if strings.HasPrefix(r.Next, "seconder review") {
+			d.Reasons[i].Next = "run the same git command again"
+		}
+	}
+	page.Line("seconder: commit %s", map[bool]string{true: "admitted", false: "refused"}[d.Admitted])
+	page.Decision(d, func(candidate string, f record.Finding) []report.Line { return w.Reports().Excerpt(ctx, candidate, f) })
+	return d, nil
+}
