@@ -110,7 +110,11 @@ func (g *gatherer) readRules(ctx context.Context) (err error) {
 }
 
 func (g *gatherer) readChange(ctx context.Context) (err error) {
-	if g.Change, err = Resolve(ctx, g.store, g.Proposal); err != nil {
+	resolve := Resolve
+	if g.past != nil {
+		resolve = resolveLanded
+	}
+	if g.Change, err = resolve(ctx, g.store, g.Proposal); err != nil {
 		return err
 	}
 	c := g.Change
@@ -119,8 +123,11 @@ func (g *gatherer) readChange(ctx context.Context) (err error) {
 	if c.Empty() {
 		return nil
 	}
-	if _, g.Facts.Change.PatchID, err = c.Canonical(ctx); err != nil {
-		return err
+	// The patch id is only shown, and an audit does not show it.
+	if g.past == nil {
+		if _, g.Facts.Change.PatchID, err = c.Canonical(ctx); err != nil {
+			return err
+		}
 	}
 	if _, edited := fileAt(c.Files, policy.File); edited {
 		after, err := RulesAt(ctx, g.store, c.Head)

@@ -96,6 +96,30 @@ func (p *Past) Gather(ctx context.Context, proposal record.Proposal, now time.Ti
 	return Landing{c, g.pool}, err
 }
 
+// resolveLanded is Resolve with fewer git processes, for commits that stand on the tip.
+func resolveLanded(ctx context.Context, store *git.Store, p record.Proposal) (*Change, error) {
+	if p.Staged || p.Start != "" || p.Tip != p.Trunk {
+		return Resolve(ctx, store, p)
+	}
+	var commits []git.Commit
+	for id := p.Head; id != p.Tip; {
+		c, err := store.Commit(ctx, id)
+		if err != nil {
+			return nil, err
+		} else if len(c.Parents) == 1 {
+			commits, id = slices.Insert(commits, 0, c), c.Parents[0]
+			continue
+		} else if !slices.Contains(c.Parents, p.Tip) {
+			return Resolve(ctx, store, p)
+		}
+		if commits, err = store.Between(ctx, p.Head, p.Tip); err != nil {
+			return nil, err
+		}
+		break
+	}
+	return between(ctx, store, p.Tip, p.Head, commits)
+}
+
 // fillPool picks the candidates that could cover a stretch of the change, or that it continues.
 // Each of them costs a replay, so sharing a path is not enough.
 func (p *Past) fillPool(ctx context.Context, g *gatherer) error {

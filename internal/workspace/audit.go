@@ -24,7 +24,10 @@ func (w *Workspace) Audit(ctx context.Context, text string) (a Audit, err error)
 		return a, audit.ErrNoRecord
 	}
 	t, tracking := w.target, w.target.Tracking(w.target.Branch)
-	unheard := w.refresh(ctx)
+	_, unheard := w.FetchTip(ctx)
+	if unheard != nil {
+		clear(w.refs)
+	}
 	var req audit.Request
 	if req.Tip, err = w.trunk(ctx, ""); err != nil {
 		return a, err
@@ -46,25 +49,10 @@ func (w *Workspace) Audit(ctx context.Context, text string) (a Audit, err error)
 	if !published {
 		a.Notes = append(a.Notes, fmt.Sprintf("%s has not been seen on %s yet, so this is only the work that moved its baseline up", record.ShortRef(t.Branch), t.Remote))
 	} else if unheard != nil && req.To == "" {
-		a.Error = fmt.Sprintf("cannot fetch %s from %s, so later landings may be missing: %v\nto audit only what this clone has, run seconder audit %s",
-			record.ShortRef(t.Branch), t.Remote, unheard, strings.TrimPrefix(tracking, "refs/remotes/"))
+		a.Error = fmt.Sprintf("%v\nlater landings may be missing; to audit only what this clone has, run seconder audit %s",
+			unheard, strings.TrimPrefix(tracking, "refs/remotes/"))
 	}
 	return a, nil
-}
-
-// refresh brings the target's tracking ref to where the remote has the branch.
-func (w *Workspace) refresh(ctx context.Context) error {
-	t := w.target
-	listing, err := w.listTarget(ctx)
-	if err != nil {
-		return err
-	}
-	believed, err := w.ref(ctx, t.Tracking(t.Branch))
-	if err != nil || believed == listing.Tips[t.Branch] {
-		return err
-	}
-	clear(w.refs)
-	return w.Repo.Fetch(ctx, t.Remote, t.Branch)
 }
 
 func (w *Workspace) auditRange(ctx context.Context, text string) (from, to string, err error) {
