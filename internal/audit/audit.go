@@ -96,6 +96,9 @@ func Run(ctx context.Context, store *git.Store, book *ledger.Ledger, req Request
 	if err != nil {
 		return r, err
 	}
+	if err := store.ExpectPatches(ctx); err != nil {
+		return r, err
+	}
 	w := &walk{store: store, history: h, book: b}
 	if w.past, err = coverage.NewPast(ctx, store, book, r.Target, b.records); err != nil {
 		return r, err

@@ -65,7 +65,7 @@ func (w *walk) decide(c *coverage.Case) gate.Decision {
 		return ok && (e.Kind == record.Pause || e.Kind == record.Resume)
 	})
 	d := c.Decide()
-	passage := passageOf(c.Facts)
+	passage := passageOf(c)
 	if d.State != gate.Held || passage == nil {
 		return d
 	}
@@ -78,13 +78,16 @@ func (w *walk) decide(c *coverage.Case) gate.Decision {
 	return c.Decide()
 }
 
-func passageOf(f gate.Facts) *record.Exception {
-	for _, e := range slices.Backward(record.All[*record.Exception](f.Records)) {
-		ends := func(l gate.Link) bool {
-			return l.To == gate.Head && slices.ContainsFunc(l.Covers, func(c gate.Cover) bool { return c.Candidate == e.Candidate && !c.Spent })
-		}
-		if e.Kind == record.Passage && slices.ContainsFunc(f.Links, ends) {
-			return e
+// passageOf returns a passage of the change, or under gate.commit of one of its commits.
+func passageOf(c *coverage.Case) *record.Exception {
+	for _, each := range append([]*coverage.Case{c}, c.Steps...) {
+		for _, e := range slices.Backward(record.All[*record.Exception](each.Facts.Records)) {
+			ends := func(l gate.Link) bool {
+				return l.To == gate.Head && slices.ContainsFunc(l.Covers, func(c gate.Cover) bool { return c.Candidate == e.Candidate && !c.Spent })
+			}
+			if e.Kind == record.Passage && slices.ContainsFunc(each.Facts.Links, ends) {
+				return e
+			}
 		}
 	}
 	return nil

@@ -52,18 +52,9 @@ func (w *walk) next(ctx context.Context, line []step, trunk string) (Landing, in
 	if err != nil {
 		return Landing{}, 0, err
 	}
-	lengths := []int{1}
-	from, pushed := w.pushed[line[len(line)-1].ID]
-	push := pushed && from == base && trunk == "" && len(line) > 1 && len(line) <= longestPush && !rules.Gate.Commit
-	if push {
-		lengths = []int{len(line)}
-	} else if len(line) > 1 {
-		if lengths, err = w.likely(ctx, line); err != nil {
-			return Landing{}, 0, err
-		}
-		if rules.Gate.Commit {
-			lengths = slices.Insert(slices.DeleteFunc(lengths, func(n int) bool { return n == 1 }), 0, 1)
-		}
+	lengths, err := w.options(ctx, line, trunk, rules.Gate.Commit)
+	if err != nil {
+		return Landing{}, 0, err
 	}
 	// The first that is admitted wins, or else the first that was submitted, or else the shortest.
 	var best *ruling
@@ -72,6 +63,10 @@ func (w *walk) next(ctx context.Context, line []step, trunk string) (Landing, in
 		r, err := w.judge(ctx, cmp.Or(trunk, base), base, line[n-1].ID)
 		if err != nil {
 			return Landing{}, 0, err
+		}
+		// Where each commit has its own review, only a pause or a waiver joins them.
+		if rules.Gate.Commit && n > 1 && r.State != gate.Paused && r.State != gate.Waived {
+			continue
 		}
 		if best == nil || r.admitted() || (best.Candidate == "" && (r.Candidate != "" || n < length)) {
 			if best, length = r, n; r.admitted() {
@@ -89,6 +84,21 @@ func (w *walk) next(ctx context.Context, line []step, trunk string) (Landing, in
 		best.consistOf(parts)
 	}
 	return best.Landing, length, err
+}
+
+// options returns the lengths to try for a line's first landing, in order.
+func (w *walk) options(ctx context.Context, line []step, trunk string, byCommit bool) ([]int, error) {
+	from, pushed := w.pushed[line[len(line)-1].ID]
+	pushed = pushed && from == line[0].parent && trunk == "" && len(line) <= longestPush
+	switch {
+	case len(line) == 1:
+		return []int{1}, nil
+	case pushed && byCommit:
+		return []int{len(line), 1}, nil
+	case pushed:
+		return []int{len(line)}, nil
+	}
+	return w.likely(ctx, line)
 }
 
 // likely returns the lengths at which the line's start may be a candidate, the likeliest first. 1 is among them.
@@ -158,7 +168,7 @@ func tells(message string, steps []step) bool {
 func (w *walk) parts(ctx context.Context, whole *ruling, steps []step, trunk string) (parts []Landing, err error) {
 	merge := steps[0]
 	switch {
-	case whole.State != Unreviewed || whole.Candidate != "":
+	case whole.State != Unreviewed || (whole.Candidate != "" && len(whole.facts.Steps) == 0):
 		return nil, nil
 	case len(steps) > 1:
 		return w.along(ctx, steps, trunk)

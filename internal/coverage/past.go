@@ -176,12 +176,14 @@ func (p *Past) Spend(ctx context.Context, l Landing) error {
 	if l.Change == nil {
 		return nil
 	}
-	for _, id := range l.Facts.Alike {
-		p.spent[id] = true
-	}
-	for _, link := range l.Facts.Links {
-		for _, cover := range link.Covers {
-			p.spent[cover.Candidate] = true
+	for _, c := range append([]*Case{l.Case}, l.Steps...) {
+		for _, id := range c.Facts.Alike {
+			p.spent[id] = true
+		}
+		for _, link := range c.Facts.Links {
+			for _, cover := range link.Covers {
+				p.spent[cover.Candidate] = true
+			}
 		}
 	}
 	// A candidate can also land as a part of something larger.

@@ -18,7 +18,11 @@ func (g *gatherer) findSteps(ctx context.Context) error {
 	p.Staged, p.Committed, p.Start, p.Whole, p.Rewrite = true, true, "", false, nil
 	for _, commit := range g.Change.Commits {
 		p.Head = commit.ID
-		step, err := GatherAt(ctx, g.store, g.book, p, g.Facts.Now, g.Guard.After)
+		own := &gatherer{store: g.store, book: g.book, loaded: map[string]record.Set{}, spent: g.spent, past: g.past}
+		if g.past == nil {
+			own.spent = map[string]bool{}
+		}
+		step, err := own.gather(ctx, p, g.Facts.Now, g.Guard.After)
 		if err != nil {
 			return fmt.Errorf("commit %.10s: %w", commit.ID, err)
 		}

@@ -57,7 +57,7 @@ func (s *Store) Patch(ctx context.Context, from, to string) (string, error) {
 	if known, ok := s.patches[[2]string{from, to}]; ok || from == to {
 		return known, nil
 	}
-	text, err := s.diff(ctx, from, to)
+	text, err := s.treePatch(ctx, from, to)
 	if err == nil {
 		s.patches[[2]string{from, to}] = text
 	}

@@ -63,6 +63,9 @@ func (s *Store) Merge(ctx context.Context, ours, theirs string) (tree string, cl
 // Replay applies the change between the trees from and to onto another tree. It returns the
 // resulting tree, or "" when there is a conflict.
 func (s *Store) Replay(ctx context.Context, from, to, onto string) (string, error) {
+	if known, ok := s.replays[[3]string{from, to, onto}]; ok {
+		return known, nil
+	}
 	base, err := s.MakeCommit(from, "base")
 	if err != nil {
 		return "", err
@@ -89,5 +92,6 @@ func (s *Store) Replay(ctx context.Context, from, to, onto string) (string, erro
 	if !clean {
 		return "", err
 	}
+	s.replays[[3]string{from, to, onto}] = tree
 	return tree, nil
 }

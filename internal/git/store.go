@@ -27,10 +27,12 @@ type Store struct {
 	transient bool
 
 	reader  *objectReader
+	differ  *differ
 	trees   map[string][]treeEntry
 	commits map[string]Commit
 	files   map[[2]string][]record.File
 	patches map[[2]string]string
+	replays map[[3]string]string
 }
 
 // OpenStore opens the store at dir. If there is none, it is made there when create is set, and
@@ -41,7 +43,7 @@ func (r *Repo) OpenStore(dir string, create bool) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{gitDir: dir, borrowed: r.objects, lender: r.place, format: r.format, trees: map[string][]treeEntry{},
-		commits: map[string]Commit{}, files: map[[2]string][]record.File{}, patches: map[[2]string]string{}}
+		commits: map[string]Commit{}, files: map[[2]string][]record.File{}, patches: map[[2]string]string{}, replays: map[[3]string]string{}}
 	if r.shallow {
 		s.shallow = filepath.Join(r.CommonDir, "shallow")
 	}
@@ -77,6 +79,7 @@ func initRepository(dir, format, core string) error {
 // Close ends the store's processes and removes its scratch space.
 func (s *Store) Close() error {
 	s.stopReader()
+	s.stopDiffer()
 	if s.scratch == "" {
 		return nil
 	}
