@@ -24,16 +24,31 @@ func (w *Workspace) Audit(ctx context.Context, text string) (a Audit, err error)
 		return a, audit.ErrNoRecord
 	}
 	t, tracking := w.target, w.target.Tracking(w.target.Branch)
+	start, end, ranged := strings.Cut(text, "..")
+	if !ranged {
+		start, end = "", text
+	}
+	var req audit.Request
+	if start != "" {
+		// After the fetch, origin/main.. would always be empty. A commit that only the fetch brings is read below.
+		req.From, _ = w.Repo.Resolve(ctx, start)
+	}
 	_, unheard := w.FetchTip(ctx)
 	if unheard != nil {
 		clear(w.refs)
 	}
-	var req audit.Request
 	if req.Tip, err = w.trunk(ctx, ""); err != nil {
 		return a, err
 	}
-	if req.From, req.To, err = w.auditRange(ctx, text); err != nil {
-		return a, err
+	if start != "" && req.From == "" {
+		if req.From, err = w.Repo.Resolve(ctx, start); err != nil {
+			return a, err
+		}
+	}
+	if end = strings.TrimPrefix(end, "."); end != "" {
+		if req.To, err = w.Repo.Resolve(ctx, end); err != nil {
+			return a, err
+		}
 	}
 	published := w.refs[tracking] != ""
 	if published {
@@ -53,20 +68,4 @@ func (w *Workspace) Audit(ctx context.Context, text string) (a Audit, err error)
 			unheard, strings.TrimPrefix(tracking, "refs/remotes/"))
 	}
 	return a, nil
-}
-
-func (w *Workspace) auditRange(ctx context.Context, text string) (from, to string, err error) {
-	start, end, ranged := strings.Cut(text, "..")
-	if !ranged {
-		start, end = "", text
-	}
-	if start != "" {
-		if from, err = w.Repo.Resolve(ctx, start); err != nil {
-			return "", "", err
-		}
-	}
-	if end = strings.TrimPrefix(end, "."); end != "" {
-		to, err = w.Repo.Resolve(ctx, end)
-	}
-	return from, to, err
 }
