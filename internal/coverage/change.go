@@ -81,7 +81,10 @@ func baseOf(ctx context.Context, store *git.Store, p record.Proposal, commits []
 	slices.SortFunc(bases, func(a, b string) int { return slices.Index(below, a) - slices.Index(below, b) })
 	base := bases[0]
 	for _, other := range bases[1:] {
-		tree, _, err := store.Merge(ctx, base, other)
+		tree, clean, err := store.Merge(ctx, base, other)
+		if err == nil && !clean && p.Staged {
+			tree, err = withChoices(ctx, store, tree, commits[0].Tree, base, other)
+		}
 		if err != nil {
 			return "", fmt.Errorf("merge the change's bases: %w", err)
 		}
@@ -222,11 +225,11 @@ func (c *Change) ancestors(id string) map[string]bool {
 	return found
 }
 
-// Message returns the commits' messages, oldest first, without the gate's own trailer.
+// Message returns the commits' messages, oldest first, as reviewers get them.
 func (c *Change) Message() string {
 	messages := make([]string, len(c.Commits))
 	for i, commit := range c.Commits {
-		messages[i] = strings.ToValidUTF8(record.WithoutTrailer(commit.Message), "\ufffd")
+		messages[i] = record.Reviewed(commit.Message)
 	}
 	return strings.Join(messages, "\n\n")
 }

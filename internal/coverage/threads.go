@@ -16,7 +16,9 @@ func (g *gatherer) continues(c *record.Candidate) bool {
 		return touches(c.Span, path) || (c.Onto != nil && touches(*c.Onto, path))
 	})
 	named := func(ours, theirs string) bool { return ours != "" && ours == theirs }
-	if sharesPath && (named(g.Proposal.Issue, c.Proposal.Issue) || named(g.Proposal.Branch, c.Proposal.Branch)) {
+	// Attempts at one commit on a detached HEAD have only their parent in common.
+	retried := g.Proposal.Staged && c.Proposal.Staged && g.Proposal.Branch+c.Proposal.Branch == "" && c.Base == g.Change.Base
+	if sharesPath && (retried || named(g.Proposal.Issue, c.Proposal.Issue) || named(g.Proposal.Branch, c.Proposal.Branch)) {
 		return true
 	}
 	// A line or two, such as "return nil", can turn up in any large change.

@@ -186,7 +186,9 @@ func (j *judge) waivedSince(a answer, kind func(*record.Exception) bool) bool {
 			}
 		}
 	}
-	return false
+	return slices.ContainsFunc(j.exceptions, func(e *record.Exception) bool {
+		return kind(e) && isPersonsWaiver(e) && e.Seq > a.Seq && slices.Contains(e.Threads, a.Thread) && j.below[e.Candidate] && !j.same[a.Candidate]
+	})
 }
 
 func (j *judge) older(candidate, than string) bool {

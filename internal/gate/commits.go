@@ -98,3 +98,14 @@ func join[T any](have, more []T, about func(T) (id string, bears bool)) []T {
 	}
 	return have
 }
+
+// earlierCommits follows the trees down from a staged change's base, and from the bases that it had before a rebase.
+func (j *judge) earlierCommits() map[string]bool {
+	below, bases := map[string]bool{}, map[string]bool{j.Change.BaseTree: true}
+	for _, c := range slices.Backward(record.All[*record.Candidate](j.Records)) {
+		if j.Staged && (j.same[c.ID] || (c.Proposal.Staged && bases[c.Tree])) {
+			below[c.ID], bases[c.BaseTree] = !j.same[c.ID], true
+		}
+	}
+	return below
+}

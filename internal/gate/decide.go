@@ -18,6 +18,8 @@ type judge struct {
 	findings   []finding
 	// same holds the candidates that are this very change.
 	same map[string]bool
+	// below holds those of the commits that a staged change is made on.
+	below map[string]bool
 
 	// chain leads from the base to the head. All of its links but the last are approved or waived.
 	chain    []Link
@@ -72,6 +74,7 @@ func newJudge(p policy.Policy, f Facts) *judge {
 	for _, id := range f.Same() {
 		j.same[id] = true
 	}
+	j.below = j.earlierCommits()
 	return j
 }
 

@@ -2,9 +2,12 @@ package git
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Move is one entry of HEAD's reflog.
@@ -40,4 +43,23 @@ func (r *Repo) MovesSince(ctx context.Context, count int) ([]Move, error) {
 	}
 	slices.Reverse(moves)
 	return moves, err
+}
+
+// HeadMoved returns when HEAD last moved, or the zero time where git keeps no log of that.
+func (r *Repo) HeadMoved() time.Time {
+	info, err := os.Stat(filepath.Join(r.GitDir, "logs", "HEAD"))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+// WorkingBranch is Branch, or the branch that is being rebased.
+func (r *Repo) WorkingBranch() string {
+	for _, folder := range []string{"rebase-merge", "rebase-apply"} {
+		if name, _ := os.ReadFile(filepath.Join(r.GitDir, folder, "head-name")); r.Branch == "" && strings.HasPrefix(string(name), "refs/heads/") {
+			return strings.TrimSpace(string(name))
+		}
+	}
+	return r.Branch
 }

@@ -25,7 +25,7 @@ func CommitMsg(ctx context.Context, dir, file string, page *view.Page) (admitted
 	if seat.InsideReviewer() {
 		return true, nil
 	}
-	w, rules, err := openForCommit(ctx, dir)
+	w, rules, err := openForCommit(ctx, dir, page)
 	if w == nil {
 		return err == nil, err
 	}
@@ -43,7 +43,7 @@ func CommitMsg(ctx context.Context, dir, file string, page *view.Page) (admitted
 
 // openForCommit returns no workspace where the commit gate is idle. Where the policy in force cannot
 // be read, the checkout's own copy says whether that stops commits.
-func openForCommit(ctx context.Context, dir string) (*workspace.Workspace, policy.Policy, error) {
+func openForCommit(ctx context.Context, dir string, page *view.Page) (*workspace.Workspace, policy.Policy, error) {
 	w, err := workspace.Open(ctx, dir, desk.Write)
 	if err == nil {
 		rules, unread := w.Rules(ctx)
@@ -52,10 +52,15 @@ func openForCommit(ctx context.Context, dir string) (*workspace.Workspace, polic
 		}
 		w.Close()
 	}
-	if err == nil || !workspace.AsksForCommitGate(ctx, dir) {
-		return nil, policy.Policy{}, nil
+	// Git runs a hook at the top of the work tree, which is also where dir is if it is given.
+	switch {
+	case !workspace.AsksForCommitGate(dir):
+	case err != nil:
+		return nil, policy.Policy{}, fmt.Errorf("commit refused: %w", err)
+	default:
+		page.Line("seconder: this commit is not reviewed now, since gate.commit takes effect once the policy is on the target")
 	}
-	return nil, policy.Policy{}, fmt.Errorf("commit refused: %w", err)
+	return nil, policy.Policy{}, nil
 }
 
 func previewCommit(ctx context.Context, w *workspace.Workspace, rules policy.Policy, file string, page *view.Page) (bool, error) {
@@ -73,7 +78,8 @@ func previewCommit(ctx context.Context, w *workspace.Workspace, rules policy.Pol
 	d, err := judgeCommit(ctx, w, rules, workspace.Ask{Amend: draft.Amend, Message: message}, page)
 	if err != nil || !d.Admitted {
 		if err == nil && edited {
-			page.Line("Your message is kept in %s; to use it again: git commit -eF %[1]s", file)
+			page.Line("Your message is kept. To use it again, add this to the command: -F %s", file)
+			err = os.WriteFile(file, []byte(message+"\n"), 0o666)
 		}
 		return false, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -73,7 +74,7 @@ func (c *call) gateCommit(ctx context.Context, repo *git.Repo, i intent.Intent) 
 		return nil
 	}
 	dir, _ := repo.Where()
-	w, rules, err := openForCommit(ctx, dir)
+	w, rules, err := openForCommit(ctx, dir, view.New(io.Discard))
 	if w == nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // TrailerKey opens the line that tells readers of a commit how it was reviewed. It admits nothing.
@@ -16,7 +17,27 @@ var ownTrailer = sync.OnceValue(func() *regexp.Regexp {
 		`(; \d{1,4} recorded as (a defect|defects))?(; \d{1,4} called wrong)?(; waived|; admitted by a pause)?$`)
 })
 
-// WithoutTrailer returns a commit's message as it was reviewed, before the trailer was added.
+// Gerrit's hook draws a new id at each attempt to commit.
+var changeID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)\n+Change-Id: I[0-9a-f]{40}$`) })
+
+// Reviewed returns the part of a commit's message that a review is about. Like git, it reads bytes that
+// are not UTF-8 as Latin-1.
+func Reviewed(message string) string {
+	var text strings.Builder
+	for at, r := range message {
+		if r == utf8.RuneError && !strings.HasPrefix(message[at:], "\ufffd") {
+			r = rune(message[at])
+		}
+		text.WriteRune(r)
+	}
+	message = WithoutTrailer(strings.TrimPrefix(text.String(), "\ufeff"))
+	if strings.Contains(message, "Change-Id: I") {
+		return changeID().ReplaceAllString(message, "")
+	}
+	return message
+}
+
+// WithoutTrailer returns a commit's message as it was before the trailer was added.
 func WithoutTrailer(message string) string {
 	at := strings.LastIndexByte(message, '\n')
 	if last := message[at+1:]; at < 0 || !strings.HasPrefix(last, TrailerKey) || !ownTrailer().MatchString(last) {
@@ -25,11 +46,12 @@ func WithoutTrailer(message string) string {
 	return strings.TrimRight(message[:at], "\n")
 }
 
-// DropTrailers removes every line that claims to be the trailer from a message that is being written.
+// DropTrailers removes each line that claims a number of rounds from a message that is being written.
 func DropTrailers(message string) string {
 	lines := strings.SplitAfter(message, "\n")
-	return strings.Join(slices.DeleteFunc(lines, func(line string) bool {
-		return len(line) >= len(TrailerKey) && strings.EqualFold(line[:len(TrailerKey)], TrailerKey)
+	return lines[0] + strings.Join(slices.DeleteFunc(lines[1:], func(line string) bool {
+		rest, keyed := strings.CutPrefix(strings.ToLower(line), strings.ToLower(TrailerKey))
+		return keyed && strings.IndexAny(strings.TrimSpace(rest), "0123456789") == 0
 	}), "")
 }
 

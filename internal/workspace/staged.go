@@ -41,6 +41,7 @@ func (w *Workspace) snapshot(ctx context.Context, ask Ask, p *record.Proposal) e
 		parents = head.Parents
 		fallthrough
 	case ask.Staged:
+		p.Branch = w.Repo.WorkingBranch()
 		if message, err = w.stagedMessage(ctx, ask); err != nil {
 			return err
 		}
@@ -77,12 +78,8 @@ func (w *Workspace) PreparedMessage(ctx context.Context, amend bool) (string, er
 }
 
 // AsksForCommitGate reports whether the checkout's own copy of the policy would hold commits.
-func AsksForCommitGate(ctx context.Context, dir string) bool {
-	repo, err := git.Open(ctx, dir)
-	if err != nil {
-		return false
-	}
-	text, _ := os.ReadFile(filepath.Join(repo.Root, policy.File))
+func AsksForCommitGate(root string) bool {
+	text, _ := os.ReadFile(filepath.Join(root, policy.File))
 	p, err := policy.Parse(text)
 	return err == nil && p.Gate.Commit && p.Mode == policy.Enforce
 }
@@ -90,19 +87,22 @@ func AsksForCommitGate(ctx context.Context, dir string) bool {
 // Attempt returns the last commit that was tried from where HEAD stands and has not been made, or nil.
 // The index need not hold it, as after a refused git commit -a.
 func (w *Workspace) Attempt(ctx context.Context) (*record.Candidate, error) {
+	branch := w.Repo.WorkingBranch()
+	last, err := w.Reports().Latest(ctx, func(c *record.Candidate) bool { return c.Proposal.Branch == branch })
+	// A commit, an amend and a reset all end the attempts before them.
+	if last == nil || !last.Proposal.Staged || last.Proposal.Committed || last.At.Before(w.Repo.HeadMoved()) {
+		return nil, err
+	}
 	head, err := w.Store.Commit(ctx, w.Repo.Head)
 	if err != nil {
 		return nil, err
 	}
-	last, err := w.Reports().Latest(ctx, func(c *record.Candidate) bool { return c.Proposal.Branch == w.Repo.Branch })
-	if last == nil || !last.Proposal.Staged || last.Proposal.Committed {
+	tried, err := w.Store.Commit(ctx, last.Head)
+	if err != nil || (!slices.Contains(tried.Parents, w.Repo.Head) && !slices.Equal(tried.Parents, head.Parents)) {
 		return nil, err
 	}
-	tried, err := w.Store.Commit(ctx, last.Head)
-	follows := slices.Contains(tried.Parents, w.Repo.Head) || (w.Repo.Head == "" && len(tried.Parents) == 0)
-	amends := slices.Equal(tried.Parents, head.Parents) && (tried.Tree != head.Tree || last.Message != record.WithoutTrailer(head.Message))
-	if err != nil || (!follows && !amends) {
-		return nil, err
+	if tried.Tree == head.Tree && last.Message == record.Reviewed(head.Message) {
+		return nil, nil
 	}
 	return last, nil
 }
