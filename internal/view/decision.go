@@ -62,6 +62,10 @@ func (p *Page) headline(d gate.Decision, landed bool) {
 	if d.Candidate == "" {
 		what = fmt.Sprintf("%s for %s", Count(len(d.Change.Files), "changed file"), target)
 	}
+	// With mode: off the files are not read, and only a landing's checks hold.
+	if d.Candidate == "" && len(d.Change.Files) == 0 {
+		what = "the change for " + target
+	}
 	switch {
 	case landed:
 		p.Line("%s: %s; it was %s", p.Paint(Strong, "landed"), what, d.State)

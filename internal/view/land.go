@@ -44,7 +44,11 @@ type Work struct {
 }
 
 // Work returns a display that must be ended before anything else is printed.
-func (p *Page) Work() *Work { return &Work{wait: p.Wait()} }
+func (p *Page) Work() *Work { return &Work{wait: p.landingWait()} }
+
+func (p *Page) landingWait() *Wait {
+	return &Wait{page: p, interrupt: "stops the landing, not the review"}
+}
 
 // Say prints a step.
 func (w *Work) Say(text string) {
@@ -62,7 +66,7 @@ func (w *Work) Watch(progress desk.Progress) {
 		w.wait.End()
 	}
 	if w.assignment != progress.Assignment.ID {
-		w.wait, w.assignment = w.wait.page.Wait(), progress.Assignment.ID
+		w.wait, w.assignment = w.wait.page.landingWait(), progress.Assignment.ID
 	}
 	w.wait.Watch(progress)
 }

@@ -16,10 +16,12 @@ type Wait struct {
 	claim    string
 	failures int
 	drawn    bool
+	// interrupt says what Ctrl-C does.
+	interrupt string
 }
 
 // Wait returns a display that must be ended before anything else is printed.
-func (p *Page) Wait() *Wait { return &Wait{page: p} }
+func (p *Page) Wait() *Wait { return &Wait{page: p, interrupt: "stops only the wait"} }
 
 // Watch updates the display.
 func (w *Wait) Watch(progress desk.Progress) {
@@ -49,7 +51,7 @@ func (w *Wait) Watch(progress desk.Progress) {
 	if claim.Parts > 1 {
 		text += fmt.Sprintf(", part %d of %d", min(progress.Answered+1, claim.Parts), claim.Parts)
 	}
-	text += fmt.Sprintf(", %s (Ctrl-C stops only the wait)", time.Since(claim.At).Truncate(time.Second))
+	text += fmt.Sprintf(", %s (Ctrl-C %s)", time.Since(claim.At).Truncate(time.Second), w.interrupt)
 	fmt.Fprint(w.page.screen, "\r"+ansi.Truncate(Inline(text), w.page.width-1, "")+ansi.EraseLineRight)
 	w.drawn = true
 }
