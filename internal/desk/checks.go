@@ -11,7 +11,7 @@ import (
 // Landing is a composition of branches that is about to be pushed.
 type Landing struct {
 	Whole record.Proposal `json:"whole"`
-	// Steps has one entry for each branch, if there are several.
+	// Steps has one entry for each branch, if there are several or the one has Written.
 	Steps []Step `json:"steps,omitempty"`
 	// Checks is the id of the run of the checks that it rests on.
 	Checks string `json:"checks,omitempty"`
@@ -21,6 +21,8 @@ type Landing struct {
 type Step struct {
 	Name     string          `json:"name"`
 	Proposal record.Proposal `json:"proposal"`
+	// Written is the branch as its author has it, if it builds on a submitted change that Proposal's merge hides.
+	Written *record.Proposal `json:"written,omitempty"`
 }
 
 // checksKey is a stored format: runs are found by it.
@@ -96,7 +98,15 @@ func (d *Desk) weighLanding(ctx context.Context, l Landing, decide func(context.
 		if err != nil {
 			return none, err
 		}
-		facts.Steps = append(facts.Steps, gate.Step{Branch: step.Name, Decision: decision})
+		weighed := gate.Step{Branch: step.Name, Decision: decision}
+		if step.Written != nil {
+			written, err := decide(ctx, *step.Written)
+			if err != nil {
+				return none, err
+			}
+			weighed.Written = &written
+		}
+		facts.Steps = append(facts.Steps, weighed)
 	}
 	if facts.Whole, err = decide(ctx, l.Whole); err != nil {
 		return none, err

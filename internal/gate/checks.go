@@ -34,6 +34,8 @@ type Landing struct {
 type Step struct {
 	Branch   string
 	Decision Decision
+	// Written is the decision on a stacked branch before its merge. A hold on any of its links holds the step.
+	Written *Decision
 }
 
 // Commands returns the digest of what the checks run. Their names are no part of it.
@@ -84,6 +86,9 @@ func (l Landing) reviewed() Decision {
 	d, held := l.Whole, false
 	for _, step := range l.Steps {
 		s := step.Decision
+		if step.Written != nil && step.Written.State == Held {
+			s = *step.Written
+		}
 		if s.State == Paused && d.State != Held && d.State != Paused {
 			d.State, d.Lifted = Paused, s.Lifted
 		}

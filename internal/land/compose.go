@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"seconder/internal/desk"
+	"seconder/internal/gate"
 	"seconder/internal/record"
 	"seconder/internal/workspace"
 )
@@ -63,7 +64,7 @@ func resolve(ctx context.Context, w *workspace.Workspace, names []string) ([]bra
 func (l *lander) compose(ctx context.Context, tip string) (*composition, error) {
 	c, at := &composition{tip: tip}, tip
 	for _, b := range l.branches {
-		onto := strings.Join(append([]string{l.targetName()}, c.branches...), " with ")
+		onto := l.onto(b, c.branches)
 		next, err := l.add(ctx, at, onto, b)
 		if err != nil {
 			return nil, err
@@ -75,6 +76,9 @@ func (l *lander) compose(ctx context.Context, tip string) (*composition, error) 
 		if at != tip {
 			step.Proposal.Start = at
 		}
+		if next != b.head {
+			step.Written = &record.Proposal{Head: b.head, Branch: b.ref}
+		}
 		c.Steps, c.branches, at = append(c.Steps, step), append(c.branches, b.name), next
 	}
 	var err error
@@ -82,13 +86,58 @@ func (l *lander) compose(ctx context.Context, tip string) (*composition, error) 
 		return nil, err
 	}
 	for i := range c.Steps {
-		p := &c.Steps[i].Proposal
-		p.Target, p.Tip, p.Trunk = c.Whole.Target, c.Whole.Tip, c.Whole.Trunk
+		step := &c.Steps[i]
+		for _, p := range []*record.Proposal{&step.Proposal, step.Written} {
+			if p != nil {
+				p.Target, p.Tip, p.Trunk = c.Whole.Target, c.Whole.Tip, c.Whole.Trunk
+			}
+		}
+		if hides, err := l.mergeHides(ctx, *step); err != nil {
+			return nil, err
+		} else if !hides {
+			step.Written = nil
+		}
 	}
 	if len(c.Steps) == 1 {
-		c.Whole, c.Steps = c.Steps[0].Proposal, nil
+		if c.Whole = c.Steps[0].Proposal; c.Steps[0].Written == nil {
+			c.Steps = nil
+		}
 	}
 	return c, nil
+}
+
+// mergeHides reports whether the branch builds on an earlier change. Its merge is one link, in which
+// the gate would see neither that change nor what holds it.
+func (l *lander) mergeHides(ctx context.Context, step desk.Step) (bool, error) {
+	if step.Written == nil {
+		return false, nil
+	}
+	written, err := l.w.Desk.Decide(ctx, *step.Written)
+	if err != nil || len(written.Plan.Before) > 0 {
+		return true, err
+	}
+	merged, err := l.w.Desk.Decide(ctx, step.Proposal)
+	seen := recordsOf(merged)
+	return slices.ContainsFunc(recordsOf(written), func(id string) bool { return !slices.Contains(seen, id) }), err
+}
+
+func recordsOf(d gate.Decision) (ids []string) {
+	for _, r := range d.Reviews {
+		ids = append(ids, r.ID)
+	}
+	for _, e := range d.Exceptions {
+		ids = append(ids, e.ID)
+	}
+	return ids
+}
+
+// onto names what the next branch is put on.
+func (l *lander) onto(b branch, before []string) string {
+	target := l.targetName()
+	if b.name == target {
+		target = l.trackingName()
+	}
+	return strings.Join(append([]string{target}, before...), " with ")
 }
 
 // add returns the commit that holds both at and the branch, which is at if the branch brings nothing.
@@ -140,7 +189,7 @@ func (l *lander) conflict(b branch, onto string, paths []string) error {
 		fmt.Fprintf(&files, "\n  and %d more", len(paths)-shown)
 	}
 	cure := "rebase it"
-	if onto != l.targetName() {
+	if onto != l.onto(b, nil) {
 		cure = "land the others without it, and then rebase it"
 	}
 	return fmt.Errorf("%s conflicts with %s, so nothing landed%s\n%s: %s", b.name, onto, files.String(), cure,

@@ -144,7 +144,7 @@ func (l *lander) examine(ctx context.Context, c *composition) (run checked, err 
 func (l *lander) review(ctx context.Context, c *composition) error {
 	var states []gate.State
 	for _, step := range c.Steps {
-		state, err := l.reviewOne(ctx, step.Proposal)
+		state, err := l.reviewStep(ctx, step)
 		if err != nil {
 			return err
 		}
@@ -155,6 +155,16 @@ func (l *lander) review(ctx context.Context, c *composition) error {
 	}
 	_, err := l.reviewOne(ctx, c.Whole)
 	return err
+}
+
+// reviewStep starts with a stacked branch as it is written, so that only what follows its approved part is read.
+func (l *lander) reviewStep(ctx context.Context, step desk.Step) (gate.State, error) {
+	if step.Written != nil {
+		if state, err := l.reviewOne(ctx, *step.Written); err != nil || state == gate.Held {
+			return state, err
+		}
+	}
+	return l.reviewOne(ctx, step.Proposal)
 }
 
 func (l *lander) reviewOne(ctx context.Context, p record.Proposal) (gate.State, error) {
