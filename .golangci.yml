@@ -55,6 +55,7 @@ linters:
             - seconder/internal/review$
             - seconder/internal/patch$
             - seconder/internal/council$
+            - seconder/internal/council/outbound$
           deny:
             - {pkg: seconder/, desc: a pure package imports no other layer}
             - {pkg: os, desc: a pure package does no I/O}
