@@ -40,7 +40,7 @@ func (a *app) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Guard this repository's main branch",
-		Long: "Records the target, and installs the pre-push and post-commit hooks beside any that are there.\n" +
+		Long: "Records the target, and installs the pre-push, commit-msg and post-commit hooks beside any that are there.\n" +
 			"It writes nothing in the working tree, and can be run again to repair the hooks.\n\n" +
 			"With --agent it also adds the MCP server, a few lines of instructions and a before-tool hook to that CLI's settings.",
 		Args: takes(0, 0),

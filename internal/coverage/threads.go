@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"seconder/internal/git"
 	"seconder/internal/patch"
 	"seconder/internal/record"
 	"seconder/internal/review"
@@ -12,6 +13,10 @@ import (
 
 // continues reports whether the change is more of the candidate's piece of work.
 func (g *gatherer) continues(c *record.Candidate) bool {
+	// A merge can bring a submitted commit in where no link begins.
+	if !g.Proposal.Staged && slices.ContainsFunc(g.Change.Commits, func(commit git.Commit) bool { return commit.ID == c.Head }) {
+		return true
+	}
 	sharesPath := slices.ContainsFunc(g.Change.Touched(), func(path string) bool {
 		return touches(c.Span, path) || (c.Onto != nil && touches(*c.Onto, path))
 	})

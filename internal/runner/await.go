@@ -29,6 +29,14 @@ const queueGrace = 10 * time.Second
 // Await waits until the assignment is closed, a standing reviewer's time is up, or stop fires. The review
 // goes on either way. It starts a runner when one is needed. watch sees the progress several times a second.
 func (r Runner) Await(ctx context.Context, assignment string, stop <-chan time.Time, watch func(desk.Progress)) error {
+	err := r.await(ctx, assignment, stop, watch)
+	if err != nil && ctx.Err() != nil {
+		return ErrInterrupted
+	}
+	return err
+}
+
+func (r Runner) await(ctx context.Context, assignment string, stop <-chan time.Time, watch func(desk.Progress)) error {
 	const starts = 4
 	var ended <-chan error
 	var routed int64

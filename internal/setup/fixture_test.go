@@ -13,11 +13,11 @@ import (
 	"seconder/internal/setup"
 )
 
-// standIn takes seconder's place. It logs each call, and refuses until the file "admit" exists.
+// standIn takes seconder's place. It logs each call, and refuses a push until the file "admit" exists.
 const standIn = `#!/bin/sh
 echo "seconder $*" >>"$HOME/log"
 [ "$2" != pre-push ] || sed 's/^/seconder read /' >>"$HOME/log"
-[ -e "$HOME/admit" ]
+[ "$2" = commit-msg ] || [ -e "$HOME/admit" ]
 `
 
 // usersHook logs its name, arguments and input, and refuses while the file "veto" exists.
@@ -162,7 +162,7 @@ func (f fixture) gated(theirs ...string) {
 	if out, err := f.try("git push origin HEAD:main"); err == nil {
 		f.Fatalf("the push was not refused:\n%s", out)
 	}
-	lines := []string{"seconder hook post-commit", "seconder hook pre-push origin " + remote, "seconder read " + input}
+	lines := []string{"seconder hook commit-msg", "seconder hook post-commit", "seconder hook pre-push origin " + remote, "seconder read " + input}
 	for _, name := range theirs {
 		if lines = append(lines, "user "+name); name == "pre-push" {
 			lines = append(lines, "user read "+input)
