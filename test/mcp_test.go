@@ -57,8 +57,8 @@ func TestMCPServesTheSDKsClient(t *testing.T) {
 			Properties map[string]struct{ Type, Description string }
 		}
 		text, _ := json.Marshal(tool.InputSchema)
-		if err := json.Unmarshal(text, &schema); err != nil || !slices.Contains(schema.Required, "checkout") || tool.OutputSchema == nil {
-			t.Errorf("%s must require checkout, give each argument one type, and have a typed result: %v, %s", tool.Name, err, text)
+		if err := json.Unmarshal(text, &schema); err != nil || slices.Contains(schema.Required, "checkout") == (tool.Name == "lane_council") || tool.OutputSchema == nil {
+			t.Errorf("%s must require checkout unless it is the council, give each argument one type, and have a typed result: %v, %s", tool.Name, err, text)
 		}
 		for name, argument := range schema.Properties {
 			if argument.Description == "" || !strings.Contains(string(manual), "`"+name+"`") {
@@ -70,7 +70,7 @@ func TestMCPServesTheSDKsClient(t *testing.T) {
 		}
 	}
 	want := map[string]bool{"submit_for_review": false, "review_status": true, "review_inbox": false, "review_candidate": true,
-		"review_verdict": false, "dispose_finding": false, "waive_review": false}
+		"review_verdict": false, "dispose_finding": false, "waive_review": false, "lane_council": true}
 	if !reflect.DeepEqual(readOnly, want) {
 		t.Errorf("the tools, by whether they only read, are %v", readOnly)
 	}

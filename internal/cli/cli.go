@@ -93,6 +93,7 @@ func (a *app) root() *cobra.Command {
 	}
 	group("Start here:", a.initCommand(), a.reviewCommand(), a.statusCommand(), a.inboxCommand(), a.pauseCommand(), a.doctorCommand())
 	group("Land with checks:", a.landCommand())
+	group("Before work is handed out:", a.councilCommand())
 	group("Read the record:", a.showCommand(), a.logCommand(), a.evidenceCommand(), a.auditCommand())
 	group("Answer a finding:", a.disposeCommand(), a.defectCommand())
 	group("For a standing reviewer:", a.seatCommand(), a.verdictCommand())

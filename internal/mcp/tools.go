@@ -1,11 +1,13 @@
 package mcp
 
 import (
+	"encoding/json"
 	"reflect"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"seconder/internal/council"
 	"seconder/internal/record"
 )
 
@@ -57,6 +59,15 @@ func addTools(s *sdk.Server) {
 		Description: "Admit another agent's change without an approval. Only for a seat that a person has made a lead, and never for its own change. " +
 			"The waiver goes on the record and is announced. It lifts nothing that calls for a person's judgement, such as high risk.",
 	})
+	addCouncil(s, &sdk.Tool{
+		Name: "lane_council", Title: "Check a plan of lanes", Annotations: reads,
+		Description: "Call this before creating two or more lanes of parallel work. It finds duplicate objectives, overlapping write scopes, " +
+			"and wording that asks for outbound action that a packet does not declare. Rewrite rejected lanes, sharpen held objectives, " +
+			"and ask the user once for all of the CSO's holds. A pass is never an approval. It needs no checkout. A packet is " +
+			`{"lane": id, "work": {"objective", "criteria": [...], "writeScope": [paths], "base", "branch"}, "reporting": {"evidence": [...], "onBlocked"}}. ` +
+			`It declares what the user allowed in "authority": {"push": true, "openPr": true, "outbound": [deploy, release, publish, send, destroy or pay]}. ` +
+			`Include each lane that is already running, with "address": {"threadId", "hostId"}.`,
+	})
 }
 
 // inputSchema infers a tool's schema, with the words that a field can take.
@@ -66,6 +77,8 @@ func inputSchema[In any]() *jsonschema.Schema {
 		reflect.TypeFor[record.Outcome]():  oneOf("approve", "changes", "bandage", "unsure"),
 		reflect.TypeFor[record.Risk]():     oneOf("low", "med", "high"),
 		reflect.TypeFor[record.Severity](): oneOf("blocking", "note"),
+		reflect.TypeFor[council.Mode]():    oneOf("dispatch", "pending", "bound"),
+		reflect.TypeFor[json.RawMessage](): {Type: "object"},
 	}})
 	if err != nil {
 		panic(err) // Only a mistake in this package's types can cause it, as with the SDK's own inference.

@@ -1,0 +1,136 @@
+// Package council reads a plan for parallel work, in the format of codexclaw's lane packets, and finds the
+// duplicate and the outbound work in it. The same bytes always give the same result.
+package council
+
+import (
+	"fmt"
+	"slices"
+)
+
+// The limits of a plan. A caller need read only one byte more than MaxBytes.
+const (
+	MaxBytes = 8 << 20
+	MaxLanes = 10_000
+)
+
+// Mode says how far the creation of a lane has come.
+type Mode string
+
+// The modes. Only a lane that is yet to be dispatched is judged.
+const (
+	Dispatch Mode = "dispatch"
+	Pending  Mode = "pending"
+	Bound    Mode = "bound"
+)
+
+func (m Mode) known() bool { return slices.Contains([]Mode{Dispatch, Pending, Bound}, m) }
+
+// Options are the caller's choices.
+type Options struct {
+	// Mode, if set, is the mode of every lane.
+	Mode         Mode
+	ValidateOnly bool
+}
+
+// Result is the JSON envelope. OK says only that the plan is valid; Council says what to do with it.
+type Result struct {
+	OK     bool     `json:"ok"`
+	Errors []string `json:"errors"`
+	// Packet is set for a single packet, and Lanes for a set.
+	*Packet
+	Lanes    *int     `json:"lanes,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+	Council  *Council `json:"council,omitempty"`
+}
+
+// Packet is what the envelope says of a plan that is a single packet.
+type Packet struct {
+	// Resolved is nil if the packet has errors.
+	Resolved *Resolved `json:"resolved"`
+}
+
+// Resolved is a lane's mode and authority, with the defaults filled in.
+type Resolved struct {
+	Lane        string  `json:"lane"`
+	Mode        Mode    `json:"mode"`
+	Loop        bool    `json:"loop"`
+	Push        bool    `json:"push"`
+	OpenPR      bool    `json:"openPr"`
+	Merge       bool    `json:"merge"`
+	MergeTarget *string `json:"mergeTarget"`
+}
+
+// Check validates a packet or a set, and has the council judge a valid one.
+// An error means that it could not be read as a plan at all.
+func Check(data []byte, o Options) (Result, error) {
+	if o.Mode != "" && !o.Mode.known() {
+		return Result{}, fmt.Errorf("%s is not a mode; give dispatch, pending or bound", quote(string(o.Mode)))
+	}
+	document, err := parse(data)
+	if err != nil {
+		return Result{}, err
+	}
+	var (
+		r     Result
+		lanes []lane
+		errs  problems
+	)
+	if members := document.object().get("lanes"); members.isArray() {
+		packets := []value{}
+		for _, packet := range members.elements() {
+			if packets = append(packets, packet); len(packets) > MaxLanes {
+				return Result{}, fmt.Errorf("the plan has more than %d lanes; split it", MaxLanes)
+			}
+		}
+		r.Lanes, lanes = new(len(packets)), readSet(packets, o.Mode, &errs)
+		if len(packets) == 0 {
+			r.Warnings = []string{"lanes is empty, so nothing was checked"}
+		}
+	} else {
+		r.Packet = &Packet{}
+		if l, valid := readPacket(document, o.Mode, &errs); valid {
+			lanes, r.Resolved = []lane{l}, &l.Resolved
+		} else if members != nil {
+			errs.add("lanes is %s and not an array, so this was read as one packet", members.kind())
+		}
+	}
+	r.OK, r.Errors = errs.count == 0, errs.list()
+	if r.OK && !o.ValidateOnly {
+		r.Council = convene(lanes)
+	}
+	return r, nil
+}
+
+// maxErrors keeps the result small when every lane collides with every other.
+const maxErrors = 100
+
+// problems collects a plan's errors.
+type problems struct {
+	prefix string
+	first  []string
+	count  int
+}
+
+func (p *problems) add(format string, args ...any) {
+	if p.count++; !p.full() {
+		p.first = append(p.first, p.prefix+fmt.Sprintf(format, args...))
+	}
+}
+
+func (p *problems) full() bool { return p.count > maxErrors }
+
+func (p *problems) list() []string {
+	if p.full() {
+		return append(p.first, fmt.Sprintf("there are more errors than these %d; mend them and check again", maxErrors))
+	}
+	return append([]string{}, p.first...)
+}
+
+// quote shows the start of a user's text.
+func quote(text string) string {
+	const longest = 120
+	if start := fmt.Sprintf("%.*s", longest, text); start != text {
+		text = start + "…"
+	}
+	return fmt.Sprintf("%q", text)
+}
