@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"testing"
@@ -100,6 +101,9 @@ func BenchmarkCouncil(b *testing.B) {
 			b.Run(fmt.Sprint(shape.name, "/", lanes), func(b *testing.B) {
 				plan := savePlan(b, planOf(lanes, func(n int) (string, string) { return shape.objective(n), fmt.Sprintf(shape.scope, n) }))
 				w, peak := world.New(b), 0.0
+				// On Linux a child's peak starts at its parent's, so this resets ours.
+				debug.FreeOSMemory()
+				_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 				for b.Loop() {
 					cmd := w.Process().In(w.Root).Command("seconder", "council", "--json", plan)
 					out, _ := cmd.Output()

@@ -121,6 +121,16 @@ func TestCrossChecks(t *testing.T) {
 	}
 }
 
+func TestAWideFolderKeepsEveryClaim(t *testing.T) {
+	var files []string
+	for i := range 90 {
+		files = append(files, fmt.Sprint("src/", i))
+	}
+	if r := check(t, set(scoped("a", files...), scoped("b", files...), scoped("c", "src/90"))); len(r.Errors) != len(files) {
+		t.Errorf("want an overlap for each file, got %q", r.Errors)
+	}
+}
+
 func TestLimits(t *testing.T) {
 	colliding := make([]string, MaxLanes)
 	for i := range colliding {

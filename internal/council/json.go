@@ -46,7 +46,7 @@ func parse(data []byte) (value, error) {
 		if strings.HasPrefix(broken.Error(), "unexpected end") {
 			at = len(bytes.TrimRight(data, " \t\r\n"))
 		}
-		return nil, fmt.Errorf("%s: %w; the plan must be one JSON value, with no comments or trailing commas", position(data, at), err)
+		return nil, fmt.Errorf("%s: %w; the plan must be one JSON value, with no comment, code fence or trailing comma", position(data, at), err)
 	}
 	return value(document), err
 }

@@ -74,51 +74,56 @@ type claim struct{ lane, scope int }
 
 // scopeTree holds claims by their names, so that a search visits only those that it could overlap.
 type scopeTree struct {
-	name        name
-	claims      []claim
+	name   name
+	claims []claim
+	below  *branches
+}
+
+// branches are apart from their node because most nodes have none.
+type branches struct {
 	plain, wild []*scopeTree
-	byName      map[name]*scopeTree
+	// byHead finds the plain ones, once they are too many to look through.
+	byHead map[string]*scopeTree
 }
 
 func (t *scopeTree) add(names []name, c claim) {
 	for _, n := range names {
-		child := t.child(n)
+		if t.below == nil {
+			t.below = &branches{}
+		}
+		child := t.below.find(n)
 		if child == nil {
 			child = &scopeTree{name: n}
-			t.adopt(child)
+			t.below.adopt(child)
 		}
 		t = child
 	}
 	t.claims = append(t.claims, c)
 }
 
-// fewChildren are searched without a map, which would be most of the tree's memory.
-const fewChildren = 8
-
-func (t *scopeTree) adopt(child *scopeTree) {
+func (b *branches) adopt(child *scopeTree) {
+	const few = 64
 	if child.name.wild {
-		t.wild = append(t.wild, child)
-	} else {
-		t.plain = append(t.plain, child)
-	}
-	if t.byName != nil {
-		t.byName[child.name] = child
-	} else if len(t.plain)+len(t.wild) > fewChildren {
-		t.byName = map[name]*scopeTree{}
-		for _, c := range slices.Concat(t.plain, t.wild) {
-			t.byName[c.name] = c
+		b.wild = append(b.wild, child)
+	} else if b.plain = append(b.plain, child); len(b.plain) > few {
+		if b.byHead == nil {
+			b.byHead = map[string]*scopeTree{}
+		}
+		for _, c := range b.plain[len(b.byHead):] {
+			b.byHead[c.name.head] = c
 		}
 	}
 }
 
-func (t *scopeTree) child(n name) *scopeTree {
-	if t.byName != nil {
-		return t.byName[n]
+func (b *branches) find(n name) *scopeTree {
+	children := b.plain
+	if n.wild {
+		children = b.wild
+	} else if b.byHead != nil {
+		return b.byHead[n.head]
 	}
-	for _, c := range slices.Concat(t.plain, t.wild) {
-		if c.name == n {
-			return c
-		}
+	if i := slices.IndexFunc(children, func(c *scopeTree) bool { return c.name == n }); i >= 0 {
+		return children[i]
 	}
 	return nil
 }
@@ -129,6 +134,9 @@ func (t *scopeTree) overlapping(names []name, yield func(claim) bool) bool {
 		if !yield(c) {
 			return false
 		}
+	}
+	if t.below == nil {
+		return true
 	}
 	next, rest := name{wild: true}, names
 	if len(names) > 0 {
@@ -143,8 +151,8 @@ func (t *scopeTree) overlapping(names []name, yield func(claim) bool) bool {
 		return true
 	}
 	if next.wild {
-		return visit(t.plain) && visit(t.wild)
+		return visit(t.below.plain) && visit(t.below.wild)
 	}
-	same := t.child(next)
-	return (same == nil || same.overlapping(rest, yield)) && visit(t.wild)
+	same := t.below.find(next)
+	return (same == nil || same.overlapping(rest, yield)) && visit(t.below.wild)
 }

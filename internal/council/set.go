@@ -48,6 +48,7 @@ func readSet(packets []value, option Mode, errs *problems) []lane {
 		}
 		for i, s := range l.scopes {
 			claimed.add(s.names, claim{len(lanes), i})
+			l.scopes[i].names = nil // The tree has them now, and they are most of a large plan's memory.
 		}
 		byID[l.Lane], byBranch[l.branch] = len(lanes), append(byBranch[l.branch], len(lanes))
 		lanes = append(lanes, l)

@@ -77,14 +77,15 @@ func convene(lanes []lane) *Council {
 			continue
 		}
 		v := Verdict{Lane: l.Lane, Stances: append([]Stance{ceo(l), reviews[i], qa(l)}, cso(l)...)}
-		switch objections := v.Objections(); {
+		objections := v.Objections()
+		for _, s := range objections {
+			escalated[s.Role] = escalated[s.Role] || s.Vote == Escalate
+		}
+		switch {
 		case slices.ContainsFunc(objections, func(s Stance) bool { return s.Vote == Cut }):
 			v.Decision, c.Reject = Reject, append(c.Reject, l.Lane)
 		case len(objections) > 0:
 			v.Decision, c.Hold = Hold, append(c.Hold, l.Lane)
-			for _, s := range objections {
-				escalated[s.Role] = true
-			}
 		default:
 			v.Decision, c.Pass = Pass, append(c.Pass, l.Lane)
 		}
