@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -32,6 +33,8 @@ func (a *app) councilCommand() *cobra.Command {
 			if err != nil {
 				return a.refusePlan(fmt.Errorf("%w; give the plan's file, or - for stdin", err))
 			}
+			// Left alone, the collector lets the largest plans take twice the memory that they need.
+			debug.SetMemoryLimit(150 << 20)
 			result, err := council.Check(plan, options)
 			if err != nil {
 				return a.refusePlan(err)
