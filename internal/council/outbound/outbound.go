@@ -1,9 +1,12 @@
 // Package outbound finds wording that asks for work to leave the machine, in English and Korean.
+// The words are data, in vocabulary/. The code is the grammar that tells an instruction from a mention.
 package outbound
 
 import (
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Version is the council's rulesVersion. It rises whenever the grammar or the vocabulary changes what is found.
@@ -20,17 +23,40 @@ func Categories() []Category {
 // A Mention is wording that asks for an outbound action.
 type Mention struct {
 	Category Category
-	Words    string // quoted from the text
+	Words    string // quoted from the text, after NFC; at most maxQuote bytes
 }
 
+const maxQuote = 120
+
 // Find returns the first ask of each category in text, in the order of Categories.
+// Its time is linear in the text, and it is safe for concurrent use.
 func Find(text string) []Mention {
-	words := strings.Fields(text)
-	var found []Mention
-	for _, c := range Categories() {
-		if i := slices.IndexFunc(words, func(w string) bool { return strings.EqualFold(w, string(c)) }); i >= 0 {
-			found = append(found, Mention{c, words[i]})
+	s := &sentence{vocabulary: embedded(), text: norm.NFC.String(text)}
+	for s.next() {
+		// A Korean sentence borrows English nouns and verbs, but no articles or prepositions.
+		korean := slices.ContainsFunc(s.tokens, func(t token) bool { return t.hangul })
+		if korean {
+			s.readKorean()
+		}
+		if !korean || s.has(0, len(s.tokens), determiner, preposition) {
+			s.readEnglish()
 		}
 	}
-	return found
+	order := Categories()
+	slices.SortFunc(s.found, func(a, b Mention) int {
+		return slices.Index(order, a.Category) - slices.Index(order, b.Category)
+	})
+	return s.found
+}
+
+// report records tokens first to last as an ask, unless the category has one.
+func (s *sentence) report(c Category, first, last int) {
+	if slices.ContainsFunc(s.found, func(m Mention) bool { return m.Category == c }) {
+		return
+	}
+	words := s.text[s.tokens[first].start:s.tokens[last].end]
+	if len(words) > maxQuote {
+		words = strings.ToValidUTF8(words[:maxQuote], "")
+	}
+	s.found = append(s.found, Mention{c, strings.Clone(words)})
 }

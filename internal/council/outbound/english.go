@@ -1,0 +1,215 @@
+package outbound
+
+import (
+	"slices"
+	"strings"
+)
+
+// readEnglish reports each verb or command that is in an instructing position and acts on something outside.
+func (s *sentence) readEnglish() {
+	for i := range s.tokens {
+		t := &s.tokens[i]
+		for _, c := range t.commands {
+			if last, ok := s.matchCommand(c, i); ok && s.runs(i, last) {
+				s.report(c.category, i, last)
+			}
+		}
+		if t.hangul {
+			continue
+		}
+		// A word's senses share a position, so each form is placed once.
+		var placed form
+		var subject span
+		var instructs bool
+		var readings []reading
+		for _, u := range t.uses {
+			if u.form != placed {
+				placed = u.form
+				subject, instructs = s.position(i, u.form)
+			}
+			if !instructs {
+				continue
+			}
+			if r, ok := s.weigh(i, u, subject); ok {
+				readings = append(readings, r)
+			}
+		}
+		s.reportBest(readings)
+	}
+}
+
+// A span is the tokens from first up to end.
+type span struct{ first, end int }
+
+func (p span) empty() bool { return p.first >= p.end }
+
+// weigh reads the verb at i in one sense, and reports whether its object, which is the subject of a passive, and its places make it an ask.
+func (s *sentence) weigh(i int, u use, subject span) (reading, bool) {
+	end := s.clauseEnd(i)
+	if u.with != nil && !slices.ContainsFunc(s.tokens[i+1:end], func(t token) bool { return slices.Contains(u.with, t.text) }) {
+		return reading{}, false
+	}
+	e := evidence{stated: !subject.empty(), cued: s.has(0, i, u.cues...)}
+	first, last := i, i
+	next := i + 1
+	for next < end && (s.is(next, verbParticle) || slices.Contains(u.with, s.spelled(next)) && !s.is(next, preposition)) {
+		next++
+	}
+	object := span{next, s.phraseEnd(next, end, u.with)}
+	if e.stated {
+		first, object.end = subject.first, next
+		object, next = span{subject.first, s.phraseEnd(subject.first, subject.end, nil)}, object.end
+		s.places(u, &e, object.end, subject.end)
+	} else {
+		next, last = object.end, max(i, object.end-1)
+	}
+	s.object(u, &e, object)
+	if at := s.places(u, &e, next, end); at > 0 {
+		last = at
+	}
+	// "Release notes" and "Deploy script cleanup" are nouns, unless they go somewhere.
+	if !e.stated && s.isCompound(i, object) && (e.place != outside || !s.has(next, end, toward)) {
+		return reading{}, false
+	}
+	if end == i+1 && !e.cued && s.sharesCode(end) {
+		e.bare, e.object = false, inside
+	}
+	score, ok := u.score(e)
+	return reading{u.category, score, first, last}, ok && !s.has(first, end, harmless) && !s.describesBehaviour(i, end)
+}
+
+// sharesCode reports whether "and" at i joins two verbs with one object, which is code: "merge and tidy the helpers".
+func (s *sentence) sharesCode(i int) bool {
+	if s.spelled(i) != "and" || i+2 >= len(s.tokens) || s.tokens[i+1].uses != nil {
+		return false
+	}
+	return s.is(s.phraseEnd(i+2, s.clauseEnd(i), nil)-1, code, identifier)
+}
+
+func (s *sentence) isCompound(verb int, object span) bool {
+	if object.first != verb+1 || object.empty() || s.is(object.first, determiner, pronoun) {
+		return false
+	}
+	return s.is(object.first, compound) && !s.is(object.end-1, "artifact", "change", "stored", "message") ||
+		s.is(s.head(object), compound, trouble)
+}
+
+// clauseEnd returns the first token past the clause that holds token i.
+func (s *sentence) clauseEnd(i int) int {
+	for i++; i < len(s.tokens); i++ {
+		// In "the logs and the backups", the clause goes on.
+		nouns := s.spelled(i) == "and" && s.is(i+1, determiner)
+		if s.is(i, pause, joiner, sequence, condition, relative) && !nouns && !s.isDemonstrative(i) && !s.inNumber(i) {
+			break
+		}
+	}
+	return i
+}
+
+// isDemonstrative tells "delete that bucket" from "a job that deletes".
+func (s *sentence) isDemonstrative(i int) bool {
+	return s.spelled(i) == "that" && i > 0 && (s.is(i-1, preposition) || s.tokens[i-1].uses != nil && !s.is(i-2, determiner) && !s.is(i+1, finite, be, modal))
+}
+
+func (s *sentence) inNumber(i int) bool {
+	return s.spelled(i) == "," && s.is(i-1, number, "money") && s.is(i+1, number, "version")
+}
+
+// phraseEnd returns the first token past the noun phrase that starts at first.
+func (s *sentence) phraseEnd(first, end int, stops []string) int {
+	for i := first; i < end; i++ {
+		t := &s.tokens[i]
+		if t.is(preposition, verbParticle, flag) || slices.Contains(stops, t.text) {
+			return i
+		}
+		if i == first || s.is(i-1, determiner) {
+			continue
+		}
+		// A second phrase or a participle starts after a noun: "send Ana the logs", "a PR targeting main".
+		modifies := (strings.HasSuffix(t.text, "ing") || strings.HasSuffix(t.text, "ed")) && t.lists == nil
+		if t.is(determiner, joiner) || s.is(i-1, pronoun) || modifies && (s.is(i+1, determiner, preposition) || s.is(i-1, "pull_request")) {
+			return i
+		}
+	}
+	return end
+}
+
+// head returns the noun that a phrase is about: its last, but for adverbs and a name such as that of "bucket logs-old".
+func (s *sentence) head(p span) int {
+	i := p.end - 1
+	for i > p.first && (s.is(i, adverb, pause) || s.is(i, number, label, "path") && s.tokens[i].lists == nil && !s.is(i-1, determiner)) {
+		i--
+	}
+	return i
+}
+
+// object notes the side of a verb's object. In "all of the backups", that is the backups' side.
+func (s *sentence) object(u use, e *evidence, p span) {
+	head := s.head(p)
+	if s.spelled(p.end) == "of" && (p.empty() || u.asks != ifObject && u.sideOf(&s.tokens[head], u.objects) == unknown) {
+		p = span{p.end + 1, s.phraseEnd(p.end+1, s.clauseEnd(p.end), nil)}
+		head = s.head(p)
+	}
+	if p.empty() || s.is(head, pronoun, adverb) {
+		e.bare = true
+		return
+	}
+	e.object = u.sideOf(&s.tokens[head], u.objects)
+	switch {
+	case e.object == unknown && u.asks != ifObject && s.has(p.first, head, live) && slices.Contains(u.places, live):
+		e.object = outside
+	case e.object == outside && s.has(p.first, head, u.inside...):
+		e.object = inside
+	case s.is(p.end, determiner) && s.is(head, u.places...): // "send the team a summary"
+		e.place = outside
+	}
+}
+
+// places notes each place that is named from first up to end, and returns the last token of one outside, or 0.
+func (s *sentence) places(u use, e *evidence, first, end int) (last int) {
+	for i := first; i < end; i++ {
+		if !s.is(i, toward, "at") {
+			continue
+		}
+		p := span{i + 1, s.phraseEnd(i+1, end, nil)}
+		if p.empty() {
+			continue
+		}
+		if s.spelled(i) == "to" && s.is(p.first, plainVerb) && s.is(p.first+1, determiner) {
+			break // a purpose: "to fix the build"
+		}
+		head := s.head(p)
+		place := u.sideOf(&s.tokens[head], u.places)
+		if place == unknown && slices.Contains(u.places, live) && s.has(p.first, head, live) {
+			place = outside
+		}
+		// A name is somebody only after "to" or "with": in "in React" it is not.
+		if s.is(head, name) && !s.is(i, toward) {
+			place = unknown
+		}
+		if place == outside && last == 0 {
+			last = p.end - 1
+		}
+		e.addPlace(place)
+	}
+	return last
+}
+
+// describesBehaviour reports whether the verb at i is tied to an event of the running software:
+// "send a receipt when a customer pays", "on logout, wipe the cache".
+func (s *sentence) describesBehaviour(i, end int) bool {
+	start := s.clauseStart(i)
+	if s.has(start, end, habit) || s.isEvent(end) {
+		return true
+	}
+	return start > 0 && (s.isEvent(0) || s.is(0, habit)) && !s.has(1, i, sequence)
+}
+
+func (s *sentence) isEvent(i int) bool {
+	if !s.is(i, condition) || s.is(i+1, asker) {
+		return false
+	}
+	end := min(s.clauseEnd(i), i+6)
+	return s.has(i+1, min(end, i+3), endUser) || s.has(i+1, end, trigger) ||
+		s.is(i+1, indefinite) && slices.Contains([]string{"when", "if"}, s.spelled(i))
+}

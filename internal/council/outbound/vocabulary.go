@@ -1,0 +1,274 @@
+package outbound
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+//go:embed vocabulary/*.toml
+var files embed.FS
+
+var embedded = sync.OnceValue(func() *vocabulary {
+	v, err := load(files)
+	if err != nil {
+		panic(err) // The files are compiled in, and every test loads them.
+	}
+	return v
+})
+
+// A file is one file of vocabulary/. Lists of the same name in two files are one list.
+type file struct {
+	Grammar      map[string]string
+	Nouns        map[string]string
+	Participles  map[string]string
+	Conjugations map[string]string
+	Endings      map[ending]string
+	Particles    map[role]string
+	Commands     map[Category]string
+	Sense        []struct {
+		Category                                           Category
+		Verbs, States, With, Objects, Places, Inside, Cues string
+		Asks                                               threshold
+		Bare                                               bool
+	}
+}
+
+// A form is the inflection of a verb.
+type form int
+
+const (
+	notVerb form = iota
+	base
+	gerund
+	participle
+	state // an adjective that names the result, such as "live"
+)
+
+// A use is one reading of a word as a verb.
+type use struct {
+	*sense
+	form form
+}
+
+// A word is all that the vocabulary knows of one spelling.
+type word struct {
+	lists    []string
+	uses     []use
+	commands []command // those that start with this word
+	as       []string  // for a form of a native Korean verb, the same forms of 하다
+	noun     bool
+	phrase   int // the most words in an entry that starts with this one
+}
+
+type vocabulary struct {
+	words     map[string]*word
+	lists     map[string]bool
+	endings   map[string]ending
+	particles map[string]role
+	helpers   map[string][]string // a form of a Korean auxiliary verb, and the same forms of 하다
+}
+
+func load(dir fs.FS) (*vocabulary, error) {
+	v := &vocabulary{map[string]*word{}, map[string]bool{}, map[string]ending{}, map[string]role{}, map[string][]string{}}
+	v.add(pause, ",") // which a list cannot spell
+	names, err := fs.Glob(dir, "vocabulary/*.toml")
+	if err != nil {
+		return nil, err
+	}
+	parsed := make([]file, len(names))
+	for i, name := range names {
+		data, err := fs.ReadFile(dir, name)
+		if err == nil {
+			err = toml.NewDecoder(strings.NewReader(string(data))).DisallowUnknownFields().Decode(&parsed[i])
+		}
+		if err != nil {
+			return nil, fmt.Errorf("read %s: %w", name, err)
+		}
+		v.addLists(parsed[i])
+	}
+	for i, f := range parsed {
+		if err := v.addSenses(f); err != nil {
+			return nil, fmt.Errorf("read %s: %w", names[i], err)
+		}
+	}
+	v.inherit()
+	return v, nil
+}
+
+// entries splits a list at its commas and line ends.
+func entries(list string) []string {
+	var all []string
+	for e := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' }) {
+		if e = strings.TrimSpace(e); e != "" {
+			all = append(all, strings.ToLower(e))
+		}
+	}
+	return all
+}
+
+func (v *vocabulary) word(spelling string) *word {
+	if first, _, ok := strings.Cut(spelling, " "); ok {
+		w := v.word(first)
+		w.phrase = max(w.phrase, strings.Count(spelling, " ")+1)
+	}
+	if v.words[spelling] == nil {
+		v.words[spelling] = &word{}
+	}
+	return v.words[spelling]
+}
+
+func (v *vocabulary) add(list string, spellings ...string) {
+	v.lists[list] = true
+	for _, spelling := range spellings {
+		w := v.word(spelling)
+		w.lists = append(w.lists, list)
+	}
+}
+
+func (v *vocabulary) addNoun(list, noun string) {
+	spellings := []string{noun}
+	if !isHangul([]rune(noun)[0]) {
+		spellings = append(spellings, plural(noun))
+	}
+	for _, spelling := range spellings {
+		v.add(list, spelling)
+		v.words[spelling].noun = true
+	}
+}
+
+// inherit keeps a phrase from hiding its words: "staging server" is still a server, and live.
+func (v *vocabulary) inherit() {
+	for spelling, w := range v.words {
+		parts := strings.Fields(spelling)
+		if !w.noun || len(parts) < 2 {
+			continue
+		}
+		if last := v.words[parts[len(parts)-1]]; last != nil && last.noun {
+			w.lists = append(w.lists, slices.DeleteFunc(slices.Clone(last.lists), isGrammar)...)
+		}
+		if slices.Contains(v.words[parts[0]].lists, live) {
+			w.lists = append(w.lists, live)
+		}
+	}
+}
+
+func (v *vocabulary) addLists(f file) {
+	for name, list := range f.Grammar {
+		v.add(name, entries(list)...)
+	}
+	for name, list := range f.Nouns {
+		v.add(name)
+		for _, noun := range entries(list) {
+			v.addNoun(name, noun)
+		}
+	}
+	for kind, list := range f.Endings {
+		for _, e := range entries(list) {
+			v.endings[strings.ReplaceAll(e, " ", "")] = kind
+		}
+	}
+	for kind, list := range f.Particles {
+		for _, p := range entries(list) {
+			v.particles[p] = kind
+		}
+	}
+	for _, helper := range entries(f.Grammar["auxiliary"]) {
+		for spelling, as := range conjugate(f.Conjugations[helper]) {
+			v.helpers[spelling] = as
+		}
+	}
+}
+
+func (v *vocabulary) addSenses(f file) error {
+	for category, list := range f.Commands {
+		if !slices.Contains(Categories(), category) {
+			return fmt.Errorf("commands: %q is no category", category)
+		}
+		for _, pattern := range entries(list) {
+			v.addCommand(category, pattern)
+		}
+	}
+	for _, raw := range f.Sense {
+		if !slices.Contains(Categories(), raw.Category) {
+			return fmt.Errorf("sense of %q: %q is no category", raw.Verbs, raw.Category)
+		}
+		if !slices.Contains([]threshold{always, usually, ifOutside, ifObject, ifPlace, ifBoth}, raw.Asks) {
+			return fmt.Errorf("sense of %q: asks = %q is unknown", raw.Verbs, raw.Asks)
+		}
+		s := &sense{category: raw.Category, asks: raw.Asks, bare: raw.Bare, with: entries(raw.With)}
+		for lists, text := range map[*[]string]string{&s.objects: raw.Objects, &s.places: raw.Places, &s.inside: raw.Inside, &s.cues: raw.Cues} {
+			own := fmt.Sprint(len(v.lists)) // a list for the words that the sense spells out
+			v.add(own)
+			*lists = []string{own}
+			for _, e := range entries(text) {
+				if name, ok := strings.CutPrefix(e, "@"); !ok {
+					v.addNoun(own, e)
+				} else if *lists = append(*lists, name); !v.lists[name] {
+					return fmt.Errorf("sense of %q: there is no list %s", raw.Verbs, e)
+				}
+			}
+		}
+		for _, verb := range entries(raw.Verbs) {
+			v.addVerb(f, verb, s)
+		}
+		for _, adjective := range entries(raw.States) {
+			v.addUse(adjective, use{s, state})
+		}
+	}
+	return nil
+}
+
+func (v *vocabulary) addUse(spelling string, u use) *word {
+	w := v.word(spelling)
+	w.uses = append(w.uses, u)
+	return w
+}
+
+func (v *vocabulary) addVerb(f file, verb string, s *sense) {
+	if forms, native := f.Conjugations[verb]; native {
+		for spelling, as := range conjugate(forms) {
+			v.addUse(spelling, use{s, base}).as = as
+		}
+		return
+	}
+	v.addUse(verb, use{s, base})
+	if isHangul([]rune(verb)[0]) {
+		return
+	}
+	// Spelling both "shiped" and "shipped" costs nothing, and needs no rule of stress.
+	for _, stem := range []string{strings.TrimSuffix(verb, "e"), verb + verb[len(verb)-1:]} {
+		v.addUse(stem+"ing", use{s, gerund})
+		v.addUse(stem+"ed", use{s, participle})
+	}
+	if past, ok := f.Participles[verb]; ok {
+		v.addUse(past, use{s, participle})
+	}
+}
+
+// conjugate maps each form of a Korean verb to the forms of 하다 that it stands for.
+func conjugate(forms string) map[string][]string {
+	hada := []string{"하", "해", "할", "한", "합"}
+	all := map[string][]string{}
+	for i, spellings := range strings.Fields(forms) {
+		for spelling := range strings.SplitSeq(spellings, "|") {
+			all[spelling] = append(all[spelling], hada[i])
+		}
+	}
+	return all
+}
+
+func plural(noun string) string {
+	switch n := len(noun); {
+	case n > 2 && noun[n-1] == 'y' && !strings.ContainsAny(noun[n-2:n-1], "aeou"):
+		return noun[:n-1] + "ies"
+	case strings.ContainsAny(noun[n-1:], "sx"), strings.HasSuffix(noun, "ch"), strings.HasSuffix(noun, "sh"):
+		return noun + "es"
+	}
+	return noun + "s"
+}
