@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -51,7 +52,16 @@ func (a *app) councilCommand() *cobra.Command {
 			return a.print(result, func() { page.Council(result) })
 		},
 	}
-	cmd.Flags().StringVar((*string)(&options.Mode), "mode", "", "the `MODE` of every lane: dispatch, pending or bound")
+	cmd.Flags().Func("mode", "the `MODE` of every lane: dispatch, pending or bound", func(mode string) error {
+		if options.Mode != "" {
+			return errors.New("it is given twice")
+		}
+		options.Mode = council.Mode(mode)
+		return options.Mode.Check()
+	})
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return a.refusePlan(cmd.Root().FlagErrorFunc()(cmd, err))
+	})
 	cmd.Flags().BoolVar(&options.ValidateOnly, "validate-only", false, "check the format, ids, branches and scopes, and take no stances")
 	return cmd
 }

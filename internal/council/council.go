@@ -3,6 +3,7 @@
 package council
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -24,6 +25,14 @@ const (
 )
 
 func (m Mode) known() bool { return slices.Contains([]Mode{Dispatch, Pending, Bound}, m) }
+
+// Check refuses what is not a mode.
+func (m Mode) Check() error {
+	if !m.known() {
+		return fmt.Errorf("%s is not a mode; give dispatch, pending or bound", quote(string(m)))
+	}
+	return nil
+}
 
 // Options are the caller's choices.
 type Options struct {
@@ -63,8 +72,8 @@ type Resolved struct {
 // Check validates a packet or a set, and has the council judge a valid one.
 // An error means that it could not be read as a plan at all.
 func Check(data []byte, o Options) (Result, error) {
-	if o.Mode != "" && !o.Mode.known() {
-		return Result{}, fmt.Errorf("%s is not a mode; give dispatch, pending or bound", quote(string(o.Mode)))
+	if err := cmp.Or(o.Mode, Dispatch).Check(); err != nil {
+		return Result{}, err
 	}
 	document, err := parse(data)
 	if err != nil {
@@ -92,6 +101,8 @@ func Check(data []byte, o Options) (Result, error) {
 			lanes, r.Resolved = []lane{l}, &l.Resolved
 		} else if members != nil {
 			errs.add("lanes is %s and not an array, so this was read as one packet", members.kind())
+		} else if hint := document.object().misspelt("lanes"); hint != "" {
+			errs.add("lanes is missing%s, so this was read as one packet", hint)
 		}
 	}
 	r.OK, r.Errors = errs.count == 0, errs.list()

@@ -63,7 +63,7 @@ func TestFieldRules(t *testing.T) {
 		requested("2026-01-31T09:30:00.12Z"):     "creation.requestedAt",
 		requested("2026-01-31T09:30:00+00:00"):   "creation.requestedAt",
 		requested(" 2026-01-31T09:30:00Z"):       "creation.requestedAt",
-		`"work": [], "reporting": 1`:             "work is empty|reporting is a number",
+		`"work": [], "reporting": 1`:             "work is an empty array|reporting is a number",
 		`"reporting": {"evidence": ["a", 1]}`:    "reporting.evidence[1] is a number|reporting.onBlocked is missing",
 		`"authority": "all"`:                     `authority is "all"`,
 		`"authority": {"push": null}`:            "authority.push is null",

@@ -17,15 +17,20 @@ type fields struct {
 func (f fields) has(key string) bool { return f.get(key) != nil }
 
 func (f fields) wrong(key, want string) {
-	hint := ""
-	if !f.has(key) {
-		for _, other := range slices.Sorted(maps.Keys(f.object)) {
-			if strings.EqualFold(strings.NewReplacer("_", "", "-", "", " ", "").Replace(other), key) {
-				hint = fmt.Sprintf(" (%s is another key: spelling and letter case count)", quote(other))
-			}
+	f.errs.add("%s%s is %s%s; it must be %s", f.path, key, f.get(key).kind(), f.misspelt(key), want)
+}
+
+// misspelt points to a key that was probably meant for an absent one.
+func (o object) misspelt(key string) string {
+	if o.get(key) != nil {
+		return ""
+	}
+	for _, other := range slices.Sorted(maps.Keys(o)) {
+		if strings.EqualFold(strings.NewReplacer("_", "", "-", "", " ", "").Replace(other), key) {
+			return fmt.Sprintf(" (%s is another key: spelling and letter case count)", quote(other))
 		}
 	}
-	f.errs.add("%s%s is %s%s; it must be %s", f.path, key, f.get(key).kind(), hint, want)
+	return ""
 }
 
 // child returns a required object.

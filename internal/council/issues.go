@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // issue is a mention of an item in a tracker.
@@ -15,11 +16,13 @@ type issue struct {
 	doubtful bool
 }
 
-// The words that make a number an issue, those that make #1 something else, and the names that only look like a tracker's.
+// The words that make a number an issue, those that join a list of them, those that make #1 something else,
+// and the names that only look like a tracker's.
 const (
-	issueWords    = " issue issues ticket 이슈 티켓 "
+	issueWords    = " issue issues ticket tickets 이슈 티켓 "
+	joiningWords  = " and or "
 	countingWords = " step part phase rule option item lane case attempt color colour "
-	standards     = " aes agpl apache bsd cp crc cwe ecma es fips gpl gpt hmac http ieee ipv iso koi lgpl md mpl p pep rfc rsa sha ssl tls ucs utc utf x "
+	standards     = " aes agpl amd apache arm base bsd covid cp crc cwe ecma es fips gpl gpt hmac http ieee ipv iso koi lgpl md mpl p pep rfc rsa sha ssl tls ucs utc utf x "
 )
 
 func among(list, word string) bool { return word != "" && strings.Contains(list, " "+word+" ") }
@@ -28,23 +31,58 @@ func isNumber(s string) bool { return s != "" && strings.TrimFunc(s, isDigit) ==
 
 // issuesIn finds #12, owner/name#12, issue 12, PROJ-12, and links to those.
 func issuesIn(text string) (found []issue) {
-	before := ""
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool {
-		return !isASCIILetter(r) && !isDigit(r) && !strings.ContainsRune("#/-_.", r) && !unicode.Is(unicode.Hangul, r)
-	}) {
-		// A Korean particle or counter follows a number without a space.
-		if bare := strings.TrimRightFunc(word, func(r rune) bool { return !isASCIILetter(r) && !isDigit(r) }); bare != "" {
-			word = bare
+	words, before := issueTokens(text), ""
+	for n, word := range words {
+		lower := strings.ToLower(word)
+		// Korean may put the number first: 12번 이슈.
+		if isNumber(word) && n+2 < len(words) && words[n+1] == "번" && among(issueWords, words[n+2]) {
+			found = append(found, issue{words: word + "번 " + words[n+2], key: "#" + word})
+			continue
 		}
 		if strings.ContainsFunc(word, isDigit) {
 			if i := readIssue(word, before); i.key != "" {
 				found = append(found, i)
 			}
 		}
-		before = word
+		// A plural covers each number of its list.
+		switch lead := strings.ToLower(before); {
+		case among(issueWords, lead) && (lower == "no" || lower == "number"):
+		case among(issueWords, lead) && strings.HasSuffix(lead, "s") && (isNumber(word) || among(joiningWords, lower)):
+		default:
+			before = word
+		}
 	}
 	return found
 }
+
+// issueTokens splits text into words, and parts #12/#13 and a Korean word from what it is written onto.
+func issueTokens(text string) (words []string) {
+	for rest := strings.ReplaceAll(strings.ReplaceAll(text, "/#", " #"), "-#", " #"); rest != ""; {
+		inWord := func(r rune) bool { return isASCIILetter(r) || isDigit(r) || strings.ContainsRune("#/-_.", r) }
+		first, size := utf8.DecodeRuneInString(rest)
+		if isHangul(first) {
+			inWord = isHangul
+		}
+		tail := strings.TrimLeftFunc(rest, inWord)
+		word := strings.TrimRight(rest[:len(rest)-len(tail)], "#/-_.")
+		if rest = rest[max(len(rest)-len(tail), size):]; word == "" {
+			continue
+		}
+		for _, noun := range []string{"이슈", "티켓"} {
+			if strings.HasPrefix(word, "번"+noun) {
+				words, word = append(words, "번"), word[len("번"):]
+			}
+			// After a number, the noun may carry a particle.
+			if strings.HasPrefix(word, noun) && len(words) > 0 && words[len(words)-1] == "번" {
+				word = noun
+			}
+		}
+		words = append(words, word)
+	}
+	return words
+}
+
+func isHangul(r rune) bool { return unicode.Is(unicode.Hangul, r) }
 
 func readIssue(word, before string) issue {
 	lower := strings.ToLower(word)
@@ -62,6 +100,10 @@ func readIssue(word, before string) issue {
 	segments := strings.Split(strings.Replace(page, "/-/", "/", 1), "/")
 	if at := slices.Index(segments, "issues"); at >= 2 && at+1 < len(segments) && isNumber(segments[at+1]) {
 		return issue{words: strings.TrimLeft(word, "/"), key: "#" + segments[at+1], repo: segments[at-2] + "/" + segments[at-1]}
+	}
+	// A link may go on after the key, with the title.
+	if at := slices.IndexFunc(segments, func(s string) bool { return s == "issue" || s == "browse" }); at >= 0 && at+2 < len(segments) {
+		return readIssue(segments[at+1], "issue")
 	}
 	word = word[strings.LastIndexByte(word, '/')+1:]
 	written, number, _ := strings.Cut(word, "-")

@@ -46,6 +46,10 @@ func parse(data []byte) (value, error) {
 		if strings.HasPrefix(broken.Error(), "unexpected end") {
 			at = len(bytes.TrimRight(data, " \t\r\n"))
 		}
+		// The decoder would show only the first byte of such a character.
+		if r, size := utf8.DecodeRune(data[at:]); size > 1 {
+			return nil, fmt.Errorf("%s: invalid character %q (%U); outside text, JSON takes only plain ASCII quotes and spaces", position(data, at), r, r)
+		}
 		return nil, fmt.Errorf("%s: %w; the plan must be one JSON value, with no comment, code fence or trailing comma", position(data, at), err)
 	}
 	return value(document), err
@@ -109,7 +113,7 @@ func (v value) kind() string {
 		for range v.elements() {
 			return "an array"
 		}
-		return "empty"
+		return "an empty array"
 	case v[0] == 't' || v[0] == 'f' || v[0] == 'n':
 		return string(v)
 	}

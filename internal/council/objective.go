@@ -15,6 +15,9 @@ const (
 	shortestContained = 12
 )
 
+// prose is the words that are written like a path and are none.
+const prose = " e.g i.e and/or w/o n/a a.k.a "
+
 // objective is a lane's objective in the form in which it is compared.
 type objective struct {
 	// key is the text in lower case, without spaces and without the punctuation that carries no meaning.
@@ -35,7 +38,7 @@ func (numbers numbering) read(text string) objective {
 	)
 	for word := range strings.FieldsSeq(strings.ToLower(norm.NFC.String(text))) {
 		core := strings.TrimFunc(word, func(r rune) bool { return !isWordly(r) })
-		isCode := strings.ContainsAny(core, `_/\.`)
+		isCode := strings.ContainsAny(core, `_/\.`) && !among(prose, core)
 		for _, part := range parts([]rune(word)) {
 			// Or 1.23 and 12.3 would be one number.
 			if len(key) > 0 && isDigit(key[len(key)-1]) && isDigit(part[0]) {
@@ -61,7 +64,7 @@ func (numbers numbering) read(text string) objective {
 
 func (numbers numbering) of(identifier []rune) int32 {
 	// A Korean particle is written onto the word before it, and is no part of an identifier.
-	text := strings.TrimRightFunc(string(identifier), func(r rune) bool { return unicode.Is(unicode.Hangul, r) })
+	text := strings.TrimRightFunc(string(identifier), isHangul)
 	if text == "" {
 		text = string(identifier)
 	}
@@ -76,7 +79,7 @@ func isWordly(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) && !unicode.Is(unicode.Variation_Selector, r)
 }
 
-// parts splits a word at its punctuation. It keeps the signs of C++ and C#, the dots of 1.2.3, and an operator.
+// parts splits a word at its punctuation. It keeps the signs of C++ and C#, the dots of 1.2.3, a minus, and an operator.
 func parts(word []rune) (all [][]rune) {
 	if bare := strings.Trim(string(word), "`'\"(),.:;"); bare != "" && strings.Trim(bare, "<>=!&|?") == "" && strings.ContainsAny(bare, "<>=|") || bare == "&&" {
 		return [][]rune{[]rune(bare)}
@@ -94,6 +97,7 @@ func parts(word []rune) (all [][]rune) {
 		switch {
 		case r == ',' && inNumber:
 		case isWordly(r), r == '.' && inNumber,
+			r == '-' && isDigit(next) && (i == 0 || strings.ContainsRune("`'\"(=", word[i-1])),
 			r == '#' && isASCIILetter(last) && !isDigit(next),
 			r == '+' && last != 0 && (last == '+' || !isASCIILetter(next) && !isDigit(next)):
 			part = append(part, r)

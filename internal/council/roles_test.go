@@ -33,6 +33,16 @@ func TestReviewer(t *testing.T) {
 		{"Fix acme/shop#12", "Stop the crash in acme/site#12", Pass, ""},
 		{"Fix #12", "Stop the crash in #123", Pass, ""},
 		{"Read UTF-8 names on node-22", "Time the UTF-8 writer under node-22", Pass, ""},
+		{"Set the offset to -1", "Set the offset to 1", Pass, ""},
+		{"Fix the cache, e.g. by locking writes", "Fix the cache, i.e. by locking writes", Hold, "% like"},
+		{"Fix issue no. 12", "Close out #12", Hold, `"#12"`},
+		{"Fix #12/#13", "Resolve #13 now", Hold, `"#13"`},
+		{"Fix issues 11, 12 and 13", "Resolve #13 now", Hold, `"#13"`},
+		{"Fix issue 12 and 13 typos", "Resolve #13 now", Pass, ""},
+		{"Resolve #12 now", "12번 이슈를 수정", Hold, `"12번 이슈"`},
+		{"Resolve #12 now", "이슈12 수정", Hold, `"이슈 12"`},
+		{"See https://example.com/acme/issue/ENG-12/slow-start", "Resolve ENG-12", Hold, `"ENG-12"`},
+		{"Port to ARM-64", "Time the parser on ARM-64", Pass, ""},
 		{"Explain step #1", "Shorten rule #1", Pass, ""},
 	} {
 		v := check(t, set(packet("a", c.first), packet("b", c.second))).Council.Verdicts[1]
