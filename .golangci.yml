@@ -72,7 +72,7 @@ linters:
             - {pkg: seconder/internal/web, desc: *door}
             - {pkg: seconder/internal/demo, desc: *door}
         ledger:
-          files: ["$all", "!$test", "!**/internal/{ledger,desk,coverage,report,audit,pager}/**"]
+          files: ["$all", "!$test", "!**/internal/{ledger,desk,coverage,report,audit,pager,team}/**"]
           list-mode: lax
           deny:
-            - {pkg: seconder/internal/ledger, desc: "only desk, coverage, report, audit and pager use the ledger"}
+            - {pkg: seconder/internal/ledger, desc: "only desk, coverage, report, audit, pager and team use the ledger"}

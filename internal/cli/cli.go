@@ -102,6 +102,7 @@ func (a *app) root() *cobra.Command {
 	group("For a standing reviewer:", a.seatCommand(), a.verdictCommand())
 	group("For a person, in a terminal:", a.clearCommand(), a.waiveCommand(), a.holdCommand(), a.releaseCommand(), a.resumeCommand())
 	group("Set up:", a.demoCommand(), a.policyCommand(), a.mcpCommand(), a.uninstallCommand())
+	group("For a team:", a.loginCommand(), a.logoutCommand(), a.serveCommand(), a.workerCommand(), a.projectCommand(), a.tokenCommand())
 	root.AddCommand(a.hookCommand(), a.runnerCommand())
 	return root
 }

@@ -30,6 +30,8 @@ type initResult struct {
 	Remote    string            `json:"remote"`
 	Target    string            `json:"target"`
 	Reviewers []record.Reviewer `json:"reviewers"`
+	// Server is set where reviews run there.
+	Server string `json:"server,omitempty"`
 	setup.Report
 	Notes []string `json:"notes"`
 }
@@ -117,6 +119,9 @@ func install(ctx context.Context, w *workspace.Workspace, cfg config.Config) (re
 		return result, err
 	}
 	result = initResult{Remote: t.Remote, Target: t.Branch, Notes: []string{}, Reviewers: append([]record.Reviewer{}, reviewer.Resolve(cfg, rules.Review.By)...)}
+	if w.Server != nil {
+		result.Server, result.Reviewers = w.Server.URL, []record.Reviewer{}
+	}
 	if result.Report, err = setup.InstallHooks(ctx, w.Repo, program); err != nil {
 		return result, err
 	}
@@ -124,14 +129,14 @@ func install(ctx context.Context, w *workspace.Workspace, cfg config.Config) (re
 		result.Problems = append(result.Problems, setup.Problem{What: "the target's policy cannot be read, so every change is held: " + rules.Fault,
 			Cure: "commit a repair, and have a person waive it"})
 	}
-	if !slices.ContainsFunc(result.Reviewers, func(r record.Reviewer) bool { return r.Unavailable == "" }) {
+	if w.Server == nil && !slices.ContainsFunc(result.Reviewers, func(r record.Reviewer) bool { return r.Unavailable == "" }) {
 		result.Problems = append(result.Problems, setup.Problem{What: "no reviewer can be run here, so every change is held",
 			Cure: "install claude, codex, gemini, copilot or opencode, then run seconder doctor"})
 	}
 	if rules.Mode != policy.Enforce {
 		result.Notes = append(result.Notes, fmt.Sprintf("The policy has mode: %s, so no push is stopped.", rules.Mode))
 	}
-	if !t.Published {
+	if !t.Published && w.Server == nil {
 		result.Notes = append(result.Notes, fmt.Sprintf("%s is not on %s yet. What it holds now needs no review; all later work does.", record.ShortRef(t.Branch), t.Remote))
 	}
 	if slices.ContainsFunc(rules.Review.By, record.IsStanding) {
@@ -148,6 +153,9 @@ func (a *app) printInit(result initResult) {
 	a.out.Line("Pushes to %s on %s now need a review.", a.out.Paint(view.Strong, record.ShortRef(result.Target)), result.Remote)
 	for _, done := range result.Done {
 		a.out.Line("  %s", done)
+	}
+	if result.Server != "" {
+		a.out.Line("  reviews and records: %s", result.Server)
 	}
 	label := "reviewer"
 	for _, r := range result.Reviewers {

@@ -43,7 +43,7 @@ func (a *app) runnerCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: runner.Command + " ASSIGNMENT", Hidden: true, Args: takes(1, 1),
 		RunE: a.opens(desk.Write, func(ctx context.Context, w *workspace.Workspace, args []string) error {
-			if err := w.Writable(); err != nil {
+			if err := w.Writable(); err != nil || w.Local == nil {
 				return err
 			}
 			// A runner that is told to end says nothing, so that whoever waits starts another.

@@ -28,6 +28,8 @@ type Case struct {
 	Landed []*record.Candidate
 	// Steps are the change's commits, where gate.commit has each judged by itself.
 	Steps []*Case
+	// read is every thread that was looked at, whether or not it bears on the change.
+	read []ledger.Key
 	// Guard fails a write if anything that bears on the change was recorded since.
 	Guard ledger.Guard
 }
@@ -174,6 +176,7 @@ func (g *gatherer) candidate(ctx context.Context, id string) (*record.Candidate,
 func (g *gatherer) thread(ctx context.Context, id string) (records record.Set, err error) {
 	if _, ok := g.loaded[id]; !ok {
 		g.loaded[id], err = g.find(ctx, ThreadKey(id))
+		g.read = append(g.read, ThreadKey(id))
 	}
 	return g.loaded[id], err
 }

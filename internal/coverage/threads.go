@@ -23,7 +23,8 @@ func (g *gatherer) continues(c *record.Candidate) bool {
 	named := func(ours, theirs string) bool { return ours != "" && ours == theirs }
 	// Attempts at one commit on a detached HEAD have only their parent in common.
 	retried := g.Proposal.Staged && c.Proposal.Staged && g.Proposal.Branch+c.Proposal.Branch == "" && c.Base == g.Change.Base
-	if sharesPath && (retried || named(g.Proposal.Issue, c.Proposal.Issue) || named(g.Proposal.Branch, c.Proposal.Branch)) {
+	samePlace := g.Proposal.Owner == c.Proposal.Owner && (retried || named(g.Proposal.Branch, c.Proposal.Branch))
+	if sharesPath && (samePlace || named(g.Proposal.Issue, c.Proposal.Issue)) {
 		return true
 	}
 	// A line or two, such as "return nil", can turn up in any large change.

@@ -43,11 +43,16 @@ func (d *Desk) Complete(ctx context.Context, task Task, run record.Run) (Complet
 		if err != nil {
 			return done, err
 		}
+		// The write can have succeeded although its caller never heard so.
+		ran := ledger.Key("run " + task.Round + " " + task.Request.Token)
+		if stored, err := d.newest(ctx, 1, ran); err != nil || len(stored) > 0 {
+			return done, err
+		}
 		var entries []ledger.Entry
 		for _, r := range reviews {
 			entries = append(entries, reviewEntry(r))
 		}
-		entries[0].Texts = []string{prompt, output}
+		entries[0].Texts, entries[0].Keys = []string{prompt, output}, append(entries[0].Keys, ran)
 		return done, d.book.Append(ctx, freshFindings(r, task.First), entries...)
 	})
 }

@@ -48,6 +48,15 @@ func Open(ctx context.Context, ledgerPath string, store *git.Store, access Acces
 	return &Desk{store: store, book: book}, nil
 }
 
+// New returns a desk for one of a server's projects, which must not be closed.
+func New(store *git.Store, book *ledger.Ledger) *Desk { return &Desk{store: store, book: book} }
+
+// IsFault reports whether an error is the database's, so that the same call may work later.
+func IsFault(err error) bool {
+	_, is := errors.AsType[ledger.Fault](err)
+	return is
+}
+
 // Close releases the ledger.
 func (d *Desk) Close() error {
 	if d.book == nil {
@@ -147,6 +156,8 @@ func (d *Desk) Candidate(ctx context.Context, id string) (*record.Candidate, err
 func RequirePerson(by record.Seat, action string) error {
 	if by.IsPerson() {
 		return nil
+	} else if by.Token != "" {
+		return fmt.Errorf("only a person can %s, and this is %s; ask a person to run it in a terminal of their own, with a person's token", action, by)
 	}
 	return fmt.Errorf("only a person can %s, and this is %s: %s; ask a person to run it in a terminal of their own, outside any agent", action, by, by.Seen)
 }

@@ -105,6 +105,9 @@ func (d *Desk) PreviewGrant(ctx context.Context, by record.Seat, g *Grant) (reco
 	if err == nil && g.Role != "" {
 		err = cleanName("role", &g.Role)
 	}
+	if err == nil && g.Role == record.Lead && by.Token != "" {
+		err = errors.New("on a server the token makes a lead; have an admin run seconder token create NAME --scope lead")
+	}
 	if err == nil && g.Name != "" {
 		err = cleanName("name", &g.Name)
 	}

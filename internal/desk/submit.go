@@ -203,21 +203,14 @@ func (d *Desk) assign(ctx context.Context, f *filing, plan gate.Plan) (string, e
 }
 
 // NoteCommit records who made a commit, so that they count as an author wherever its lines turn up.
-func (d *Desk) NoteCommit(ctx context.Context, by record.Seat, id string) error {
-	change, err := coverage.Resolve(ctx, d.store, record.Proposal{Head: id, Staged: true})
-	var lines coverage.Lines
-	if err == nil {
-		lines, err = change.Lines(ctx, true)
+func (d *Desk) NoteCommit(ctx context.Context, by record.Seat, id string, lines record.Sketch) error {
+	if !git.IsID(id) || len(lines) > 1024 {
+		return errors.New("a commit is noted by its full id, with a sample of its lines; see the post-commit hook")
 	}
-	// A commit too large to read is still noted by its id.
-	if _, large := errors.AsType[*git.LimitError](err); large {
-		err = nil
-	}
-	stored := d.add(ctx, func() ledger.Entry {
-		note := &record.Commit{Meta: newMeta("m", untyped), Commit: id, Sketch: lines.Sketch(), By: by}
+	return d.add(ctx, func() ledger.Entry {
+		note := &record.Commit{Meta: newMeta("m", untyped), Commit: id, Sketch: lines, By: by}
 		return ledger.Entry{Record: note, Keys: coverage.CommitKeys(note)}
 	})
-	return cmp.Or(stored, err)
 }
 
 // Made reports whether the caller is known to have made one of the change's commits.

@@ -42,9 +42,15 @@ func (e *exam) ledger(ctx context.Context) *workspace.Workspace {
 		e.fault("ledger", err.Error())
 		return nil
 	}
-	if w.Desk.Ledger() == nil {
+	if w.Server != nil {
+		if token, err := w.Server.Check(ctx); err != nil {
+			e.fault("server", err.Error())
+		} else {
+			e.ok("server", "%s knows this clone as %s, with the scope %s in the project %s", w.Server.URL, token.Holder, token.Scope, token.Project)
+		}
+	} else if w.Local.Ledger() == nil {
 		e.problem("ledger", "seconder init", "there is none in %s", workspace.StateDir(w.Repo))
-	} else if err := w.Desk.Ledger().Check(ctx); err != nil {
+	} else if err := w.Local.Ledger().Check(ctx); err != nil {
 		e.fault("ledger", err.Error())
 		w.Close()
 		return nil
@@ -119,7 +125,7 @@ func (e *exam) history(ctx context.Context, w *workspace.Workspace, hasTarget bo
 func (e *exam) sandbox(ctx context.Context, w *workspace.Workspace, brokenConfig error) bool {
 	// With no ledger to write to, an empty workspace still tries the sandbox and the cache folder.
 	writer := &workspace.Workspace{}
-	if w != nil && w.Desk.Ledger() != nil {
+	if w != nil && (w.Server != nil || w.Local.Ledger() != nil) {
 		var err error
 		if writer, err = workspace.Open(ctx, e.Dir, desk.Write); err != nil {
 			e.fault("sandbox", err.Error())

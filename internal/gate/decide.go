@@ -62,6 +62,7 @@ func Decide(p policy.Policy, f Facts) Decision {
 	if len(f.Steps) > 0 {
 		j.includeCommits(&d, byCommits)
 	}
+	d.Owed, d.Follows = d.Plan.Owed, len(d.Plan.Before) > 0
 	return d
 }
 

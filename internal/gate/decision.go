@@ -133,6 +133,9 @@ type Decision struct {
 	Reviews    []Review               `json:"reviews"`
 	Findings   []record.FindingStatus `json:"findings"`
 	Exceptions []Exception            `json:"exceptions"`
+	// Owed is set when submitting the change would start a round, and Follows when its first part is admitted already.
+	Owed    bool `json:"review_owed"`
+	Follows bool `json:"follows,omitempty"`
 	// Rounds are those of a staged change's commit, in order.
 	Rounds []Round `json:"rounds,omitempty"`
 	// Harsh is the policy's review.harsh, which limits how a finding can be answered.

@@ -33,6 +33,13 @@ func (s *Store) Keep(ctx context.Context, commits, excluded []string) error {
 	if name == "" {
 		return nil
 	}
+	if s.Shared != nil {
+		pack, err := os.ReadFile(filepath.Join(incoming, name+".pack"))
+		if err != nil {
+			return err
+		}
+		return s.Shared.Share(ctx, pack, excluded)
+	}
 	// Git sees a pack once its index is there, so that goes last.
 	for _, file := range []string{name + ".pack", name + ".idx"} {
 		if err := os.Rename(filepath.Join(incoming, file), filepath.Join(s.kept(), "pack", file)); err != nil {

@@ -73,6 +73,13 @@ func (s *Store) read(ctx context.Context, id string, limit int64) (object, error
 		}
 	}
 	found, err := s.reader.read(id, limit)
+	if errors.Is(err, ErrMissing) && s.Shared != nil && !s.sought[id] {
+		s.sought[id] = true
+		// A failure here must not read as a missing object, which can cost a rejection its hold.
+		if err := s.Shared.Seek(ctx, func() bool { found, err = s.reader.read(id, limit); return !errors.Is(err, ErrMissing) }); err != nil {
+			return object{}, err
+		}
+	}
 	if err != nil && !errors.Is(err, ErrMissing) {
 		return object{}, fmt.Errorf("read object %s: %w; check the repository with git fsck", id, err)
 	}

@@ -26,6 +26,10 @@ type Store struct {
 	// transient is set when gitDir is in scratch space.
 	transient bool
 
+	// Shared is set where other stores must come to have the same objects.
+	Shared Sharer
+	sought map[string]bool
+
 	reader  *objectReader
 	differ  *differ
 	trees   map[string][]treeEntry
@@ -43,7 +47,8 @@ func (r *Repo) OpenStore(dir string, create bool) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{gitDir: dir, borrowed: r.objects, lender: r.place, format: r.format, trees: map[string][]treeEntry{},
-		commits: map[string]Commit{}, files: map[[2]string][]record.File{}, patches: map[[2]string]string{}, replays: map[[3]string]string{}}
+		commits: map[string]Commit{}, files: map[[2]string][]record.File{}, patches: map[[2]string]string{}, replays: map[[3]string]string{},
+		sought: map[string]bool{}}
 	if r.shallow {
 		s.shallow = filepath.Join(r.CommonDir, "shallow")
 	}

@@ -56,7 +56,7 @@ func Stop(ctx context.Context, e Event) (findings string, err error) {
 	var done stopped
 	notes := e.memo(repo, "stop")
 	notes.read(&done)
-	if d.Plan.Owed && !d.Holds(gate.ReviewFailed) && done.Waited != p.Head {
+	if d.Owed && !d.Holds(gate.ReviewFailed) && done.Waited != p.Head {
 		if unfinished, err := repo.HasEdits(ctx); err != nil || unfinished {
 			return "", err
 		}
@@ -94,7 +94,7 @@ func (e Event) submit(ctx context.Context, w *workspace.Workspace, p record.Prop
 
 // forAuthor names what a decision asks of the author alone.
 func forAuthor(d gate.Decision) (items []string) {
-	if d.State != gate.Held || d.Needs != gate.NeedsAuthor || d.Plan.Owed {
+	if d.State != gate.Held || d.Needs != gate.NeedsAuthor || d.Owed {
 		return nil
 	}
 	if d.Holds(gate.PolicyInvalid) {

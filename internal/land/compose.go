@@ -113,7 +113,7 @@ func (l *lander) mergeHides(ctx context.Context, step desk.Step) (bool, error) {
 		return false, nil
 	}
 	written, err := l.w.Desk.Decide(ctx, *step.Written)
-	if err != nil || len(written.Plan.Before) > 0 {
+	if err != nil || written.Follows {
 		return true, err
 	}
 	merged, err := l.w.Desk.Decide(ctx, step.Proposal)

@@ -13,6 +13,12 @@ import (
 
 const restore = "restore it from a backup, or have a person move it aside and run seconder init, which forgets every review"
 
+// Fault is an error of the database, and not of what was asked of it.
+type Fault struct{ error }
+
+// Unwrap returns the cause.
+func (f Fault) Unwrap() error { return f.error }
+
 // fault adds the ledger's path and the cure to an error from the database.
 func (l *Ledger) fault(ctx context.Context, err error) error {
 	if err == nil {
@@ -23,6 +29,9 @@ func (l *Ledger) fault(ctx context.Context, err error) error {
 		return ctx.Err()
 	}
 	cure := "it is damaged, and nothing is admitted without it; " + restore
+	if l.postgres {
+		cure = "nothing is admitted without it; check that PostgreSQL runs, and read its log"
+	}
 	if failed, ok := errors.AsType[*sqlite.Error](err); ok {
 		switch failed.Code() & 0xff {
 		case codes.SQLITE_BUSY, codes.SQLITE_LOCKED:
@@ -33,10 +42,10 @@ func (l *Ledger) fault(ctx context.Context, err error) error {
 			cure = "check that its disk works and has room"
 		}
 	}
-	return fmt.Errorf("cannot use the ledger %s: %w; %s", l.path, err, cure)
+	return Fault{fmt.Errorf("cannot use the ledger %s: %w; %s", l.path, err, cure)}
 }
 
-// Check reads the whole file, and returns an error when any of it is damaged.
+// Check reads the whole of a SQLite file, and returns an error when any of it is damaged.
 func (l *Ledger) Check(ctx context.Context) error {
 	var result string
 	if err := l.db.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&result); err != nil {

@@ -21,7 +21,7 @@ import (
 // Format is the number of the newest migration.
 const Format = 1
 
-//go:embed migrations/*.sql
+//go:embed migrations/*/*.sql
 var migrations embed.FS
 
 // Access says what the caller will do with the ledger.
@@ -39,10 +39,12 @@ var ErrAbsent = errors.New("there is no ledger")
 
 // Ledger is one project's records. It is safe for many goroutines and processes.
 type Ledger struct {
-	db      *sql.DB
-	path    string
-	project string
-	access  Access
+	db       *sql.DB
+	path     string
+	project  string
+	access   Access
+	postgres bool
+	observer Observer
 }
 
 // Open opens the SQLite ledger at path, and brings an older format up to date.
@@ -84,11 +86,15 @@ func (l *Ledger) prepare(ctx context.Context) error {
 	}
 	switch {
 	case format > Format:
-		return fmt.Errorf("the ledger %s has format %d, from a newer seconder than this one (format %d); upgrade seconder", l.path, format, Format)
+		return l.newer(format)
 	case format < Format:
-		return l.fault(ctx, migrate(ctx, l.db))
+		_, err = migrate(ctx, l.db, false)
 	}
-	return nil
+	return l.fault(ctx, err)
+}
+
+func (l *Ledger) newer(format int64) error {
+	return fmt.Errorf("the ledger %s has format %d, from a newer seconder than this one (format %d); upgrade seconder", l.path, format, Format)
 }
 
 // connect keeps SQLite's rollback journal, since reading a write-ahead log needs a writable folder.
@@ -112,7 +118,8 @@ func create(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(migrate(ctx, db), db.Close()); err != nil {
+	_, err = migrate(ctx, db, false)
+	if err := errors.Join(err, db.Close()); err != nil {
 		return err
 	}
 	if err := os.Link(draft, path); !errors.Is(err, fs.ErrExist) {
@@ -121,17 +128,24 @@ func create(ctx context.Context, path string) error {
 	return nil
 }
 
-func migrate(ctx context.Context, db *sql.DB) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
+// migrate returns the format that the database has afterwards.
+func migrate(ctx context.Context, db *sql.DB, postgres bool) (int64, error) {
+	folder, dialect := "migrations/sqlite", goose.DialectSQLite3
+	if postgres {
+		folder, dialect = "migrations/postgres", goose.DialectPostgres
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
+	files, err := fs.Sub(migrations, folder)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	_, err = provider.Up(ctx)
-	return err
+	provider, err := goose.NewProvider(dialect, db, files)
+	if err != nil {
+		return 0, err
+	}
+	if _, err = provider.Up(ctx); err != nil {
+		return 0, err
+	}
+	return provider.GetDBVersion(ctx)
 }
 
 // Close releases the database.

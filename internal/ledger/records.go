@@ -2,15 +2,12 @@ package ledger
 
 import (
 	"context"
-	"crypto/sha256"
 	"database/sql"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"slices"
-	"strconv"
 	"strings"
 
 	"seconder/internal/record"
@@ -44,20 +41,6 @@ func IDKey(id string) Key { return Key("id " + id) }
 // KindKey finds all records of the example's kind.
 func KindKey(example record.Record) Key { return Key("kind " + example.StoredAs()) }
 
-func (l *Ledger) hash(key Key) int64 {
-	sum := sha256.Sum256([]byte(l.project + "\x00" + string(key)))
-	return int64(binary.BigEndian.Uint64(sum[:]) >> 1)
-}
-
-// anyOf is an SQL condition on the keys. It holds only numbers.
-func (l *Ledger) anyOf(keys ...Key) string {
-	hashes := make([]string, len(keys))
-	for i, key := range keys {
-		hashes[i] = strconv.FormatInt(l.hash(key), 10)
-	}
-	return "key IN (" + strings.Join(hashes, ",") + ")"
-}
-
 func checksum(seq int64, kind string, body []byte) int64 {
 	return int64(crc32.ChecksumIEEE(fmt.Appendf(nil, "%d %s %s", seq, kind, body)))
 }
@@ -65,8 +48,8 @@ func checksum(seq int64, kind string, body []byte) int64 {
 // Head returns the newest sequence number. Reads up to it see one state, whatever is added later.
 func (l *Ledger) Head(ctx context.Context) (int64, error) {
 	var stored, filed int64
-	query := "SELECT (SELECT COALESCE(MAX(seq), 0) FROM records WHERE project = $1), COALESCE(MAX(seq), 0) FROM lookups WHERE " + l.anyOf(everything)
-	err := l.db.QueryRowContext(ctx, query, l.project).Scan(&stored, &filed)
+	err := l.db.QueryRowContext(ctx, "SELECT (SELECT COALESCE(MAX(seq), 0) FROM records WHERE project = $1), COALESCE(MAX(seq), 0) FROM lookups WHERE key = $2",
+		l.project, l.hash(everything)).Scan(&stored, &filed)
 	if err == nil && stored != filed {
 		err = fmt.Errorf("its records end at %d and its keys at %d", stored, filed)
 	}
@@ -80,17 +63,29 @@ func (l *Ledger) Find(ctx context.Context, upTo int64, keys ...Key) (record.Set,
 
 // Newest is Find for the last few records only.
 func (l *Ledger) Newest(ctx context.Context, upTo, count int64, keys ...Key) (record.Set, error) {
+	return l.read(ctx, "seq <=", upTo, "DESC", count, keys)
+}
+
+// After returns the first few records that follow a sequence number, oldest first.
+func (l *Ledger) After(ctx context.Context, after, count int64, keys ...Key) (record.Set, error) {
+	return l.read(ctx, "seq >", after, "ASC", count, keys)
+}
+
+func (l *Ledger) read(ctx context.Context, side string, bound int64, order string, count int64, keys []Key) (record.Set, error) {
 	if len(keys) == 0 {
 		return nil, nil
 	}
-	wanted := l.anyOf(keys...) + " AND seq <= $1"
-	//nolint:gosec // Only numbers are joined in.
-	query := `SELECT found.seq, unmatched, COALESCE(kind, ''), body, COALESCE(checksum, -1) FROM (
-		SELECT seq, SUM(side) AS unmatched FROM (
-			SELECT seq, 1 AS side FROM lookups WHERE ` + wanted + ` UNION ALL SELECT seq, -1 FROM lookup_copies WHERE ` + wanted + `
-		) AS filed GROUP BY seq ORDER BY seq DESC LIMIT $2
-	) AS found LEFT JOIN records ON records.seq = found.seq`
-	rows, err := l.db.QueryContext(ctx, query, upTo, count)
+	q := query{Ledger: l}
+	first := " ORDER BY seq " + order + " LIMIT " + q.arg(count)
+	wanted := " WHERE " + q.anyOf(keys...) + " AND " + side + q.arg(bound) + " GROUP BY seq" + first
+	//nolint:gosec // Only placeholders and numbers are joined in.
+	text := `SELECT found.seq, unmatched, COALESCE(kind, ''), body, COALESCE(checksum, -1) FROM (
+		SELECT seq, SUM(filings) AS unmatched FROM (
+			SELECT * FROM (SELECT seq, COUNT(*) AS filings FROM lookups` + wanted + `) AS one UNION ALL
+			SELECT * FROM (SELECT seq, -COUNT(*) FROM lookup_copies` + wanted + `) AS other
+		) AS filed GROUP BY seq` + first + `
+	) AS found LEFT JOIN records ON records.project = ` + q.arg(l.project) + ` AND records.seq = found.seq`
+	rows, err := l.db.QueryContext(ctx, text, q.args...)
 	if err != nil {
 		return nil, l.fault(ctx, err)
 	}
@@ -144,11 +139,16 @@ func (l *Ledger) Append(ctx context.Context, guard Guard, entries ...Entry) erro
 		return l.fault(ctx, err)
 	}
 	defer tx.Rollback()
+	if err := l.lock(ctx, tx); err != nil {
+		return l.fault(ctx, err)
+	}
 	var seq int64
 	var stale bool
-	query := "SELECT COALESCE(MAX(seq), 0), EXISTS (SELECT 1 FROM lookups WHERE " + l.anyOf(slices.Concat(guard.Keys, ids)...) +
-		" AND seq > $1) OR EXISTS (SELECT 1 FROM lookups WHERE " + l.anyOf(ids...) + ") FROM records"
-	if err := tx.QueryRowContext(ctx, query, guard.After).Scan(&seq, &stale); err != nil {
+	q := query{Ledger: l}
+	//nolint:gosec // Only placeholders and numbers are joined in.
+	text := "SELECT COALESCE(MAX(seq), 0), EXISTS (SELECT 1 FROM lookups WHERE " + q.anyOf(slices.Concat(guard.Keys, ids)...) + " AND seq > " + q.arg(guard.After) +
+		") OR EXISTS (SELECT 1 FROM lookups WHERE " + q.anyOf(ids...) + ") FROM records WHERE project = " + q.arg(l.project)
+	if err := tx.QueryRowContext(ctx, text, q.args...).Scan(&seq, &stale); err != nil {
 		return l.fault(ctx, err)
 	}
 	if stale {
@@ -158,6 +158,12 @@ func (l *Ledger) Append(ctx context.Context, guard Guard, entries ...Entry) erro
 		if err := l.insert(ctx, tx, seq+int64(i)+1, e, bodies[i]); err != nil {
 			return l.fault(ctx, err)
 		}
+	}
+	if l.observer != nil {
+		if err := l.observer.Appending(ctx, tx, entries); err != nil {
+			return l.fault(ctx, err)
+		}
+		defer l.observer.Appended()
 	}
 	if err := tx.Commit(); err != nil {
 		return l.fault(ctx, err)
@@ -182,18 +188,33 @@ func (l *Ledger) insert(ctx context.Context, tx *sql.Tx, seq int64, e Entry, bod
 	if err != nil {
 		return err
 	}
-	var rows []string
+	var hashes []int64
 	for _, key := range slices.Concat(e.Keys, []Key{IDKey(meta.ID), KindKey(e.Record), everything}) {
-		rows = append(rows, fmt.Sprintf("(%d,%d)", l.hash(key), seq))
+		hashes = append(hashes, l.hash(key))
 	}
-	for _, table := range []string{"lookups", "lookup_copies"} {
-		//nolint:gosec // Only numbers are joined in.
-		if _, err := tx.ExecContext(ctx, "INSERT INTO "+table+" (key, seq) VALUES "+strings.Join(rows, ",")+" ON CONFLICT DO NOTHING"); err != nil {
-			return err
-		}
+	if err := l.file(ctx, tx, seq, hashes); err != nil {
+		return err
 	}
 	for _, text := range e.Texts {
 		if err := l.insertText(ctx, tx, text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Ledger) file(ctx context.Context, tx *sql.Tx, seq int64, hashes []int64) error {
+	rows, args := "SELECT unnest($1::bigint[]), $2::bigint", []any{hashes, seq}
+	if !l.postgres {
+		values := make([]string, len(hashes))
+		for i, hash := range hashes {
+			values[i] = fmt.Sprintf("(%d,%d)", hash, seq)
+		}
+		rows, args = "VALUES "+strings.Join(values, ","), nil
+	}
+	for _, table := range []string{"lookups", "lookup_copies"} {
+		//nolint:gosec // Only placeholders and numbers are joined in.
+		if _, err := tx.ExecContext(ctx, "INSERT INTO "+table+" (key, seq) "+rows+" ON CONFLICT DO NOTHING", args...); err != nil {
 			return err
 		}
 	}

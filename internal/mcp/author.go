@@ -59,7 +59,7 @@ func submit(ctx context.Context, c call, in submitInput) (out submitted, err err
 	if err != nil {
 		return out, err
 	}
-	if out.decided, out.Pending = present(d), underWay(last) && (d.Plan.Owed || d.Needs == gate.NeedsReview); out.Pending {
+	if out.decided, out.Pending = present(d), underWay(last) && (d.Owed || d.Needs == gate.NeedsReview); out.Pending {
 		out.Next = "The review goes on. Call submit_for_review again with the same arguments to wait for its verdict."
 	}
 	return out, nil

@@ -42,7 +42,7 @@ func nextFor(d gate.Decision) string {
 		return "A person must decide, and you cannot do it for them. Stop, and tell your user each reason with its command."
 	case d.Holds(gate.ReviewFailed):
 		return "No reviewer gave a verdict, which says nothing about the change. Mend the cause in reasons or tell your user, then call submit_for_review."
-	case d.Needs == gate.NeedsReview, d.Plan.Owed:
+	case d.Needs == gate.NeedsReview, d.Owed:
 		return "Its author calls submit_for_review, which starts the review or waits for the one under way."
 	case d.Holds(gate.ChangesRequested), d.Holds(gate.FindingStands):
 		return "Fix each blocking finding that is open, commit, and call submit_for_review. To set one aside instead, call dispose_finding."

@@ -55,6 +55,8 @@ type Proposal struct {
 	// Whole asks for a review of all of the change, although its first part is approved.
 	Whole bool `json:"whole,omitempty"`
 
+	// Owner is whose clone Branch is in. A server sets it, since many people use one name, such as main.
+	Owner    string `json:"owner,omitempty"`
 	Branch   string `json:"branch,omitempty"`
 	Issue    string `json:"issue,omitempty"`
 	Summary  string `json:"summary,omitempty"`
@@ -170,3 +172,14 @@ func (*Commit) StoredAs() string { return "commit" }
 
 // StoredAs implements Record.
 func (*Landed) StoredAs() string { return "landed" }
+
+// Pack is git objects that a server keeps in the ledger, where every other server and worker finds them.
+type Pack struct {
+	Meta
+	Content Digest `json:"content"`
+	// Needs are the upstream's commits, whose objects it leaves out.
+	Needs []string `json:"needs,omitempty"`
+}
+
+// StoredAs implements Record.
+func (*Pack) StoredAs() string { return "pack" }

@@ -76,7 +76,7 @@ func (s Seat) Is(o Seat) bool {
 	case s.Process.Known() && o.Process.Known() && s.Process.Space == o.Process.Space:
 		return s.Process == o.Process
 	}
-	return s.IsPerson() || (s.Session != "" && s.Session == o.Session)
+	return s.IsPerson() || s.Token != "" || (s.Session != "" && s.Session == o.Session)
 }
 
 // ID returns the id under which the seat would join.

@@ -15,6 +15,24 @@ const (
 	SeatPerson  SeatKind = "person"
 )
 
+// Scope says what a server's token may do.
+type Scope string
+
+// The scopes.
+const (
+	ScopeAuthor   Scope = "author"
+	ScopeReviewer Scope = "reviewer"
+	ScopeLead     Scope = "lead"
+	ScopePerson   Scope = "person"
+	ScopeHook     Scope = "hook"
+	ScopeAdmin    Scope = "admin"
+)
+
+// Scopes returns them all.
+func Scopes() []Scope {
+	return []Scope{ScopeAuthor, ScopeReviewer, ScopeLead, ScopePerson, ScopeHook, ScopeAdmin}
+}
+
 // Process names one process for good: its start time tells it from a later one with the same id.
 type Process struct {
 	PID   int    `json:"pid"`
@@ -45,6 +63,9 @@ type Seat struct {
 	OtherSessions []string `json:"other_sessions,omitempty"`
 	// SessionLags is set for an MCP server, whose session id is the one that it was started with.
 	SessionLags bool `json:"session_lags,omitempty"`
+	// Token is the scope of the token by which a server knows the caller. User is then its holder,
+	// and all of one holder's tokens are one author.
+	Token Scope `json:"token,omitempty"`
 	// Seen says why the caller is not a person, as in "CLAUDECODE is set".
 	Seen string `json:"seen,omitempty"`
 }
@@ -59,6 +80,9 @@ func (s Seat) Same(o Seat) bool {
 
 // ActsFor reports whether s is author, shares its session or process, or was started by it.
 func (s Seat) ActsFor(author Seat) bool {
+	if s.Token != "" || author.Token != "" {
+		return s.Token != "" && author.Token != "" && s.User == author.User
+	}
 	if author.Session != "" && (s.Session == author.Session || slices.Contains(s.OtherSessions, author.Session)) {
 		return true
 	}
@@ -77,6 +101,8 @@ func (s Seat) String() string {
 	switch {
 	case s.Kind == SeatPerson:
 		return s.User + " (a person)"
+	case s.Token != "":
+		return fmt.Sprintf("%s (%s token)", s.User, s.Token)
 	case s.Kind != SeatAgent:
 		return "a plain process"
 	case s.Session != "":

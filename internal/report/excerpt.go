@@ -10,9 +10,9 @@ import (
 
 // Line is a line of code near a finding.
 type Line struct {
-	Number int
-	Text   string
-	Quoted bool
+	Number int    `json:"number"`
+	Text   string `json:"text"`
+	Quoted bool   `json:"quoted"`
 }
 
 // Excerpt returns the code around a finding as its reviewer saw it, or nothing where the quote is

@@ -21,6 +21,22 @@ type Reader struct {
 	Current func(context.Context, *record.Candidate) (record.Proposal, error)
 }
 
+// Reaim returns a candidate's proposal with the tips that aim gives it.
+func Reaim(c *record.Candidate, aim func(*record.Proposal) error) (record.Proposal, error) {
+	p := c.Proposal
+	p.Whole = false
+	err := aim(&p)
+	if p.Rewrite == nil || err != nil {
+		return p, err
+	}
+	// A rewrite is of one tip. Once the branch has moved on from that, it is an ordinary change.
+	if p.Tip == p.Rewrite.Replaces || p.Tip == c.Proposal.Tip {
+		return c.Proposal, nil
+	}
+	p.Rewrite = nil
+	return p, nil
+}
+
 // Shown is a change with its decision and its author's account.
 type Shown struct {
 	gate.Decision
@@ -73,11 +89,24 @@ func (r Reader) thread(ctx context.Context, id string) (record.Set, error) {
 // recentCandidates bounds the searches that have no key of their own.
 const recentCandidates = 500
 
-// Latest returns the newest candidate that matches, or nil.
-func (r Reader) Latest(ctx context.Context, match func(*record.Candidate) bool) (*record.Candidate, error) {
+// Search picks out the candidates of one checkout: those with a head or from a branch, or with no
+// head those from the branch even if that is none.
+type Search struct {
+	Head   string `json:"head,omitempty"`
+	Branch string `json:"branch,omitempty"`
+	// Rewrite keeps only pushes that would have rewritten the target.
+	Rewrite bool `json:"rewrite,omitempty"`
+	// Owner is set by a server.
+	Owner string `json:"-"`
+}
+
+// Latest returns the newest candidate that a search finds, or nil.
+func (r Reader) Latest(ctx context.Context, s Search) (*record.Candidate, error) {
 	found, err := r.newest(ctx, recentCandidates, ledger.KindKey(&record.Candidate{}))
 	for _, c := range slices.Backward(record.All[*record.Candidate](found)) {
-		if match(c) {
+		p := c.Proposal
+		fromBranch := p.Owner == s.Owner && p.Branch == s.Branch && (s.Branch != "" || s.Head == "")
+		if (fromBranch || p.Head == s.Head) && (p.Rewrite != nil || !s.Rewrite) {
 			return c, nil
 		}
 	}

@@ -28,6 +28,10 @@ type Runner struct {
 	Desk  *desk.Desk
 	// Locks is a folder that every runner of the repository can reach.
 	Locks string
+	// Pool names the reviewers' checkouts that can be used again.
+	Pool string
+	// Patient keeps an answer until a database that has gone away is back.
+	Patient bool
 }
 
 // Serve works on an assignment until it is closed or goes to a seat. If another runner is at it, Serve stands by to take over.
@@ -48,7 +52,7 @@ func (r Runner) Serve(ctx context.Context, assignment string) error {
 		return err
 	}
 	if !progress.Done {
-		if err := r.work(ctx, progress); err != nil {
+		if err := r.Work(ctx, progress); err != nil {
 			return err
 		}
 	}
@@ -59,7 +63,8 @@ func (r Runner) Serve(ctx context.Context, assignment string) error {
 	return err
 }
 
-func (r Runner) work(ctx context.Context, progress desk.Progress) error {
+// Work runs the rounds that are owed. The caller must have shut every other runner out of the assignment.
+func (r Runner) Work(ctx context.Context, progress desk.Progress) error {
 	cfg, err := config.Load()
 	if err != nil {
 		return err
@@ -86,7 +91,7 @@ func (r Runner) play(ctx context.Context, cfg config.Config, round *desk.Round) 
 	if !reviewer.IsModel(cfg, round.Reviewer.Name) {
 		fill := func(ctx context.Context, dir string) error { return r.Store.Checkout(ctx, dir, round.Commit) }
 		var err error
-		if checkout, err = sandbox.Open(ctx, r.Repo.CommonDir, fill); err != nil {
+		if checkout, err = sandbox.Open(ctx, r.Pool, fill); err != nil {
 			_, err = r.Desk.Complete(ctx, round.Tasks[0], record.Run{Failure: record.Error, Cause: "cannot make its checkout: " + err.Error()})
 			return err
 		}
@@ -99,6 +104,10 @@ func (r Runner) play(ctx context.Context, cfg config.Config, round *desk.Round) 
 				return err
 			}
 			done, err := r.Desk.Complete(ctx, *next, run)
+			for r.Patient && desk.IsFault(err) && ctx.Err() == nil {
+				time.Sleep(time.Second)
+				done, err = r.Desk.Complete(ctx, *next, run)
+			}
 			if err != nil || done.Failed {
 				return err
 			}

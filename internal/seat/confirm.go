@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"strings"
+
+	"github.com/charmbracelet/x/term"
 )
 
 // Confirm puts question, followed by "[y/N]", on the controlling terminal and reports whether the
@@ -29,4 +31,17 @@ func Confirm(question string) (bool, error) {
 	}
 	answer := strings.ToLower(strings.TrimSpace(line))
 	return answer == "y" || answer == "yes", nil
+}
+
+// AskSecret reads a line from the controlling terminal without showing it.
+func AskSecret(prompt string) (string, error) {
+	terminal, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
+	if err != nil {
+		return "", fmt.Errorf("there is no terminal to ask for the token on; run the command in one, or set SECONDER_TOKEN: %w", err)
+	}
+	defer terminal.Close()
+	fmt.Fprint(terminal, prompt)
+	defer fmt.Fprintln(terminal)
+	typed, err := term.ReadPassword(terminal.Fd())
+	return string(typed), err
 }

@@ -219,7 +219,7 @@ func (p *Page) finding(d gate.Decision, f record.FindingStatus, code Code, limit
 
 func (p *Page) advice(d gate.Decision) {
 	open := slices.ContainsFunc(d.Findings, func(f record.FindingStatus) bool { return f.Severity == record.Blocking && f.State == record.Open })
-	if open && (!d.Plan.Owed || d.Harsh) && d.Needs == gate.NeedsAuthor && (d.Holds(gate.ChangesRequested) || d.Holds(gate.FindingStands)) {
+	if open && (!d.Owed || d.Harsh) && d.Needs == gate.NeedsAuthor && (d.Holds(gate.ChangesRequested) || d.Holds(gate.FindingStands)) {
 		p.Line("")
 		switch i := slices.IndexFunc(d.Reasons, func(r gate.Reason) bool { return r.Commit != "" && r.Needs == gate.NeedsAuthor }); {
 		case i >= 0:

@@ -58,7 +58,12 @@ func (w *Workspace) Audit(ctx context.Context, text string) (a Audit, err error)
 	} else {
 		req.Tip = t.Baseline
 	}
-	if a.Report, err = audit.Run(ctx, w.Store, w.Desk.Ledger(), req); err != nil {
+	if w.Server != nil {
+		a.Report, err = w.Server.Audit(ctx, req)
+	} else {
+		a.Report, err = audit.Run(ctx, w.Store, w.Local.Ledger(), req)
+	}
+	if err != nil {
 		return a, err
 	}
 	if !published {

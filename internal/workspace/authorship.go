@@ -1,9 +1,15 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
+
+	"seconder/internal/coverage"
+	"seconder/internal/git"
+	"seconder/internal/record"
 )
 
 // NoteCommitsSince records the caller as the author of the commits that were made here since HEAD's
@@ -18,7 +24,7 @@ func (w *Workspace) NoteCommitsSince(ctx context.Context, count int) error {
 	}
 	for _, move := range moves {
 		if makes(move.Action) {
-			if err := w.Desk.NoteCommit(ctx, w.Caller, move.Commit); err != nil {
+			if err := w.note(ctx, move.Commit); err != nil {
 				return err
 			}
 		}
@@ -33,4 +39,17 @@ func makes(action string) bool {
 	verb, _, _ := strings.Cut(action, ": ")
 	return strings.HasPrefix(verb, "commit") || verb == "revert" || verb == "am" ||
 		slices.ContainsFunc([]string{"(continue)", "(squash)", "(fixup)", "(reword)"}, func(step string) bool { return strings.HasSuffix(verb, step) })
+}
+
+// note sends only hashes of the commit's lines. A commit that cannot be read is still noted by its id.
+func (w *Workspace) note(ctx context.Context, id string) error {
+	change, err := coverage.Resolve(ctx, w.Store, record.Proposal{Head: id, Staged: true})
+	var lines coverage.Lines
+	if err == nil {
+		lines, err = change.Lines(ctx, true)
+	}
+	if _, large := errors.AsType[*git.LimitError](err); large {
+		err = nil
+	}
+	return cmp.Or(w.Desk.NoteCommit(ctx, w.Caller, id, lines.Sketch()), err)
 }

@@ -10,6 +10,7 @@ import (
 
 	"seconder/internal/git"
 	"seconder/internal/record"
+	"seconder/internal/report"
 )
 
 // Ask is how a caller names a change. The zero value is HEAD, for the recorded target.
@@ -104,18 +105,7 @@ func (w *Workspace) readRange(ctx context.Context, text string, p *record.Propos
 
 // Current returns a candidate's proposal with the tips as they stand now.
 func (w *Workspace) Current(ctx context.Context, c *record.Candidate) (record.Proposal, error) {
-	p := c.Proposal
-	p.Whole = false
-	err := w.aim(ctx, &p)
-	if p.Rewrite == nil || err != nil {
-		return p, err
-	}
-	// A rewrite is of one tip. Once the branch has moved on from that, it is an ordinary change.
-	if p.Tip == p.Rewrite.Replaces || p.Tip == c.Proposal.Tip {
-		return c.Proposal, nil
-	}
-	p.Rewrite = nil
-	return p, nil
+	return report.Reaim(c, func(p *record.Proposal) error { return w.aim(ctx, p) })
 }
 
 // Named returns the proposal of the candidate with an id. Without one it is HEAD's, or with
@@ -136,7 +126,7 @@ func (w *Workspace) Named(ctx context.Context, id string, rewrite bool) (record.
 	if err != nil || !rewrite {
 		return p, err
 	}
-	refused, err := w.Reports().Latest(ctx, func(c *record.Candidate) bool { return c.Proposal.Rewrite != nil && c.Proposal.Head == p.Head })
+	refused, err := w.Reports().Latest(ctx, report.Search{Head: p.Head, Rewrite: true})
 	if err != nil {
 		return p, err
 	} else if refused != nil {
@@ -172,9 +162,7 @@ func (w *Workspace) Subject(ctx context.Context) (*record.Candidate, error) {
 	case len(d.Change.Files) > 0:
 		return nil, nil
 	}
-	return w.Reports().Latest(ctx, func(c *record.Candidate) bool {
-		return c.Head == p.Head || (p.Branch != "" && c.Proposal.Branch == p.Branch)
-	})
+	return w.Reports().Latest(ctx, report.Search{Head: p.Head, Branch: p.Branch})
 }
 
 // ChangeWith returns HEAD's change if the finding bears on it, and else the one that it was raised on.

@@ -153,7 +153,7 @@ func (w *Workspace) NoteCommit(ctx context.Context) error {
 	if verb, _, _ := strings.Cut(action, ": "); verb == "cherry-pick" || strings.HasSuffix(verb, "(pick)") {
 		return nil
 	}
-	if err := w.Desk.NoteCommit(ctx, w.Caller, w.Repo.Head); err != nil {
+	if err := w.note(ctx, w.Repo.Head); err != nil {
 		return err
 	}
 	// If this fails the baseline stays, and the chain of approvals still covers what was admitted.

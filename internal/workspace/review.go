@@ -9,6 +9,7 @@ import (
 	"seconder/internal/desk"
 	"seconder/internal/gate"
 	"seconder/internal/record"
+	"seconder/internal/runner"
 	"seconder/internal/sandbox"
 	"seconder/internal/seat"
 )
@@ -30,7 +31,7 @@ func (w *Workspace) Status(ctx context.Context, p record.Proposal) (gate.Decisio
 func (w *Workspace) Review(ctx context.Context, p record.Proposal, wait time.Duration, watch func(desk.Progress)) (gate.Decision, error) {
 	if obstacle := w.CanReview(); obstacle != nil {
 		d, err := w.Status(ctx, p)
-		if err == nil && d.Plan.Owed {
+		if err == nil && d.Owed {
 			err = fmt.Errorf("no review was started: %w", obstacle)
 		}
 		return d, err
@@ -63,17 +64,30 @@ func (w *Workspace) await(ctx context.Context, p record.Proposal, wait time.Dura
 		if wait != Forever {
 			stop = time.After(time.Until(end))
 		}
-		if err := w.Runner().Await(ctx, receipt.Assignment, stop, watch); err != nil || receipt.Step == nil {
+		if err := w.follow(ctx, receipt.Assignment, stop, watch); err != nil || receipt.Step == nil {
 			return receipt, err
 		}
-		if d, err := w.Desk.Decide(ctx, *receipt.Step); err != nil || d.Plan.Owed {
+		if d, err := w.Desk.Decide(ctx, *receipt.Step); err != nil || d.Owed {
 			return receipt, err
 		}
 	}
 }
 
+func (w *Workspace) follow(ctx context.Context, assignment string, stop <-chan time.Time, watch func(desk.Progress)) error {
+	if w.Server == nil {
+		return w.Runner().Await(ctx, assignment, stop, watch)
+	}
+	return runner.Follow(ctx, func(ctx context.Context, after int64) (desk.Progress, bool, error) {
+		now, err := w.Server.Progress(ctx, assignment, after)
+		return now.Progress, now.Unattended, err
+	}, stop, watch)
+}
+
 // CanReview says what would make any review fail from here, with the cure, so that none is spent on it.
 func (w *Workspace) CanReview() error {
+	if w.Server != nil {
+		return nil
+	}
 	if agent, yes := seat.Sandboxed(); yes {
 		return fmt.Errorf("no reviewer can reach its model from inside this sandbox; %s", seat.SandboxCure(agent))
 	}

@@ -8,12 +8,16 @@ import (
 	"seconder/internal/desk"
 	"seconder/internal/gate"
 	"seconder/internal/report"
+	"seconder/internal/wire"
 )
 
 // Sweep moves on each review whose standing reviewer has gone, or that waits for one who has come.
 // With no daemon, every command of a seat does this.
 func (w *Workspace) Sweep(ctx context.Context) error {
-	open, err := w.Desk.Standing(ctx)
+	if w.Server != nil {
+		return nil // It does this itself.
+	}
+	open, err := w.Local.Standing(ctx)
 	if err != nil || len(open) == 0 {
 		return err
 	}
@@ -22,7 +26,7 @@ func (w *Workspace) Sweep(ctx context.Context) error {
 		return err
 	}
 	for _, a := range open {
-		withdrawn, err := w.Desk.Withdraw(ctx, a, trunk)
+		withdrawn, err := w.Local.Withdraw(ctx, a, trunk)
 		if err == nil && !withdrawn {
 			err = w.Runner().Nudge(ctx, a, w.CanReview() == nil)
 		}
@@ -67,6 +71,9 @@ func Inbox(ctx context.Context, open func(desk.Access) (*Workspace, error), wait
 			items, err = w.look(ctx, open, began)
 		}
 		pause := 2 * time.Second
+		if w.Server != nil {
+			pause = wire.LongestWait
+		}
 		if wait != Forever {
 			pause = min(pause, wait-time.Since(start))
 		}
@@ -86,7 +93,7 @@ func Inbox(ctx context.Context, open func(desk.Access) (*Workspace, error), wait
 
 // look reads the inbox once. Only a seat, or a reader of notices, writes.
 func (w *Workspace) look(ctx context.Context, open func(desk.Access) (*Workspace, error), began int64) ([]report.Item, error) {
-	roster, err := w.Desk.Roster(ctx)
+	seats, err := w.Reports().Seats(ctx, w.Caller)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +111,7 @@ func (w *Workspace) look(ctx context.Context, open func(desk.Access) (*Workspace
 		}
 		return writer.Sweep(ctx)
 	}
-	if w.seated = roster.Of(w.Caller) != nil; w.seated {
+	if w.seated = slices.ContainsFunc(seats, func(s report.Seat) bool { return s.You }); w.seated {
 		if err := attend(0); err != nil {
 			return nil, err
 		}

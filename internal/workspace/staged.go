@@ -13,6 +13,7 @@ import (
 	"seconder/internal/patch"
 	"seconder/internal/policy"
 	"seconder/internal/record"
+	"seconder/internal/report"
 )
 
 // dirtyMessage stands in for the message that uncommitted work lacks.
@@ -87,22 +88,15 @@ func AsksForCommitGate(root string) bool {
 // Attempt returns the last commit that was tried from where HEAD stands and has not been made, or nil.
 // The index need not hold it, as after a refused git commit -a.
 func (w *Workspace) Attempt(ctx context.Context) (*record.Candidate, error) {
-	branch := w.Repo.WorkingBranch()
-	last, err := w.Reports().Latest(ctx, func(c *record.Candidate) bool { return c.Proposal.Branch == branch })
+	last, err := w.Reports().Latest(ctx, report.Search{Branch: w.Repo.WorkingBranch()})
 	// A commit, an amend and a reset all end the attempts before them.
-	if last == nil || !last.Proposal.Staged || last.Proposal.Committed || last.At.Before(w.Repo.HeadMoved()) {
+	moved := w.Repo.HeadMoved()
+	if last == nil || !last.Proposal.Staged || last.Proposal.Committed || last.At.Before(moved) || (moved.IsZero() && last.Base != w.Repo.Head) {
 		return nil, err
 	}
 	head, err := w.Store.Commit(ctx, w.Repo.Head)
-	if err != nil {
+	if err != nil || (last.Tree == head.Tree && last.Message == record.Reviewed(head.Message)) {
 		return nil, err
-	}
-	tried, err := w.Store.Commit(ctx, last.Head)
-	if err != nil || (!slices.Contains(tried.Parents, w.Repo.Head) && !slices.Equal(tried.Parents, head.Parents)) {
-		return nil, err
-	}
-	if tried.Tree == head.Tree && last.Message == record.Reviewed(head.Message) {
-		return nil, nil
 	}
 	return last, nil
 }

@@ -13,17 +13,22 @@ import (
 	"seconder/internal/desk"
 	"seconder/internal/git"
 	"seconder/internal/record"
+	"seconder/internal/remote"
 	"seconder/internal/report"
 	"seconder/internal/runner"
 	"seconder/internal/seat"
+	"seconder/internal/tracker"
 )
 
 // Workspace is one checkout, with its project's desk and the caller's seat.
 type Workspace struct {
 	Repo   *git.Repo
 	Store  *git.Store
-	Desk   *desk.Desk
+	Desk   Desk
 	Caller record.Seat
+	// Local is the desk where the ledger is in this clone, and Server where it is not. The other is nil.
+	Local  *desk.Desk
+	Server *remote.Desk
 
 	writes bool
 	// seated is set once the inbox has found the caller on the roster.
@@ -52,7 +57,11 @@ func Open(ctx context.Context, dir string, access desk.Access) (*Workspace, erro
 		return nil, err
 	}
 	w, ledger := &Workspace{Repo: repo, Caller: <-caller, opened: time.Now()}, filepath.Join(StateDir(repo), "ledger.db")
-	if _, err := os.Lstat(ledger); access == desk.Write && errors.Is(err, os.ErrNotExist) {
+	login, err := remote.LoadLogin(StateDir(repo))
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Lstat(ledger); login == nil && access == desk.Write && errors.Is(err, os.ErrNotExist) {
 		return nil, fmt.Errorf("%w at %s; run seconder init, or seconder uninstall to remove the hooks", desk.ErrNoLedger, ledger)
 	}
 	if access != desk.Read {
@@ -64,11 +73,18 @@ func Open(ctx context.Context, dir string, access desk.Access) (*Workspace, erro
 	if w.Store, err = repo.OpenStore(filepath.Join(StateDir(repo), "store.git"), w.writes); err != nil {
 		return nil, err
 	}
-	if w.Desk, err = desk.Open(ctx, ledger, w.Store, access); err != nil {
+	if login != nil {
+		// A server keeps the record, so a clone that cannot be written loses nothing.
+		w.Server = &remote.Desk{Login: *login, Store: w.Store, Vendor: w.Caller.Vendor}
+		w.Desk, w.readOnly = w.Server, nil
+		return w, nil
+	}
+	if w.Local, err = desk.Open(ctx, ledger, w.Store, access); err != nil {
 		w.Store.Close()
 		return nil, err
 	}
-	w.Desk.Tracker = w.lookUp
+	dir, _ = repo.Where()
+	w.Desk, w.Local.Tracker = w.Local, func(ctx context.Context, id string) (string, error) { return tracker.LookUp(ctx, dir, id) }
 	return w, nil
 }
 
@@ -102,11 +118,14 @@ func (w *Workspace) Writable() error {
 func (w *Workspace) Close() error { return errors.Join(w.Desk.Close(), w.Store.Close()) }
 
 // Reports returns the reader of the project's ledger.
-func (w *Workspace) Reports() report.Reader {
-	return report.Reader{Store: w.Store, Book: w.Desk.Ledger(), Current: w.Current}
+func (w *Workspace) Reports() Reports {
+	if w.Server != nil {
+		return remote.Reports{Desk: w.Server}
+	}
+	return report.Reader{Store: w.Store, Book: w.Local.Ledger(), Current: w.Current}
 }
 
-// Runner returns what runs the project's reviews on this machine.
+// Runner returns what runs the reviews of a project whose ledger is in this clone.
 func (w *Workspace) Runner() runner.Runner {
-	return runner.Runner{Repo: w.Repo, Store: w.Store, Desk: w.Desk, Locks: filepath.Join(StateDir(w.Repo), "running")}
+	return runner.Runner{Repo: w.Repo, Store: w.Store, Desk: w.Local, Locks: filepath.Join(StateDir(w.Repo), "running"), Pool: w.Repo.CommonDir}
 }

@@ -1,12 +1,14 @@
 -- +goose Up
 CREATE TABLE records (
-    seq      BIGINT PRIMARY KEY,
-    id       TEXT   NOT NULL UNIQUE,
+    seq      BIGINT NOT NULL, -- counts from 1 in each project
+    id       TEXT   NOT NULL,
     project  TEXT   NOT NULL,
     kind     TEXT   NOT NULL,
     at       BIGINT NOT NULL, -- Unix milliseconds
     body     TEXT   NOT NULL, -- JSON
-    checksum BIGINT NOT NULL  -- CRC-32 of the sequence number, the kind and the body
+    checksum BIGINT NOT NULL, -- CRC-32 of the sequence number, the kind and the body
+    PRIMARY KEY (project, seq),
+    UNIQUE (project, id)
 );
 
 -- What a record can be found by. A key is the hash of a project and a name.
@@ -43,7 +45,8 @@ CREATE TRIGGER texts_never_go BEFORE DELETE ON texts BEGIN SELECT RAISE(ABORT, '
 
 -- REPLACE removes a row without firing the triggers above.
 CREATE TRIGGER records_stay BEFORE INSERT ON records
-WHEN EXISTS (SELECT 1 FROM records WHERE seq = NEW.seq OR id = NEW.id)
+WHEN EXISTS (SELECT 1 FROM records WHERE project = NEW.project AND seq = NEW.seq)
+  OR EXISTS (SELECT 1 FROM records WHERE project = NEW.project AND id = NEW.id)
 BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
 CREATE TRIGGER texts_stay BEFORE INSERT ON texts
 WHEN EXISTS (SELECT 1 FROM texts WHERE project = NEW.project AND digest = NEW.digest)

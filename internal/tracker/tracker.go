@@ -1,4 +1,5 @@
-package workspace
+// Package tracker asks the user's own tracker about a defect, through a configured command.
+package tracker
 
 import (
 	"context"
@@ -15,9 +16,9 @@ import (
 
 const trackerTimeout = 30 * time.Second
 
-// lookUp asks the user's tracker about a defect. Its command gets the id as one last argument, exits 0
+// LookUp returns errors.ErrUnsupported where no tracker is configured. The command runs in dir, gets the id as one last argument, exits 0
 // if that exists, and may print a title.
-func (w *Workspace) lookUp(ctx context.Context, id string) (title string, err error) {
+func LookUp(ctx context.Context, dir, id string) (title string, err error) {
 	cfg, err := config.Load()
 	if err != nil {
 		return "", err
@@ -31,8 +32,7 @@ func (w *Workspace) lookUp(ctx context.Context, id string) (title string, err er
 	ctx, cancel := context.WithTimeout(ctx, trackerTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, cfg.Tracker[0], append(slices.Clone(cfg.Tracker[1:]), id)...)
-	cmd.Dir, _ = w.Repo.Where()
-	cmd.WaitDelay = time.Second
+	cmd.Dir, cmd.WaitDelay = dir, time.Second
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && ctx.Err() == nil {
 		said := strings.TrimSuffix(exit.String()+": "+firstLine(exit.Stderr), ": ")

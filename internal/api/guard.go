@@ -1,0 +1,203 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/VictoriaMetrics/metrics"
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"golang.org/x/time/rate"
+
+	"seconder/internal/git"
+	"seconder/internal/wire"
+)
+
+// The limits on a request. A pack grows by a third in JSON, and a reply by more.
+const (
+	smallBody = 1 << 20
+	replyBody = 16 << 20
+	packBody  = git.MaxPack*4/3 + 2<<20
+	// largeAtOnce bounds the bodies above smallBody that one server holds.
+	largeAtOnce = 4
+	// callsAtOnce bounds one token's open requests, waits included.
+	callsAtOnce = 64
+	// A body has bodyGrace, and then must have kept up slowestRate bytes a second.
+	bodyGrace   = 5 * time.Second
+	slowestRate = 64 << 10
+)
+
+// note is what a request's handlers tell its log line.
+type note struct {
+	token wire.Token
+	cause error
+}
+
+type noteKey struct{}
+
+func noteOf(ctx context.Context) *note { return ctx.Value(noteKey{}).(*note) }
+
+func tokenOf(ctx context.Context) wire.Token { return noteOf(ctx).token }
+
+// guard refuses a request before its body is read, unless its token may use the route.
+func (s *Server) guard(route wire.Route, limit int64) func(huma.Context, func(huma.Context)) {
+	seconds := metrics.GetOrCreatePrometheusHistogram(fmt.Sprintf("seconder_request_seconds{route=%q}", route.Name))
+	return func(hc huma.Context, next func(huma.Context)) {
+		r, w := humago.Unwrap(hc)
+		began, n := time.Now(), &note{}
+		hc = huma.WithValue(hc, noteKey{}, n)
+		leave, err := s.admit(hc.Context(), route, r, limit)
+		if err == nil {
+			defer leave()
+			err = readAhead(w, r, limit)
+		}
+		status := 0
+		if refusal, refused := errors.AsType[*wire.Problem](problem(hc.Context(), err)); refused {
+			status = refusal.Status
+			refuse(w, refusal)
+		} else {
+			next(hc)
+			status = hc.Status()
+		}
+		seconds.UpdateDuration(began)
+		metrics.GetOrCreateCounter(fmt.Sprintf(`seconder_requests_total{route=%q,status="%d"}`, route.Name, status)).Inc()
+		level := map[bool]slog.Level{true: slog.LevelError, false: slog.LevelInfo}[status >= 500]
+		s.team.Log.Log(r.Context(), level, "request", "route", route.Name, "project", r.PathValue("project"), "token", n.token.ID, "holder", n.token.Holder,
+			"status", status, "ms", time.Since(began).Milliseconds(), "error", n.cause)
+	}
+}
+
+func refuse(w http.ResponseWriter, p *wire.Problem) {
+	w.Header().Set("Content-Type", "application/json")
+	// The rest of the body is not waited for.
+	w.Header().Set("Connection", "close")
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now())
+	if p.Status == http.StatusTooManyRequests {
+		w.Header().Set("Retry-After", "1")
+	}
+	w.WriteHeader(p.Status)
+	_ = json.NewEncoder(w).Encode(p) // The caller may have gone.
+}
+
+func refusal(status int, format string, args ...any) error {
+	return &wire.Problem{Status: status, Detail: fmt.Sprintf(format, args...)}
+}
+
+func tooLarge(limit int64) error {
+	return refusal(http.StatusRequestEntityTooLarge, "the request is over this route's limit of %d MiB, and nothing was stored; send less at once", limit>>20)
+}
+
+func (s *Server) admit(ctx context.Context, route wire.Route, r *http.Request, limit int64) (leave func(), err error) {
+	token, err := s.team.Identify(ctx, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+	if err != nil {
+		return nil, err
+	}
+	noteOf(ctx).token = token
+	if leave, err = s.quotas.enter(token.ID, r.ContentLength < 0 || r.ContentLength > smallBody); err != nil {
+		return nil, err
+	}
+	if !slices.Contains(route.May.Scopes(), token.Scope) {
+		err = refusal(http.StatusForbidden, "this %s token cannot %s; that takes one with the scope %s", token.Scope,
+			strings.ReplaceAll(strings.TrimPrefix(route.Name, "preview-"), "-", " "), strings.ReplaceAll(strings.Trim(fmt.Sprint(route.May.Scopes()), "[]"), " ", " or "))
+	} else if r.ContentLength > limit {
+		err = tooLarge(limit)
+	}
+	if err != nil {
+		leave()
+	}
+	return leave, err
+}
+
+// readAhead reads the body under a deadline that moves on only as bytes arrive.
+func readAhead(w http.ResponseWriter, r *http.Request, limit int64) error {
+	body, err := io.ReadAll(io.LimitReader(pace(w, r.Body), limit+1))
+	switch {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return refusal(http.StatusRequestTimeout, "the request came slower than %d KiB a second, and nothing was stored; try again on a better connection", slowestRate>>10)
+	case err != nil:
+		return refusal(http.StatusBadRequest, "the request broke off, and nothing was stored; try again")
+	case int64(len(body)) > limit:
+		return tooLarge(limit)
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return http.NewResponseController(w).SetReadDeadline(time.Time{})
+}
+
+// pace returns a request's body, which fails if it falls behind the slowest rate.
+func pace(w http.ResponseWriter, body io.Reader) io.Reader {
+	return &paced{body, http.NewResponseController(w), time.Now().Add(bodyGrace)}
+}
+
+type paced struct {
+	body     io.Reader
+	control  *http.ResponseController
+	deadline time.Time
+}
+
+func (p *paced) Read(into []byte) (int, error) {
+	if err := p.control.SetReadDeadline(p.deadline); err != nil {
+		return 0, err
+	}
+	n, err := p.body.Read(into)
+	// A fast start earns no long silence later.
+	if p.deadline = p.deadline.Add(time.Duration(n) * time.Second / slowestRate); time.Until(p.deadline) > 2*bodyGrace {
+		p.deadline = time.Now().Add(2 * bodyGrace)
+	}
+	return n, err
+}
+
+// quotas keeps one token from taking all of a server.
+type quotas struct {
+	rate  float64
+	large chan struct{}
+
+	mu     sync.Mutex
+	tokens map[string]*quota
+}
+
+type quota struct {
+	*rate.Limiter
+	open  int
+	large bool
+}
+
+func (q *quotas) enter(token string, large bool) (leave func(), err error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.tokens == nil {
+		q.tokens = map[string]*quota{}
+	}
+	if q.tokens[token] == nil {
+		q.tokens[token] = &quota{Limiter: rate.NewLimiter(rate.Limit(q.rate), int(4*q.rate)+1)}
+	}
+	own := q.tokens[token]
+	switch {
+	case !own.Allow() || own.open >= callsAtOnce:
+		return nil, refusal(http.StatusTooManyRequests, "this token is over its limit of %g requests a second or %d at once; wait a second, or give each agent a token of its own", q.rate, callsAtOnce)
+	case large && (own.large || len(q.large) == cap(q.large)):
+		return nil, refusal(http.StatusTooManyRequests, "the server is taking in other large changes; try again in a moment")
+	case large:
+		own.large = true
+		q.large <- struct{}{}
+	}
+	own.open++
+	return func() {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		if own.open--; large {
+			own.large = false
+			<-q.large
+		}
+	}, nil
+}

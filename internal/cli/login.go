@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/spf13/cobra"
+
+	"seconder/internal/config"
+	"seconder/internal/desk"
+	"seconder/internal/git"
+	"seconder/internal/record"
+	"seconder/internal/remote"
+	"seconder/internal/seat"
+	"seconder/internal/wire"
+	"seconder/internal/workspace"
+)
+
+func (a *app) loginCommand() *cobra.Command {
+	var name string
+	var plain bool
+	cmd := &cobra.Command{
+		Use: "login URL", Short: "Have a team's server review and record this clone's work", Args: takes(1, 1),
+		Long: "Reads a token from the terminal, stdin or " + remote.TokenVariable + ", stores it for this clone, and installs the hooks.\n" +
+			"A person's token and an admin's are never stored: a command that needs one asks for it.",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			client, err := a.client(args[0], plain)
+			if err != nil {
+				return err
+			}
+			token, err := a.logIn(ctx, client, name)
+			if err != nil {
+				return err
+			}
+			a.talk.Line("seconder: logged in to the project %s as %s, with the scope %s", token.Project, token.Holder, token.Scope)
+			return a.opens(desk.Write, func(ctx context.Context, w *workspace.Workspace, _ []string) error {
+				result, err := install(ctx, w, config.Config{})
+				if err != nil {
+					return err
+				}
+				return a.print(result, func() { a.printInit(result) })
+			})(cmd, nil)
+		},
+	}
+	cmd.Flags().StringVar(&name, "remote", "", "the `REMOTE` that is the project's upstream, if not origin")
+	cmd.Flags().BoolVar(&plain, "plain-http", false, "allow a URL that has no TLS")
+	return cmd
+}
+
+func (a *app) logIn(ctx context.Context, client *remote.Client, name string) (token wire.Token, err error) {
+	repo, err := git.Open(ctx, a.dir)
+	if err != nil {
+		return token, err
+	}
+	if token, err = remote.Call(ctx, client, wire.WhoAmI, wire.None{}, nil); err != nil {
+		return token, err
+	} else if err := remote.Storable(token); err != nil {
+		return token, err
+	}
+	client.Project = token.Project
+	was, unread := remote.LoadLogin(workspace.StateDir(repo))
+	if caller := seat.Current(); caller.Kind == record.SeatAgent && (unread != nil || (was != nil && (was.URL != client.URL || was.Project != token.Project))) {
+		return token, desk.RequirePerson(caller, "move a clone to another server or project")
+	}
+	target, err := remote.Call(ctx, client, wire.Target, wire.None{}, nil)
+	if err != nil {
+		return token, err
+	}
+	if was != nil && name == "" {
+		name = was.Remote
+	}
+	here, err := (&workspace.Workspace{Repo: repo}).FindTarget(ctx, name, target.Branch, true)
+	if err != nil {
+		return token, err
+	} else if target.Published && !here.Published {
+		return token, fmt.Errorf("the project guards %s, and this clone's %s has no such branch; check that this is a clone of its upstream, or name that with --remote",
+			record.ShortRef(target.Branch), here.Remote)
+	}
+	login := remote.Login{URL: client.URL, Project: token.Project, Remote: here.Remote, Target: target.Branch, Published: target.Published}
+	return token, login.Save(workspace.StateDir(repo), client.Secret)
+}
+
+func (a *app) logoutCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "logout", Short: "Forget this clone's server and its token (not for an agent)", Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if caller := seat.Current(); caller.Kind == record.SeatAgent {
+				return desk.RequirePerson(caller, "take a clone off its server")
+			}
+			repo, err := git.Open(cmd.Context(), a.dir)
+			if err == nil {
+				err = remote.Logout(workspace.StateDir(repo))
+			}
+			if errors.Is(err, fs.ErrNotExist) {
+				return errors.New("this clone uses no server; see seconder login --help")
+			} else if err != nil {
+				return err
+			}
+			return a.print(struct{}{}, func() { a.out.Line("This clone uses no server now. To gate it on this machine, run: seconder init") })
+		},
+	}
+}

@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"seconder/internal/api"
+	"seconder/internal/config"
+	"seconder/internal/team"
+)
+
+// databaseVariable keeps a database's password off the command line.
+const databaseVariable = "SECONDER_DATABASE"
+
+// site holds the flags that say where a team's state is.
+type site struct {
+	team.Options
+	reviews int
+	grace   time.Duration
+}
+
+func (s *site) bind(cmd *cobra.Command) {
+	cmd.PersistentFlags().StringVar(&s.Database, "database", "", "a postgres:// `URL`, or a SQLite file; by default "+databaseVariable+", or else ~/.local/share/seconder/server.db")
+}
+
+func (s *site) bindWork(cmd *cobra.Command) {
+	s.bind(cmd)
+	cmd.Flags().StringVar(&s.Cache, "cache", "", "the `FOLDER` for git objects, which can be lost; by default ~/.cache/seconder/server")
+	cmd.Flags().IntVar(&s.reviews, "reviews", 4, "run up to `N` reviews at once")
+	cmd.Flags().DurationVar(&s.grace, "grace", 30*time.Second, "how `LONG` work under way may take to finish at shutdown")
+}
+
+// open logs JSON lines to stderr.
+func (s *site) open(ctx context.Context) (*team.Team, error) {
+	o := s.Options
+	o.Log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
+	if o.Database = cmp.Or(o.Database, os.Getenv(databaseVariable)); o.Database == "" {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return nil, errors.New("HOME is not set, so the database has no usual place; give --database")
+		}
+		o.Database = filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "seconder", "server.db")
+	}
+	if o.Cache == "" {
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			return nil, errors.New("HOME is not set, so the cache has no usual place; give --cache")
+		}
+		o.Cache = filepath.Join(cache, "seconder", "server")
+	}
+	return team.Open(ctx, o)
+}
+
+// work opens the team for a process that runs reviews, and refuses a configuration that would fail them all.
+func (s *site) work(ctx context.Context) (*team.Team, error) {
+	if s.reviews < 0 || s.reviews > 1000 {
+		return nil, errors.New("--reviews takes a number from 0 to 1000; see --help")
+	} else if _, err := config.Load(); err != nil {
+		return nil, err
+	}
+	return s.open(ctx)
+}
+
+func (a *app) serveCommand() *cobra.Command {
+	var s site
+	var door api.Door
+	var rate float64
+	cmd := &cobra.Command{
+		Use: "serve", Short: "Keep a team's reviews and records out of their authors' reach", Args: takes(0, 0),
+		Long: "With no flag it listens on loopback, keeps everything in one SQLite file, and runs the reviewers of\n" +
+			"this user's configuration. With --reviews 0 it leaves them to seconder worker.",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if rate <= 0 {
+				return errors.New("--rate takes a number above 0; see seconder serve --help")
+			}
+			listener, url, err := door.Listen()
+			if err != nil {
+				return err
+			}
+			defer listener.Close()
+			t, err := s.work(cmd.Context())
+			if err != nil {
+				return err
+			}
+			defer t.Close()
+			group, ctx := errgroup.WithContext(cmd.Context())
+			handler := api.New(ctx, t, rate)
+			t.Log.Info("serving", "url", url, "database", t.Name(), "reviews", s.reviews, "version", version())
+			group.Go(func() error { t.Listen(ctx); return nil })
+			group.Go(func() error { return t.Work(ctx, s.reviews, s.grace) })
+			group.Go(func() error { return api.Serve(ctx, listener, handler, t.Log, s.grace) })
+			return group.Wait()
+		},
+	}
+	s.bindWork(cmd)
+	cmd.Flags().StringVar(&door.Address, "listen", "127.0.0.1:7413", "the `HOST:PORT` to listen on")
+	cmd.Flags().StringVar(&door.Cert, "tls-cert", "", "the PEM `FILE` with the certificate and its chain")
+	cmd.Flags().StringVar(&door.Key, "tls-key", "", "the PEM `FILE` with its key")
+	cmd.Flags().BoolVar(&door.Plain, "plain-http", false, "listen beyond loopback without TLS, as behind a proxy")
+	cmd.Flags().Float64Var(&rate, "rate", 50, "let one token make `N` requests a second")
+	return cmd
+}
+
+func (a *app) workerCommand() *cobra.Command {
+	var s site
+	cmd := &cobra.Command{
+		Use: "worker", Short: "Run a team's reviews, with this machine's reviewers and keys", Args: takes(0, 0),
+		Long: "A worker takes its work from the server's database, and must be able to fetch each project's upstream.",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if s.reviews == 0 {
+				return errors.New("a worker with --reviews 0 would do nothing; give 1 or more")
+			}
+			t, err := s.work(cmd.Context())
+			if err != nil {
+				return err
+			}
+			defer t.Close()
+			t.Log.Info("working", "database", t.Name(), "reviews", s.reviews, "version", version())
+			return t.Work(cmd.Context(), s.reviews, s.grace)
+		},
+	}
+	s.bindWork(cmd)
+	return cmd
+}

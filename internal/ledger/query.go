@@ -1,0 +1,45 @@
+package ledger
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"strconv"
+	"strings"
+)
+
+func hashOf(name string) int64 {
+	sum := sha256.Sum256([]byte(name))
+	return int64(binary.BigEndian.Uint64(sum[:]) >> 1)
+}
+
+// hash joins the project and the key so that either can be taken out again, as an export needs.
+func (l *Ledger) hash(key Key) int64 { return hashOf("project "+l.project) ^ hashOf(string(key)) }
+
+// query collects a statement's arguments, so that its text holds only placeholders and numbers.
+type query struct {
+	*Ledger
+	args []any
+}
+
+func (q *query) arg(value any) string {
+	q.args = append(q.args, value)
+	return "$" + strconv.Itoa(len(q.args))
+}
+
+// anyOf is a condition on the keys.
+func (q *query) anyOf(keys ...Key) string {
+	hashes := make([]int64, len(keys))
+	for i, key := range keys {
+		hashes[i] = q.hash(key)
+	}
+	if len(keys) == 1 {
+		return "key = " + q.arg(hashes[0])
+	} else if q.postgres {
+		return "key = ANY(" + q.arg(hashes) + ")"
+	}
+	numbers := make([]string, len(keys))
+	for i, hash := range hashes {
+		numbers[i] = strconv.FormatInt(hash, 10)
+	}
+	return "key IN (" + strings.Join(numbers, ",") + ")"
+}

@@ -1,0 +1,142 @@
+// Package remote is the desk as a client of a team's server has it. Whatever goes wrong on the way is an
+// error, and never a decision.
+package remote
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"seconder/internal/wire"
+)
+
+// callTimeout is a little more than a server gives itself.
+const callTimeout = 3 * time.Minute
+
+// Client calls one server with one token.
+type Client struct {
+	URL     string
+	Project string
+	Secret  string
+	// Vendor is the maker of the model that the caller runs, if that is known.
+	Vendor string
+}
+
+// ErrUnreachable means that the server gave no answer, or said that it can give none now.
+var ErrUnreachable = errors.New("nothing is admitted without the server")
+
+// CleanURL returns a server's address as it is stored. Unless plain is set, it refuses one that would expose the token.
+func CleanURL(typed string, plain bool) (string, error) {
+	u, err := url.Parse(strings.TrimSpace(typed))
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || u.User != nil || u.RawQuery != "" {
+		return "", errors.New("a server is named by a URL with no password or query, such as https://seconder.example.com")
+	}
+	if ip := net.ParseIP(u.Hostname()); u.Scheme == "http" && !plain && u.Hostname() != "localhost" && !ip.IsLoopback() {
+		return "", fmt.Errorf("the token would go to %s unencrypted; use https, or --plain-http on a network that you trust", u.Host)
+	}
+	return strings.TrimRight(u.String(), "/"), nil
+}
+
+// Call makes one request.
+func Call[In, Out any](ctx context.Context, c *Client, op wire.Op[In, Out], in In, pack []byte) (none Out, err error) {
+	body, err := json.Marshal(wire.Request[In]{Input: in, Pack: pack})
+	if err != nil {
+		return none, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout+time.Duration(len(pack)>>16)*time.Second)
+	defer cancel()
+	answer, err := c.Post(ctx, op.Route, bytes.NewReader(body))
+	// A client that is only busy waits its turn for a while.
+	for tries := 0; tries < 5 && statusOf(err) == http.StatusTooManyRequests; tries++ {
+		time.Sleep(time.Second)
+		answer, err = c.Post(ctx, op.Route, bytes.NewReader(body))
+	}
+	if err != nil {
+		return none, err
+	}
+	defer answer.Close()
+	var out struct {
+		Output json.RawMessage `json:"output"`
+	}
+	if err = json.NewDecoder(answer).Decode(&out); err == nil {
+		err = json.Unmarshal(out.Output, &none)
+	}
+	if err != nil {
+		var zero Out
+		return zero, fmt.Errorf("the answer from %s cannot be read (%v), and %w; check that the URL is a seconder server's", c.URL, err, ErrUnreachable) //nolint:errorlint // One cause is enough to match.
+	}
+	return none, nil
+}
+
+// Post sends a body to a route, and returns the body of an answer that is no refusal.
+func (c *Client) Post(ctx context.Context, route wire.Route, body io.Reader) (io.ReadCloser, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.URL+route.Path(url.PathEscape(c.Project)), body)
+	if err != nil {
+		return nil, err
+	}
+	req.Header = http.Header{"Authorization": {"Bearer " + c.Secret}, "Content-Type": {"application/json"}, wire.VendorHeader: {c.Vendor}}
+	if req.ContentLength > 1<<20 {
+		req.Header.Set("Expect", "100-continue") // A refusal then comes before the upload.
+	}
+	// A redirect could take the token elsewhere.
+	res, err := (&http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}).Do(req)
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return nil, ctx.Err()
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot reach %s (%v), and %w; try again when it answers", c.URL, errors.Unwrap(err), ErrUnreachable) //nolint:errorlint // As above.
+	} else if res.StatusCode == http.StatusOK {
+		return res.Body, nil
+	}
+	defer res.Body.Close()
+	refusal := &wire.Problem{}
+	if json.NewDecoder(io.LimitReader(res.Body, 1<<20)).Decode(refusal) != nil || refusal.Detail == "" {
+		return nil, fmt.Errorf("%s answered %s, and %w; check that the URL is a seconder server's, and that it is no older than this client", c.URL, res.Status, ErrUnreachable)
+	}
+	refusal.Status = res.StatusCode
+	return nil, refusal
+}
+
+func statusOf(err error) int {
+	if refusal, ok := errors.AsType[*wire.Problem](err); ok {
+		return refusal.Status
+	}
+	return 0
+}
+
+// AddProject implements wire.Admin.
+func (c *Client) AddProject(ctx context.Context, p wire.Project) (wire.Project, error) {
+	return Call(ctx, c, wire.AddProject, p, nil)
+}
+
+// SetProject implements wire.Admin.
+func (c *Client) SetProject(ctx context.Context, p wire.Project) (wire.Project, error) {
+	return Call(ctx, &Client{URL: c.URL, Secret: c.Secret, Project: p.Name}, wire.SetSettings, p, nil)
+}
+
+// Projects implements wire.Admin.
+func (c *Client) Projects(ctx context.Context) ([]wire.Project, error) {
+	return Call(ctx, c, wire.Projects, wire.None{}, nil)
+}
+
+// CreateToken implements wire.Admin.
+func (c *Client) CreateToken(ctx context.Context, t wire.Token) (wire.Token, error) {
+	return Call(ctx, c, wire.CreateToken, t, nil)
+}
+
+// Tokens implements wire.Admin.
+func (c *Client) Tokens(ctx context.Context) ([]wire.Token, error) {
+	return Call(ctx, c, wire.Tokens, wire.None{}, nil)
+}
+
+// RevokeToken implements wire.Admin.
+func (c *Client) RevokeToken(ctx context.Context, id string) (wire.Token, error) {
+	return Call(ctx, c, wire.RevokeToken, wire.ID{ID: id}, nil)
+}

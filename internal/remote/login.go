@@ -1,0 +1,125 @@
+package remote
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"seconder/internal/config"
+	"seconder/internal/record"
+	"seconder/internal/wire"
+)
+
+// TokenVariable holds a token that is used in place of the stored one.
+const TokenVariable = "SECONDER_TOKEN" //nolint:gosec // It is only the name.
+
+// Login ties a clone to a server. The token is not in it, but in the user's configuration folder.
+type Login struct {
+	URL     string `json:"url"`
+	Project string `json:"project"`
+	// Remote is the clone's name for the project's upstream, and Target is as the server gave it at login.
+	Remote    string `json:"remote"`
+	Target    string `json:"target"`
+	Published bool   `json:"published"`
+	// Credential names the token's file.
+	Credential string `json:"credential"`
+}
+
+func loginFile(stateDir string) string { return filepath.Join(stateDir, "server.json") }
+
+// LoadLogin returns nil for a clone that uses no server.
+func LoadLogin(stateDir string) (*Login, error) {
+	text, err := os.ReadFile(loginFile(stateDir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var l Login
+	if err == nil {
+		err = json.Unmarshal(text, &l)
+	}
+	if err == nil && (l.URL == "" || l.Project == "" || l.Target == "") {
+		err = errors.New("it names no server")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w; have a person run seconder login URL again", loginFile(stateDir), err)
+	}
+	return &l, nil
+}
+
+func (l Login) secretFile() (string, error) {
+	path, err := config.Path()
+	return filepath.Join(filepath.Dir(path), "tokens", filepath.Base(l.Credential)), err
+}
+
+// Storable refuses a person's token and an admin's, since agents can read what is stored.
+func Storable(token wire.Token) error {
+	if token.Scope == record.ScopePerson || token.Scope == record.ScopeAdmin {
+		return fmt.Errorf("this token has the scope %s, and is never stored where an agent could read it; log in with an author's or a reviewer's token, "+
+			"and give this one when a command asks for it", token.Scope)
+	}
+	return nil
+}
+
+// Save stores the login with its token, in place of an earlier one.
+func (l Login) Save(stateDir, secret string) error {
+	was, _ := LoadLogin(stateDir)
+	l.Credential = strings.ToLower(rand.Text())
+	file, err := l.secretFile()
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.MkdirAll(stateDir, 0o777)); err != nil {
+		return err
+	}
+	if err := renameio.WriteFile(file, []byte(secret+"\n"), 0o600); err != nil {
+		return err
+	}
+	text, _ := json.MarshalIndent(l, "", "  ") // Strings and a bool always encode.
+	if err := renameio.WriteFile(loginFile(stateDir), append(text, '\n'), 0o644); err != nil || was == nil {
+		return err
+	}
+	return was.forget()
+}
+
+func (l Login) forget() error {
+	file, err := l.secretFile()
+	if err != nil || l.Credential == "" {
+		return err
+	}
+	return os.RemoveAll(file)
+}
+
+// Logout unties the clone, and removes its token.
+func Logout(stateDir string) error {
+	if l, _ := LoadLogin(stateDir); l != nil {
+		if err := l.forget(); err != nil {
+			return err
+		}
+	}
+	return os.Remove(loginFile(stateDir))
+}
+
+// CleanSecret drops what an editor or a terminal puts around a token.
+func CleanSecret(text string) string { return strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")) }
+
+func (l Login) secret() (string, error) {
+	if secret := CleanSecret(os.Getenv(TokenVariable)); secret != "" {
+		return secret, nil
+	}
+	file, err := l.secretFile()
+	var text []byte
+	if err == nil {
+		text, err = os.ReadFile(file)
+	}
+	if err != nil {
+		return "", fmt.Errorf("there is no token for %s here, and %w; run seconder login %[1]s, or set %[3]s", l.URL, ErrUnreachable, TokenVariable)
+	}
+	return CleanSecret(string(text)), nil
+}

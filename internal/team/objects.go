@@ -1,0 +1,211 @@
+package team
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"seconder/internal/git"
+	"seconder/internal/ledger"
+	"seconder/internal/record"
+	"seconder/internal/wire"
+)
+
+const (
+	remoteTimeout = 20 * time.Second
+	// fetchTimeout allows for the first fetch of a large repository.
+	fetchTimeout = 10 * time.Minute
+)
+
+// project is what one process holds of a project: a mirror of its upstream, and a store with the packs
+// that are in its ledger.
+type project struct {
+	settings
+	dir    string
+	book   *ledger.Ledger
+	mirror *git.Repo
+	news   *news
+
+	mu sync.Mutex
+	// tips are the upstream's, from a fetch that began at seen. next is the one under way.
+	tips map[string]string
+	seen time.Time
+	next *fetch
+
+	syncing sync.Mutex
+}
+
+type fetch struct {
+	began time.Time
+	done  chan struct{}
+	err   error
+}
+
+func newMeta(prefix string) record.Meta {
+	return record.Meta{ID: prefix + randomID(), At: time.Now().UTC().Truncate(time.Millisecond)}
+}
+
+// open reads the settings each time, since another server may have changed them.
+func (t *Team) open(ctx context.Context, column, value string) (*project, error) {
+	s, err := t.settings(ctx, column, value)
+	if err != nil {
+		return nil, err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	was := t.projects[s.id]
+	if was != nil && was.settings == s {
+		return was, nil
+	}
+	p := &project{settings: s, dir: filepath.Join(t.Cache, s.id+"-"+s.format), news: &news{}}
+	if was != nil {
+		p.news = was.news
+	}
+	p.book = t.db.Project(s.id, observer{t, p})
+	if p.mirror, err = git.OpenMirror(filepath.Join(p.dir, "upstream.git"), s.format); err != nil {
+		return nil, fmt.Errorf("the server cannot write to its cache: %w", err)
+	}
+	t.projects[s.id] = p
+	return p, nil
+}
+
+func (p *project) store() (*git.Store, error) {
+	return p.mirror.OpenStore(filepath.Join(p.dir, "store.git"), true)
+}
+
+// branches returns the upstream's tips as they stood at a time or later. Callers share a fetch.
+func (p *project) branches(ctx context.Context, since time.Time) (map[string]string, error) {
+	for {
+		p.mu.Lock()
+		if p.tips != nil && !p.seen.Before(since) {
+			defer p.mu.Unlock()
+			return p.tips, nil
+		}
+		f := p.fetching()
+		p.mu.Unlock()
+		select {
+		case <-ctx.Done():
+			return nil, unavailable("the upstream of %s has not answered yet; try again, and if this goes on tell the server's admin", p.Name)
+		case <-f.done:
+		}
+		if f.err != nil {
+			return nil, unavailable("the server cannot fetch the upstream of %s, so nothing is admitted: %v", p.Name, f.err)
+		}
+	}
+}
+
+// fetching returns the fetch under way, or starts one that outlives its caller. mu must be held.
+func (p *project) fetching() *fetch {
+	if p.next != nil {
+		return p.next
+	}
+	f := &fetch{began: time.Now(), done: make(chan struct{})}
+	p.next = f
+	go func() {
+		ctx, cancel := context.WithTimeout(context.Background(), fetchTimeout)
+		defer cancel()
+		tips, err := p.mirror.Mirror(ctx, p.Upstream)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.next, f.err = nil, err; err == nil {
+			p.tips, p.seen = tips, f.began
+		}
+		close(f.done)
+	}()
+	return f
+}
+
+// refresh starts a fetch if the tips are older than age, and does not wait for it.
+func (p *project) refresh(age time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if time.Since(p.seen) > age {
+		p.fetching()
+	}
+}
+
+func unavailable(format string, args ...any) error {
+	return &wire.Problem{Status: http.StatusServiceUnavailable, Detail: fmt.Sprintf(format, args...)}
+}
+
+// Share implements git.Sharer. The pack is in the ledger before any record that names its objects.
+func (p *project) Share(ctx context.Context, pack []byte, needs []string) error {
+	if len(pack) > git.MaxPack {
+		return &git.LimitError{Limit: "96 MiB of packed objects"}
+	}
+	needs = slices.Compact(slices.DeleteFunc(slices.Clone(needs), func(id string) bool { return id == "" }))
+	stored := &record.Pack{Meta: newMeta("g"), Content: record.DigestOf(pack), Needs: needs}
+	if err := p.book.Append(ctx, ledger.Guard{}, ledger.Entry{Record: stored, Texts: []string{string(pack)}}); err != nil {
+		return err
+	}
+	return p.sync(ctx)
+}
+
+// Seek implements git.Sharer.
+func (p *project) Seek(ctx context.Context, found func() bool) error {
+	asked := time.Now()
+	if err := p.sync(ctx); err != nil || found() {
+		return err
+	}
+	_, err := p.branches(ctx, asked)
+	found()
+	return err
+}
+
+// sync installs the packs that this machine has not seen. A file names the last one that it has, by its
+// id, which a database that was restored from a backup will not know.
+func (p *project) sync(ctx context.Context) error {
+	p.syncing.Lock()
+	defer p.syncing.Unlock()
+	mark := filepath.Join(p.dir, "store.git", "last-pack")
+	id, _ := os.ReadFile(mark)
+	last, err := p.book.After(ctx, 0, 1, ledger.IDKey(string(id)))
+	if err != nil {
+		return err
+	}
+	var after int64
+	if len(last) > 0 {
+		after = last[0].Header().Seq
+	}
+	store, err := p.store()
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	for began := time.Now(); ; {
+		found, err := p.book.After(ctx, after, 100, ledger.KindKey(&record.Pack{}))
+		if len(found) == 0 {
+			return err
+		}
+		for _, pack := range record.All[*record.Pack](found) {
+			if err := p.install(ctx, store, pack, began); err != nil {
+				return err
+			} else if err := renameio.WriteFile(mark, []byte(pack.ID), 0o644); err != nil {
+				return err
+			}
+		}
+		after = found[len(found)-1].Header().Seq
+	}
+}
+
+func (p *project) install(ctx context.Context, store *git.Store, pack *record.Pack, began time.Time) error {
+	for _, id := range pack.Needs {
+		if present, _ := store.Has(ctx, id); !present {
+			if _, err := p.branches(ctx, began); err != nil {
+				return err
+			}
+		}
+	}
+	content, err := p.book.Text(ctx, pack.Content)
+	if err != nil {
+		return err
+	}
+	return store.Install(ctx, []byte(content))
+}

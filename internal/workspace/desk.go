@@ -1,0 +1,73 @@
+package workspace
+
+import (
+	"context"
+	"time"
+
+	"seconder/internal/coverage"
+	"seconder/internal/desk"
+	"seconder/internal/gate"
+	"seconder/internal/record"
+	"seconder/internal/report"
+)
+
+// Desk is what a caller can ask of desk.Desk, in this clone or on a server.
+type Desk interface {
+	Target(context.Context) (*record.Target, error)
+	SetTarget(context.Context, record.Seat, record.Target) (*record.Target, error)
+	Published(context.Context, record.Seat) (*record.Target, error)
+	Advance(context.Context, record.Seat, record.Proposal) (*record.Target, error)
+	Rules(ctx context.Context, trunk string) (coverage.Rules, error)
+
+	Decide(context.Context, record.Proposal) (gate.Decision, error)
+	Submit(context.Context, record.Seat, record.Proposal) (desk.Receipt, error)
+	Pass(context.Context, record.Seat, record.Proposal) (gate.Decision, error)
+	NoteCommit(ctx context.Context, by record.Seat, id string, lines record.Sketch) error
+	Made(context.Context, record.Seat, record.Proposal) (bool, error)
+	Candidate(ctx context.Context, id string) (*record.Candidate, error)
+
+	Preview(context.Context, record.Seat, desk.Act) (desk.Preview, error)
+	Act(context.Context, record.Seat, desk.Act) (gate.Decision, error)
+	Paused(context.Context) (*record.Exception, error)
+	Pause(ctx context.Context, by record.Seat, length time.Duration, reason string) (*record.Exception, error)
+	Resume(context.Context, record.Seat) (*record.Exception, error)
+
+	Raised(ctx context.Context, finding string) (*record.Review, error)
+	PreviewDisposal(context.Context, record.Seat, desk.Disposal) (record.FindingStatus, error)
+	Dispose(context.Context, record.Seat, desk.Disposal) (gate.Decision, error)
+	AddDefect(ctx context.Context, by record.Seat, title, detail string) (*record.Defect, error)
+	Defect(ctx context.Context, id string) (*record.Defect, error)
+
+	Roster(context.Context) (coverage.Roster, error)
+	Join(ctx context.Context, by record.Seat, roles []string) (record.Member, error)
+	Leave(ctx context.Context, by record.Seat, name string) (record.Member, error)
+	PreviewGrant(context.Context, record.Seat, *desk.Grant) (record.Member, error)
+	Grant(context.Context, record.Seat, desk.Grant) (record.Member, error)
+	Attend(ctx context.Context, by record.Seat, read int64) error
+	Brief(ctx context.Context, id string) (string, error)
+	Verdict(context.Context, record.Seat, desk.Verdict) (desk.Recorded, error)
+
+	NoteChecks(context.Context, record.Seat, record.Proposal, []record.CheckResult) (*record.Checks, error)
+	GreenChecks(context.Context, record.Proposal) (*record.Checks, error)
+	DecideLanding(context.Context, desk.Landing) (gate.Decision, error)
+	PassLanding(context.Context, record.Seat, desk.Landing) (gate.Decision, error)
+
+	Close() error
+}
+
+// Reports is the same for report.Reader.
+type Reports interface {
+	Show(context.Context, *record.Candidate) (report.Shown, error)
+	ShowChange(context.Context, record.Proposal) (report.Shown, error)
+	Evidence(context.Context, *record.Candidate) (report.Evidence, error)
+	StoredPatch(context.Context, *record.Candidate) (string, error)
+	Packet(context.Context, *record.Candidate) (*report.Packet, gate.Decision, error)
+	Excerpt(ctx context.Context, candidate string, f record.Finding) []report.Line
+	Latest(context.Context, report.Search) (*record.Candidate, error)
+	Inbox(ctx context.Context, caller record.Seat, waited int64) ([]report.Item, error)
+	Revision(context.Context) (int64, error)
+	AwaitChange(ctx context.Context, revision int64, limit time.Duration) error
+	Log(ctx context.Context, count int) ([]report.Event, error)
+	Defects(context.Context) ([]*record.Defect, error)
+	Seats(ctx context.Context, caller record.Seat) ([]report.Seat, error)
+}
