@@ -35,7 +35,7 @@ func TestAWorkerReviewsWhatAClientSubmits(t *testing.T) {
 		w.Upstream(world.Files{"tax.go": "package tax\n"})
 		author.Rebase()
 		author.Push().Exits(0)
-		author.Run("seconder", "audit").Exits(0)
+		author.Run("seconder", "audit").Exits(3).Says("1 approved, 1 unreviewed")
 		w.Reviewer("rev").WasCalled(2)
 	})
 }

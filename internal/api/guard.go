@@ -56,17 +56,18 @@ func (s *Server) guard(route wire.Route, limit int64) func(huma.Context, func(hu
 	return func(hc huma.Context, next func(huma.Context)) {
 		r, w := humago.Unwrap(hc)
 		began, n := time.Now(), &note{}
-		hc = huma.WithValue(hc, noteKey{}, n)
-		leave, err := s.admit(hc.Context(), route, r, limit)
+		ctx := context.WithValue(hc.Context(), noteKey{}, n)
+		leave, err := s.admit(ctx, route, r, limit)
 		if err == nil {
 			defer leave()
 			err = readAhead(w, r, limit)
 		}
 		status := 0
-		if refusal, refused := errors.AsType[*wire.Problem](problem(hc.Context(), err)); refused {
+		if refusal, refused := errors.AsType[*wire.Problem](problem(ctx, err)); refused {
 			status = refusal.Status
 			refuse(w, refusal)
 		} else {
+			hc = huma.WithContext(hc, ctx)
 			next(hc)
 			status = hc.Status()
 		}
