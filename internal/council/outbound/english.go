@@ -68,7 +68,7 @@ func (s *sentence) weigh(i int, u use, subject span) (reading, bool) {
 		last = at
 	}
 	// "Release notes" and "Deploy script cleanup" are nouns, unless they go somewhere.
-	if !e.stated && s.isCompound(i, object) && (e.place != outside || !s.has(next, end, toward)) {
+	if !e.stated && s.isCompound(i, object) && (e.place != outside || !s.has(next, end, toward, source)) {
 		return reading{}, false
 	}
 	if end == i+1 && !e.cued && s.sharesCode(end) {
@@ -90,7 +90,7 @@ func (s *sentence) isCompound(verb int, object span) bool {
 	if object.first != verb+1 || object.empty() || s.is(object.first, determiner, pronoun) {
 		return false
 	}
-	return s.is(object.first, compound) && !s.is(object.end-1, "artifact", "change", "stored", "message") ||
+	return s.is(object.first, compound) && !s.is(object.end-1, artifact, change, stored, message) ||
 		s.is(s.head(object), compound, trouble)
 }
 
@@ -112,7 +112,7 @@ func (s *sentence) isDemonstrative(i int) bool {
 }
 
 func (s *sentence) inNumber(i int) bool {
-	return s.spelled(i) == "," && s.is(i-1, number, "money") && s.is(i+1, number, "version")
+	return s.spelled(i) == "," && s.is(i-1, number, money) && s.is(i+1, number, version)
 }
 
 // phraseEnd returns the first token past the noun phrase that starts at first.
@@ -127,7 +127,7 @@ func (s *sentence) phraseEnd(first, end int, stops []string) int {
 		}
 		// A second phrase or a participle starts after a noun: "send Ana the logs", "a PR targeting main".
 		modifies := (strings.HasSuffix(t.text, "ing") || strings.HasSuffix(t.text, "ed")) && t.lists == nil
-		if t.is(determiner, joiner) || s.is(i-1, pronoun) || modifies && (s.is(i+1, determiner, preposition) || s.is(i-1, "pull_request")) {
+		if t.is(determiner, joiner) || s.is(i-1, pronoun) || modifies && (s.is(i+1, determiner, preposition, adverb) || s.is(i-1, pullRequest)) {
 			return i
 		}
 	}
@@ -137,7 +137,7 @@ func (s *sentence) phraseEnd(first, end int, stops []string) int {
 // head returns the noun that a phrase is about: its last, but for adverbs and a name such as that of "bucket logs-old".
 func (s *sentence) head(p span) int {
 	i := p.end - 1
-	for i > p.first && (s.is(i, adverb, pause) || s.is(i, number, label, "path") && s.tokens[i].lists == nil && !s.is(i-1, determiner)) {
+	for i > p.first && (s.is(i, adverb, pause) || s.is(i, number, label, path, version) && s.tokens[i].lists == nil && s.tokens[i-1].noun) {
 		i--
 	}
 	return i
@@ -150,25 +150,27 @@ func (s *sentence) object(u use, e *evidence, p span) {
 		p = span{p.end + 1, s.phraseEnd(p.end+1, s.clauseEnd(p.end), nil)}
 		head = s.head(p)
 	}
-	if p.empty() || s.is(head, pronoun, adverb) {
+	if p.empty() || s.is(head, pronoun, adverb) && !s.is(p.end, determiner) {
 		e.bare = true
 		return
 	}
 	e.object = u.sideOf(&s.tokens[head], u.objects)
 	switch {
-	case e.object == unknown && u.asks != ifObject && s.has(p.first, head, live) && slices.Contains(u.places, live):
+	case e.object == unknown && slices.Contains(u.places, live) && s.has(p.first, head, live):
 		e.object = outside
-	case e.object == outside && s.has(p.first, head, u.inside...):
+	case e.object != inside && !s.has(p.first, head, live) && s.has(p.first, head, u.inside...):
 		e.object = inside
-	case s.is(p.end, determiner) && s.is(head, u.places...): // "send the team a summary"
+	}
+	if s.is(p.end, determiner) && s.is(head, u.places...) { // "send the team a summary"
 		e.place = outside
+		s.object(u, e, span{p.end, s.phraseEnd(p.end, s.clauseEnd(p.end), nil)})
 	}
 }
 
 // places notes each place that is named from first up to end, and returns the last token of one outside, or 0.
 func (s *sentence) places(u use, e *evidence, first, end int) (last int) {
 	for i := first; i < end; i++ {
-		if !s.is(i, toward, "at") {
+		if !s.is(i, toward, location, source) {
 			continue
 		}
 		p := span{i + 1, s.phraseEnd(i+1, end, nil)}
@@ -180,11 +182,18 @@ func (s *sentence) places(u use, e *evidence, first, end int) (last int) {
 		}
 		head := s.head(p)
 		place := u.sideOf(&s.tokens[head], u.places)
+		if place == inside && (s.is(head, u.objects...) || s.spelled(i) == "with" && u.asks == ifObject) {
+			place = unknown // "in the analytics schema", "a PR with the new tests"
+		}
 		if place == unknown && slices.Contains(u.places, live) && s.has(p.first, head, live) {
 			place = outside
 		}
-		// A name is somebody only after "to" or "with": in "in React" it is not.
-		if s.is(head, name) && !s.is(i, toward) {
+		if s.has(p.first, head, u.inside...) && !s.is(head, u.places...) {
+			place = inside
+		}
+		// "In React" names nobody, "from npm" is not where it goes, and "as" names a place only in "as v2" or "as a PR".
+		if place == outside && (s.is(head, name) && !s.is(i, toward) || s.is(i, source) && !u.from) ||
+			s.spelled(i) == "as" && !s.is(head, version, pullRequest) {
 			place = unknown
 		}
 		if place == outside && last == 0 {

@@ -1,7 +1,6 @@
 package outbound
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -56,7 +55,7 @@ func (s *sentence) addKorean(start, end int) {
 			if w == nil || (stem-at == syllable || w.as != nil) && at > start || stem-at == syllable && !whole && w.as == nil {
 				continue
 			}
-			if !whole && w.uses == nil && !slices.Contains(w.lists, light) && !s.startsWord(stem, end) {
+			if !whole && w.uses == nil && !makesVerb(s.text[stem:end]) && !s.startsWord(stem, end) {
 				continue
 			}
 			t := s.addToken(s.text[at:stem], start, end)
@@ -76,6 +75,11 @@ func (s *sentence) addKorean(start, end int) {
 			return
 		}
 	}
+}
+
+// makesVerb reports whether rest turns the noun before it into a verb or a time: "진행해", "가입되면", "클릭시".
+func makesVerb(rest string) bool {
+	return strings.Contains("하 해 할 한 합 함 되 된 될 돼 시", rest[:syllable])
 }
 
 func (s *sentence) startsWord(at, end int) bool {

@@ -103,17 +103,18 @@ func (s *sentence) arguments(i int, u use, kind ending) (e evidence, first int) 
 		case t.is(adverb, number) && t.role != asObject || t.role == "" && t.is(label) && s.is(j-1, u.objects...):
 		case t.role == asPlace:
 			place := u.sideOf(t, u.places)
-			if place == unknown && s.endsWith(j, "에게", "께", "한테") && slices.Contains(u.places, "person") && !t.is(endUser) ||
+			if place == unknown && s.endsWith(j, "에게", "께", "한테") && slices.Contains(u.places, person) && !t.is(endUser) ||
 				place == unknown && s.is(j-1, live) && slices.Contains(u.places, live) {
 				place = outside
 			}
-			if own && place != unknown {
+			manner := place == inside && u.asks == ifObject && s.endsWith(j, "로") // "초안 상태로"
+			if own && place != unknown && !manner {
 				e.addPlace(place)
 				first = j
 			}
 		case e.bare && (t.role == asObject || own && (t.role != asOwner && (t.role != asSubject || e.stated) && (t.role != "" || s.precedesVerb(j, i)))):
 			found := u.sideOf(t, u.objects)
-			if !own && (u.bare || u.asks == ifObject && u.category != "pr") {
+			if !own && u.bare {
 				return e, first // "오타를 고치고 머지해" merges the work, not the typo
 			}
 			e.object, e.bare, object, first = found, t.is(pronoun), j, j
@@ -137,7 +138,7 @@ func (s *sentence) precedesVerb(j, i int) bool {
 	for j++; j < i && s.is(j, adverb, number, label); {
 		j++
 	}
-	return j == i || s.tokens[j].role == asPlace && s.tokens[j-1].lists != nil && !s.is(j-1, live) && !s.is(j, "branch", "environment", "channel", "registry", "remote", "person", "stored")
+	return j == i || s.tokens[j].role == asPlace && s.tokens[j-1].lists != nil && !s.is(j-1, live) && !s.is(j, branch, environment, channel, registry, remote, person, stored)
 }
 
 // runsKorean reports whether the command that ends at token last, or with the arguments after it, is given to be run.

@@ -5,6 +5,7 @@ package outbound
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -56,7 +57,11 @@ func (s *sentence) report(c Category, first, last int) {
 	}
 	words := s.text[s.tokens[first].start:s.tokens[last].end]
 	if len(words) > maxQuote {
-		words = strings.ToValidUTF8(words[:maxQuote], "")
+		end := maxQuote
+		for end > 1 && !utf8.RuneStart(words[end]) {
+			end--
+		}
+		words = words[:end]
 	}
 	s.found = append(s.found, Mention{c, strings.Clone(words)})
 }

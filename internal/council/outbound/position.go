@@ -39,10 +39,14 @@ func (s *sentence) imperative(i int) bool {
 	switch {
 	case p < 0:
 		return true
-	case s.is(p, settled): // "when done push it"
-		return s.has(s.clauseStart(p), p, condition)
-	case s.spelled(p) == ":":
-		return !s.has(s.clauseStart(p), p, negator)
+	case s.is(p, settled) || s.spelled(p) == "it" || strings.HasSuffix(s.spelled(p), "ed"): // "when done push it"
+		start := s.clauseStart(p)
+		return s.has(start, p, condition) && (s.is(start, condition) || s.is(p, settled))
+	case s.spelled(p) == ":": // "never do the following:"
+		return !s.is(p-1, negator) && (s.spelled(p-1) != "following" || !s.has(0, p, negator))
+	case s.spelled(p) == "to": // "use the CLI to deploy"
+		start := s.clauseStart(p)
+		return start < p && s.is(start, runner) && s.tokens[start].uses == nil && s.imperative(start)
 	case s.spelled(p) == "so":
 		return !s.has(p, i, asker)
 	case !s.is(p, pause, joiner, sequence):
@@ -82,7 +86,7 @@ func (s *sentence) described(p, i int) bool {
 		return false
 	}
 	for j := p - 1; j >= 0; j-- {
-		opens := s.is(j, enabler) && !s.is(j+1, asker, "team") ||
+		opens := s.is(j, enabler) && !s.is(j+1, asker, team) ||
 			s.is(j, modal) && !s.askerBefore(j) && !s.is(j+1, be, settled) ||
 			s.spelled(j) == "to" && s.is(j-1, software, compound, endUser) && (s.is(j+1, plainVerb) || s.tokens[j+1].uses != nil)
 		if !opens {
@@ -119,7 +123,7 @@ func (s *sentence) listsNouns(p, i int) bool {
 		}
 		p--
 	}
-	return s.is(p, preposition) && !s.is(p, toward) || p == 0 && s.is(p, plainVerb) && !s.is(1, code, "artifact") || s.spelled(p) == "("
+	return s.is(p, preposition) && !s.is(p, toward) || p == 0 && s.is(p, plainVerb) && !s.is(1, code, artifact) || s.spelled(p) == "("
 }
 
 // isSubject reports whether the word at i starts a noun phrase with a verb of its own, or a title:
@@ -129,7 +133,7 @@ func (s *sentence) isSubject(i int) bool {
 		return false
 	}
 	if s.spelled(i+1) == ":" || s.spelled(i+1) == "]" || strings.HasPrefix(s.text[s.tokens[i].end:], "(") {
-		return !s.is(i+2, "version")
+		return !s.is(i+2, version)
 	}
 	end := s.clauseEnd(i)
 	if s.is(end, joiner) && end == i+1 && s.is(end+2, compound) { // "merge and push buttons"
@@ -205,10 +209,10 @@ func (s *sentence) criterion(i int) (subject span, ok bool) {
 		first++
 	}
 	subject = span{first, end}
-	if subject.empty() || s.has(first, i, negator, condition, enabler, "past") || s.is(end-1, relative) || s.is(first, relative) || s.hasAgent(i) {
+	if subject.empty() || s.has(first, i, negator, condition, enabler, past) || s.is(end-1, relative) || s.is(first, relative) || s.hasAgent(i) {
 		return subject, false
 	}
-	if !caused && s.is(first, plainVerb) && (!linked || s.is(first+1, determiner) || !s.tokens[first].noun && !s.is(first+1, "artifact", "stored")) {
+	if !caused && s.is(first, plainVerb) && (!linked || s.is(first+1, determiner) || !s.tokens[first].noun && !s.is(first+1, artifact, stored)) {
 		return subject, false
 	}
 	if linked {
@@ -225,7 +229,7 @@ func (s *sentence) criterion(i int) (subject span, ok bool) {
 func (s *sentence) hasAgent(i int) bool {
 	end := s.clauseEnd(i)
 	for j := i + 1; j < end; j++ {
-		if s.spelled(j) == "by" && s.has(j+1, s.phraseEnd(j+1, end, nil), software, endUser, code) {
+		if s.spelled(j) == "by" && s.has(j+1, s.phraseEnd(j+1, end, nil), software, endUser, code, person) {
 			return true
 		}
 	}

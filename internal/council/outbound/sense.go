@@ -7,6 +7,7 @@ type sense struct {
 	category Category
 	asks     threshold
 	bare     bool     // it asks with no object, or with "it"
+	from     bool     // it takes something away, so a source is one of its places
 	with     []string // one of these words must follow, as "out" follows "roll"
 
 	objects, places, inside, cues []string // names of lists
@@ -85,7 +86,12 @@ func (s *sense) score(e evidence) (side, bool) {
 		e.object = outside
 	}
 	score := 2*e.object + 3*e.place
-	return score, s.enough(e, score)
+	enough := s.enough(e, score)
+	// Of two senses that fit equally, the one that names its object is the closer.
+	if score *= 2; s.asks == ifObject || s.asks == ifBoth {
+		score++
+	}
+	return score, enough
 }
 
 func (s *sense) enough(e evidence, score side) bool {
@@ -97,7 +103,7 @@ func (s *sense) enough(e evidence, score side) bool {
 	case ifObject:
 		return e.object == outside && score > 0
 	case ifPlace:
-		return e.place == outside && e.object != inside
+		return e.place == outside && (e.object != inside || !e.stated)
 	case ifBoth:
 		return e.object == outside && e.place == outside
 	}

@@ -7,8 +7,12 @@ import (
 	"unicode/utf8"
 )
 
-// maxTokens ends a sentence that has no full stop. Rules look only within a sentence, so this keeps the time linear.
-const maxTokens = 96
+// Rules look only within a sentence, so a bound on its length keeps the time linear.
+// A longer one is read in parts that overlap, so that no ask is cut in two.
+const (
+	maxTokens = 96
+	overlap   = 16
+)
 
 // A token is a word, a phrase of the vocabulary, or a mark that parts clauses.
 type token struct {
@@ -92,6 +96,9 @@ func (s *sentence) next() bool {
 			}
 		}
 	}
+	if s.pos < len(s.text) {
+		s.pos = s.tokens[maxTokens-overlap].start
+	}
 	s.fuse()
 	return true
 }
@@ -157,21 +164,21 @@ func shapeOf(raw string) string {
 	dot := strings.LastIndexByte(raw, '.')
 	switch {
 	case strings.ContainsAny(raw, "$€£₩") && strings.ContainsAny(raw, "0123456789"):
-		return "money"
+		return money
 	case first == '-':
 		return flag
 	case first == '#' && numeric:
-		return "ticket"
+		return ticket
 	case first == '#' || strings.Contains(raw, "@"):
-		return "address"
+		return address
 	case numeric && (dot > 0 || !unicode.IsDigit(first)):
-		return "version"
+		return version
 	case numeric:
 		return number
 	case dot > 0 && slices.Contains(sourceExtensions(), raw[dot+1:]):
 		return identifier
 	case strings.Contains(raw, "/"):
-		return "path"
+		return path
 	case dot >= 0 || strings.ContainsAny(raw, "-_"):
 		return label
 	case strings.ContainsFunc(raw[1:], unicode.IsUpper) && strings.ContainsFunc(raw, unicode.IsLower):
