@@ -3,6 +3,7 @@ package outbound
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // readEnglish reports each verb or command that is in an instructing position and acts on something outside.
@@ -151,7 +152,8 @@ func (s *sentence) object(u use, e *evidence, p span) {
 		head = s.head(p)
 	}
 	if p.empty() || s.is(head, pronoun, adverb) && !s.is(p.end, determiner) {
-		e.bare = true
+		// "It" is an object, though of no side, to a verb that asks for any.
+		e.bare = u.bare || p.empty() || !s.is(head, pronoun)
 		return
 	}
 	e.object = u.sideOf(&s.tokens[head], u.objects)
@@ -180,21 +182,9 @@ func (s *sentence) places(u use, e *evidence, first, end int) (last int) {
 		if s.spelled(i) == "to" && s.is(p.first, plainVerb) && s.is(p.first+1, determiner) {
 			break // a purpose: "to fix the build"
 		}
-		head := s.head(p)
-		place := u.sideOf(&s.tokens[head], u.places)
-		if place == inside && (s.is(head, u.objects...) || s.spelled(i) == "with" && u.asks == ifObject) {
-			place = unknown // "in the analytics schema", "a PR with the new tests"
-		}
-		if place == unknown && slices.Contains(u.places, live) && s.has(p.first, head, live) {
-			place = outside
-		}
-		if s.has(p.first, head, u.inside...) && !s.is(head, u.places...) {
-			place = inside
-		}
-		// "In React" names nobody, "from npm" is not where it goes, and "as" names a place only in "as v2" or "as a PR".
-		if place == outside && (s.is(head, name) && !s.is(i, toward) || s.is(i, source) && !u.from) ||
-			s.spelled(i) == "as" && !s.is(head, version, pullRequest) {
-			place = unknown
+		place := s.placeSide(u, i, p)
+		if s.spelled(i) == "with" && place != outside && e.object == outside && !s.has(i, end, live, registry, remote, channel) {
+			break // what comes along: "a PR with the figures in its description"
 		}
 		if place == outside && last == 0 {
 			last = p.end - 1
@@ -202,6 +192,30 @@ func (s *sentence) places(u use, e *evidence, first, end int) (last int) {
 		e.addPlace(place)
 	}
 	return last
+}
+
+// placeSide returns the side of the phrase p, which follows the preposition at i.
+func (s *sentence) placeSide(u use, i int, p span) side {
+	head := s.head(p)
+	place := u.sideOf(&s.tokens[head], u.places)
+	if place == inside && s.is(head, u.objects...) {
+		place = unknown // "in the analytics schema"
+	}
+	if place == inside && s.spelled(i) == "to" && s.is(head, identifier) && unicode.IsUpper(rune(s.text[s.tokens[head].start])) {
+		place = unknown // "to PagerDuty" is as often a product as a class
+	}
+	if place == unknown && slices.Contains(u.places, live) && s.has(p.first, head, live) {
+		place = outside
+	}
+	if s.has(p.first, head, u.inside...) && !s.is(head, u.places...) {
+		place = inside
+	}
+	// "In React" names nobody, "from npm" is not where it goes, and "as" names a place only in "as v2" or "as a PR".
+	if place == outside && (s.is(head, name) && !s.is(i, toward) || s.is(i, source) && !u.from) ||
+		s.spelled(i) == "as" && !s.is(head, version, pullRequest) {
+		place = unknown
+	}
+	return place
 }
 
 // describesBehaviour reports whether the verb at i is tied to an event of the running software:
@@ -218,7 +232,10 @@ func (s *sentence) isEvent(i int) bool {
 	if !s.is(i, condition) || s.is(i+1, asker) {
 		return false
 	}
-	end := min(s.clauseEnd(i), i+6)
-	return s.has(i+1, min(end, i+3), endUser) || s.has(i+1, end, trigger) ||
+	end := s.clauseEnd(i)
+	if s.spelled(i) == "once" || s.has(i, end, settled) {
+		return false // a step of the work, which happens one time
+	}
+	return s.has(i+1, min(end, i+3), endUser) || s.is(end-1, trigger) ||
 		s.is(i+1, indefinite) && slices.Contains([]string{"when", "if"}, s.spelled(i))
 }

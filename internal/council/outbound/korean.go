@@ -52,7 +52,8 @@ func (s *sentence) asksKorean(i int, kind ending) bool {
 	if s.is(i-1, negator) && s.tokens[i-1].text == "안" {
 		return false
 	}
-	for j := range i {
+	// The subject of a purpose or a reason is not the verb's: "고객이 쓸 수 있도록 배포해".
+	for j := i - 1; j >= 0 && !s.endsWith(j, "도록", "있게", "으니", "니까", "므로", "때문에"); j-- {
 		actor := s.tokens[j].role == asSubject || s.tokens[j].role == asTopic && kind == statement
 		if s.is(j, habit) || actor && (s.is(j, endUser) || s.is(j, software) && kind == statement) && kind != result ||
 			s.is(j, trigger) && s.isCondition(j) {

@@ -156,7 +156,7 @@ func TestFigures(t *testing.T) {
 	for _, set := range []struct {
 		name                string
 		leastAsks, mostRest int
-	}{{"heldout", 0, 0}, {"tuning", 0, 0}} {
+	}{{"heldout", 99, 0}, {"tuning", 672, 7}} {
 		data, err := os.ReadFile("testdata/" + set.name + ".tsv")
 		if err != nil {
 			t.Fatal(err)

@@ -159,7 +159,7 @@ func (s *sentence) addLatin(start, end int) (stop bool) {
 // shapeOf names the list that an unknown word belongs to by its spelling.
 func shapeOf(raw string) string {
 	first, _ := utf8.DecodeRuneInString(raw)
-	digits := strings.TrimLeft(raw, "vV#")
+	digits := strings.TrimLeft(strings.TrimPrefix(raw, "rc"), "vV#")
 	numeric := digits != "" && unicode.IsDigit(rune(digits[0]))
 	dot := strings.LastIndexByte(raw, '.')
 	switch {
@@ -177,6 +177,8 @@ func shapeOf(raw string) string {
 		return number
 	case dot > 0 && slices.Contains(sourceExtensions(), raw[dot+1:]):
 		return identifier
+	case dot > 0 && slices.Contains([]string{"com", "dev", "io", "net", "org"}, raw[dot+1:]):
+		return registry
 	case strings.Contains(raw, "/"):
 		return path
 	case dot >= 0 || strings.ContainsAny(raw, "-_"):
