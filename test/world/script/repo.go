@@ -27,7 +27,11 @@ func (s *story) start(args []string) {
 	}
 	o.Files = s.files(args)
 	s.w.Env = s.environ()
-	s.w.Start(o)
+	onServer := s.team != nil && !o.NoInit
+	o.NoInit = o.NoInit || onServer
+	if s.w.Start(o); onServer {
+		s.team.logIn(s.w)
+	}
 	s.ts.Check(s.ts.Chdir(s.w.Repo))
 	s.who = "claude"
 }

@@ -30,7 +30,8 @@ func (s *story) as(not bool, args []string) {
 func (s *story) actor() *world.Actor {
 	s.w.Env = s.environ()
 	var a *world.Actor
-	switch kind, detail, _ := strings.Cut(s.who, ":"); kind {
+	kind, detail, _ := strings.Cut(s.who, ":")
+	switch kind {
 	case "process":
 		a = s.w.Process()
 	case "person":
@@ -43,10 +44,11 @@ func (s *story) actor() *world.Actor {
 		if kind == "claude" {
 			session = "author"
 		}
-		a = s.w.Agent(kind, cmp.Or(detail, session)).With(s.w.Env...)
+		detail = cmp.Or(detail, session)
+		a = s.w.Agent(kind, detail).With(s.w.Env...)
 	}
 	a.Dir = s.ts.MkAbs(".")
-	return a
+	return s.team.equip(a, kind, detail)
 }
 
 // launch starts one of the commands that run a program.

@@ -83,6 +83,7 @@ type story struct {
 	stdin     string
 	last      *world.Result
 	jobs      map[string]*world.Job
+	team      *team // unset on one machine
 }
 
 func setup(env *testscript.Env, dir string) error {
