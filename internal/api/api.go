@@ -44,6 +44,7 @@ func New(ctx context.Context, t *team.Team, rate float64) *Server {
 	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
 	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	config.Transformers = []huma.Transformer{unreadable}
 	s.api = humago.New(s.ServeMux, config)
 	s.deskRoutes()
 	s.reportRoutes()
@@ -177,4 +178,17 @@ func problem(ctx context.Context, err error) error {
 		noteOf(ctx).cause = p
 	}
 	return p
+}
+
+// unreadable rewords huma's refusal of a body, which would name no cause and would repeat all of it.
+func unreadable(hc huma.Context, _ string, answer any) (any, error) {
+	model, ok := answer.(*huma.ErrorModel)
+	if !ok {
+		return answer, nil
+	}
+	cause := model.Detail
+	if len(model.Errors) > 0 {
+		cause = model.Errors[0].Message
+	}
+	return problem(hc.Context(), refusal(model.Status, "the request cannot be read (%.200s), and nothing was stored; send JSON as /openapi.json describes it", cause)), nil
 }

@@ -21,6 +21,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"seconder/internal/git"
+	"seconder/internal/team"
 	"seconder/internal/wire"
 )
 
@@ -100,7 +101,11 @@ func tooLarge(limit int64) error {
 }
 
 func (s *Server) admit(ctx context.Context, route wire.Route, r *http.Request, limit int64) (leave func(), err error) {
-	token, err := s.team.Identify(ctx, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		secret = ""
+	}
+	token, err := s.team.Identify(ctx, strings.TrimSpace(secret))
 	if err != nil {
 		return nil, err
 	}
@@ -113,6 +118,8 @@ func (s *Server) admit(ctx context.Context, route wire.Route, r *http.Request, l
 			strings.ReplaceAll(strings.TrimPrefix(route.Name, "preview-"), "-", " "), strings.ReplaceAll(strings.Trim(fmt.Sprint(route.May.Scopes()), "[]"), " ", " or "))
 	} else if r.ContentLength > limit {
 		err = tooLarge(limit)
+	} else if !route.Global {
+		err = team.Reaches(token, r.PathValue("project"))
 	}
 	if err != nil {
 		leave()
@@ -131,7 +138,8 @@ func readAhead(w http.ResponseWriter, r *http.Request, limit int64) error {
 	case int64(len(body)) > limit:
 		return tooLarge(limit)
 	}
-	r.Body = io.NopCloser(bytes.NewReader(body))
+	r.Body = io.NopCloser(bytes.NewReader(bytes.TrimPrefix(body, []byte("\ufeff"))))
+	r.Header.Set("Content-Type", "application/json") // No route takes another.
 	return http.NewResponseController(w).SetReadDeadline(time.Time{})
 }
 

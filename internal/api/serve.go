@@ -29,23 +29,25 @@ func (d Door) Listen() (net.Listener, string, error) {
 		}
 		secured = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
 	}
-	listener, err := net.Listen("tcp", d.Address)
+	address, err := net.ResolveTCPAddr("tcp", d.Address)
+	if err != nil {
+		return nil, "", fmt.Errorf("%w; give --listen HOST:PORT", err)
+	} else if secured == nil && !d.Plain && !address.IP.IsLoopback() {
+		return nil, "", errors.New("beyond loopback, tokens would cross the network unencrypted; give --tls-cert and --tls-key, or --plain-http behind a proxy that does TLS")
+	}
+	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return nil, "", fmt.Errorf("%w; give another --listen HOST:PORT", err)
-	}
-	switch {
-	case secured != nil:
+	} else if secured != nil {
 		return tls.NewListener(listener, secured), "https://" + listener.Addr().String(), nil
-	case !d.Plain && !listener.Addr().(*net.TCPAddr).IP.IsLoopback():
-		listener.Close()
-		return nil, "", errors.New("beyond loopback, tokens would cross the network unencrypted; give --tls-cert and --tls-key, or --plain-http behind a proxy that does TLS")
 	}
 	return listener, "http://" + listener.Addr().String(), nil
 }
 
 // Serve answers until the context ends, and then gives the requests under way the time of grace.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger, grace time.Duration) error {
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: bodyGrace, WriteTimeout: 10 * time.Minute, IdleTimeout: 2 * time.Minute,
+	// A route that takes a body moves the read deadline on as the bytes arrive.
+	server := &http.Server{Handler: handler, ReadTimeout: bodyGrace, WriteTimeout: 10 * time.Minute, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn)}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

@@ -5,6 +5,7 @@ package remote
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -36,9 +37,10 @@ var ErrUnreachable = errors.New("nothing is admitted without the server")
 // CleanURL returns a server's address as it is stored. Unless plain is set, it refuses one that would expose the token.
 func CleanURL(typed string, plain bool) (string, error) {
 	u, err := url.Parse(strings.TrimSpace(typed))
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || u.User != nil || u.RawQuery != "" {
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
 		return "", errors.New("a server is named by a URL with no password or query, such as https://seconder.example.com")
 	}
+	u.Host = strings.ToLower(u.Host)
 	if ip := net.ParseIP(u.Hostname()); u.Scheme == "http" && !plain && u.Hostname() != "localhost" && !ip.IsLoopback() {
 		return "", fmt.Errorf("the token would go to %s unencrypted; use https, or --plain-http on a network that you trust", u.Host)
 	}
@@ -90,6 +92,8 @@ func (c *Client) Post(ctx context.Context, route wire.Route, body io.Reader) (io
 	res, err := (&http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}).Do(req)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return nil, ctx.Err()
+	} else if doubt, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return nil, fmt.Errorf("the certificate of %s is not trusted (%s), and %w; check the URL, or add its authority to this machine's, as with SSL_CERT_FILE", c.URL, doubt.Err.Error(), ErrUnreachable)
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot reach %s (%v), and %w; try again when it answers", c.URL, errors.Unwrap(err), ErrUnreachable) //nolint:errorlint // As above.
 	} else if res.StatusCode == http.StatusOK {

@@ -38,12 +38,20 @@ type Visit struct {
 	hasTurn bool
 }
 
-// Visit opens a project for a token. To a token of another project, it does not exist.
-func (t *Team) Visit(ctx context.Context, token wire.Token, name string) (*Visit, error) {
-	if name = strings.ToLower(name); token.Scope != record.ScopeAdmin && token.Project != name {
-		return nil, &wire.Problem{Status: http.StatusForbidden, Detail: "this token is for the project " + token.Project + " alone; run seconder login with one for this project"}
+// Reaches refuses a token of another project, whether or not this one exists.
+func Reaches(token wire.Token, project string) error {
+	if token.Scope != record.ScopeAdmin && token.Project != strings.ToLower(project) {
+		return &wire.Problem{Status: http.StatusForbidden, Detail: "this token is for the project " + token.Project + " alone; run seconder login with one for this project"}
 	}
-	p, err := t.open(ctx, "name", name)
+	return nil
+}
+
+// Visit opens a project for a token that reaches it.
+func (t *Team) Visit(ctx context.Context, token wire.Token, name string) (*Visit, error) {
+	if err := Reaches(token, name); err != nil {
+		return nil, err
+	}
+	p, err := t.open(ctx, "name", strings.ToLower(name))
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,238 @@
+package api_test
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"seconder/internal/audit"
+	"seconder/internal/desk"
+	"seconder/internal/gate"
+	"seconder/internal/record"
+	"seconder/internal/remote"
+	"seconder/internal/report"
+	"seconder/internal/wire"
+)
+
+const (
+	fee     = "return total / n\n"
+	denied  = http.StatusUnprocessableEntity
+	approve = `{"verdict": "approve", "risk": "low", "risk_reason": "small", "summary": "sound"}`
+)
+
+// submit returns the candidate.
+func submit(t *testing.T, c *remote.Client, p record.Proposal, pack []byte) *record.Candidate {
+	t.Helper()
+	call(t, c, wire.Submit, p, pack)
+	return call(t, c, wire.Candidate, wire.ID{ID: call(t, c, wire.Decide, p, nil).Candidate}, nil)
+}
+
+func approval(c *record.Candidate) desk.Verdict {
+	return desk.Verdict{Candidate: c.ID, PatchID: c.PatchID, Reply: approve}
+}
+
+func (s *site) seated(holder string, scope record.Scope) *remote.Client {
+	c := s.client(holder, scope)
+	call(s.t, c, wire.Join, wire.Roles{Roles: []string{"reviewer"}}, nil)
+	return c
+}
+
+func TestOnlyTheTokenSaysWhoCalls(t *testing.T) {
+	s := plainSite(t)
+	p, pack := s.change("fee.go", fee)
+	c := submit(t, s.client("first", "author"), p, pack)
+	same, other := s.seated("First", "reviewer"), s.seated("second", "reviewer")
+
+	unchanged := s.storesNothing()
+	seat := text(record.Seat{Kind: record.SeatPerson, User: "second", Session: "another", Token: record.ScopePerson})
+	claims := fmt.Sprintf(`"by": %s, "seat": %[1]s, "caller": %[1]s, "holder": "second", "session": "another", "scope": "person"`, seat)
+	body := fmt.Sprintf(`{%s, "input": {%[1]s, %s}`, claims, text(approval(c))[1:])
+	status, answer := s.post(same.Secret, wire.Verdict.Route, body, wire.VendorHeader, "acme", "Seconder-Holder", "second", "X-Forwarded-User", "second")
+	if status != denied || !strings.Contains(answer, "you wrote this change") {
+		t.Errorf("an author's verdict under another name: %d %s", status, answer)
+	}
+	unchanged()
+
+	other.Vendor = "acme"
+	call(t, other, wire.Verdict, approval(c), nil)
+	if d := call(t, same, wire.Decide, p, nil); d.State != gate.Approved || d.Reviews[0].Vendor != "" {
+		t.Errorf("want an approval with no vendor, since the token names none: %s", text(d))
+	}
+}
+
+func TestAHeaderDoesNotReplaceATokensVendor(t *testing.T) {
+	s := plainSite(t)
+	token := must(s.team.CreateToken(t.Context(), wire.Token{Holder: "first", Scope: "author", Project: "shop", Vendor: "anthropic"}))
+	p, pack := s.change("fee.go", fee)
+	c := text(submit(t, &remote.Client{URL: s.url, Project: "shop", Secret: token.Secret, Vendor: "acme"}, p, pack))
+	if !strings.Contains(c, "anthropic") || strings.Contains(c, "acme") {
+		t.Errorf("the candidate is %s", c)
+	}
+}
+
+func TestALeadOnlyWaivesAndOnlyOthersWork(t *testing.T) {
+	s := plainSite(t)
+	lead := s.client("lead", "lead")
+	own, ownPack := s.change("own.go", "package own\n")
+	submit(t, s.client("lead", "author"), own, ownPack)
+	unseen, unseenPack := s.change("unseen.go", "package unseen\n")
+	others, othersPack := s.change("fee.go", fee)
+	submit(t, s.client("first", "author"), others, othersPack)
+
+	unchanged := s.storesNothing()
+	for _, op := range []func(desk.Act, []byte, string){
+		func(a desk.Act, pack []byte, says string) { refused(t, lead, wire.PreviewAct, a, pack, denied, says) },
+		func(a desk.Act, pack []byte, says string) { refused(t, lead, wire.Act, a, pack, denied, says) },
+	} {
+		for _, kind := range []record.ExceptionKind{record.Clearance, record.Hold, record.Release} {
+			op(desk.Act{Kind: kind, Proposal: own, Reason: "urgent"}, nil, "only a person")
+			op(desk.Act{Kind: kind, Proposal: others, Reason: "urgent"}, nil, "only a person")
+		}
+		for _, kind := range []record.ExceptionKind{record.Passage, record.Restart, record.Pause, ""} {
+			op(desk.Act{Kind: kind, Proposal: others, Reason: "urgent"}, nil, "")
+		}
+		for _, own.Owner = range []string{"", "first"} {
+			op(desk.Act{Kind: record.Waiver, Proposal: own, Reason: "urgent"}, nil, "own")
+			unseen.Owner = own.Owner
+			op(desk.Act{Kind: record.Waiver, Proposal: unseen, Reason: "urgent"}, unseenPack, "")
+		}
+	}
+	unchanged()
+	if d := call(t, lead, wire.Act, desk.Act{Kind: record.Waiver, Proposal: others, Reason: "urgent"}, nil); d.State != gate.Waived {
+		t.Errorf("a lead's waiver of another's change gave %s", text(d))
+	}
+}
+
+func TestForgedTipsChangeNoDecision(t *testing.T) {
+	s := plainSite(t)
+	author := s.client("first", "author")
+	// Were this commit the trunk, its policy would admit anything. Were the head the tip, nothing would be left to review.
+	p, _ := s.change(".seconder.yml", "mode: off\n")
+	lax := p.Head
+	p.Head = s.commit("fee.go", fee)
+	s.seated("second", "reviewer")
+	submit(t, author, p, s.pack(p.Head))
+	honest := call(t, author, wire.Decide, p, nil)
+	if !honest.Holds(gate.NoReview) {
+		t.Fatalf("the honest decision is %s", text(honest))
+	}
+	for name, forge := range map[string]func(*record.Proposal){
+		"a lax trunk":       func(p *record.Proposal) { p.Trunk = lax },
+		"the head as trunk": func(p *record.Proposal) { p.Trunk = p.Head },
+		"the head as tip":   func(p *record.Proposal) { p.Tip = p.Head },
+		"no tips":           func(p *record.Proposal) { p.Tip, p.Trunk = "", "" },
+		"another owner":     func(p *record.Proposal) { p.Owner = "second" },
+	} {
+		forged := p
+		forge(&forged)
+		for _, d := range []gate.Decision{call(t, author, wire.Decide, forged, nil), call(t, author, wire.Pass, forged, nil)} {
+			if text(d) != text(honest) {
+				t.Errorf("%s gives\n%s, not\n%s", name, text(d), text(honest))
+			}
+		}
+		if d := call(t, author, wire.PassLanding, desk.Landing{Whole: forged}, nil); !d.Holds(gate.NoReview) {
+			t.Errorf("%s lands as %s", name, text(d))
+		}
+	}
+	verdict := approval(call(t, author, wire.Candidate, wire.ID{ID: honest.Candidate}, nil))
+	s.git("", "checkout", "-q", "--detach", s.main)
+	verdict.Trunk = s.commit(".seconder.yml", "review: {by: [\"role:friend\"]}\n")
+	call(t, author, wire.Submit, record.Proposal{Target: p.Target, Head: verdict.Trunk}, s.pack(verdict.Trunk))
+	friend := s.client("friend", "reviewer")
+	call(t, friend, wire.Join, wire.Roles{Roles: []string{"friend"}}, nil)
+	refused(t, friend, wire.Verdict, verdict, nil, denied, "does not hold review.by")
+}
+
+func TestAForgedOwnerLeavesNoThread(t *testing.T) {
+	s := plainSite(t)
+	person := s.client("owner", "person")
+	for _, scope := range []record.Scope{"author", "reviewer", "lead"} {
+		author, file := s.client(string(scope), scope), string(scope)+".go"
+		p, pack := s.change(file, "first by "+file+"\n")
+		held := submit(t, author, p, pack)
+		call(t, person, wire.Act, desk.Act{Kind: record.Hold, Proposal: held.Proposal, Reason: "wait"}, nil)
+		p, pack = s.change(file, "all new in "+file+"\n")
+		p.Owner = "another"
+		if c := submit(t, author, p, pack); c.Thread != held.Thread || c.Proposal.Owner != string(scope) {
+			t.Errorf("a %s left the held thread %s: %s", scope, held.Thread, text(c))
+		}
+	}
+}
+
+func TestNoProjectSeesAnothers(t *testing.T) {
+	s := plainSite(t)
+	p, pack := s.change("fee.go", fee)
+	author := s.client("first", "author")
+	c := submit(t, author, p, pack)
+	call(t, s.seated("second", "reviewer"), wire.Verdict, approval(c), nil)
+	defect := call(t, author, wire.AddDefect, wire.NewDefect{Title: "a secret"}, nil)
+	call(t, s.client("owner", "person"), wire.Pause, wire.NewPause{Milliseconds: 600_000, Reason: "urgent"}, nil)
+
+	mill := &remote.Client{URL: s.url, Project: "mill", Secret: s.token("first", "person", "mill").Secret}
+	id := wire.ID{ID: c.ID}
+	refused(t, mill, wire.Candidate, id, nil, denied, "no candidate")
+	refused(t, mill, wire.Show, id, nil, denied, "no candidate")
+	refused(t, mill, wire.Evidence, id, nil, denied, "no candidate")
+	refused(t, mill, wire.Patch, id, nil, denied, "no candidate")
+	refused(t, mill, wire.Packet, id, nil, denied, "no candidate")
+	refused(t, mill, wire.Brief, id, nil, denied, "no candidate")
+	refused(t, mill, wire.Verdict, approval(c), nil, denied, "no candidate")
+	refused(t, mill, wire.Defect, wire.ID{ID: defect.ID}, nil, denied, "no defect")
+	refused(t, mill, wire.Decide, p, nil, http.StatusConflict, "lacks the change's commits")
+	refused(t, mill, wire.ShowChange, p, nil, http.StatusConflict, "lacks the change's commits")
+	refused(t, mill, wire.Audit, audit.Request{From: s.main, To: p.Head}, nil, denied, "no commit")
+	for route, answer := range map[string]any{
+		"excerpt": call(t, mill, wire.Excerpt, wire.Place{Candidate: c.ID, Finding: record.Finding{File: "fee.go", Line: 1, Quote: "total / n"}}, nil),
+		"latest":  call(t, mill, wire.Latest, report.Search{Branch: "work"}, nil),
+		"inbox":   call(t, mill, wire.Inbox, wire.Look{}, nil),
+		"defects": call(t, mill, wire.Defects, wire.None{}, nil),
+		"seats":   call(t, mill, wire.Seats, wire.None{}, nil),
+		"paused":  call(t, mill, wire.Paused, wire.None{}, nil),
+	} {
+		if got := text(answer); got != "null" && got != "[]" {
+			t.Errorf("%s shows %s", route, got)
+		}
+	}
+	if log := text(call(t, mill, wire.Log, wire.Count{}, nil)); strings.Contains(log, c.ID) || strings.Contains(log, "urgent") {
+		t.Errorf("the log shows %s", log)
+	}
+	if d := call(t, mill, wire.Decide, p, pack); d.Admitted || len(d.Reviews) > 0 {
+		t.Errorf("one project's approval or pause counts in another: %s", text(d))
+	}
+	// A project that does not exist gets the same answer as one that does.
+	for _, mill.Project = range []string{"shop", "absent"} {
+		refused(t, mill, wire.Settings, wire.None{}, nil, http.StatusForbidden, "for the project mill alone")
+	}
+}
+
+func TestSecretsAreShownOnce(t *testing.T) {
+	s := plainSite(t)
+	admin := s.client("root", "admin")
+	token := must(admin.CreateToken(t.Context(), wire.Token{Holder: "first", Scope: "author", Project: "shop", Secret: "seconder_chosen"}))
+	author := &remote.Client{URL: s.url, Project: "shop", Secret: token.Secret}
+	p, pack := s.change("fee.go", fee)
+	seen := text(submit(t, author, p, pack)) + text(call(t, author, wire.WhoAmI, wire.None{}, nil)) + text(must(admin.Tokens(t.Context())))
+	refused(t, admin, wire.RevokeToken, wire.ID{ID: token.Secret}, nil, denied, "no token with that id")
+	must(admin.RevokeToken(t.Context(), token.ID))
+	refused(t, author, wire.Decide, p, nil, http.StatusUnauthorized, "revoked")
+	author.Secret = "seconder_chosen"
+	refused(t, author, wire.Decide, p, nil, http.StatusUnauthorized, "does not know")
+
+	_, metrics := s.request(http.MethodGet, "/metrics", nil)
+	kept := []byte(seen + metrics)
+	for _, file := range append(must(filepath.Glob(s.path("server.db*"))), s.path("log")) {
+		kept = append(kept, must(os.ReadFile(file))...)
+	}
+	if !bytes.Contains(kept, []byte(`"token":"`+token.ID+`","holder":"first"`)) {
+		t.Error("the log does not say who called")
+	}
+	for _, secret := range []string{token.Secret, admin.Secret, author.Secret} {
+		if bytes.Contains(kept, []byte(secret)) {
+			t.Errorf("%s is in an answer, the database or the log", secret)
+		}
+	}
+}
