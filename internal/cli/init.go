@@ -38,18 +38,23 @@ type initResult struct {
 
 func (a *app) initCommand() *cobra.Command {
 	var remote, branch string
+	var receive bool
 	var request agents.Request
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Guard this repository's main branch",
 		Long: "Records the target, and installs the pre-push, commit-msg and post-commit hooks beside any that are there.\n" +
 			"It writes nothing in the working tree, and can be run again to repair the hooks.\n\n" +
-			"With --agent it also adds the MCP server, a few lines of instructions and a before-tool hook to that CLI's settings.",
+			"With --agent it also adds the MCP server, a few lines of instructions and a before-tool hook to that CLI's settings.\n\n" +
+			"With --receive, in the bare repository of a git server, it installs the pre-receive hook, which no pusher can skip.",
 		Args: takes(0, 0),
 		RunE: a.writes(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
 			cfg, err := config.Load()
 			if err != nil {
 				return err
+			}
+			if was, _ := w.Desk.Target(ctx); receive && !was.Receives() {
+				remote = record.Here
 			}
 			if err := chooseTarget(ctx, w, remote, branch); err != nil {
 				return err
@@ -66,7 +71,10 @@ func (a *app) initCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&remote, "remote", "", "the `REMOTE` to guard, if not origin")
 	cmd.Flags().StringVar(&branch, "target", "", "the `BRANCH` to guard, if not the remote's default")
+	cmd.Flags().BoolVar(&receive, "receive", false, "judge the pushes that this bare repository receives")
 	agentFlags(cmd, &request)
+	cmd.MarkFlagsMutuallyExclusive("receive", "remote")
+	cmd.MarkFlagsMutuallyExclusive("receive", "agent")
 	return cmd
 }
 
@@ -85,7 +93,11 @@ func chooseTarget(ctx context.Context, w *workspace.Workspace, remote, branch st
 	}
 	if was == nil && (remote != "" || branch != "") && w.Caller.Kind == record.SeatAgent {
 		// An agent's choice of a first target would be its choice of the rules.
-		usual, err := w.FindTarget(ctx, "", "", true)
+		usualRemote := ""
+		if t.Receives() {
+			usualRemote = record.Here
+		}
+		usual, err := w.FindTarget(ctx, usualRemote, "", true)
 		if err != nil || usual.Remote != t.Remote || usual.Branch != t.Branch {
 			return desk.RequirePerson(w.Caller, "choose the target")
 		}
@@ -95,8 +107,7 @@ func chooseTarget(ctx context.Context, w *workspace.Workspace, remote, branch st
 			return err
 		}
 		err := confirm(ctx, "Change the target?", func(p *view.Page) {
-			p.Line("The gate guards %s on %s. It will guard %s on %s, and read its policy there.",
-				record.ShortRef(was.Branch), was.Remote, record.ShortRef(t.Branch), t.Remote)
+			p.Line("The gate guards %s. It will guard %s, and read its policy there.", was.Place(), t.Place())
 		})
 		if err != nil {
 			return err
@@ -122,7 +133,11 @@ func install(ctx context.Context, w *workspace.Workspace, cfg config.Config) (re
 	if w.Server != nil {
 		result.Server, result.Reviewers = w.Server.URL, []record.Reviewer{}
 	}
-	if result.Report, err = setup.InstallHooks(ctx, w.Repo, program); err != nil {
+	installHooks := setup.InstallHooks
+	if t.Receives() {
+		installHooks = setup.InstallReceiveHook
+	}
+	if result.Report, err = installHooks(ctx, w.Repo, program); err != nil {
 		return result, err
 	}
 	if rules.Fault != "" {
@@ -135,6 +150,13 @@ func install(ctx context.Context, w *workspace.Workspace, cfg config.Config) (re
 	}
 	if rules.Mode != policy.Enforce {
 		result.Notes = append(result.Notes, fmt.Sprintf("The policy has mode: %s, so no push is stopped.", rules.Mode))
+	}
+	if t.Receives() {
+		tips, err := w.Repo.Refs(ctx, t.Branch)
+		if len(tips) == 0 {
+			result.Notes = append(result.Notes, fmt.Sprintf("%s does not exist yet. Until it does every branch is gated, and a first push is reviewed whole.", record.ShortRef(t.Branch)))
+		}
+		return result, err
 	}
 	if !t.Published && w.Server == nil {
 		result.Notes = append(result.Notes, fmt.Sprintf("%s is not on %s yet. What it holds now needs no review; all later work does.", record.ShortRef(t.Branch), t.Remote))
@@ -150,7 +172,7 @@ func install(ctx context.Context, w *workspace.Workspace, cfg config.Config) (re
 }
 
 func (a *app) printInit(result initResult) {
-	a.out.Line("Pushes to %s on %s now need a review.", a.out.Paint(view.Strong, record.ShortRef(result.Target)), result.Remote)
+	a.out.Line("Pushes to %s now need a review.", a.out.Paint(view.Strong, (&record.Target{Remote: result.Remote, Branch: result.Target}).Place()))
 	for _, done := range result.Done {
 		a.out.Line("  %s", done)
 	}

@@ -24,7 +24,8 @@ func (a *app) loginCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "login URL", Short: "Have a team's server review and record this clone's work", Args: takes(1, 1),
 		Long: "Reads a token from the terminal, stdin or " + remote.TokenVariable + ", stores it for this clone, and installs the hooks.\n" +
-			"A person's token and an admin's are never stored: a command that needs one asks for it.",
+			"A person's token and an admin's are never stored: a command that needs one asks for it.\n\n" +
+			"In the bare repository of a git server it takes a hook token, and installs the pre-receive hook.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
 			client, err := a.client(args[0], plain)
@@ -65,6 +66,15 @@ func (a *app) logIn(ctx context.Context, client *remote.Client, name string) (to
 	if caller := seat.Current(); caller.Kind == record.SeatAgent && (unread != nil || (was != nil && (was.URL != client.URL || was.Project != token.Project))) {
 		return token, desk.RequirePerson(caller, "move a clone to another server or project")
 	}
+	switch receives := repo.Bare || (was != nil && was.Remote == record.Here); {
+	case token.Scope == record.ScopeHook && (!repo.Bare || name != ""):
+		return token, errors.New("a hook token is for the bare repository that receives the team's pushes; log in there with no --remote, or here with an author's or a reviewer's token")
+	case token.Scope == record.ScopeHook:
+		name = record.Here
+	case receives:
+		return token, fmt.Errorf("a bare repository takes only a hook token, and this one has the scope %s; make one with seconder token create NAME --scope hook --project %s, or log in from a clone",
+			token.Scope, token.Project)
+	}
 	target, err := remote.Call(ctx, client, wire.Target, wire.None{}, nil)
 	if err != nil {
 		return token, err
@@ -78,6 +88,9 @@ func (a *app) logIn(ctx context.Context, client *remote.Client, name string) (to
 	} else if target.Published && !here.Published {
 		return token, fmt.Errorf("the project guards %s, and this clone's %s has no such branch; check that this is a clone of its upstream, or name that with --remote",
 			record.ShortRef(target.Branch), here.Remote)
+	}
+	if here.Receives() && target.Published != (here.Baseline != "") {
+		return token, fmt.Errorf("only one of this repository and the project's upstream has %s; log in from the upstream, which seconder project list names", record.ShortRef(target.Branch))
 	}
 	login := remote.Login{URL: client.URL, Project: token.Project, Remote: here.Remote, Target: target.Branch, Published: target.Published}
 	return token, login.Save(workspace.StateDir(repo), client.Secret)

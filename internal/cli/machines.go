@@ -22,6 +22,15 @@ func (a *app) hookCommand() *cobra.Command {
 			return err
 		},
 	}, &cobra.Command{
+		Use: "pre-receive", Short: "On a git server, refuse a push of what is not admitted; reads git's input", Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			admitted, err := hook.PreReceive(cmd.Context(), a.dir, a.stdin, a.talk)
+			if !admitted {
+				a.exit = exitHeld
+			}
+			return err
+		},
+	}, &cobra.Command{
 		Use: "commit-msg FILE", Short: "With gate.commit, refuse a commit that is not admitted", Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			admitted, err := hook.CommitMsg(cmd.Context(), a.dir, args[0], a.talk)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -141,7 +142,7 @@ func (a *app) pauseCommand() *cobra.Command {
 		},
 		RunE: a.writes(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
 			err := confirm(ctx, "Pause the gate?", func(p *view.Page) {
-				p.Line("Until %s, changes in %s can land with no review, and despite a rejection.", view.Clock(time.Now().Add(length)), w.Repo.Root)
+				p.Line("Until %s, changes in %s can land with no review, and despite a rejection.", view.Clock(time.Now().Add(length)), cmp.Or(w.Repo.Root, w.Repo.GitDir))
 				p.Line("  reason: %s", reason)
 			})
 			if err != nil {

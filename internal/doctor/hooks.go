@@ -14,8 +14,12 @@ import (
 	"seconder/internal/setup"
 )
 
-func (e *exam) hooks(ctx context.Context, repo *git.Repo) {
-	report, err := setup.InspectHooks(ctx, repo)
+func (e *exam) hooks(ctx context.Context, repo *git.Repo, receives bool) {
+	inspect, running := setup.InspectHooks, "pre-push and post-commit run in every worktree"
+	if receives {
+		inspect, running = setup.InspectReceiveHook, "pre-receive runs on every push"
+	}
+	report, err := inspect(ctx, repo)
 	if err != nil {
 		e.fault("hooks", err.Error())
 		return
@@ -24,7 +28,7 @@ func (e *exam) hooks(ctx context.Context, repo *git.Repo) {
 		e.problem("hooks", p.Cure, "%s", p.What)
 	}
 	if len(report.Problems) == 0 {
-		e.ok("hooks", "pre-push and post-commit run in every worktree")
+		e.ok("hooks", "%s", running)
 	}
 	if program := hookProgram(ctx, repo); program != "" {
 		e.program(ctx, program)
@@ -35,7 +39,7 @@ func (e *exam) hooks(ctx context.Context, repo *git.Repo) {
 func hookProgram(ctx context.Context, repo *git.Repo) string {
 	sites, _ := repo.HookSites(ctx)
 	for _, site := range sites {
-		for _, name := range []string{"pre-push", "pre-push.legacy"} {
+		for _, name := range []string{"pre-push", "pre-push.legacy", "pre-receive"} {
 			script, _ := os.ReadFile(filepath.Join(site.Hooks, name))
 			_, rest, _ := strings.Cut(string(script), "\n# Written by seconder init")
 			_, rest, _ = strings.Cut(rest, "\nprogram=")

@@ -21,14 +21,18 @@ func (e *exam) repository(ctx context.Context) *workspace.Workspace {
 		return nil
 	}
 	e.ok("repository", "%s", cmp.Or(repo.Root, repo.GitDir))
-	e.hooks(ctx, repo)
+	receives := workspace.Receives(ctx, e.Dir)
+	e.hooks(ctx, repo, receives)
 	w := e.ledger(ctx)
 	var rules *coverage.Rules
 	if w == nil {
 		e.note("target", "not checked without the ledger, nor is the policy in force")
 	} else {
 		rules = e.target(ctx, w)
-		e.pause(ctx, w)
+		// A hook's token cannot read the pause.
+		if w.Server == nil || !receives {
+			e.pause(ctx, w)
+		}
 	}
 	e.policy(repo, rules)
 	e.history(ctx, w, rules != nil)

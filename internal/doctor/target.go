@@ -17,7 +17,7 @@ import (
 // target goes by what the clone knows, and asks no remote. It returns the policy in force, or nil.
 func (e *exam) target(ctx context.Context, w *workspace.Workspace) *coverage.Rules {
 	t, err := w.Target(ctx)
-	if err == nil {
+	if err == nil && !t.Receives() {
 		err = locate(ctx, w, t)
 	}
 	var rules coverage.Rules
@@ -31,9 +31,14 @@ func (e *exam) target(ctx context.Context, w *workspace.Workspace) *coverage.Rul
 	e.rules = rules.Policy
 	branch, usual := record.ShortRef(t.Branch), w.Repo.RemoteHead(ctx, t.Remote)
 	known, err := w.Repo.Refs(ctx, t.Branch, t.Tracking(t.Branch))
+	if t.Receives() {
+		usual = ""
+	}
 	switch {
 	case err != nil:
 		e.fault("target", err.Error())
+	case t.Receives() && len(known) == 0:
+		e.note("target", "%s does not exist, so every branch is gated", branch)
 	case len(known) == 0 && w.Repo.Head != "":
 		e.problem("target", "a person runs: seconder init --target BRANCH", "%s exists nowhere, as after a rename, so every branch is gated", branch)
 	case usual != "" && usual != t.Branch && !rules.GatesBranch(usual) && rules.Gate.Push != policy.PushAll:
@@ -42,7 +47,7 @@ func (e *exam) target(ctx context.Context, w *workspace.Workspace) *coverage.Rul
 	case known[t.Tracking(t.Branch)] == "":
 		e.note("target", "%s is not on %s yet", branch, t.Remote)
 	default:
-		e.ok("target", "%s on %s", branch, t.Remote)
+		e.ok("target", "%s", t.Place())
 	}
 	return &rules
 }

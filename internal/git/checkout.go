@@ -25,7 +25,7 @@ func (s *Store) Checkout(ctx context.Context, dir, commit string) error {
 		return os.WriteFile(filepath.Join(gitDir, name), []byte(content), 0o600)
 	}
 	err = errors.Join(
-		write("objects/info/alternates", quote(s.kept())+"\n"+quote(s.borrowed)+"\n"),
+		write("objects/info/alternates", quoteAll(s.sources(), "\n")+"\n"),
 		write("info/attributes", "* -text -eol -ident -filter -working-tree-encoding !diff\n"),
 		write("HEAD", commit+"\n"),
 		os.RemoveAll(filepath.Join(gitDir, "shallow")))

@@ -52,7 +52,7 @@ func (s *Store) Keep(ctx context.Context, commits, excluded []string) error {
 
 // pack writes a verified pack into dir and returns its name, or "" when there is nothing to pack.
 func (s *Store) pack(ctx context.Context, dir, revisions string) (string, error) {
-	sources := []string{s.kept(), s.borrowed}
+	sources := s.sources()
 	if s.scratch != "" {
 		sources = append(sources, filepath.Join(s.scratch, "objects"))
 	}

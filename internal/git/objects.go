@@ -160,6 +160,8 @@ type Commit struct {
 	Tree    string
 	Parents []string
 	Message string
+	// Email is the author's, which anyone can claim.
+	Email string
 }
 
 // Subject returns the first line of the message.
@@ -193,6 +195,8 @@ func (s *Store) Commit(ctx context.Context, id string) (Commit, error) {
 	for _, line := range lines[1:] {
 		parent, ok := strings.CutPrefix(line, "parent ")
 		if !ok {
+			_, address, _ := strings.Cut(line, "<")
+			c.Email, _, _ = strings.Cut(address, ">")
 			break
 		}
 		c.Parents = append(c.Parents, parent)

@@ -41,6 +41,27 @@ func (r *Repo) BranchOf(ctx context.Context, revision string) string {
 	return name
 }
 
+// Referent returns the ref that an update of a full ref name moves: itself, unless it is symbolic.
+func (r *Repo) Referent(ctx context.Context, name string) (string, error) {
+	ref, err := r.run(ctx, "symbolic-ref", "-q", "--", name)
+	if exitCode(err) == 1 {
+		return name, nil
+	}
+	return ref, err
+}
+
+// Aliases returns the symbolic branches, under the ref that each stands for.
+func (r *Repo) Aliases(ctx context.Context) (map[string][]string, error) {
+	out, err := r.run(ctx, "for-each-ref", "--format=%(symref) %(refname)", "refs/heads/")
+	aliases := map[string][]string{}
+	for line := range strings.SplitSeq(out, "\n") {
+		if ref, alias, _ := strings.Cut(line, " "); ref != "" {
+			aliases[ref] = append(aliases[ref], alias)
+		}
+	}
+	return aliases, err
+}
+
 // ValidRef reports whether git accepts the full ref name.
 func (r *Repo) ValidRef(ctx context.Context, name string) bool {
 	_, err := r.run(ctx, "check-ref-format", name)

@@ -16,6 +16,7 @@ type Repo struct {
 	place
 	// Root is the top of the work tree, or empty in a bare repository.
 	Root      string
+	Bare      bool
 	GitDir    string
 	CommonDir string
 	// Head is the commit that is checked out, or empty before the first commit.
@@ -32,7 +33,7 @@ type Repo struct {
 // locators are the variables by which git, or a hook's parent, points at one repository.
 func locators() []string {
 	return []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX",
-		"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"}
+		"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"}
 }
 
 func withoutLocators(env []string) []string {
@@ -69,7 +70,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	if len(lines) < 8 || (lines[5] != "true" && lines[5] != "false") {
 		return nil, errors.New("cannot read where the repository is; seconder needs git 2.39 or newer, and a path without line breaks")
 	}
-	r := &Repo{GitDir: lines[0], CommonDir: lines[1], objects: lines[2], index: lines[3], format: lines[4], shallow: lines[5] == "true"}
+	r := &Repo{GitDir: lines[0], CommonDir: lines[1], objects: lines[2], index: lines[3], format: lines[4], shallow: lines[5] == "true", Bare: lines[7] == "true"}
 	r.env = append(withoutLocators(at.env), "GIT_DIR="+r.GitDir, "GIT_NO_REPLACE_OBJECTS=1")
 	if filepath.IsAbs(lines[7]) {
 		r.Root = lines[7]

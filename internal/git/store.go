@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
@@ -17,7 +18,7 @@ import (
 // A Store is for one goroutine.
 type Store struct {
 	gitDir   string
-	borrowed string
+	borrowed []string
 	// lender is the user's repository, which in a partial clone can fetch what it lacks.
 	lender  place
 	format  string
@@ -46,7 +47,9 @@ func (r *Repo) OpenStore(dir string, create bool) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{gitDir: dir, borrowed: r.objects, lender: r.place, format: r.format, trees: map[string][]treeEntry{},
+	// In a pre-receive hook the first is git's quarantine, which holds only what is being pushed.
+	borrowed := slices.Compact([]string{r.objects, filepath.Join(r.CommonDir, "objects")})
+	s := &Store{gitDir: dir, borrowed: borrowed, lender: r.place, format: r.format, trees: map[string][]treeEntry{},
 		commits: map[string]Commit{}, files: map[[2]string][]record.File{}, patches: map[[2]string]string{}, replays: map[[3]string]string{},
 		sought: map[string]bool{}}
 	if r.shallow {
@@ -120,6 +123,9 @@ func (s *Store) scratchObjects() (string, error) {
 
 func (s *Store) kept() string { return filepath.Join(s.gitDir, "objects") }
 
+// sources are the folders of objects that outlast scratch space.
+func (s *Store) sources() []string { return append([]string{s.kept()}, s.borrowed...) }
+
 // pinned is an environment in which nothing of the user's or the machine's changes what git prints.
 func pinned() []string {
 	return []string{"PATH=" + os.Getenv("PATH"), "LC_ALL=C", "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=/dev/null",
@@ -135,16 +141,21 @@ func (s *Store) at() place {
 		p = p.with("GIT_SHALLOW_FILE=" + s.shallow)
 	}
 	if s.scratch == "" {
-		return p.with(alternates(s.borrowed))
+		return p.with(alternates(s.borrowed...))
 	}
-	return p.with("GIT_OBJECT_DIRECTORY="+filepath.Join(s.scratch, "objects"), alternates(s.kept(), s.borrowed))
+	return p.with("GIT_OBJECT_DIRECTORY="+filepath.Join(s.scratch, "objects"), alternates(s.sources()...))
 }
 
 func alternates(dirs ...string) string {
-	for i, dir := range dirs {
-		dirs[i] = quote(dir)
+	return "GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quoteAll(dirs, ":")
+}
+
+func quoteAll(paths []string, separator string) string {
+	quoted := make([]string, len(paths))
+	for i, path := range paths {
+		quoted[i] = quote(path)
 	}
-	return "GIT_ALTERNATE_OBJECT_DIRECTORIES=" + strings.Join(dirs, ":")
+	return strings.Join(quoted, separator)
 }
 
 // quote writes a path as git's C-style string.

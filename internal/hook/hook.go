@@ -85,12 +85,6 @@ func parsePush(input io.Reader) ([]workspace.Update, error) {
 	if err != nil {
 		return nil, err
 	}
-	present := func(id string) string {
-		if strings.Trim(id, "0") == "" {
-			return ""
-		}
-		return id
-	}
 	var updates []workspace.Update
 	for line := range strings.Lines(string(text)) {
 		words := strings.Fields(line)
@@ -103,6 +97,14 @@ func parsePush(input io.Reader) ([]workspace.Update, error) {
 		updates = append(updates, workspace.Update{Source: strings.Join(words[:n-3], " "), New: present(words[n-3]), Ref: words[n-2], Old: present(words[n-1])})
 	}
 	return updates, nil
+}
+
+// present is empty for the zeros by which git names no object.
+func present(id string) string {
+	if strings.Trim(id, "0") == "" {
+		return ""
+	}
+	return id
 }
 
 // PostCommit notes who made the commit.

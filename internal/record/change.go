@@ -20,8 +20,25 @@ type Target struct {
 	By       Seat    `json:"by"`
 }
 
+// Here is the Remote of a target that is a branch of the repository which keeps the record.
+const Here = "."
+
+// Receives reports whether the gate judges pushes to this repository, and not from it.
+func (t *Target) Receives() bool { return t != nil && t.Remote == Here }
+
+// Place says where the branch is, as in "main on origin".
+func (t *Target) Place() string {
+	if t.Receives() {
+		return ShortRef(t.Branch) + " in this repository"
+	}
+	return ShortRef(t.Branch) + " on " + t.Remote
+}
+
 // Tracking returns the local ref that mirrors the remote's branch.
 func (t *Target) Tracking(branch string) string {
+	if t.Receives() {
+		return branch
+	}
 	return "refs/remotes/" + t.Remote + "/" + ShortRef(branch)
 }
 

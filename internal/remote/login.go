@@ -21,6 +21,7 @@ import (
 const TokenVariable = "SECONDER_TOKEN" //nolint:gosec // It is only the name.
 
 // Login ties a clone to a server. The token is not in it, but in the user's configuration folder.
+// A hook's token lies beside the login, since the hook runs in whatever environment the git server has.
 type Login struct {
 	URL     string `json:"url"`
 	Project string `json:"project"`
@@ -30,6 +31,10 @@ type Login struct {
 	Published bool   `json:"published"`
 	// Credential names the token's file.
 	Credential string `json:"credential"`
+	// StoredOnly shuts out TokenVariable, which a hook can inherit from whoever pushes.
+	StoredOnly bool `json:"-"`
+
+	stateDir string
 }
 
 func loginFile(stateDir string) string { return filepath.Join(stateDir, "server.json") }
@@ -40,7 +45,7 @@ func LoadLogin(stateDir string) (*Login, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	var l Login
+	l := Login{stateDir: stateDir}
 	if err == nil {
 		err = json.Unmarshal(text, &l)
 	}
@@ -54,6 +59,9 @@ func LoadLogin(stateDir string) (*Login, error) {
 }
 
 func (l Login) secretFile() (string, error) {
+	if l.Remote == record.Here {
+		return filepath.Join(l.stateDir, "tokens", filepath.Base(l.Credential)), nil
+	}
 	path, err := config.Path()
 	return filepath.Join(filepath.Dir(path), "tokens", filepath.Base(l.Credential)), err
 }
@@ -70,7 +78,7 @@ func Storable(token wire.Token) error {
 // Save stores the login with its token, in place of an earlier one.
 func (l Login) Save(stateDir, secret string) error {
 	was, _ := LoadLogin(stateDir)
-	l.Credential = strings.ToLower(rand.Text())
+	l.Credential, l.stateDir = strings.ToLower(rand.Text()), stateDir
 	file, err := l.secretFile()
 	if err != nil {
 		return err
@@ -110,7 +118,7 @@ func Logout(stateDir string) error {
 func CleanSecret(text string) string { return strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")) }
 
 func (l Login) secret() (string, error) {
-	if secret := CleanSecret(os.Getenv(TokenVariable)); secret != "" {
+	if secret := CleanSecret(os.Getenv(TokenVariable)); secret != "" && !l.StoredOnly {
 		return secret, nil
 	}
 	file, err := l.secretFile()
@@ -118,7 +126,9 @@ func (l Login) secret() (string, error) {
 	if err == nil {
 		text, err = os.ReadFile(file)
 	}
-	if err != nil {
+	if err != nil && l.StoredOnly {
+		return "", fmt.Errorf("the hook cannot read its token (%v), and %w; have the repository's admin run seconder login %s there", errors.Unwrap(err), ErrUnreachable, l.URL) //nolint:errorlint // One cause is enough to match.
+	} else if err != nil {
 		return "", fmt.Errorf("there is no token for %s here, and %w; run seconder login %[1]s, or set %[3]s", l.URL, ErrUnreachable, TokenVariable)
 	}
 	return CleanSecret(string(text)), nil

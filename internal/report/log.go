@@ -67,7 +67,7 @@ func eventOf(rec record.Record) Event {
 	case *record.Roster:
 		e.Kind, e.Who, e.Text = "seat", r.By.String(), r.Change
 	case *record.Target:
-		e.Who, e.Text = r.By.String(), record.ShortRef(r.Branch)+" on "+r.Remote
+		e.Who, e.Text = r.By.String(), r.Place()
 		if !r.Published {
 			e.Text += ", not pushed yet; baseline " + cmp.Or(r.Baseline[:min(10, len(r.Baseline))], "empty")
 		}

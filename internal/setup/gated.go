@@ -10,7 +10,7 @@ import (
 // not since. It stays true while another tool has displaced the hooks, and it runs no git.
 func Gated(commonDir string) bool {
 	for _, dir := range []string{"hooks", ownName} {
-		for _, h := range hooks() {
+		for _, h := range append(hooks(), receiveHook()) {
 			for _, suffix := range []string{"", ".legacy", ".old"} {
 				if isOurs(filepath.Join(commonDir, dir, h.name+suffix)) {
 					return true

@@ -23,17 +23,21 @@ func (l layout) inspect(ctx context.Context, report *Report) error {
 	if err != nil {
 		return fmt.Errorf("find the hooks of each worktree: %w", err)
 	}
+	way := "from"
+	if named(l.calling, preReceive) {
+		way, sites = "to", sites[:1]
+	}
 	for _, site := range sites {
 		switch {
 		case same(site.Hooks, l.own):
-			l.own.inspect(report)
+			l.own.inspect(l.calling, report)
 			if err := l.inspectForwarding(ctx, report); err != nil {
 				return err
 			}
-		case site.Scope == "" || same(site.Hooks, l.standard) && isOurs(l.standard.slot("pre-push")):
-			l.standard.inspect(report)
+		case site.Scope == "" || same(site.Hooks, l.standard) && isOurs(l.standard.slot(l.calling[0].name)):
+			l.standard.inspect(l.calling, report)
 		default:
-			report.found(cureFor(site), "pushes from %s are not gated: core.hooksPath (%s) sends git to %s", site.Worktree, site.Scope, site.Hooks)
+			report.found(cureFor(site), "pushes %s %s are not gated: core.hooksPath (%s) sends git to %s", way, site.Worktree, site.Scope, site.Hooks)
 		}
 	}
 	return nil
@@ -49,8 +53,8 @@ func cureFor(site git.HookSite) string {
 	return initAgain
 }
 
-func (f folder) inspect(report *Report) {
-	for _, h := range hooks() {
+func (f folder) inspect(calling []hook, report *Report) {
+	for _, h := range calling {
 		file, slot := f.path(h.name), f.slot(h.name)
 		script := peek(slot)
 		program := programIn(script)
@@ -79,7 +83,7 @@ func (l layout) inspectForwarding(ctx context.Context, report *Report) error {
 	}
 	theirs, _ := l.theirs(paths)
 	for _, name := range append(usualHooks(), rareHooks()...) {
-		if !callsSeconder(name) && runnable(theirs.path(name)) && !runnable(l.own.path(name)) {
+		if !named(l.calling, name) && runnable(theirs.path(name)) && !runnable(l.own.path(name)) {
 			report.found(initAgain, "your hook %s does not run: %s does not pass it on", theirs.path(name), l.own)
 		}
 	}

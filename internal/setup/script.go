@@ -58,8 +58,10 @@ func rareHooks() []string {
 		"post-update", "push-to-checkout", "p4-changelist", "p4-prepare-changelist", "p4-post-changelist", "p4-pre-submit"}
 }
 
-func callsSeconder(name string) bool {
-	return slices.ContainsFunc(hooks(), func(h hook) bool { return h.name == name })
+func callsSeconder(name string) bool { return named(hooks(), name) }
+
+func named(list []hook, name string) bool {
+	return slices.ContainsFunc(list, func(h hook) bool { return h.name == name })
 }
 
 // signature opens each script. hook.sh looks for it too.

@@ -54,21 +54,27 @@ type layout struct {
 	standard folder
 	// own is for when git's folder is switched off, or is a link to files that others use.
 	own folder
+	// calling are the hooks that call seconder, the gate first.
+	calling []hook
 }
 
 func layoutOf(repo *git.Repo) layout {
-	return layout{repo, folder(filepath.Join(repo.CommonDir, "hooks")), folder(filepath.Join(repo.CommonDir, ownName))}
+	return layout{repo, folder(filepath.Join(repo.CommonDir, "hooks")), folder(filepath.Join(repo.CommonDir, ownName)), hooks()}
 }
 
 // InstallHooks makes git call "program hook NAME" in every worktree, and keeps the existing hooks
 // running. It also repairs an earlier install. Done is empty when all was in place.
 func InstallHooks(ctx context.Context, repo *git.Repo, program string) (Report, error) {
-	l, report := layoutOf(repo), newReport()
+	return layoutOf(repo).installHooks(ctx, program)
+}
+
+func (l layout) installHooks(ctx context.Context, program string) (Report, error) {
+	report := newReport()
 	if program == "" || strings.Contains(program, "\n") {
 		return report, fmt.Errorf("a hook cannot call %q; install seconder at a path without line breaks", program)
 	}
 	if err := l.locked(ctx, func() error { return l.install(ctx, program, &report) }); err != nil {
-		return report, fmt.Errorf("install the hooks: %w; check that you can write in %s, then run seconder init again", err, repo.CommonDir)
+		return report, fmt.Errorf("install the hooks: %w; check that you can write in %s, then run seconder init again", err, l.CommonDir)
 	}
 	err := l.inspect(ctx, &report)
 	return report, err
@@ -80,6 +86,9 @@ func UninstallHooks(ctx context.Context, repo *git.Repo) (Report, error) {
 	err := l.locked(ctx, func() error {
 		if err := l.clearOwn(ctx, &report); err != nil {
 			return err
+		}
+		if script := l.standard.handWritten(); script != "" {
+			report.found("take that line out", "%s is not seconder's, and still calls seconder hook pre-receive", script)
 		}
 		return l.clearStandard(&report)
 	})
@@ -114,15 +123,18 @@ func (l layout) install(ctx context.Context, program string, report *Report) (er
 	// husky sets core.hooksPath at the first npm install, which may be still to come.
 	expectHusky := l.Root != "" && exists(filepath.Join(l.Root, ".husky"))
 	if !configured && !expectHusky && !l.standardIsLink() {
-		if err := l.standard.install(hooks(), program, report); err != nil {
+		if err := l.standard.install(l.calling, program, report); err != nil {
 			return err
 		}
 		return l.clearOwn(ctx, report)
 	}
 
-	list := hooks()
-	for _, name := range slices.Concat(usualHooks(), theirs.rare()) {
-		if !callsSeconder(name) {
+	list, usual := slices.Clone(l.calling), usualHooks()
+	if named(list, preReceive) {
+		usual = append(usual, "update", "post-receive", "post-update")
+	}
+	for _, name := range slices.Concat(usual, theirs.rare()) {
+		if !named(list, name) {
 			list = append(list, hook{name: name, role: forward})
 		}
 	}

@@ -143,7 +143,7 @@ func (v *Visit) Aim(ctx context.Context, changes []*record.Proposal, fresh bool)
 	}
 	for _, c := range changes {
 		// The hook has the last word, and so is never answered about another push than the one that it asked about.
-		if v.Caller.Token == record.ScopeHook && c.Tip != tips[c.Target] {
+		if v.Caller.Token == record.ScopeHook && (c.Tip != tips[c.Target] || c.Trunk != tips[p.Target]) {
 			return errors.New("the branch is not where the project's upstream has it; push again, and if this goes on check that the hook's token is for this repository's project")
 		}
 		c.Tip, c.Trunk = tips[c.Target], tips[p.Target]

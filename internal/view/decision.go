@@ -224,12 +224,16 @@ func (p *Page) advice(d gate.Decision) {
 		switch i := slices.IndexFunc(d.Reasons, func(r gate.Reason) bool { return r.Commit != "" && r.Needs == gate.NeedsAuthor }); {
 		case i >= 0:
 			p.Line("Each commit is judged by itself, so fix each blocking finding in %.10s itself, with git commit --amend or git rebase -i.", d.Reasons[i].Commit)
+		case p.Receiver != "":
+			p.Line("Fix each blocking finding, commit, and push again.")
 		case len(d.Rounds) > 0:
 			p.Line("Fix each blocking finding, stage the fix, and commit again.")
 		default:
 			p.Line("Fix each blocking finding, commit, and run: %s", p.Paint(Strong, "seconder review"))
 		}
-		if d.Harsh {
+		if p.Receiver != "" {
+			p.Line("To set one aside, on the repository's machine: %s dispose --help", p.Receiver)
+		} else if d.Harsh {
 			p.Line("To leave one for later: seconder defect add TITLE, then seconder dispose FINDING --defect ID")
 		} else {
 			p.Line("If one is mistaken, say why: seconder dispose FINDING --wrong REASON")

@@ -18,6 +18,9 @@ import (
 
 // Page is somewhere to write: a terminal, which gets colour and code, or anything else.
 type Page struct {
+	// Receiver is set for a pusher whose record is on the git server. It is how seconder is run there.
+	Receiver string
+
 	out io.Writer
 	// screen takes what moves the cursor, which is no matter of colour.
 	screen io.Writer

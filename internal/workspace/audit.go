@@ -66,7 +66,7 @@ func (w *Workspace) Audit(ctx context.Context, text string) (a Audit, err error)
 	if err != nil {
 		return a, err
 	}
-	if !published {
+	if !published && !t.Receives() {
 		a.Notes = append(a.Notes, fmt.Sprintf("%s has not been seen on %s yet, so this is only the work that moved its baseline up", record.ShortRef(t.Branch), t.Remote))
 	} else if unheard != nil && req.To == "" {
 		a.Error = fmt.Sprintf("%v\nlater landings may be missing; to audit only what this clone has, run seconder audit %s",

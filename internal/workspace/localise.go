@@ -31,6 +31,9 @@ func (w *Workspace) Localise(ctx context.Context, p record.Proposal, d gate.Deci
 			}
 		}
 	}
+	if w.target.Receives() && w.Local != nil {
+		w.fromAfar(d.Reasons)
+	}
 	rules, err := w.Desk.Rules(ctx, p.Trunk)
 	if err != nil {
 		return d, err
@@ -46,7 +49,7 @@ func (w *Workspace) Localise(ctx context.Context, p record.Proposal, d gate.Deci
 	if d.Admitted && d.State == gate.Held {
 		d.Notes = append(d.Notes, "the policy has mode: advise, so this stops nothing")
 	}
-	if d.State == gate.Held && !setup.Gated(w.Repo.CommonDir) {
+	if d.State == gate.Held && !w.target.Receives() && !setup.Gated(w.Repo.CommonDir) {
 		d.Notes = append(d.Notes, "this clone has no hook of seconder's, so nothing here stops a push; run seconder init")
 	}
 	if rules.Gate.Commit && p.Dirty {
@@ -55,7 +58,7 @@ func (w *Workspace) Localise(ctx context.Context, p record.Proposal, d gate.Deci
 	if p.Start != "" && p.Start != p.Tip {
 		d.Notes = append(d.Notes, "only this range was judged; a push also needs what comes before it")
 	}
-	if d.State == gate.Empty && p.Head == w.Repo.Head && !p.Staged {
+	if d.State == gate.Empty && p.Head == w.Repo.Head && !p.Staged && !w.Repo.Bare {
 		if dirty, _ := w.Repo.HasUncommitted(ctx); dirty {
 			d.Notes = append(d.Notes, "there is uncommitted work; commit it, or run seconder review --dirty")
 		}
@@ -77,7 +80,7 @@ func (w *Workspace) reviewCommand(p record.Proposal) string {
 		command += " --dirty"
 	case p.Start != "":
 		command += fmt.Sprintf(" %.12s..%.12s", p.Start, p.Head)
-	case p.Head != w.Repo.Head:
+	case p.Head != w.Repo.Head || w.target.Receives():
 		command += fmt.Sprintf(" %.12s", p.Head)
 	}
 	if p.Target != w.target.Branch {

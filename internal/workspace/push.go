@@ -130,8 +130,13 @@ func (w *Workspace) Settle(ctx context.Context, p record.Proposal, wait time.Dur
 }
 
 // Land decides on a gated update, with gate.wait for a review that is missing.
-func (w *Workspace) Land(ctx context.Context, l *Landing, watch func(desk.Progress)) (gate.Decision, error) {
-	d, err := w.Settle(ctx, l.Proposal, l.Policy.Gate.Wait, watch)
+func (w *Workspace) Land(ctx context.Context, l *Landing, watch func(desk.Progress)) (d gate.Decision, err error) {
+	if w.Server != nil && w.target.Receives() {
+		// What a hook submitted would have no author, so the pusher could review it.
+		d, err = w.Status(ctx, l.Proposal)
+	} else {
+		d, err = w.Settle(ctx, l.Proposal, l.Policy.Gate.Wait, watch)
+	}
 	if err == nil && d.State == gate.Paused {
 		if err = w.Writable(); err == nil {
 			d, err = w.Desk.Pass(ctx, w.Caller, l.Proposal)

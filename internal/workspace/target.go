@@ -52,6 +52,8 @@ func (w *Workspace) FindTarget(ctx context.Context, remote, branch string, ask b
 	}
 	t := record.Target{Remote: remote}
 	switch {
+	case remote == record.Here || (remote == "" && len(remotes) == 0 && w.Repo.Bare):
+		return w.ownTarget(ctx, branch)
 	case remote != "" && len(remotes) > 0 && !slices.Contains(remotes, remote):
 		return t, fmt.Errorf("there is no remote %q; name one of %s", remote, strings.Join(remotes, ", "))
 	case remote != "":
@@ -157,6 +159,8 @@ func (w *Workspace) trunk(ctx context.Context, head string) (string, error) {
 	switch {
 	case err != nil:
 		return "", err
+	case t.Receives():
+		return tip, nil
 	case tip == "" && t.Published:
 		if remotes, err := w.Repo.Remotes(ctx); err == nil && !slices.Contains(remotes, t.Remote) {
 			return "", fmt.Errorf("the target is on %s, and this clone has no such remote any more; have a person name the new one with seconder init --remote NAME", t.Remote)

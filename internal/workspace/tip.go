@@ -17,6 +17,9 @@ func (w *Workspace) FetchTip(ctx context.Context) (string, error) {
 	}
 	branch, tracking := record.ShortRef(t.Branch), t.Tracking(t.Branch)
 	w.listing, w.refs = git.Listing{}, nil
+	if t.Receives() {
+		return w.ref(ctx, tracking)
+	}
 	listing, err := w.listTarget(ctx)
 	if err != nil {
 		return "", fmt.Errorf("cannot ask %s where %s stands: %w\ntry again when git fetch %s works", t.Remote, branch, err, t.Remote)

@@ -1,0 +1,212 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"seconder/internal/coverage"
+	"seconder/internal/desk"
+	"seconder/internal/gate"
+	"seconder/internal/git"
+	"seconder/internal/policy"
+	"seconder/internal/record"
+	"seconder/internal/setup"
+)
+
+var errNotBare = errors.New("only a bare repository can judge the pushes that it receives; make one with git clone --bare, and run seconder init --receive there")
+
+// Receives reports whether the repository at dir is a git server's. If its record cannot be read, a bare one is.
+func Receives(ctx context.Context, dir string) bool {
+	repo, err := git.Open(ctx, dir)
+	if err != nil || !repo.Bare {
+		return false
+	}
+	w, err := Open(ctx, dir, desk.Read)
+	if err != nil {
+		return true
+	}
+	defer w.Close()
+	t, err := w.Target(ctx)
+	return err != nil || t.Receives()
+}
+
+// OpenReceiving opens the repository in which git runs a pre-receive hook. A hand-written hook needs
+// no init, but a ledger that has gone missing is never made anew.
+func OpenReceiving(ctx context.Context, dir string) (*Workspace, error) {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	} else if !repo.Bare {
+		return nil, errNotBare
+	}
+	access := desk.Write
+	if _, err := os.Lstat(StateDir(repo)); errors.Is(err, os.ErrNotExist) && !setup.Gated(repo.CommonDir) {
+		access = desk.Create
+	}
+	w, err := Open(ctx, dir, access)
+	if err != nil {
+		return nil, err
+	}
+	if err := w.beginReceiving(ctx); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
+}
+
+func (w *Workspace) beginReceiving(ctx context.Context) (err error) {
+	if w.target, err = w.Desk.Target(ctx); err != nil {
+		return err
+	}
+	switch {
+	case w.target == nil:
+		t, err := w.ownTarget(ctx, "")
+		if err = cmp.Or(err, w.Writable()); err != nil {
+			return err
+		}
+		return w.SetTarget(ctx, t)
+	case !w.target.Receives():
+		return fmt.Errorf("the gate here guards %s, and not this repository; have its admin run seconder init --receive there, or seconder login with a hook token", w.target.Place())
+	case w.Server != nil:
+		// The project's target may have changed since the login, and would then go unguarded.
+		w.Server.StoredOnly = true
+		_, err = w.Server.Check(ctx)
+	}
+	return err
+}
+
+// ownTarget returns a branch of this repository: the named one, or else its default.
+func (w *Workspace) ownTarget(ctx context.Context, branch string) (t record.Target, err error) {
+	if !w.Repo.Bare {
+		return t, errNotBare
+	}
+	// HEAD often names a master that nobody has pushed.
+	names := []string{cmp.Or(w.Repo.Branch, "refs/heads/main"), "refs/heads/main", "refs/heads/master"}
+	if branch != "" {
+		if branch, err = w.branchRef(ctx, record.Here, branch); err != nil {
+			return t, err
+		}
+		names = []string{branch}
+	}
+	tips, err := w.Repo.Refs(ctx, names...)
+	if err != nil {
+		return t, err
+	}
+	branch, err = w.Repo.Referent(ctx, cmp.Or(firstOf(names, tips), names[0]))
+	return record.Target{Remote: record.Here, Branch: branch, Baseline: tips[firstOf(names, tips)], Published: true}, err
+}
+
+// ProposeReceived is ProposePush for the repository that receives. It returns one landing for each
+// update, which is nil where that is not gated, and gives each update the name by which it is judged.
+func (w *Workspace) ProposeReceived(ctx context.Context, updates []Update) ([]*Landing, error) {
+	aliases, err := w.Repo.Aliases(ctx)
+	if err != nil {
+		return nil, err
+	}
+	trunk, err := w.trunk(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	rules, err := w.Desk.Rules(ctx, trunk)
+	if err != nil {
+		return nil, err
+	}
+	landings := make([]*Landing, len(updates))
+	for i, u := range updates {
+		if u.Ref, err = w.judgedName(ctx, u.Ref, aliases, rules); err == nil && strings.HasPrefix(u.Ref, "refs/heads/") {
+			landings[i], err = w.received(ctx, u, trunk, rules)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", record.ShortRef(updates[i].Ref), err)
+		}
+		updates[i] = u
+	}
+	return landings, nil
+}
+
+// judgedName returns the ref that an update moves, or a gated branch that is symbolic and moves with it.
+func (w *Workspace) judgedName(ctx context.Context, name string, aliases map[string][]string, rules coverage.Rules) (string, error) {
+	ref, err := w.Repo.Referent(ctx, name)
+	target, names := w.target.Branch, append([]string{ref}, aliases[ref]...)
+	switch {
+	case err != nil:
+		return "", err
+	case strings.HasPrefix(strings.ToLower(ref), "refs/replace/"):
+		return "", errors.New("a replace ref makes git show other commits than were reviewed; push without refs/replace/")
+	case slices.Contains(names, target):
+		return target, nil
+	case strings.EqualFold(ref, target):
+		return "", fmt.Errorf("some file systems take that name for %s; choose another", record.ShortRef(target))
+	}
+	return names[max(0, slices.IndexFunc(names, rules.GatesBranch))], nil
+}
+
+// received returns nil for a branch that is not gated.
+func (w *Workspace) received(ctx context.Context, u Update, trunk string, rules coverage.Rules) (*Landing, error) {
+	t, ref := w.target, u.Ref
+	tip, err := w.ref(ctx, ref)
+	if err != nil || (tip == "" && u.New == "") {
+		return nil, err
+	}
+	l := &Landing{Policy: rules.Policy, Proposal: record.Proposal{Target: ref, Trunk: trunk, Head: u.New, Branch: ref}}
+	p := &l.Proposal
+	if w.Local != nil {
+		// Everybody pushes to one branch. An address keeps their threads apart, and admits nothing.
+		head, err := w.Store.Commit(ctx, u.New)
+		if err != nil {
+			return nil, err
+		}
+		p.Owner = head.Email
+	}
+	switch {
+	case ref == t.Branch || rules.GatesBranch(ref):
+	case rules.Fault != "":
+		l.Notes = append(l.Notes, "the policy says which branches are gated, so until it can be read, all are")
+	case trunk == "":
+		l.Notes = append(l.Notes, fmt.Sprintf("the target, %s, does not exist here, so every branch is gated", record.ShortRef(t.Branch)))
+		if tip == "" {
+			p.Target = t.Branch
+		}
+	case rules.Gate.Push == policy.PushAll && u.New != "":
+		p.Target, p.Tip = t.Branch, trunk
+		return l, nil
+	default:
+		return nil, nil
+	}
+	// The old id is only the pusher's word, and git deletes a branch even when that names no commit.
+	if u.Old != tip {
+		return nil, errors.New("the branch is not where this push expects it; fetch, rebase, and push again")
+	}
+	err = w.compare(ctx, p, u)
+	if p.Rewrite != nil && w.Server != nil {
+		l.Notes = append(l.Notes, "to put a rewrite before a person, push it from a clone that is logged in, without --no-verify")
+	}
+	return l, err
+}
+
+// Command spells seconder as it is run on this repository from elsewhere on its machine.
+func (w *Workspace) Command() string {
+	quoted, _ := syntax.Quote(w.Repo.GitDir, syntax.LangBash)
+	return "seconder -C " + quoted
+}
+
+// fromAfar respells the next steps where the ledger is the receiving repository's. The pusher's clone
+// knows nothing of that record, and only a push brings a change to it.
+func (w *Workspace) fromAfar(reasons []gate.Reason) {
+	for i, r := range reasons {
+		if strings.Contains(r.Next, "seconder review") {
+			reasons[i].Next = "push again"
+			if r.Needs == gate.NeedsAuthor {
+				reasons[i].Next = "repair it, commit, and push again"
+			}
+		} else if rest, ours := strings.CutPrefix(r.Next, "seconder "); ours && r.Rule != gate.PolicyInvalid {
+			reasons[i].Next = w.Command() + " " + rest
+		}
+	}
+}
