@@ -112,9 +112,16 @@ func TestTheHookNeedsItsServerAndItsOwnToken(t *testing.T) {
 	person.Run("seconder", "waive", regexp.MustCompile(`waive (\w+)`).FindStringSubmatch(refused)[1], "--rewrite", "--reason", "ended").Exits(0)
 	author.Git("push", "--no-verify", "origin", ":stable")
 
-	// The change is approved, so only the hook's own trouble refuses it. The pusher's token is no help.
+	// The hook knows neither the author nor their branch, and still finds the thread's earlier round.
+	w.Reviewer("rev").Will(world.Answer{Risk: "high"}, world.Answer{})
 	author.Commit(world.Files{"tax.go": "package tax\n"})
-	author.Review().Admitted("approved")
+	author.Review().Held("risk-high")
+	author.Commit(world.Files{"tax.go": "package vat\n"}, "--amend", "--no-edit")
+	author.Review().Held("risk-high")
+	author.Push("--no-verify").Fails().Says("risk-high")
+	person.Run("seconder", "clear").Exits(0)
+
+	// The change is admitted, so only the hook's own trouble refuses it. The pusher's token is no help.
 	s.Kill()
 	author.Push("--no-verify").Fails().Says("cannot reach")
 	s.Restart()
