@@ -15,6 +15,14 @@ func hashOf(name string) int64 {
 // hash joins the project and the key so that either can be taken out again, as an export needs.
 func (l *Ledger) hash(key Key) int64 { return hashOf("project "+l.project) ^ hashOf(string(key)) }
 
+func (l *Ledger) hashes(keys []Key) []int64 {
+	hashes := make([]int64, len(keys))
+	for i, key := range keys {
+		hashes[i] = l.hash(key)
+	}
+	return hashes
+}
+
 // query collects a statement's arguments, so that its text holds only placeholders and numbers.
 type query struct {
 	*Ledger
@@ -27,17 +35,15 @@ func (q *query) arg(value any) string {
 }
 
 // anyOf is a condition on the keys.
-func (q *query) anyOf(keys ...Key) string {
-	hashes := make([]int64, len(keys))
-	for i, key := range keys {
-		hashes[i] = q.hash(key)
-	}
-	if len(keys) == 1 {
+func (q *query) anyOf(keys ...Key) string { return q.among(q.hashes(keys)) }
+
+func (q *query) among(hashes []int64) string {
+	if len(hashes) == 1 {
 		return "key = " + q.arg(hashes[0])
 	} else if q.postgres {
 		return "key = ANY(" + q.arg(hashes) + ")"
 	}
-	numbers := make([]string, len(keys))
+	numbers := make([]string, len(hashes))
 	for i, hash := range hashes {
 		numbers[i] = strconv.FormatInt(hash, 10)
 	}

@@ -2,13 +2,11 @@ package ledger
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"slices"
-	"strings"
 
 	"seconder/internal/record"
 )
@@ -124,22 +122,23 @@ func (l *Ledger) Append(ctx context.Context, guard Guard, entries ...Entry) erro
 	if l.access == Read {
 		return fmt.Errorf("the ledger %s was opened only for reading", l.path)
 	}
-	ids, bodies := make([]Key, len(entries)), make([][]byte, len(entries))
+	ids, rows := make([]Key, len(entries)), make([]row, len(entries))
 	for i, e := range entries {
 		var err error
-		if bodies[i], err = encode(e.Record); err != nil {
+		if rows[i], err = l.rowOf(e); err != nil {
 			return fmt.Errorf("cannot store a %s record: %w", e.Record.StoredAs(), err)
 		}
-		if ids[i] = IDKey(e.Record.Header().ID); slices.Contains(ids[:i], ids[i]) {
-			return ErrStale
-		}
+		ids[i] = IDKey(e.Record.Header().ID)
+	}
+	if len(slices.Compact(slices.Sorted(slices.Values(ids)))) < len(ids) {
+		return ErrStale
 	}
 	tx, err := l.db.BeginTx(ctx, nil)
 	if err != nil {
 		return l.fault(ctx, err)
 	}
 	defer tx.Rollback()
-	if err := l.lock(ctx, tx); err != nil {
+	if err := l.takeTurn(ctx, tx); err != nil {
 		return l.fault(ctx, err)
 	}
 	var seq int64
@@ -154,69 +153,20 @@ func (l *Ledger) Append(ctx context.Context, guard Guard, entries ...Entry) erro
 	if stale {
 		return ErrStale
 	}
-	for i, e := range entries {
-		if err := l.insert(ctx, tx, seq+int64(i)+1, e, bodies[i]); err != nil {
-			return l.fault(ctx, err)
-		}
+	if err := l.insert(ctx, tx, seq+1, rows); err != nil {
+		return l.fault(ctx, err)
 	}
 	if l.observer != nil {
 		if err := l.observer.Appending(ctx, tx, entries); err != nil {
 			return l.fault(ctx, err)
 		}
-		defer l.observer.Appended()
+		defer l.observer.Appended(entries)
 	}
 	if err := tx.Commit(); err != nil {
 		return l.fault(ctx, err)
 	}
 	for i, e := range entries {
 		e.Record.Header().Seq = seq + int64(i) + 1
-	}
-	return nil
-}
-
-func encode(r record.Record) ([]byte, error) {
-	if r.Header().ID == "" {
-		return nil, errors.New("it has no id")
-	}
-	return json.Marshal(r)
-}
-
-func (l *Ledger) insert(ctx context.Context, tx *sql.Tx, seq int64, e Entry, body []byte) error {
-	meta := e.Record.Header()
-	_, err := tx.ExecContext(ctx, "INSERT INTO records (seq, id, project, kind, at, body, checksum) VALUES ($1, $2, $3, $4, $5, $6, $7)",
-		seq, meta.ID, l.project, e.Record.StoredAs(), meta.At.UnixMilli(), string(body), checksum(seq, e.Record.StoredAs(), body))
-	if err != nil {
-		return err
-	}
-	var hashes []int64
-	for _, key := range slices.Concat(e.Keys, []Key{IDKey(meta.ID), KindKey(e.Record), everything}) {
-		hashes = append(hashes, l.hash(key))
-	}
-	if err := l.file(ctx, tx, seq, hashes); err != nil {
-		return err
-	}
-	for _, text := range e.Texts {
-		if err := l.insertText(ctx, tx, text); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (l *Ledger) file(ctx context.Context, tx *sql.Tx, seq int64, hashes []int64) error {
-	rows, args := "SELECT unnest($1::bigint[]), $2::bigint", []any{hashes, seq}
-	if !l.postgres {
-		values := make([]string, len(hashes))
-		for i, hash := range hashes {
-			values[i] = fmt.Sprintf("(%d,%d)", hash, seq)
-		}
-		rows, args = "VALUES "+strings.Join(values, ","), nil
-	}
-	for _, table := range []string{"lookups", "lookup_copies"} {
-		//nolint:gosec // Only placeholders and numbers are joined in.
-		if _, err := tx.ExecContext(ctx, "INSERT INTO "+table+" (key, seq) "+rows+" ON CONFLICT DO NOTHING", args...); err != nil {
-			return err
-		}
 	}
 	return nil
 }

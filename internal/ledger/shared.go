@@ -22,7 +22,7 @@ type Database struct {
 // Observer is told of each append: within its transaction, and once that is committed.
 type Observer interface {
 	Appending(ctx context.Context, tx *sql.Tx, entries []Entry) error
-	Appended()
+	Appended(entries []Entry)
 }
 
 // poolSize leaves room for several servers under PostgreSQL's usual limit of 100 connections.
@@ -90,6 +90,15 @@ func (d *Database) Fault(ctx context.Context, err error) error {
 func (l *Ledger) lock(ctx context.Context, tx *sql.Tx) (err error) {
 	if l.postgres {
 		_, err = tx.ExecContext(ctx, "SELECT pg_advisory_xact_lock($1)", l.hash(everything))
+	}
+	return err
+}
+
+// takeTurn is lock for a writer with all its data at hand. PostgreSQL drops one that then falls silent,
+// since a frozen process or a lost machine would otherwise stop every write to the project.
+func (l *Ledger) takeTurn(ctx context.Context, tx *sql.Tx) (err error) {
+	if l.postgres {
+		_, err = tx.ExecContext(ctx, "SELECT set_config('idle_in_transaction_session_timeout', '12s', true), pg_advisory_xact_lock($1)", l.hash(everything))
 	}
 	return err
 }

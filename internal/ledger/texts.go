@@ -8,20 +8,30 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"seconder/internal/record"
 )
 
-func (l *Ledger) insertText(ctx context.Context, tx *sql.Tx, text string) error {
+// zippers saves making a megabyte of tables for each text.
+var zippers = sync.Pool{New: func() any {
+	zip, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // The level is valid.
+	return zip
+}}
+
+type packedText struct {
+	digest  string
+	content []byte
+}
+
+func pack(text string) packedText {
 	var packed bytes.Buffer
-	zip, _ := zlib.NewWriterLevel(&packed, zlib.BestSpeed) // The level is valid.
-	_, err := io.WriteString(zip, text)
-	if err := errors.Join(err, zip.Close()); err != nil {
-		return err
-	}
-	_, err = tx.ExecContext(ctx, "INSERT INTO texts (project, digest, content) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
-		l.project, string(record.DigestOf([]byte(text))), packed.Bytes())
-	return err
+	zip := zippers.Get().(*zlib.Writer)
+	defer zippers.Put(zip)
+	zip.Reset(&packed)
+	_, _ = io.WriteString(zip, text) // A buffer takes all that it is given.
+	_ = zip.Close()
+	return packedText{string(record.DigestOf([]byte(text))), packed.Bytes()}
 }
 
 // Text returns the patch, prompt or reply that a record names. No digest is no text.

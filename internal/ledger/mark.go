@@ -1,0 +1,51 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"slices"
+)
+
+// Mark is a place in a ledger. It names the record there too, since a database that is restored from
+// a backup gives the same sequence numbers to other records.
+type Mark struct {
+	Seq int64
+	id  string
+}
+
+// Watch is a set of keys in the form that is kept for long.
+type Watch []int64
+
+// Watch returns the keys for Quiet.
+func (l *Ledger) Watch(keys ...Key) Watch {
+	return slices.Clone(slices.Compact(slices.Sorted(slices.Values(l.hashes(keys)))))
+}
+
+// Mark returns the place of the newest record.
+func (l *Ledger) Mark(ctx context.Context) (m Mark, err error) {
+	if m.Seq, err = l.Head(ctx); err != nil || m.Seq == 0 {
+		return m, err
+	}
+	err = l.db.QueryRowContext(ctx, "SELECT id FROM records WHERE project = $1 AND seq = $2", l.project, m.Seq).Scan(&m.id)
+	return m, l.fault(ctx, err)
+}
+
+// Quiet reports whether the ledger still has the mark, and has filed nothing under the keys since. If so, it
+// returns the newest mark.
+func (l *Ledger) Quiet(ctx context.Context, since Mark, keys Watch) (now Mark, quiet bool, err error) {
+	q := query{Ledger: l}
+	project, seq := q.arg(l.project), q.arg(since.Seq)
+	filed := func(table string) string {
+		return " AND (SELECT COUNT(*) FROM " + table + " WHERE " + q.among(keys) + " AND seq > " + seq + ") = 0"
+	}
+	//nolint:gosec // Only placeholders and numbers are joined in.
+	text := "SELECT seq, id FROM (SELECT seq, id FROM records WHERE project = " + project + " ORDER BY seq DESC LIMIT 1) AS newest" +
+		" WHERE (SELECT id FROM records WHERE project = " + project + " AND seq = " + seq + ") = " + q.arg(since.id) +
+		" AND (seq = " + seq + " OR (TRUE" + filed("lookups") + filed("lookup_copies") + "))"
+	err = l.db.QueryRowContext(ctx, text, q.args...).Scan(&now.Seq, &now.id)
+	if errors.Is(err, sql.ErrNoRows) {
+		return now, false, nil
+	}
+	return now, err == nil, l.fault(ctx, err)
+}
