@@ -44,6 +44,9 @@ func replays(ctx context.Context, store *git.Store, stored, now record.Span) (bo
 			return err == nil, err
 		}
 	}
+	if other, err := otherWork(ctx, store, stored, now); other || err != nil {
+		return false, err
+	}
 	tree, err := store.Replay(ctx, stored.BaseTree, stored.Tree, now.BaseTree)
 	if err != nil || tree != now.Tree {
 		return false, err
