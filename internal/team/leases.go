@@ -39,6 +39,7 @@ func (t *Team) leased(ctx context.Context, name string, work func(context.Contex
 		defer close(renewing)
 		for sleep(ctx, leaseBeat); ctx.Err() == nil; sleep(ctx, leaseBeat) {
 			if kept, err := t.take(ctx, name, holder); !kept && err == nil {
+				sleep(ctx, leaseBeat) // A process that was only frozen first stores the answer that came meanwhile.
 				lose()
 			}
 		}

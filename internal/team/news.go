@@ -3,43 +3,78 @@ package team
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
+	"hash/crc32"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"seconder/internal/coverage"
 	"seconder/internal/ledger"
 	"seconder/internal/record"
 	"seconder/internal/wire"
 )
 
-// channel is where servers on PostgreSQL tell each other which project has a new record.
+// channel is where servers on PostgreSQL tell each other which project has a new record, and on which topics.
 const channel = "seconder_appended"
 
 // recheck bounds the delay from a notice that is lost, or that another process on a SQLite file cannot give.
 const recheck = 2 * time.Second
 
+// topic stands for some of a project's threads, so that a record wakes few of those who wait for a review.
+type topic uint32
+
+// anything is the topic of every record, and those of threads come before it.
+const anything topic = 1024
+
+func topicOf(thread ledger.Key) topic { return topic(crc32.ChecksumIEEE([]byte(thread))) % anything }
+
+func topicsOf(entries []ledger.Entry) []topic {
+	topics := []topic{anything}
+	for _, e := range entries {
+		for _, key := range e.Keys {
+			if strings.HasPrefix(string(key), string(coverage.ThreadKey(""))) && !slices.Contains(topics, topicOf(key)) {
+				topics = append(topics, topicOf(key))
+			}
+		}
+	}
+	return topics
+}
+
+// notice is what goes over the channel.
+type notice struct {
+	Project string  `json:"project"`
+	Topics  []topic `json:"topics"`
+}
+
 // news wakes those who wait on a project.
 type news struct {
 	mu   sync.Mutex
-	next chan struct{}
+	next map[topic]chan struct{}
 }
 
-func (n *news) watch() <-chan struct{} {
+func newNews() *news { return &news{next: map[topic]chan struct{}{}} }
+
+func (n *news) watch(on topic) <-chan struct{} {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.next == nil {
-		n.next = make(chan struct{})
+	if n.next[on] == nil {
+		n.next[on] = make(chan struct{})
 	}
-	return n.next
+	return n.next[on]
 }
 
-func (n *news) tell() {
+func (n *news) tell(topics []topic) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.next != nil {
-		close(n.next)
-		n.next = nil
+	for _, on := range topics {
+		if waiting := n.next[on]; waiting != nil {
+			close(waiting)
+			delete(n.next, on)
+		}
 	}
 }
 
@@ -58,12 +93,13 @@ func (o observer) Appending(ctx context.Context, tx *sql.Tx, entries []ledger.En
 		}
 	}
 	if o.team.db.Postgres {
-		_, err = tx.ExecContext(ctx, "SELECT pg_notify($1, $2)", channel, o.project.id)
+		told, _ := json.Marshal(notice{o.project.id, topicsOf(entries)}) // Strings and numbers always encode.
+		_, err = tx.ExecContext(ctx, "SELECT pg_notify($1, $2)", channel, string(told))
 	}
 	return err
 }
 
-func (o observer) Appended() { o.project.news.tell() }
+func (o observer) Appended(entries []ledger.Entry) { o.project.news.tell(topicsOf(entries)) }
 
 // Listen passes on what other processes record, until the context ends.
 func (t *Team) Listen(ctx context.Context) {
@@ -85,13 +121,17 @@ func (t *Team) listen(ctx context.Context) error {
 		return err
 	}
 	for {
-		notice, err := conn.WaitForNotification(ctx)
+		heard, err := conn.WaitForNotification(ctx)
 		if err != nil {
 			return err
 		}
+		var n notice
+		if json.Unmarshal([]byte(heard.Payload), &n) != nil {
+			continue
+		}
 		t.mu.Lock()
-		if p := t.projects[notice.Payload]; p != nil {
-			p.news.tell()
+		if p := t.projects[n.Project]; p != nil {
+			p.news.tell(n.Topics)
 		}
 		t.mu.Unlock()
 	}
@@ -104,11 +144,11 @@ func sleep(ctx context.Context, d time.Duration) {
 	}
 }
 
-// until looks again after each new record, until there is an answer, the time is up or stop is closed.
-func (v *Visit) until(limit time.Duration, stop <-chan struct{}, look func() (bool, error)) error {
+// until looks again after each record on a topic, until there is an answer, the time is up or stop is closed.
+func (v *Visit) until(on topic, limit time.Duration, stop <-chan struct{}, look func() (bool, error)) error {
 	end := time.After(min(limit, wire.LongestWait))
 	for {
-		changed := v.project.news.watch()
+		changed := v.project.news.watch(on)
 		if done, err := look(); done || err != nil {
 			return err
 		}
@@ -125,7 +165,14 @@ func (v *Visit) until(limit time.Duration, stop <-chan struct{}, look func() (bo
 
 // Progress waits for news of an assignment.
 func (v *Visit) Progress(ctx context.Context, w wire.Wait, stop <-chan struct{}) (now wire.Waited, err error) {
-	err = v.until(wire.LongestWait, stop, func() (_ bool, err error) {
+	if now.Progress, err = v.Desk.Progress(ctx, w.Assignment); err != nil || now.Done {
+		return now, err
+	}
+	on := topicOf(coverage.ThreadKey(now.Assignment.Thread))
+	if now.Assignment.Standing() {
+		on = anything // Seats come and go outside the thread.
+	}
+	err = v.until(on, wire.LongestWait, stop, func() (_ bool, err error) {
 		if now.Progress, err = v.Desk.Progress(ctx, w.Assignment); err == nil && !now.Done && now.Awaited == nil {
 			now.Unattended, err = v.team.unattended(ctx)
 		}
@@ -136,7 +183,7 @@ func (v *Visit) Progress(ctx context.Context, w wire.Wait, stop <-chan struct{})
 
 // Revision waits for any record.
 func (v *Visit) Revision(ctx context.Context, w wire.Watch, stop <-chan struct{}) (now wire.Seq, err error) {
-	err = v.until(time.Duration(w.Milliseconds)*time.Millisecond, stop, func() (_ bool, err error) {
+	err = v.until(anything, time.Duration(w.Milliseconds)*time.Millisecond, stop, func() (_ bool, err error) {
 		now.Seq, err = v.Reports.Revision(ctx)
 		return now.Seq != w.After, err
 	})

@@ -62,9 +62,12 @@ func (t *Team) open(ctx context.Context, column, value string) (*project, error)
 	defer t.mu.Unlock()
 	was := t.projects[s.id]
 	if was != nil && was.settings == s {
-		return was, nil
+		// The cache can be deleted under a running process.
+		if _, err := os.Stat(filepath.Join(was.mirror.GitDir, "HEAD")); err == nil {
+			return was, nil
+		}
 	}
-	p := &project{settings: s, dir: filepath.Join(t.Cache, s.id+"-"+s.format), news: &news{}}
+	p := &project{settings: s, dir: filepath.Join(t.Cache, s.id+"-"+s.format), news: newNews()}
 	if was != nil {
 		p.news = was.news
 	}

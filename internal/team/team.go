@@ -56,6 +56,8 @@ type Team struct {
 	// turns bounds the calls that may start git at once.
 	turns     chan struct{}
 	decisions *lru.Cache[decisionKey, remembered]
+	// behind holds the tips that callers have named, and that the upstream was then asked about.
+	behind *lru.Cache[[2]string, struct{}]
 }
 
 // Open connects to the database and brings its tables up to date.
@@ -66,6 +68,7 @@ func Open(ctx context.Context, o Options) (*Team, error) {
 	}
 	t := &Team{Options: o, db: db, id: randomID(), projects: map[string]*project{}, turns: make(chan struct{}, 4*runtime.NumCPU())}
 	t.decisions, _ = lru.New[decisionKey, remembered](rememberedDecisions) // The size is valid.
+	t.behind, _ = lru.New[[2]string, struct{}](rememberedDecisions)
 	if err = db.Migrate(ctx, func() error { return t.migrate(ctx) }); err == nil {
 		t.jobs, err = river.NewClient(t.driver(), &river.Config{Logger: o.Log})
 	}

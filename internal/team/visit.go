@@ -136,9 +136,15 @@ func (v *Visit) Aim(ctx context.Context, changes []*record.Proposal, fresh bool)
 			return err
 		}
 		if c.Trunk != tips[p.Target] || c.Tip != tips[c.Target] {
-			if tips, err = p.branches(ctx, v.began.Add(-time.Second)); err != nil {
+			// Tips that are new to the server may be a moment old. Callers who stay behind share a fetch each second.
+			named, since := [2]string{c.Tip, c.Trunk}, v.began
+			if v.team.behind.Contains(named) {
+				since = since.Add(-time.Second)
+			}
+			if tips, err = p.branches(ctx, since); err != nil {
 				return err
 			}
+			v.team.behind.Add(named, struct{}{})
 		}
 	}
 	for _, c := range changes {
