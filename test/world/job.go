@@ -161,3 +161,6 @@ func (w *World) jobFolder() string {
 	w.check(err)
 	return dir
 }
+
+// PID returns the id of a process that no agent started.
+func (j *Job) PID() int { return j.group }

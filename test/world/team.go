@@ -27,9 +27,10 @@ func (w *World) Serve(database string, flags ...string) *Server {
 	return s
 }
 
-// Restart starts the server again, at the same URL, after it has ended.
-func (s *Server) Restart() {
+// Restart starts the server again, at the same URL, after it has ended. Flags outweigh its earlier ones.
+func (s *Server) Restart(flags ...string) {
 	s.w.t.Helper()
+	s.flags = append(s.flags, flags...)
 	_, address, _ := strings.Cut(s.URL, "://")
 	s.Job = s.w.Process().In(s.w.Root).Start("seconder", append([]string{"serve", "--database", s.Database, "--listen", address}, s.flags...)...)
 	s.URL = s.Job.logged(`"msg":"serving","url":"([^"]+)"`)
