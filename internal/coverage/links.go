@@ -91,7 +91,15 @@ func touches(s record.Span, path string) bool {
 // cover adds the link if it ends at the head or a candidate covers it, and reports the latter.
 func (g *gatherer) cover(ctx context.Context, link gate.Link, stretch *Change) (covered bool, err error) {
 	whole := link.From == gate.Base && link.To == gate.Head
-	for _, c := range g.pool {
+	pool := g.pool
+	if len(pool) > fewCandidates {
+		stranger, err := stretch.strangers(ctx, g.store)
+		if err != nil {
+			return false, err
+		}
+		pool = slices.DeleteFunc(slices.Clone(pool), stranger)
+	}
+	for _, c := range pool {
 		if same, shown, err := compare(ctx, g.store, c.Span, stretch.Span); err != nil {
 			return false, err
 		} else if shown {

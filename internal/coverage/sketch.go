@@ -31,12 +31,16 @@ func (c *Change) Lines(ctx context.Context, byPath bool) (Lines, error) {
 		for mark, line := range f.Changed() {
 			// Brackets and "else" are in every change.
 			if line = patch.Squeeze(line); len(line) > 4 || (byPath && line != "") {
-				lines = append(lines, crc32.ChecksumIEEE([]byte(salt+string(rune(mark))+line)))
+				lines = append(lines, hashLine(salt, mark, line))
 			}
 		}
 	}
 	slices.Sort(lines)
 	return slices.Compact(lines), nil
+}
+
+func hashLine(salt string, mark byte, squeezed string) uint32 {
+	return crc32.ChecksumIEEE([]byte(salt + string(rune(mark)) + squeezed))
 }
 
 // Sketch returns the sample that is stored.
