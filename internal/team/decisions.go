@@ -33,15 +33,40 @@ type remembered struct {
 // needs one query and no git process; the decision itself is always made anew.
 func (v *Visit) Decide(ctx context.Context, p record.Proposal, pack []byte) (gate.Decision, error) {
 	named, _ := json.Marshal(p) // Strings and bools always encode.
-	key, book := decisionKey{v.project.id, record.DigestOf(named)}, v.project.book
-	if known, ok := v.team.decisions.Get(key); ok {
-		if now, quiet, err := book.Quiet(ctx, known.upTo, known.keys); err != nil {
-			return gate.Decision{}, err
-		} else if quiet {
-			v.team.decisions.Add(key, remembered{known.Snapshot, known.keys, now})
-			return known.Decide(time.Now()), nil
-		}
+	key := decisionKey{v.project.id, record.DigestOf(named)}
+	d, known, err := v.recall(ctx, key)
+	if known || err != nil {
+		return d, err
 	}
+	// Of many who ask at once, one gathers. The others take no answer from it, since a record may have come since it began.
+	_, _, _ = v.team.gathering.Do(key.project+string(key.proposal), func() (any, error) {
+		d, err = v.gather(ctx, key, p, pack)
+		known = true
+		return nil, nil
+	})
+	if !known {
+		d, known, err = v.recall(ctx, key)
+	}
+	if known || err != nil {
+		return d, err
+	}
+	return v.gather(ctx, key, p, pack)
+}
+
+func (v *Visit) recall(ctx context.Context, key decisionKey) (d gate.Decision, known bool, err error) {
+	facts, known := v.team.decisions.Get(key)
+	if known {
+		facts.upTo, known, err = v.project.book.Quiet(ctx, facts.upTo, facts.keys)
+	}
+	if !known {
+		return d, false, err
+	}
+	v.team.decisions.Add(key, facts)
+	return facts.Decide(time.Now()), true, nil
+}
+
+func (v *Visit) gather(ctx context.Context, key decisionKey, p record.Proposal, pack []byte) (gate.Decision, error) {
+	book := v.project.book
 	if err := v.Receive(ctx, []*record.Proposal{&p}, pack); err != nil {
 		return gate.Decision{}, err
 	}

@@ -22,6 +22,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
+	"golang.org/x/sync/singleflight"
 
 	"seconder/internal/ledger"
 	"seconder/internal/record"
@@ -56,6 +57,7 @@ type Team struct {
 	// turns bounds the calls that may start git at once.
 	turns     chan struct{}
 	decisions *lru.Cache[decisionKey, remembered]
+	gathering singleflight.Group
 	// behind holds the tips that callers have named, and that the upstream was then asked about.
 	behind *lru.Cache[[2]string, struct{}]
 }
