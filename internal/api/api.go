@@ -15,6 +15,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"seconder/internal/archive"
 	"seconder/internal/desk"
 	"seconder/internal/record"
 	"seconder/internal/team"
@@ -49,6 +50,7 @@ func New(ctx context.Context, t *team.Team, rate float64) *Server {
 	s.deskRoutes()
 	s.reportRoutes()
 	s.adminRoutes()
+	s.exportRoutes()
 	s.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	s.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
 		asking, cancel := context.WithTimeout(r.Context(), 2*time.Second)
@@ -151,6 +153,8 @@ func (s *Server) operation(route wire.Route, takesPack bool) huma.Operation {
 		limit = packBody
 	} else if route.Name == wire.Verdict.Name {
 		limit = replyBody
+	} else if route.Streams {
+		limit = archive.MaxSize
 	}
 	// The desk checks what it is given, and ignores fields that a later client adds.
 	return huma.Operation{OperationID: route.Name, Method: http.MethodPost, Path: route.Path("{project}"), Summary: route.Summary,

@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -43,6 +44,8 @@ const (
 type note struct {
 	token wire.Token
 	cause error
+	// status is set by a route that writes its own answer.
+	status int
 }
 
 type noteKey struct{}
@@ -61,6 +64,8 @@ func (s *Server) guard(route wire.Route, limit int64) func(huma.Context, func(hu
 		leave, err := s.admit(ctx, route, r, limit)
 		if err == nil {
 			defer leave()
+		}
+		if err == nil && !route.Streams {
 			err = readAhead(w, r, limit)
 		}
 		status := 0
@@ -70,7 +75,7 @@ func (s *Server) guard(route wire.Route, limit int64) func(huma.Context, func(hu
 		} else {
 			hc = huma.WithContext(hc, ctx)
 			next(hc)
-			status = hc.Status()
+			status = cmp.Or(n.status, hc.Status())
 		}
 		seconds.UpdateDuration(began)
 		metrics.GetOrCreateCounter(fmt.Sprintf(`seconder_requests_total{route=%q,status="%d"}`, route.Name, status)).Inc()
@@ -131,16 +136,21 @@ func (s *Server) admit(ctx context.Context, route wire.Route, r *http.Request, l
 func readAhead(w http.ResponseWriter, r *http.Request, limit int64) error {
 	body, err := io.ReadAll(io.LimitReader(pace(w, r.Body), limit+1))
 	switch {
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return refusal(http.StatusRequestTimeout, "the request came slower than %d KiB a second, and nothing was stored; try again on a better connection", slowestRate>>10)
 	case err != nil:
-		return refusal(http.StatusBadRequest, "the request broke off, and nothing was stored; try again")
+		return brokeOff(err)
 	case int64(len(body)) > limit:
 		return tooLarge(limit)
 	}
 	r.Body = io.NopCloser(bytes.NewReader(bytes.TrimPrefix(body, []byte("\ufeff"))))
 	r.Header.Set("Content-Type", "application/json") // No route takes another.
 	return http.NewResponseController(w).SetReadDeadline(time.Time{})
+}
+
+func brokeOff(err error) error {
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return refusal(http.StatusRequestTimeout, "the request came slower than %d KiB a second, and nothing was stored; try again on a better connection", slowestRate>>10)
+	}
+	return refusal(http.StatusBadRequest, "the request broke off, and nothing was stored; try again")
 }
 
 // pace returns a request's body, which fails if it falls behind the slowest rate.

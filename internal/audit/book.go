@@ -46,6 +46,8 @@ func readBook(ctx context.Context, l *ledger.Ledger) (b *book, err error) {
 	if b.target == nil {
 		return nil, ErrNoRecord
 	}
+	// A restored ledger's terms are stored after that of the project that took them in.
+	slices.SortStableFunc(b.terms, func(x, y *record.Target) int { return x.At.Compare(y.At) })
 	b.pauses = slices.DeleteFunc(record.All[*record.Exception](b.records), func(e *record.Exception) bool { return e.Kind != record.Pause })
 	return b, nil
 }

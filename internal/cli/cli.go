@@ -103,6 +103,7 @@ func (a *app) root() *cobra.Command {
 	group("For a person, in a terminal:", a.clearCommand(), a.waiveCommand(), a.holdCommand(), a.releaseCommand(), a.resumeCommand())
 	group("Set up:", a.demoCommand(), a.policyCommand(), a.mcpCommand(), a.uninstallCommand())
 	group("For a team:", a.loginCommand(), a.logoutCommand(), a.serveCommand(), a.workerCommand(), a.projectCommand(), a.tokenCommand())
+	group("Move the record:", a.exportCommand(), a.importCommand())
 	root.AddCommand(a.hookCommand(), a.runnerCommand())
 	return root
 }

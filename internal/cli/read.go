@@ -93,7 +93,7 @@ func (a *app) showCommand() *cobra.Command {
 			}
 			shown, err := show(ctx, w, args)
 			if err != nil {
-				return err
+				return a.past(ctx, w, args, err, a.showPast(patch))
 			}
 			if !patch {
 				shown.Patch = ""
@@ -131,7 +131,7 @@ func (a *app) evidenceCommand() *cobra.Command {
 		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, args []string) error {
 			c, err := subject(ctx, w, args)
 			if err != nil {
-				return err
+				return a.past(ctx, w, args, err, a.printPast)
 			} else if c == nil {
 				return errors.New("this change was never submitted, so it has no record; run seconder review, or name a candidate from seconder log")
 			}

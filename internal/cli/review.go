@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -55,10 +54,8 @@ func (a *app) readFile(name string) (string, error) {
 	if name == "-" {
 		text, err := io.ReadAll(a.stdin)
 		return string(text), err
-	} else if !filepath.IsAbs(name) {
-		name = filepath.Join(a.dir, name)
 	}
-	text, err := os.ReadFile(name)
+	text, err := os.ReadFile(a.fileAt(name))
 	return string(text), err
 }
 

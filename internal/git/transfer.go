@@ -49,9 +49,9 @@ func (s *Store) Receive(ctx context.Context, pack []byte) error {
 }
 
 // Install keeps a pack that another store has made.
-func (s *Store) Install(ctx context.Context, pack []byte) error {
+func (s *Store) Install(ctx context.Context, pack io.Reader) error {
 	at := place{dir: s.gitDir, env: pinned()}.with("GIT_DIR="+s.gitDir, alternates(s.borrowed...))
-	if err := at.stream(ctx, bytes.NewReader(pack), io.Discard, "index-pack", "--stdin"); err != nil {
+	if err := at.stream(ctx, pack, io.Discard, "index-pack", "--stdin"); err != nil {
 		return fmt.Errorf("write to the gate's store: %w", err)
 	}
 	s.joinPacks(ctx)

@@ -70,19 +70,5 @@ func (l *Ledger) Check(ctx context.Context) error {
 	if _, err := l.Find(ctx, head, everything); err != nil {
 		return err
 	}
-	return l.checkTexts(ctx)
-}
-
-// checkTexts reads one text at a time, so that no writer waits for all of them.
-func (l *Ledger) checkTexts(ctx context.Context) error {
-	var digest record.Digest
-	for {
-		err := l.db.QueryRowContext(ctx, "SELECT COALESCE(MIN(digest), '') FROM texts WHERE project = $1 AND digest > $2", l.project, string(digest)).Scan(&digest)
-		if err != nil || digest == "" {
-			return l.fault(ctx, err)
-		}
-		if _, err := l.Text(ctx, digest); err != nil {
-			return err
-		}
-	}
+	return l.Texts(ctx, func(record.Digest, string) error { return nil })
 }

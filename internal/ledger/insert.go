@@ -55,9 +55,15 @@ func (l *Ledger) insert(ctx context.Context, tx *sql.Tx, first int64, rows []row
 				return err
 			}
 		}
-		for _, text := range r.texts {
-			_, err := tx.ExecContext(ctx, "INSERT INTO texts (project, digest, content) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", l.project, text.digest, text.content)
+		if l.shared() {
+			filing := l.filingOf(r)
+			_, err := tx.ExecContext(ctx, "INSERT INTO filings (project, seq, keys, checksum) VALUES ($1, $2, $3, $4)", l.project, seq, filing, checksum(seq, "keys", filing))
 			if err != nil {
+				return err
+			}
+		}
+		for _, text := range r.texts {
+			if err := l.insertText(ctx, tx, text); err != nil {
 				return err
 			}
 		}
@@ -65,16 +71,23 @@ func (l *Ledger) insert(ctx context.Context, tx *sql.Tx, first int64, rows []row
 	return nil
 }
 
+func (l *Ledger) insertText(ctx context.Context, tx *sql.Tx, text packedText) error {
+	_, err := tx.ExecContext(ctx, "INSERT INTO texts (project, digest, content) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", l.project, text.digest, text.content)
+	return err
+}
+
 // insertAtOnce needs one round trip to PostgreSQL, so that the project's lock is held briefly.
 func (l *Ledger) insertAtOnce(ctx context.Context, tx *sql.Tx, first int64, rows []row) error {
-	var seqs, times, sums, keys, filed []int64
+	var seqs, times, sums, keys, filed, filingSums []int64
 	var ids, kinds, bodies, digests []string
-	var contents [][]byte
+	var contents, filings [][]byte
 	for i, r := range rows {
 		seq := first + int64(i)
 		seqs, times, sums = append(seqs, seq), append(times, r.Header().At.UnixMilli()), append(sums, checksum(seq, r.StoredAs(), r.body))
 		ids, kinds, bodies = append(ids, r.Header().ID), append(kinds, r.StoredAs()), append(bodies, string(r.body))
 		keys, filed = append(keys, r.keys...), append(filed, slices.Repeat([]int64{seq}, len(r.keys))...)
+		filings = append(filings, l.filingOf(r))
+		filingSums = append(filingSums, checksum(seq, "keys", filings[i]))
 		for _, text := range r.texts {
 			digests, contents = append(digests, text.digest), append(contents, text.content)
 		}
@@ -83,8 +96,9 @@ func (l *Ledger) insertAtOnce(ctx context.Context, tx *sql.Tx, first int64, rows
 		stored AS (INSERT INTO records (project, seq, id, kind, at, body, checksum)
 			SELECT $1::text, * FROM unnest($2::bigint[], $3::text[], $4::text[], $5::bigint[], $6::text[], $7::bigint[])),
 		filed AS (INSERT INTO lookups (key, seq) SELECT * FROM unnest($8::bigint[], $9::bigint[]) ON CONFLICT DO NOTHING),
+		noted AS (INSERT INTO filings (project, seq, keys, checksum) SELECT $1::text, * FROM unnest($2::bigint[], $12::bytea[], $13::bigint[])),
 		copied AS (INSERT INTO lookup_copies (key, seq) SELECT * FROM unnest($8::bigint[], $9::bigint[]) ON CONFLICT DO NOTHING)
 		INSERT INTO texts (project, digest, content) SELECT $1::text, * FROM unnest($10::text[], $11::bytea[]) ON CONFLICT DO NOTHING`,
-		l.project, seqs, ids, kinds, times, bodies, sums, keys, filed, digests, contents)
+		l.project, seqs, ids, kinds, times, bodies, sums, keys, filed, digests, contents, filings, filingSums)
 	return err
 }

@@ -21,6 +21,9 @@ import (
 // Format is the number of the newest migration.
 const Format = 1
 
+// local is the one project in a clone's ledger.
+const local = "local"
+
 //go:embed migrations/*/*.sql
 var migrations embed.FS
 
@@ -63,7 +66,7 @@ func Open(ctx context.Context, path string, access Access) (*Ledger, error) {
 	} else if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || (err == nil && !info.Mode().IsRegular()) {
 		return nil, fmt.Errorf("the ledger %s is not a file or a link to one; %s", path, restore)
 	}
-	l := &Ledger{path: path, project: "local", access: access}
+	l := &Ledger{path: path, project: local, access: access}
 	// Readers too ask for "rw", to undo a killed writer's work. SQLite falls back to reading where it cannot write.
 	if l.db, err = connect(path, "rw"); err != nil {
 		return nil, l.fault(ctx, err)

@@ -12,8 +12,10 @@ func hashOf(name string) int64 {
 	return int64(binary.BigEndian.Uint64(sum[:]) >> 1)
 }
 
-// hash joins the project and the key so that either can be taken out again, as an export needs.
-func (l *Ledger) hash(key Key) int64 { return hashOf("project "+l.project) ^ hashOf(string(key)) }
+func (l *Ledger) hash(key Key) int64 { return l.place(hashOf(string(key))) }
+
+// place joins the project and a key's hash so that either can be taken out again, as an export needs.
+func (l *Ledger) place(hash int64) int64 { return hashOf("project "+l.project) ^ hash }
 
 func (l *Ledger) hashes(keys []Key) []int64 {
 	hashes := make([]int64, len(keys))

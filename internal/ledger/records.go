@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -97,7 +98,7 @@ func (l *Ledger) read(ctx context.Context, side string, bound int64, order strin
 			return nil, l.fault(ctx, err)
 		}
 		if unmatched != 0 || checksum(seq, kind, body) != sum {
-			return nil, l.fault(ctx, fmt.Errorf("record %d is not as it was written", seq))
+			return nil, l.fault(ctx, altered(seq))
 		}
 		r := record.New(kind)
 		if r == nil {
@@ -119,9 +120,6 @@ func (l *Ledger) Append(ctx context.Context, guard Guard, entries ...Entry) erro
 	if len(entries) == 0 {
 		return nil
 	}
-	if l.access == Read {
-		return fmt.Errorf("the ledger %s was opened only for reading", l.path)
-	}
 	ids, rows := make([]Key, len(entries)), make([]row, len(entries))
 	for i, e := range entries {
 		var err error
@@ -132,6 +130,25 @@ func (l *Ledger) Append(ctx context.Context, guard Guard, entries ...Entry) erro
 	}
 	if len(slices.Compact(slices.Sorted(slices.Values(ids)))) < len(ids) {
 		return ErrStale
+	}
+	var first int64
+	err := l.write(ctx, guard, ids, func(tx *sql.Tx, head int64) ([]Entry, error) {
+		first = head + 1
+		return entries, l.fault(ctx, l.insert(ctx, tx, first, rows))
+	})
+	if err != nil {
+		return err
+	}
+	for i, e := range entries {
+		e.Record.Header().Seq = first + int64(i)
+	}
+	return nil
+}
+
+// write is one transaction, in which fill adds records after the head and returns those for the observer.
+func (l *Ledger) write(ctx context.Context, guard Guard, ids []Key, fill func(tx *sql.Tx, head int64) ([]Entry, error)) error {
+	if l.access == Read {
+		return fmt.Errorf("the ledger %s was opened only for reading", l.path)
 	}
 	tx, err := l.db.BeginTx(ctx, nil)
 	if err != nil {
@@ -153,8 +170,9 @@ func (l *Ledger) Append(ctx context.Context, guard Guard, entries ...Entry) erro
 	if stale {
 		return ErrStale
 	}
-	if err := l.insert(ctx, tx, seq+1, rows); err != nil {
-		return l.fault(ctx, err)
+	entries, err := fill(tx, seq)
+	if err != nil {
+		return err
 	}
 	if l.observer != nil {
 		if err := l.observer.Appending(ctx, tx, entries); err != nil {
@@ -162,11 +180,5 @@ func (l *Ledger) Append(ctx context.Context, guard Guard, entries ...Entry) erro
 		}
 		defer l.observer.Appended(entries)
 	}
-	if err := tx.Commit(); err != nil {
-		return l.fault(ctx, err)
-	}
-	for i, e := range entries {
-		e.Record.Header().Seq = seq + int64(i) + 1
-	}
-	return nil
+	return l.fault(ctx, tx.Commit())
 }

@@ -85,7 +85,10 @@ func (c *Client) Post(ctx context.Context, route wire.Route, body io.Reader) (io
 		return nil, err
 	}
 	req.Header = http.Header{"Authorization": {"Bearer " + c.Secret}, "Content-Type": {"application/json"}, wire.VendorHeader: {c.Vendor}}
-	if req.ContentLength > 1<<20 {
+	if route.Streams {
+		req.Header.Set("Content-Type", wire.ExportType)
+	}
+	if req.ContentLength > 1<<20 || route.Streams {
 		req.Header.Set("Expect", "100-continue") // A refusal then comes before the upload.
 	}
 	// A redirect could take the token elsewhere.

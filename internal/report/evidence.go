@@ -46,19 +46,26 @@ func (r Reader) Evidence(ctx context.Context, c *record.Candidate) (Evidence, er
 	if err != nil {
 		return Evidence{}, err
 	}
+	e := Evidence{Shown: shown, WrittenAt: time.Now().UTC().Truncate(time.Second)}
+	e.Versions, e.Runs, err = r.words(ctx, shown.records)
+	return e, err
+}
+
+// words reads the patches, prompts and replies that the records name.
+func (r Reader) words(ctx context.Context, records record.Set) (versions []Version, runs []Run, err error) {
 	text := func(digest record.Digest) string {
 		text, failed := r.Book.Text(ctx, digest)
 		err = errors.Join(err, failed)
 		return text
 	}
-	e := Evidence{Shown: shown, WrittenAt: time.Now().UTC().Truncate(time.Second), Versions: []Version{}, Runs: []Run{}}
-	for _, v := range record.All[*record.Candidate](shown.records) {
-		e.Versions = append(e.Versions, Version{v.ID, v.At, v.By.String(), v.Base, v.Head, v.PatchID, v.Message, text(v.Patch)})
+	versions, runs = []Version{}, []Run{}
+	for _, v := range record.All[*record.Candidate](records) {
+		versions = append(versions, Version{v.ID, v.At, v.By.String(), v.Base, v.Head, v.PatchID, v.Message, text(v.Patch)})
 	}
-	for _, run := range record.All[*record.Review](shown.records) {
+	for _, run := range record.All[*record.Review](records) {
 		if run.Prompt != "" {
-			e.Runs = append(e.Runs, Run{run.ID, run.At, run.Candidate, run.Reviewer, run.Outcome, text(run.Prompt), text(run.Reply)})
+			runs = append(runs, Run{run.ID, run.At, run.Candidate, run.Reviewer, run.Outcome, text(run.Prompt), text(run.Reply)})
 		}
 	}
-	return e, err
+	return versions, runs, err
 }

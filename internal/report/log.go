@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"seconder/internal/coverage"
 	"seconder/internal/ledger"
 	"seconder/internal/record"
 )
@@ -26,11 +27,13 @@ type Event struct {
 	Until     time.Time      `json:"until,omitzero"`
 	// Text is the subject, summary, cause or reason.
 	Text string `json:"text"`
+	// Imported marks history, which admits nothing.
+	Imported bool `json:"imported,omitempty"`
 }
 
 // Log returns the latest events, newest first. A count of 0 means all.
 func (r Reader) Log(ctx context.Context, count int) ([]Event, error) {
-	var keys []ledger.Key
+	keys := []ledger.Key{coverage.ImportedEventKey}
 	for _, kind := range []record.Record{&record.Candidate{}, &record.Review{}, &record.Exception{}, &record.Disposal{}, &record.Defect{}, &record.Target{}, &record.Roster{}} {
 		keys = append(keys, ledger.KindKey(kind))
 	}
@@ -45,6 +48,11 @@ func (r Reader) Log(ctx context.Context, count int) ([]Event, error) {
 func eventOf(rec record.Record) Event {
 	e := Event{ID: rec.Header().ID, At: rec.Header().At, Kind: rec.StoredAs()}
 	switch r := rec.(type) {
+	case *record.History:
+		if original, err := r.Original(); err == nil {
+			e = eventOf(original)
+		}
+		e.Imported = true
 	case *record.Candidate:
 		e.Who, e.Candidate, e.Text = r.By.String(), r.ID, subject(r)
 	case *record.Review:

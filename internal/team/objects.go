@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -210,5 +211,5 @@ func (p *project) install(ctx context.Context, store *git.Store, pack *record.Pa
 	if err != nil {
 		return err
 	}
-	return store.Install(ctx, []byte(content))
+	return store.Install(ctx, strings.NewReader(content))
 }

@@ -99,15 +99,19 @@ func (p *Page) Evidence(e report.Evidence) {
 	whole := e.Patch
 	e.Patch = ""
 	p.Shown(e.Shown, nil)
+	p.words(whole, e.Versions, e.Runs)
+}
+
+func (p *Page) words(whole string, versions []report.Version, runs []report.Run) {
 	p.section("Patch")
 	p.Block("  | ", whole)
-	for _, v := range e.Versions {
+	for _, v := range versions {
 		if v.Patch != whole {
 			p.section(fmt.Sprintf("Patch of %s, submitted by %s at %s", v.Candidate, v.By, Clock(v.At)))
 			p.Block("  | ", v.Patch)
 		}
 	}
-	for _, run := range e.Runs {
+	for _, run := range runs {
 		p.section(fmt.Sprintf("Prompt of %s, to %s on %s", run.Review, run.Reviewer, run.Candidate))
 		p.Block("  | ", run.Prompt)
 		p.section(fmt.Sprintf("Reply of %s, read as %s at %s", run.Review, run.Outcome, Clock(run.At)))
@@ -129,6 +133,9 @@ func (p *Page) Log(events []report.Event) {
 			tone, kind = Plain, "submitted"
 		case "target", "defect", "seat":
 			tone = Plain
+		}
+		if e.Imported {
+			tone, kind, who = Faint, "imported", kind+", "+who
 		}
 		if e.Risk != "" {
 			who += ", risk " + string(e.Risk)

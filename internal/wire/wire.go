@@ -8,13 +8,15 @@ import (
 	"seconder/internal/record"
 )
 
-// Route is one operation, which is always a POST of JSON.
+// Route is one operation, which is always a POST.
 type Route struct {
 	Name    string
 	Summary string
 	May     Who
 	// Global is set for a route that belongs to no one project.
 	Global bool
+	// Streams is set for a route whose body is an export, and not JSON.
+	Streams bool
 }
 
 // Path returns where a route is served.

@@ -60,6 +60,7 @@ type Reports interface {
 	Show(context.Context, *record.Candidate) (report.Shown, error)
 	ShowChange(context.Context, record.Proposal) (report.Shown, error)
 	Evidence(context.Context, *record.Candidate) (report.Evidence, error)
+	Past(ctx context.Context, id string) (*report.Past, error)
 	StoredPatch(context.Context, *record.Candidate) (string, error)
 	Packet(context.Context, *record.Candidate) (*report.Packet, gate.Decision, error)
 	Excerpt(ctx context.Context, candidate string, f record.Finding) []report.Line

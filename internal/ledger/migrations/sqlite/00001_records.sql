@@ -25,6 +25,15 @@ CREATE TABLE lookup_copies (
     PRIMARY KEY (key, seq)
 ) WITHOUT ROWID;
 
+-- Each record's keys, for an export to tell them from other projects'. Only a server uses this table.
+CREATE TABLE filings (
+    project  TEXT   NOT NULL,
+    seq      BIGINT NOT NULL,
+    keys     BLOB   NOT NULL, -- eight bytes each, without the project's hash
+    checksum BIGINT NOT NULL,
+    PRIMARY KEY (project, seq)
+);
+
 -- Patches, prompts and replies, by their SHA-256.
 CREATE TABLE texts (
     project TEXT NOT NULL,
@@ -40,6 +49,8 @@ CREATE TRIGGER lookups_never_change BEFORE UPDATE ON lookups BEGIN SELECT RAISE(
 CREATE TRIGGER lookups_never_go BEFORE DELETE ON lookups BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
 CREATE TRIGGER lookup_copies_never_change BEFORE UPDATE ON lookup_copies BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
 CREATE TRIGGER lookup_copies_never_go BEFORE DELETE ON lookup_copies BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
+CREATE TRIGGER filings_never_change BEFORE UPDATE ON filings BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
+CREATE TRIGGER filings_never_go BEFORE DELETE ON filings BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
 CREATE TRIGGER texts_never_change BEFORE UPDATE ON texts BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
 CREATE TRIGGER texts_never_go BEFORE DELETE ON texts BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
 

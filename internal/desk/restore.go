@@ -1,0 +1,105 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"seconder/internal/archive"
+	"seconder/internal/ledger"
+	"seconder/internal/record"
+)
+
+// restore stores a file's records as they were, in a ledger that was unused at head.
+func (d *Desk) restore(ctx context.Context, by record.Seat, in Import, head int64) (Imported, error) {
+	// A server installs packs from its ledger, where one that git refuses would stop the project for good.
+	take := d.store.Install
+	if d.onServer() {
+		take = d.store.Verify
+	}
+	var theirs *record.Target
+	err := in.File.Each(func(item archive.Item) error {
+		if t, ok := item.Record.(*record.Target); ok {
+			theirs = t
+		} else if item.Type == archive.Pack {
+			if err := take(ctx, item.Content); err != nil {
+				return fmt.Errorf("cannot take the export's git objects, so no record was stored: %w\ncheck that the export is of this repository", err)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return Imported{}, err
+	}
+	target, err := d.targetAfter(ctx, by, in, theirs)
+	if err != nil {
+		return Imported{}, err
+	}
+	r := restoration{Imported: Imported{Restored: true}, server: d.onServer()}
+	guard := ledger.Guard{After: head, Keys: []ledger.Key{targetKey(), ledger.KindKey(&record.Candidate{}), ledger.KindKey(&record.Exception{})}}
+	err = d.book.Load(ctx, guard, func(b *ledger.Batch) ([]ledger.Entry, error) {
+		err := in.File.Each(func(item archive.Item) error { return r.take(ctx, b, item) })
+		if err == nil && target != nil && r.Added > 0 {
+			err = b.Add(ctx, ledger.Entry{Record: target})
+		}
+		return r.owed, err
+	})
+	if errors.Is(err, ledger.ErrStale) {
+		err = errors.New("work was recorded here during the import, so no record was stored; try again")
+	}
+	return r.Imported, err
+}
+
+// targetAfter returns the record that must follow the file's to keep the target as it is here, or nil.
+func (d *Desk) targetAfter(ctx context.Context, by record.Seat, in Import, theirs *record.Target) (*record.Target, error) {
+	own, err := d.Target(ctx)
+	if err != nil || theirs == nil {
+		return nil, err
+	}
+	if own == nil && in.Target != nil {
+		own = new(record.Target)
+		if *own, err = in.Target(ctx, *theirs); err != nil {
+			return nil, err
+		}
+	}
+	if own == nil || (own.Remote == theirs.Remote && own.Branch == theirs.Branch) {
+		return nil, nil
+	}
+	own.Meta, own.By = newMeta("t", untyped), by
+	return own, nil
+}
+
+type restoration struct {
+	Imported
+	server bool
+	// owed are the assignments that nothing has closed, for which a server must call a worker.
+	owed []ledger.Entry
+}
+
+func (r *restoration) take(ctx context.Context, b *ledger.Batch, item archive.Item) error {
+	if _, objects := item.Record.(*record.Pack); (objects || item.Type == archive.Pack) && !r.server {
+		return nil // A clone has them in its store.
+	} else if item.Type != archive.Record {
+		return storeText(ctx, b, item)
+	}
+	id := item.Record.Header().ID
+	stored, err := b.Stored(ctx, id)
+	switch {
+	case err != nil:
+		return err
+	case same(stored, item):
+		r.Present++
+		return nil
+	case stored.Kind != "":
+		return fmt.Errorf("another record here has the id %q, so no record was stored; restore into a new project or clone", id)
+	}
+	switch rec := item.Record.(type) {
+	case *record.Assignment:
+		r.owed = append(r.owed, ledger.Entry{Record: rec})
+	case *record.Close:
+		r.owed = slices.DeleteFunc(r.owed, func(e ledger.Entry) bool { return e.Record.Header().ID == rec.Assignment })
+	}
+	r.Added++
+	return b.Restore(ctx, item.Record, item.Row)
+}

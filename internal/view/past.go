@@ -1,0 +1,28 @@
+package view
+
+import (
+	"strings"
+
+	"seconder/internal/gate"
+	"seconder/internal/record"
+	"seconder/internal/report"
+)
+
+// Past prints a candidate that was imported as history.
+func (p *Page) Past(past report.Past) {
+	p.Line("%s %s is history, and admits nothing here", p.Paint(Warning, "imported:"), past.Candidate)
+	p.Line("  %s imported it at %s. All below is as the file had it, and was not checked.", past.ImportedBy, Clock(past.ImportedAt))
+	p.Line("  For a decision, check the change out and run: seconder review")
+	if message := strings.TrimSpace(past.Message); message != "" {
+		p.section("Message")
+		p.Block("  | ", clip(message, 8000))
+	}
+	p.section("Events")
+	p.Log(past.Events)
+	for _, f := range past.Findings {
+		p.finding(gate.Decision{}, record.FindingStatus{Finding: f, State: "imported"}, nil, 8000)
+	}
+	if past.Patch != "" {
+		p.words(past.Patch, past.Versions, past.Runs)
+	}
+}
