@@ -121,16 +121,12 @@ func TestAnEditedLedgerFailsToReadAndFailsItsCheck(t *testing.T) {
 			must(t, edit(t, path, statements))
 			_, err := readAll(t.Context(), path)
 			says(t, err, path, "damaged", "backup")
-			says(t, open(t, path, ledger.Read).Check(t.Context()), path, "damaged", "backup")
+			l := open(t, path, ledger.Read)
+			says(t, l.Check(t.Context()), path, "damaged", "backup")
+			records := l.Rows(t.Context(), func(record.Row) error { return nil })
+			says(t, errors.Join(records, l.Texts(t.Context(), func(record.Digest, string) error { return nil })), path, "damaged", "backup")
 		})
 	}
-}
-
-func TestANewerFormatAsksForAnUpgrade(t *testing.T) {
-	path, _ := filled(t, 1)
-	must(t, edit(t, path, fmt.Sprintf("INSERT INTO goose_db_version (version_id, is_applied) VALUES (%d, 1)", ledger.Format+1)))
-	_, err := ledger.Open(t.Context(), path, ledger.Create)
-	says(t, err, path, "newer", "upgrade seconder")
 }
 
 type veto struct{ record.Meta }

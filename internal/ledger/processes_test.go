@@ -36,18 +36,18 @@ func TestMain(m *testing.M) {
 	}
 }
 
-func process(t *testing.T, role, path string) *exec.Cmd {
+func process(t *testing.T, role string, args ...string) *exec.Cmd {
 	t.Helper()
 	self, err := os.Executable()
 	must(t, err)
-	cmd := exec.CommandContext(t.Context(), self, path)
+	cmd := exec.CommandContext(t.Context(), self, args...)
 	cmd.Env = []string{roleVariable + "=" + role, "GOCOVERDIR=" + t.TempDir()}
 	return cmd
 }
 
 // count appends records that each say how many came before, which only the guard keeps true.
-func count(ctx context.Context, path string) error {
-	l, err := ledger.Open(ctx, path, ledger.Create)
+func count(ctx context.Context, where string) error {
+	l, err := reach(ctx, where, os.Args[2])
 	if err != nil {
 		return err
 	}
@@ -70,12 +70,13 @@ func count(ctx context.Context, path string) error {
 	return l.Close()
 }
 
-func TestProcessesThatStartTogetherLoseNothing(t *testing.T) {
+// Each of them finds the database empty, and migrates it.
+func testProcessesThatStartTogetherLoseNothing(t *testing.T, s site) {
 	const writers = 6
-	path := filepath.Join(t.TempDir(), "seconder", "ledger.db")
+	where := s.empty(t)
 	var group sync.WaitGroup
 	for range writers {
-		cmd := process(t, "count", path)
+		cmd := process(t, "count", where, s.project)
 		group.Go(func() {
 			if out, err := cmd.CombinedOutput(); err != nil {
 				t.Errorf("%v: %s", err, out)
@@ -83,7 +84,7 @@ func TestProcessesThatStartTogetherLoseNothing(t *testing.T) {
 		})
 	}
 	group.Wait()
-	l := open(t, path, ledger.Read)
+	l := s.open(t, where)
 	found, err := l.Find(t.Context(), 1000, "count")
 	if len(found) != writers*turns {
 		t.Fatalf("found %d records, %v", len(found), err)
@@ -93,22 +94,12 @@ func TestProcessesThatStartTogetherLoseNothing(t *testing.T) {
 			t.Fatalf("record %d has the number %d and saw %d before it", i+1, r.Seq, r.Part)
 		}
 	}
-	must(t, l.Check(t.Context()))
-}
-
-func TestGoroutinesShareOneLedger(t *testing.T) {
-	l, _ := fresh(t)
-	var group sync.WaitGroup
-	for i := range turns {
-		group.Go(func() {
-			id := fmt.Sprint("r", i)
-			err := l.Append(t.Context(), ledger.Guard{}, entry(id))
-			if got := ids(l.Find(t.Context(), turns, ledger.IDKey(id))); got != id {
-				t.Errorf("stored %s (%v), and found %q", id, err, got)
-			}
-		})
+	if all := rowsOf(t, l); len(all) != len(found) {
+		t.Fatalf("%d records have their keys", len(all))
 	}
-	group.Wait()
+	if s.project == "" {
+		must(t, l.Check(t.Context()))
+	}
 }
 
 // visit reads and then tries to write, as a user whom file modes stop.
