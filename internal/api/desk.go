@@ -14,8 +14,10 @@ func (s *Server) deskRoutes() {
 	serve(s, wire.Decide, ledger, func(c call, p record.Proposal) (gate.Decision, error) { return c.Decide(c, p, c.pack) })
 	serve(s, wire.Submit, writes, func(c call, p record.Proposal) (desk.Receipt, error) {
 		c.Claim(c.vendor)
-		// Only an act names another's clone. A submission under a false name could leave its thread.
-		p.Owner = c.Caller.User
+		// A lead names another's clone only to waive. Its own work could leave its thread under a false name.
+		if !c.Caller.IsPerson() {
+			p.Owner = c.Caller.User
+		}
 		receipt, err := c.Desk.Submit(c, c.Caller, p)
 		if receipt.Assignment != "" {
 			_, _ = c.Route(c, receipt.Assignment) // Its job does the same, a moment later.

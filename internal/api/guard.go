@@ -22,6 +22,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"seconder/internal/git"
+	"seconder/internal/record"
 	"seconder/internal/team"
 	"seconder/internal/wire"
 )
@@ -105,6 +106,17 @@ func tooLarge(limit int64) error {
 	return refusal(http.StatusRequestEntityTooLarge, "the request is over this route's limit of %d MiB, and nothing was stored; send less at once", limit>>20)
 }
 
+// forbidden says what a route does in the words of its summary, up to the semicolon.
+func forbidden(route wire.Route, token wire.Token) error {
+	action, _, _ := strings.Cut(route.Summary, ";")
+	scopes, cure := route.May.Scopes(), "ask the server's admin for one"
+	if len(scopes) <= 2 && slices.Contains(scopes, record.ScopePerson) {
+		cure = "have a person run it in a terminal of their own, and give their token when it is asked for"
+	}
+	return refusal(http.StatusForbidden, "this %s token cannot %s, which takes one with the scope %s; %s", token.Scope,
+		strings.ToLower(action), strings.ReplaceAll(strings.Trim(fmt.Sprint(scopes), "[]"), " ", " or "), cure)
+}
+
 func (s *Server) admit(ctx context.Context, route wire.Route, r *http.Request, limit int64) (leave func(), err error) {
 	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
@@ -119,8 +131,7 @@ func (s *Server) admit(ctx context.Context, route wire.Route, r *http.Request, l
 		return nil, err
 	}
 	if !slices.Contains(route.May.Scopes(), token.Scope) {
-		err = refusal(http.StatusForbidden, "this %s token cannot %s; that takes one with the scope %s", token.Scope,
-			strings.ReplaceAll(strings.TrimPrefix(route.Name, "preview-"), "-", " "), strings.ReplaceAll(strings.Trim(fmt.Sprint(route.May.Scopes()), "[]"), " ", " or "))
+		err = forbidden(route, token)
 	} else if r.ContentLength > limit {
 		err = tooLarge(limit)
 	} else if !route.Global {

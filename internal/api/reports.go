@@ -9,11 +9,14 @@ import (
 	"seconder/internal/wire"
 )
 
-// ofCandidate looks up the candidate that a route names.
+// ofCandidate looks up the candidate that a route names, and where the upstream stands now.
 func ofCandidate[Out any](read func(call, *record.Candidate) (Out, error)) func(call, wire.ID) (Out, error) {
 	return func(c call, in wire.ID) (none Out, err error) {
 		candidate, err := c.Desk.Candidate(c, in.ID)
 		if err != nil {
+			return none, err
+		}
+		if _, err := c.Trunk(c); err != nil {
 			return none, err
 		}
 		return read(c, candidate)
@@ -36,7 +39,9 @@ func (s *Server) reportRoutes() {
 		return c.Reports.Excerpt(c, in.Candidate, in.Finding), nil
 	})
 	serve(s, wire.Latest, ledger, func(c call, search report.Search) (*record.Candidate, error) {
-		search.Owner = c.Caller.User
+		if search.Owner == "" || !c.Caller.IsPerson() {
+			search.Owner = c.Caller.User
+		}
 		return c.Reports.Latest(c, search)
 	})
 	serve(s, wire.Inbox, reads, func(c call, in wire.Look) ([]wire.Item, error) {

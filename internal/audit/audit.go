@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"seconder/internal/coverage"
 	"seconder/internal/gate"
@@ -32,6 +33,8 @@ type Request struct {
 	To   string `json:"to,omitempty"`
 	// Sightings tell the landings apart, and bound when each happened.
 	Sightings []git.Sighting `json:"sightings,omitempty"`
+	// Now is the time by the sightings' clock, which may differ from a server's.
+	Now time.Time `json:"now,omitzero"`
 }
 
 // Report is an audit's result. Its lists are never null.

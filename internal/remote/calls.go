@@ -144,5 +144,6 @@ func (d *Desk) PassLanding(ctx context.Context, _ record.Seat, l desk.Landing) (
 
 // Audit calls the server.
 func (d *Desk) Audit(ctx context.Context, req audit.Request) (audit.Report, error) {
+	req.Now = time.Now()
 	return send(ctx, d, wire.Audit, req)
 }

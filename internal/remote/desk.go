@@ -24,6 +24,8 @@ type Desk struct {
 	// Store has the objects that the server may ask for.
 	Store  *git.Store
 	Vendor string
+	// Person is set for someone at a terminal. Under their own token too, the branches here are the login's holder's.
+	Person bool
 
 	// personal is the token that a person typed, which lasts as long as this process.
 	personal *string
@@ -36,6 +38,11 @@ func send[In, Out any](ctx context.Context, d *Desk, op wire.Op[In, Out], in In)
 		c.Secret = *d.personal
 	} else if c.Secret, err = d.secret(); err != nil {
 		return out, err
+	}
+	if d.Person && op.Changes != nil {
+		for _, p := range op.Changes(&in) {
+			p.Owner = cmp.Or(p.Owner, d.Holder)
+		}
 	}
 	out, err = Call(ctx, c, op, in, nil)
 	lacking, _ := errors.AsType[*wire.Problem](err)

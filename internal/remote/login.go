@@ -29,6 +29,8 @@ type Login struct {
 	Remote    string `json:"remote"`
 	Target    string `json:"target"`
 	Published bool   `json:"published"`
+	// Holder is the stored token's.
+	Holder string `json:"holder,omitempty"`
 	// Credential names the token's file.
 	Credential string `json:"credential"`
 	// StoredOnly shuts out TokenVariable, which a hook can inherit from whoever pushes.

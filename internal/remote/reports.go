@@ -30,6 +30,9 @@ func (r Reports) Evidence(ctx context.Context, c *record.Candidate) (report.Evid
 
 // Latest calls the server.
 func (r Reports) Latest(ctx context.Context, s report.Search) (*record.Candidate, error) {
+	if r.Desk.Person {
+		s.Owner = r.Desk.Holder
+	}
 	return send(ctx, r.Desk, wire.Latest, s)
 }
 

@@ -96,8 +96,8 @@ type Search struct {
 	Branch string `json:"branch,omitempty"`
 	// Rewrite keeps only pushes that would have rewritten the target.
 	Rewrite bool `json:"rewrite,omitempty"`
-	// Owner is set by a server.
-	Owner string `json:"-"`
+	// Owner is whose clone it is. A server sets it, unless a person has.
+	Owner string `json:"owner,omitempty"`
 }
 
 // Latest returns the newest candidate that a search finds, or nil.

@@ -204,7 +204,7 @@ func (v *Visit) Receive(ctx context.Context, changes []*record.Proposal, pack []
 		Have: []string{changes[0].Tip, changes[0].Trunk}}
 }
 
-// Audit audits the upstream's target. A client's clone says nothing about when work landed.
+// Audit audits the upstream's target. The caller's sightings say when work landed, and shape only its own report.
 func (v *Visit) Audit(ctx context.Context, req audit.Request) (report audit.Report, err error) {
 	if req.Tip, err = v.Trunk(ctx); err != nil {
 		return report, err
@@ -214,6 +214,9 @@ func (v *Visit) Audit(ctx context.Context, req audit.Request) (report audit.Repo
 			return report, fmt.Errorf("%.64q is no commit of the project's upstream; see git log", id)
 		}
 	}
-	req.Sightings = nil
+	req.Sightings = slices.DeleteFunc(req.Sightings, func(s git.Sighting) bool { return !git.IsID(s.Commit) || req.Now.IsZero() })
+	for i, s := range req.Sightings {
+		req.Sightings[i].Before = s.Before.Add(v.began.Sub(req.Now))
+	}
 	return audit.Run(ctx, v.store, v.project.book, req)
 }

@@ -86,13 +86,13 @@ var (
 	Candidate  = Op[ID, *record.Candidate]{Route: Route{Name: "candidate", Summary: "Read a stored candidate", May: readers}}
 	Raised     = Op[ID, *record.Review]{Route: Route{Name: "raised", Summary: "Read the review that raised a finding", May: readers}}
 
-	PreviewAct = Op[desk.Act, desk.Preview]{Route{Name: "preview-act", Summary: "Say what an act would lift", May: judges}, ofAct}
+	PreviewAct = Op[desk.Act, desk.Preview]{Route{Name: "preview-act", Summary: "Clear, waive, hold or release a change; a trial, which says what that would lift", May: judges}, ofAct}
 	Act        = Op[desk.Act, gate.Decision]{Route{Name: "act", Summary: "Clear, waive, hold or release a change; a lead can only waive", May: judges}, ofAct}
 	Paused     = Op[None, *record.Exception]{Route: Route{Name: "paused", Summary: "Read the pause that is in force", May: readers}}
 	Pause      = Op[NewPause, *record.Exception]{Route: Route{Name: "pause", Summary: "Pause the gate", May: person}}
 	Resume     = Op[None, *record.Exception]{Route: Route{Name: "resume", Summary: "End the pause", May: person}}
 
-	PreviewDisposal = Op[desk.Disposal, record.FindingStatus]{Route{Name: "preview-disposal", Summary: "Refuse what dispose would", May: authors}, ofDisposal}
+	PreviewDisposal = Op[desk.Disposal, record.FindingStatus]{Route{Name: "preview-disposal", Summary: "Set a finding aside; a trial, which records nothing", May: authors}, ofDisposal}
 	Dispose         = Op[desk.Disposal, gate.Decision]{Route{Name: "dispose", Summary: "Set a finding aside", May: authors}, ofDisposal}
 	AddDefect       = Op[NewDefect, *record.Defect]{Route: Route{Name: "add-defect", Summary: "Record a defect", May: authors}}
 	Defect          = Op[ID, *record.Defect]{Route: Route{Name: "defect", Summary: "Read a defect", May: readers}}
@@ -100,7 +100,7 @@ var (
 	Roster       = Op[None, coverage.Roster]{Route: Route{Name: "roster", Summary: "Read the roster of seats", May: readers}}
 	Join         = Op[Roles, record.Member]{Route: Route{Name: "join", Summary: "Take a seat", May: reviewers}}
 	Leave        = Op[ID, record.Member]{Route: Route{Name: "leave", Summary: "Give up a seat; a person can name another's", May: reviewers}}
-	PreviewGrant = Op[desk.Grant, record.Member]{Route: Route{Name: "preview-grant", Summary: "Refuse what grant would", May: person}}
+	PreviewGrant = Op[desk.Grant, record.Member]{Route: Route{Name: "preview-grant", Summary: "Give a seat a role or a name; a trial, which records nothing", May: person}}
 	Grant        = Op[desk.Grant, record.Member]{Route: Route{Name: "grant", Summary: "Give a seat a role or a name", May: person}}
 	Attend       = Op[Seq, None]{Route: Route{Name: "attend", Summary: "Keep a seat live, and mark notices as read", May: authors}}
 	Brief        = Op[ID, string]{Route: Route{Name: "brief", Summary: "Read what a reviewer is told about a candidate", May: readers}}
@@ -109,5 +109,5 @@ var (
 	NoteChecks    = Op[Ran, *record.Checks]{Route{Name: "note-checks", Summary: "Record how the caller's checks ended", May: authors}, ofRan}
 	GreenChecks   = Op[record.Proposal, *record.Checks]{Route{Name: "green-checks", Summary: "Find a green run of the checks on the same tree", May: readers}, itself}
 	DecideLanding = Op[desk.Landing, gate.Decision]{Route{Name: "decide-landing", Summary: "Decide on composed branches and their checks", May: readers}, ofLanding}
-	PassLanding   = Op[desk.Landing, gate.Decision]{Route{Name: "pass-landing", Summary: "The same, for a push that follows at once", May: authors}, ofLanding}
+	PassLanding   = Op[desk.Landing, gate.Decision]{Route{Name: "pass-landing", Summary: "Decide on composed branches, for a push that follows at once", May: authors}, ofLanding}
 )

@@ -10,7 +10,8 @@ import (
 
 // Route is one operation, which is always a POST.
 type Route struct {
-	Name    string
+	Name string
+	// Summary, up to a semicolon, also completes "this token cannot".
 	Summary string
 	May     Who
 	// Global is set for a route that belongs to no one project.

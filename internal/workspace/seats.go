@@ -122,6 +122,11 @@ func (w *Workspace) look(ctx context.Context, open func(desk.Access) (*Workspace
 		if read = max(read, item.Seq); len(item.Reasons) == 0 {
 			continue
 		}
+		if w.target == nil {
+			if w.target, err = w.Desk.Target(ctx); err != nil {
+				return nil, err
+			}
+		}
 		d, err := w.Localise(ctx, item.Proposal, gate.Decision{Candidate: item.Candidate, Reasons: item.Reasons})
 		if err != nil {
 			return nil, err

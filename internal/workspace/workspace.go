@@ -75,7 +75,7 @@ func Open(ctx context.Context, dir string, access desk.Access) (*Workspace, erro
 	}
 	if login != nil {
 		// A server keeps the record, so a clone that cannot be written loses nothing.
-		w.Server = &remote.Desk{Login: *login, Store: w.Store, Vendor: w.Caller.Vendor}
+		w.Server = &remote.Desk{Login: *login, Store: w.Store, Vendor: w.Caller.Vendor, Person: w.Caller.IsPerson()}
 		w.Desk, w.readOnly = w.Server, nil
 		return w, nil
 	}

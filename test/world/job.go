@@ -72,10 +72,10 @@ func (a *Actor) startChild(cmd *exec.Cmd, dir string) (group int, wait func() in
 		if err != nil {
 			return 0, nil, err
 		}
-		go func(answer string) {
+		go func(answers map[string]string) {
 			defer close(watched)
-			watch(terminal, filepath.Join(dir, "terminal"), answer)
-		}(a.Answer)
+			watch(terminal, filepath.Join(dir, "terminal"), answers)
+		}(map[string]string{"[y/N]": a.Answer, "oken for http": a.Token})
 	} else {
 		close(watched)
 		cmd.Stdin, cmd.SysProcAttr = files["stdin"], &syscall.SysProcAttr{Setsid: true}
@@ -97,7 +97,7 @@ func (a *Actor) startChild(cmd *exec.Cmd, dir string) (group int, wait func() in
 }
 
 // watch copies what a terminal shows to a file, and types the answer to each question.
-func watch(terminal *os.File, file, answer string) {
+func watch(terminal *os.File, file string, answers map[string]string) {
 	defer terminal.Close()
 	saved, err := os.Create(file)
 	if err != nil {
@@ -105,7 +105,7 @@ func watch(terminal *os.File, file, answer string) {
 	}
 	defer saved.Close()
 	var shown []byte
-	answered, chunk := 0, make([]byte, 32<<10)
+	answered, chunk := map[string]int{}, make([]byte, 32<<10)
 	for {
 		n, err := terminal.Read(chunk)
 		if err != nil {
@@ -113,8 +113,10 @@ func watch(terminal *os.File, file, answer string) {
 		}
 		_, _ = saved.Write(chunk[:n])
 		shown = append(shown, chunk[:n]...)
-		for ; answered < bytes.Count(shown, []byte("[y/N]")); answered++ {
-			_, _ = terminal.WriteString(answer + "\n")
+		for question, answer := range answers {
+			for ; answered[question] < bytes.Count(shown, []byte(question)); answered[question]++ {
+				_, _ = terminal.WriteString(answer + "\n")
+			}
 		}
 	}
 }

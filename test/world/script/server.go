@@ -32,21 +32,26 @@ type team struct {
 	tokens   map[string]string
 }
 
-// logIn starts the server, and ties the clone to it. A plain process uses the token that is stored.
+// logIn starts the server, and ties the clone to it with the first author's token.
 func (t *team) logIn(w *world.World) {
 	t.server = w.Serve(t.database)
 	t.server.Guard()
-	w.Process().With("SECONDER_TOKEN="+t.server.Token("process", "author")).Run("seconder", "login", t.server.URL).Exits(0)
+	t.equip(w.Process(), "claude", "author").Run("seconder", "login", t.server.URL).Exits(0)
 }
 
-// equip gives a caller the token of its own holder. An agent's can both author and review.
+// equip gives a caller the token of its own holder, which is named after an agent's session. An agent's can both author and review.
 func (t *team) equip(a *world.Actor, kind, session string) *world.Actor {
-	if t == nil || t.server == nil || kind == "process" {
+	if t == nil || t.server == nil {
 		return a
 	}
 	holder, scope := kind+"-"+session, "reviewer"
-	if kind == "person" {
+	switch {
+	case kind == "person":
 		holder, scope = "owner", "person"
+	case kind == "process":
+		holder, scope = kind, "author"
+	case session == kind+"-session":
+		holder = kind
 	}
 	if t.tokens[holder] == "" {
 		vendor := map[string]string{"claude": "anthropic", "codex": "openai", "gemini": "google"}[kind]
