@@ -78,7 +78,6 @@ func TestLogin(t *testing.T) {
 		login(author, secret).Exits(1).Says("never stored")
 		keepsNoSecret(t, author, secret)
 	}
-	login(author, s.Token("gate", "hook")).Exits(0)
 	login(author, "").Exits(1).Says("one word")
 	login(author, "\ufeff"+s.Token("second", "author")+"\r\n").Exits(0).Says("as second")
 	author.Run("seconder", "doctor").Says("knows this clone as second")

@@ -5,6 +5,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"seconder/internal/config"
@@ -66,6 +67,16 @@ func Run(ctx context.Context, o Options) (Report, error) {
 		if w = e.repository(ctx); w != nil {
 			defer w.Close()
 		}
+	}
+	if w != nil && w.Server != nil {
+		e.ok("reviewers", "the server's workers and seats review, so none is needed here")
+		e.seats(ctx, w, len(slices.DeleteFunc(slices.Clone(e.rules.Review.By), record.IsStanding)))
+		e.agents(ctx)
+		e.who()
+		if e.Live {
+			e.note("live", "not tried, since reviewers run on the server's workers; run seconder doctor --live on one of them")
+		}
+		return e.report, ctx.Err()
 	}
 	cfg, broken := config.Load()
 	free := e.sandbox(ctx, w, broken)

@@ -129,7 +129,7 @@ func (e *exam) history(ctx context.Context, w *workspace.Workspace, hasTarget bo
 func (e *exam) sandbox(ctx context.Context, w *workspace.Workspace, brokenConfig error) bool {
 	// With no ledger to write to, an empty workspace still tries the sandbox and the cache folder.
 	writer := &workspace.Workspace{}
-	if w != nil && (w.Server != nil || w.Local.Ledger() != nil) {
+	if w != nil && w.Local.Ledger() != nil {
 		var err error
 		if writer, err = workspace.Open(ctx, e.Dir, desk.Write); err != nil {
 			e.fault("sandbox", err.Error())

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"seconder/internal/coverage"
@@ -78,7 +79,13 @@ func asPerson[In, Out any](ctx context.Context, d *Desk, by record.Seat, op wire
 		}
 		d.personal = new(CleanSecret(typed))
 	}
-	return send(ctx, d, op, in)
+	out, err := send(ctx, d, op, in)
+	if statusOf(err) == http.StatusUnauthorized && d.personal != nil && *d.personal != "" {
+		// The server's own advice is to log in, which a person's token cannot.
+		cause, _, _ := strings.Cut(err.Error(), ";")
+		return none, fmt.Errorf("%s; type it again, or have an admin run seconder token create NAME --scope person --project %s", cause, d.Project)
+	}
+	return out, err
 }
 
 func done(_ wire.None, err error) error { return err }
