@@ -18,7 +18,7 @@ import (
 )
 
 // TokenVariable holds a token that is used in place of the stored one.
-const TokenVariable = "SECONDER_TOKEN" //nolint:gosec // It is only the name.
+const TokenVariable = "SECONDER_TOKEN"
 
 // Login ties a clone to a server. The token is not in it, but in the user's configuration folder.
 // A hook's token lies beside the login, since the hook runs in whatever environment the git server has.

@@ -18,7 +18,7 @@ import (
 // secretPrefix lets a scanner for leaked secrets know a token.
 const secretPrefix = "seconder_"
 
-const tokenColumns = "SELECT id, holder, scope, project, vendor, created, revoked FROM tokens "
+const tokenColumns = "SELECT id, holder, scope, project, vendor, created, revoked FROM tokens " //nolint:gosec // It is a query.
 
 func scanToken(row *sql.Rows) (t wire.Token, err error) {
 	var created, revoked int64

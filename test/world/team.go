@@ -33,7 +33,7 @@ func (s *Server) Restart(flags ...string) {
 	s.flags = append(s.flags, flags...)
 	_, address, _ := strings.Cut(s.URL, "://")
 	s.Job = s.w.Process().In(s.w.Root).Start("seconder", append([]string{"serve", "--database", s.Database, "--listen", address}, s.flags...)...)
-	s.URL = s.Job.logged(`"msg":"serving","url":"([^"]+)"`)
+	s.URL = s.logged(`"msg":"serving","url":"([^"]+)"`)
 }
 
 // Kill ends a job at once, and waits for that.
