@@ -39,7 +39,6 @@ func (l *Ledger) Quiet(ctx context.Context, since Mark, keys Watch) (now Mark, q
 	filed := func(table string) string {
 		return " AND (SELECT COUNT(*) FROM " + table + " WHERE " + q.among(keys) + " AND seq > " + seq + ") = 0"
 	}
-	//nolint:gosec // Only placeholders and numbers are joined in.
 	text := "SELECT seq, id FROM (SELECT seq, id FROM records WHERE project = " + project + " ORDER BY seq DESC LIMIT 1) AS newest" +
 		" WHERE (SELECT id FROM records WHERE project = " + project + " AND seq = " + seq + ") = " + q.arg(since.id) +
 		" AND (seq = " + seq + " OR (TRUE" + filed("lookups") + filed("lookup_copies") + "))"

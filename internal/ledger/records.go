@@ -161,7 +161,6 @@ func (l *Ledger) write(ctx context.Context, guard Guard, ids []Key, fill func(tx
 	var seq int64
 	var stale bool
 	q := query{Ledger: l}
-	//nolint:gosec // Only placeholders and numbers are joined in.
 	text := "SELECT COALESCE(MAX(seq), 0), EXISTS (SELECT 1 FROM lookups WHERE " + q.anyOf(slices.Concat(guard.Keys, ids)...) + " AND seq > " + q.arg(guard.After) +
 		") OR EXISTS (SELECT 1 FROM lookups WHERE " + q.anyOf(ids...) + ") FROM records WHERE project = " + q.arg(l.project)
 	if err := tx.QueryRowContext(ctx, text, q.args...).Scan(&seq, &stale); err != nil {
