@@ -163,6 +163,37 @@ func TestAForgedOwnerLeavesNoThread(t *testing.T) {
 	}
 }
 
+// The change continues two threads and is filed in the later one. Only the author's branch ties it to the held one.
+func TestTheHookSeesTheThreadsOfTheAuthorsBranch(t *testing.T) {
+	s := plainSite(t)
+	first, second, reviewer := s.client("first", "author"), s.client("second", "author"), s.seated("third", "reviewer")
+	person, hook := s.client("owner", "person"), s.client("git-server", "hook")
+	for file, more := range map[string]string{"same.go": "", "extended.go": "and a little more\n"} {
+		p, pack := s.change(file, "what a person stopped in "+file+"\n")
+		held := submit(t, first, p, pack)
+		call(t, person, wire.Act, desk.Act{Kind: record.Hold, Proposal: held.Proposal, Reason: "wait"}, nil)
+		others := "another's work in " + file + "\n"
+		p, pack = s.change(file, others)
+		submit(t, second, p, pack)
+		if more != "" {
+			p, pack = s.change(file, others+more)
+		}
+		call(t, reviewer, wire.Verdict, approval(submit(t, first, p, pack)), nil)
+
+		pushed := p
+		pushed.Branch = p.Target
+		if d := call(t, first, wire.Decide, p, nil); !d.Holds(gate.PersonHold) {
+			t.Fatalf("%s: the author is told %s", file, text(d))
+		} else if d := call(t, hook, wire.Pass, pushed, nil); !d.Holds(gate.PersonHold) {
+			t.Errorf("%s: the hook misses the hold, and says %s", file, d.State)
+		}
+		call(t, person, wire.Act, desk.Act{Kind: record.Release, Proposal: held.Proposal, Seen: 1 << 40}, nil)
+		if d := call(t, hook, wire.Pass, pushed, nil); d.State != gate.Approved {
+			t.Errorf("%s: after the release the hook says %s", file, text(d))
+		}
+	}
+}
+
 func TestNoProjectSeesAnothers(t *testing.T) {
 	s := plainSite(t)
 	p, pack := s.change("fee.go", fee)

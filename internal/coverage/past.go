@@ -146,7 +146,7 @@ func (p *Past) fillPool(ctx context.Context, g *gatherer) error {
 	found := len(p.Matching(sums[len(sums)-1], upTo)) > 0
 	for _, path := range g.Change.Touched() {
 		for _, c := range p.Open(path, upTo) {
-			bears := pool[c.ID] != nil || g.continues(c) || (!found && g.lines.couldBeIn(c.Sketch))
+			bears := pool[c.ID] != nil || g.continues(c, []record.Proposal{g.Proposal}) || (!found && g.lines.couldBeIn(c.Sketch))
 			if !bears && p.blocked[c.ID] && !p.spent[p.last[c.Thread]] {
 				var err error
 				if bears, err = g.keepsFinding(ctx, c); err != nil {

@@ -11,8 +11,8 @@ import (
 	"seconder/internal/review"
 )
 
-// continues reports whether the change is more of the candidate's piece of work.
-func (g *gatherer) continues(c *record.Candidate) bool {
+// continues reports whether the change is more of the candidate's piece of work. from lists where the change is being made.
+func (g *gatherer) continues(c *record.Candidate, from []record.Proposal) bool {
 	// A merge can bring a submitted commit in where no link begins.
 	if !g.Proposal.Staged && slices.ContainsFunc(g.Change.Commits, func(commit git.Commit) bool { return commit.ID == c.Head }) {
 		return true
@@ -23,8 +23,10 @@ func (g *gatherer) continues(c *record.Candidate) bool {
 	named := func(ours, theirs string) bool { return ours != "" && ours == theirs }
 	// Attempts at one commit on a detached HEAD have only their parent in common.
 	retried := g.Proposal.Staged && c.Proposal.Staged && g.Proposal.Branch+c.Proposal.Branch == "" && c.Base == g.Change.Base
-	samePlace := g.Proposal.Owner == c.Proposal.Owner && (retried || named(g.Proposal.Branch, c.Proposal.Branch))
-	if sharesPath && (samePlace || named(g.Proposal.Issue, c.Proposal.Issue)) {
+	samePlace := func(p record.Proposal) bool {
+		return (p.Owner == c.Proposal.Owner && named(p.Branch, c.Proposal.Branch)) || named(p.Issue, c.Proposal.Issue)
+	}
+	if sharesPath && ((retried && g.Proposal.Owner == c.Proposal.Owner) || slices.ContainsFunc(from, samePlace)) {
 		return true
 	}
 	// A line or two, such as "return nil", can turn up in any large change.
@@ -61,6 +63,26 @@ func (g *gatherer) keepsFinding(ctx context.Context, c *record.Candidate) (bool,
 	return false, nil
 }
 
+// origins returns the proposal, and those under which the change was submitted from a clone elsewhere. A git server's
+// hook knows nothing of the author's branch, and must see the threads that the author does.
+func (g *gatherer) origins(ctx context.Context, covering []string) ([]record.Proposal, error) {
+	from := []record.Proposal{g.Proposal}
+	for _, id := range covering {
+		c, err := g.candidate(ctx, id)
+		if err != nil {
+			return nil, err
+		} else if c.Proposal.Owner == "" {
+			continue
+		}
+		if landed, err := g.hasLanded(ctx, c); err != nil {
+			return nil, err
+		} else if !landed {
+			from = append(from, c.Proposal)
+		}
+	}
+	return from, nil
+}
+
 // findThreads loads the open threads that the change continues, and those of any covering candidate.
 func (g *gatherer) findThreads(ctx context.Context) error {
 	covering := slices.Clone(g.Facts.Alike)
@@ -69,9 +91,13 @@ func (g *gatherer) findThreads(ctx context.Context) error {
 			covering = append(covering, cover.Candidate)
 		}
 	}
+	from, err := g.origins(ctx, covering)
+	if err != nil {
+		return err
+	}
 	var related []*record.Candidate
 	for _, c := range g.pool {
-		if g.continues(c) {
+		if g.continues(c, from) {
 			related = append(related, c)
 		} else if kept, err := g.keepsFinding(ctx, c); err != nil {
 			return err

@@ -177,7 +177,7 @@ func reusable(c *coverage.Case, decision gate.Decision) *record.Candidate {
 	sameRewrite := p.Rewrite == nil || (was.Proposal.Rewrite != nil && *was.Proposal.Rewrite == *p.Rewrite)
 	sameAccount := repeats(p.Summary, was.Proposal.Summary) && repeats(p.Evidence, was.Proposal.Evidence) && repeats(p.Issue, was.Proposal.Issue)
 	// A thread is found by its branch, so held work under a new name goes on the record anew.
-	samePlace := was.Head == c.Change.Head && repeats(p.Branch, was.Proposal.Branch)
+	samePlace := was.Head == c.Change.Head && repeats(p.Branch, was.Proposal.Branch) && (len(c.Threads) < 2 || repeats(p.Owner, was.Proposal.Owner))
 	admitted := decision.State == gate.Approved || decision.State == gate.Waived
 	if superseded || !sameRewrite || !sameAccount || (!samePlace && !admitted) {
 		return nil
