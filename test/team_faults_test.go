@@ -94,6 +94,26 @@ func TestFaults(t *testing.T) {
 	run("database killed", databaseKilled)
 }
 
+func TestAWorkersConfigurationBreaks(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "", "")
+	worker := s.server.Worker()
+	good, err := os.ReadFile(s.Config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Write(s.Home, world.Files{".config/seconder/config.yml": "private_words: 1\n"})
+	r := s.author.Run("seconder", "review", "--json")
+	r.Held("review-failed")
+	r.Says("the worker's user configuration is broken")
+	if strings.Contains(r.Stdout+r.Stderr, "private_words") || !strings.Contains(worker.SoFar().Stderr, "private_words") {
+		t.Errorf("the file's fault belongs in the worker's log alone: %v\n%v", r, worker.SoFar())
+	}
+	s.Write(s.Home, world.Files{".config/seconder/config.yml": string(good)})
+	s.rev.Will(world.Answer{})
+	s.author.Run("seconder", "review").Exits(0)
+}
+
 // loneServerKilled kills a server that is its own worker.
 func loneServerKilled(t *testing.T, database string) {
 	s := newSite(t, database, "")

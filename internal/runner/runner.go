@@ -69,11 +69,7 @@ func (r Runner) Work(ctx context.Context, progress desk.Progress) error {
 	if err != nil {
 		return err
 	}
-	offer := desk.Offer{Assignment: progress.Assignment.ID, Holder: seat.Self(), Reviewers: reviewer.Resolve(cfg, progress.Assignment.By)}
-	// A runner keeps the lock for life. Unlike a process id, that holds across reboots and containers.
-	if progress.Claim != nil {
-		offer.Lost = progress.Claim.ID
-	}
+	offer := offerOf(progress, reviewer.Resolve(cfg, progress.Assignment.By))
 	for {
 		round, err := r.Desk.Claim(ctx, offer)
 		if err != nil || round == nil {
@@ -83,6 +79,25 @@ func (r Runner) Work(ctx context.Context, progress desk.Progress) error {
 			return err
 		}
 	}
+}
+
+// Decline is Work for a machine that can launch no reviewer. The cause goes on the record, where the author sees it.
+func (r Runner) Decline(ctx context.Context, progress desk.Progress, cause string) error {
+	var reviewers []record.Reviewer
+	for _, name := range progress.Assignment.By {
+		reviewers = append(reviewers, record.Reviewer{Name: name, Unavailable: cause})
+	}
+	_, err := r.Desk.Claim(ctx, offerOf(progress, reviewers))
+	return err
+}
+
+func offerOf(progress desk.Progress, reviewers []record.Reviewer) desk.Offer {
+	offer := desk.Offer{Assignment: progress.Assignment.ID, Holder: seat.Self(), Reviewers: reviewers}
+	// A runner keeps the lock for life. Unlike a process id, that holds across reboots and containers.
+	if progress.Claim != nil {
+		offer.Lost = progress.Claim.ID
+	}
+	return offer
 }
 
 // play asks about each part in turn, and stores each answer as it comes.

@@ -13,6 +13,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
 
+	"seconder/internal/config"
 	"seconder/internal/desk"
 	"seconder/internal/record"
 	"seconder/internal/runner"
@@ -113,8 +114,13 @@ func (t *Team) review(ctx context.Context, job *river.Job[reviewJob]) error {
 		if err != nil || progress.Done {
 			return err
 		}
-		began := time.Now()
-		err = runner.Runner{Store: v.store, Desk: v.Desk, Pool: v.project.dir, Patient: true}.Work(ctx, progress)
+		began, r := time.Now(), runner.Runner{Store: v.store, Desk: v.Desk, Pool: v.project.dir, Patient: true}
+		if _, err := config.Load(); err != nil {
+			// The error can quote the file, which is not for authors to read.
+			t.Log.Error("cannot review", "project", v.project.Name, "candidate", progress.Assignment.Candidate, "error", err)
+			return r.Decline(ctx, progress, "the worker's user configuration is broken; have the server's admin repair it, as the worker's log says")
+		}
+		err = r.Work(ctx, progress)
 		metrics.GetOrCreatePrometheusHistogramExt("seconder_review_seconds", []float64{1, 10, 30, 60, 180, 600, 1800}).UpdateDuration(began)
 		t.Log.Info("review", "project", v.project.Name, "candidate", progress.Assignment.Candidate, "seconds", time.Since(began).Seconds(), "error", err)
 		return err
@@ -152,7 +158,6 @@ func (v *Visit) Route(ctx context.Context, assignment string) (desk.Progress, er
 	}
 	launch, err := v.Desk.Route(ctx, offer)
 	if err == nil && launch {
-
 		_, err = v.team.jobs.Insert(ctx, reviewJob{v.project.id, assignment, fmt.Sprint("record ", progress.Seq)}, nil)
 	}
 	if err != nil {
