@@ -30,6 +30,8 @@ type Case struct {
 	Steps []*Case
 	// read is every thread that was looked at, whether or not it bears on the change.
 	read []ledger.Key
+	// weighed finds the candidates of the pool that are in those threads.
+	weighed []ledger.Key
 	// Guard fails a write if anything that bears on the change was recorded since.
 	Guard ledger.Guard
 }
@@ -59,6 +61,8 @@ type gatherer struct {
 	spent  map[string]bool
 	// past is set when the change has landed since, and the pool comes from there.
 	past *Past
+	// earlier is set when the ledger up to a point has been searched for this change before.
+	earlier *search
 }
 
 // Gather reads everything that a decision on the proposal rests on. A nil ledger is an empty one.
@@ -92,6 +96,11 @@ func (g *gatherer) gather(ctx context.Context, p record.Proposal, now time.Time,
 		if g.Rules.Mode == policy.Off {
 			g.Facts.Change = gate.Change{Target: p.Target, Head: p.Head, Files: []string{}}
 			break
+		}
+	}
+	for _, c := range g.pool {
+		if _, read := g.loaded[c.Thread]; read {
+			g.weighed = append(g.weighed, ledger.IDKey(c.ID))
 		}
 	}
 	return &g.Case, nil
@@ -156,7 +165,7 @@ func (g *gatherer) findPool(ctx context.Context) error {
 		return g.past.fillPool(ctx, g)
 	}
 	g.Guard.Keys = append(spanKeys(g.Change.Span), lineKeys("candidate", g.lines, soughtLines)...)
-	found, err := g.find(ctx, g.Guard.Keys...)
+	found, err := g.search(ctx, g.Guard.Keys)
 	g.pool = slices.DeleteFunc(record.All[*record.Candidate](found), func(c *record.Candidate) bool { return c.Proposal.Target != g.Proposal.Target })
 	return err
 }

@@ -1,10 +1,12 @@
 package coverage
 
 import (
+	"context"
 	"slices"
 	"time"
 
 	"seconder/internal/gate"
+	"seconder/internal/git"
 	"seconder/internal/ledger"
 	"seconder/internal/policy"
 	"seconder/internal/record"
@@ -15,14 +17,15 @@ import (
 type Snapshot struct {
 	Keys []ledger.Key
 
-	policy policy.Policy
-	facts  gate.Facts
-	steps  []Snapshot
+	policy  policy.Policy
+	facts   gate.Facts
+	steps   []Snapshot
+	weighed []ledger.Key
 }
 
 // Snapshot returns what the decision rests on.
 func (c *Case) Snapshot() Snapshot {
-	s := Snapshot{policy: c.Rules.Policy, facts: c.Facts, Keys: slices.Concat(c.Guard.Keys, c.read, []ledger.Key{PauseKey, ledger.KindKey(&record.Target{})})}
+	s := Snapshot{policy: c.Rules.Policy, facts: c.Facts, weighed: c.weighed, Keys: slices.Concat(c.Guard.Keys, c.read, []ledger.Key{PauseKey, ledger.KindKey(&record.Target{})})}
 	s.facts.Steps = nil
 	for _, step := range c.Steps {
 		inner := step.Snapshot()
@@ -39,4 +42,30 @@ func (s Snapshot) Decide(now time.Time) gate.Decision {
 		s.facts.Steps = append(s.facts.Steps, gate.CommitStep{Commit: step.facts.Commit, Decision: step.Decide(now)})
 	}
 	return gate.Decide(s.policy, s.facts)
+}
+
+// search is what came of looking through the ledger up to a sequence number.
+type search struct {
+	weighed []ledger.Key
+	upTo    int64
+}
+
+// GatherAgain is GatherAt for the snapshot's own proposal, where nothing was filed under its keys until since. It
+// skips the files' history: a candidate whose thread was not worth reading then can never bear on the change.
+func (s Snapshot) GatherAgain(ctx context.Context, store *git.Store, book *ledger.Ledger, p record.Proposal, now time.Time, since, upTo int64) (*Case, error) {
+	g := &gatherer{store: store, book: book, loaded: map[string]record.Set{}, spent: map[string]bool{}, earlier: &search{s.weighed, since}}
+	return g.gather(ctx, p, now, upTo)
+}
+
+// search returns the records under the keys, oldest first, less those that an earlier search ruled out.
+func (g *gatherer) search(ctx context.Context, keys []ledger.Key) (record.Set, error) {
+	if g.earlier == nil {
+		return g.find(ctx, keys...)
+	}
+	known, err := g.book.Find(ctx, g.earlier.upTo, g.earlier.weighed...)
+	if err != nil {
+		return nil, err
+	}
+	later, err := g.book.After(ctx, g.earlier.upTo, 1<<62, keys...)
+	return append(known, slices.DeleteFunc(later, func(r record.Record) bool { return r.Header().Seq > g.Guard.After })...), err
 }

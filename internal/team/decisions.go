@@ -66,24 +66,37 @@ func (v *Visit) recall(ctx context.Context, key decisionKey) (d gate.Decision, k
 }
 
 func (v *Visit) gather(ctx context.Context, key decisionKey, p record.Proposal, pack []byte) (gate.Decision, error) {
-	book := v.project.book
 	if err := v.Receive(ctx, []*record.Proposal{&p}, pack); err != nil {
 		return gate.Decision{}, err
 	}
-	mark, err := book.Mark(ctx)
-	if err != nil {
-		return gate.Decision{}, err
-	}
-	c, err := coverage.GatherAt(ctx, v.store, book, p, time.Now(), mark.Seq)
+	c, mark, err := v.facts(ctx, key, p)
 	if err != nil {
 		return gate.Decision{}, err
 	}
 	facts := remembered{Snapshot: c.Snapshot(), upTo: mark}
-	facts.keys, facts.Keys = book.Watch(facts.Keys...), nil
+	facts.keys, facts.Keys = v.project.book.Watch(facts.Keys...), nil
 	if 8*len(facts.keys)+sizeOf(c) <= mostBytes {
 		v.team.decisions.Add(key, facts)
 	}
 	return c.Decide(), nil
+}
+
+// facts builds on what is remembered, unless the ledger has been restored to a time before that.
+func (v *Visit) facts(ctx context.Context, key decisionKey, p record.Proposal) (c *coverage.Case, mark ledger.Mark, err error) {
+	book := v.project.book
+	was, known := v.team.decisions.Get(key)
+	if known {
+		_, known, err = book.Quiet(ctx, was.upTo, nil)
+	}
+	if err == nil {
+		mark, err = book.Mark(ctx)
+	}
+	if err == nil && known {
+		c, err = was.GatherAgain(ctx, v.store, book, p, time.Now(), was.upTo.Seq, mark.Seq)
+	} else if err == nil {
+		c, err = coverage.GatherAt(ctx, v.store, book, p, time.Now(), mark.Seq)
+	}
+	return c, mark, err
 }
 
 // sizeOf takes the facts' JSON for a measure of the memory that they hold.

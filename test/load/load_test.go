@@ -74,7 +74,8 @@ func BenchmarkServer(b *testing.B) {
 		b.ReportMetric(f.number("SELECT avg(length(content)) FROM texts WHERE digest IN (SELECT body::json->>'content' FROM records WHERE kind = 'pack')"), "pack-B/review")
 	})
 	part("first-decision", func(b *testing.B) { f.inTurn(b, clients, func(i int) error { return decide(b, f.first[i]) }) })
-	part("decisions", f.load)
+	part("decisions-alone", func(b *testing.B) { f.load(b, 5*time.Second, nil) })
+	part("decisions", func(b *testing.B) { f.load(b, *period, f.later) })
 	part("inbox", func(b *testing.B) {
 		f.inTurn(b, 20, func(i int) error {
 			_, err := remote.Call(b.Context(), f.first[i].client, wire.Inbox, wire.Look{}, nil)
@@ -120,12 +121,12 @@ func (f *fleet) inTurn(b *testing.B, count int, call func(int) error) {
 }
 
 // load sends each request when it is due, whatever came of the last, and counts its time from then.
-func (f *fleet) load(b *testing.B) {
+func (f *fleet) load(b *testing.B, period time.Duration, writes []change) {
 	before, began := cpu(b, f.server.Job), time.Now()
 	var calls errgroup.Group
 	var writing sync.WaitGroup
 	writing.Go(func() {
-		for i, c := range f.later {
+		for i, c := range writes {
 			time.Sleep(time.Until(began.Add(time.Duration(i) * time.Second / submissions)))
 			calls.Go(func() error {
 				assignment, err := submit(b, c)
