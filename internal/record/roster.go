@@ -71,12 +71,14 @@ func (*Presence) StoredAs() string { return "presence" }
 // agent's session id can change while it runs, and a variable is easily set.
 func (s Seat) Is(o Seat) bool {
 	switch {
+	case s.Token != "" || o.Token != "":
+		return s.ActsFor(o)
 	case s.Kind != o.Kind || s.User != o.User || s.Agent != o.Agent:
 		return false
 	case s.Process.Known() && o.Process.Known() && s.Process.Space == o.Process.Space:
 		return s.Process == o.Process
 	}
-	return s.IsPerson() || s.Token != "" || (s.Session != "" && s.Session == o.Session)
+	return s.IsPerson() || (s.Session != "" && s.Session == o.Session)
 }
 
 // ID returns the id under which the seat would join.
