@@ -44,6 +44,9 @@ func (s Snapshot) Decide(now time.Time) gate.Decision {
 	return gate.Decide(s.policy, s.facts)
 }
 
+// Weighed counts the candidates whose ids the snapshot keeps.
+func (s Snapshot) Weighed() int { return len(s.weighed) }
+
 // search is what came of looking through the ledger up to a sequence number.
 type search struct {
 	weighed []ledger.Key

@@ -14,7 +14,7 @@ import (
 // A server remembers the facts on this many changes, unless they are large.
 const (
 	rememberedDecisions = 2048
-	mostBytes           = 32 << 10
+	mostBytes           = 48 << 10
 )
 
 type decisionKey struct {
@@ -75,7 +75,7 @@ func (v *Visit) gather(ctx context.Context, key decisionKey, p record.Proposal, 
 	}
 	facts := remembered{Snapshot: c.Snapshot(), upTo: mark}
 	facts.keys, facts.Keys = v.project.book.Watch(facts.Keys...), nil
-	if 8*len(facts.keys)+sizeOf(c) <= mostBytes {
+	if 8*len(facts.keys)+40*facts.Weighed()+sizeOf(c) <= mostBytes {
 		v.team.decisions.Add(key, facts)
 	}
 	return c.Decide(), nil
