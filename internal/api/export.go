@@ -71,7 +71,7 @@ func (s *Server) stream(op huma.Operation, work func(call, http.ResponseWriter, 
 		noteOf(ctx).status = http.StatusOK
 		if refused, ok := errors.AsType[*wire.Problem](problem(ctx, err)); ok {
 			noteOf(ctx).status = refused.Status
-			refuse(w, refused)
+			refuse(w, r, refused)
 		}
 	}))
 }

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -72,7 +73,7 @@ func (s *Server) guard(route wire.Route, limit int64) func(huma.Context, func(hu
 		status := 0
 		if refusal, refused := errors.AsType[*wire.Problem](problem(ctx, err)); refused {
 			status = refusal.Status
-			refuse(w, refusal)
+			refuse(w, r, refusal)
 		} else {
 			hc = huma.WithContext(hc, ctx)
 			next(hc)
@@ -86,16 +87,20 @@ func (s *Server) guard(route wire.Route, limit int64) func(huma.Context, func(hu
 	}
 }
 
-func refuse(w http.ResponseWriter, p *wire.Problem) {
+func refuse(w http.ResponseWriter, r *http.Request, p *wire.Problem) {
+	text, _ := json.Marshal(p) // Strings and a number always encode.
 	w.Header().Set("Content-Type", "application/json")
-	// The rest of the body is not waited for.
+	w.Header().Set("Content-Length", strconv.Itoa(len(text)))
 	w.Header().Set("Connection", "close")
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now())
 	if p.Status == http.StatusTooManyRequests {
 		w.Header().Set("Retry-After", "1")
 	}
 	w.WriteHeader(p.Status)
-	_ = json.NewEncoder(w).Encode(p) // The caller may have gone.
+	// Closing on a caller who is still sending would take the refusal with it, so it gets a moment to read that.
+	control := http.NewResponseController(w)
+	if _, err := w.Write(text); errors.Join(err, control.Flush(), control.SetReadDeadline(time.Now().Add(time.Second))) == nil {
+		_, _ = io.CopyN(io.Discard, r.Body, 4*smallBody)
+	}
 }
 
 func refusal(status int, format string, args ...any) error {
