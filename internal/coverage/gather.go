@@ -85,7 +85,7 @@ func GatherAt(ctx context.Context, store *git.Store, book *ledger.Ledger, p reco
 
 func (g *gatherer) gather(ctx context.Context, p record.Proposal, now time.Time, upTo int64) (*Case, error) {
 	g.Guard.After = upTo
-	g.Proposal, g.Facts = p, gate.Facts{Now: now, Rewrite: p.Rewrite, AskWhole: p.Whole, Staged: p.Staged}
+	g.Proposal, g.Facts = p, gate.Facts{Now: now, Rewrite: p.Rewrite, AskWhole: p.Whole, Staged: p.Staged, Offer: p.Pull}
 	if p.Committed {
 		g.Facts.Commit = p.Head
 	}

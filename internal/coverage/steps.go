@@ -15,7 +15,7 @@ func (g *gatherer) findSteps(ctx context.Context) error {
 	if !g.Rules.Gate.Commit || p.Staged || p.Dirty {
 		return nil
 	}
-	p.Staged, p.Committed, p.Start, p.Whole, p.Rewrite = true, true, "", false, nil
+	p.Staged, p.Committed, p.Start, p.Whole, p.Rewrite, p.Pull = true, true, "", false, nil, nil
 	for _, commit := range g.Change.Commits {
 		p.Head = commit.ID
 		own := &gatherer{store: g.store, book: g.book, loaded: map[string]record.Set{}, spent: g.spent, past: g.past}

@@ -20,6 +20,8 @@ type Act struct {
 	Reason   string               `json:"reason,omitempty"`
 	// Rewrite lets a waiver lift rewrites-target too.
 	Rewrite bool `json:"rewrite,omitempty"`
+	// Source names the comment or the message that asks for it, so that Acted can tell it was obeyed.
+	Source string `json:"-"`
 	// Seen is the preview's. An act never bears on a verdict or a hold that came after it.
 	Seen int64 `json:"seen"`
 }
@@ -66,7 +68,7 @@ func (d *Desk) actOnce(ctx context.Context, by record.Seat, act Act) error {
 		if overtaken(c, act) {
 			return nil, errors.New("a verdict or a hold arrived while you were deciding, so nothing was recorded; run the command again to see it")
 		}
-		e := &record.Exception{Kind: preview.Kind, By: by, Reason: strings.TrimSpace(act.Reason)}
+		e := &record.Exception{Kind: preview.Kind, By: by, Reason: strings.TrimSpace(act.Reason), Source: act.Source}
 		if act.Rewrite {
 			e.Rewrite = act.Proposal.Rewrite
 		}
@@ -103,6 +105,14 @@ func (d *Desk) Pass(ctx context.Context, by record.Seat, p record.Proposal) (gat
 	})
 }
 
+func sourceKey(source string) ledger.Key { return ledger.Key("source " + source) }
+
+// Acted reports whether an act with that source is on the record.
+func (d *Desk) Acted(ctx context.Context, source string) (bool, error) {
+	found, err := d.newest(ctx, 1, sourceKey(source))
+	return len(found) > 0, err
+}
+
 // except stores an exception on the change's last link, in every thread that the actor was shown.
 func (d *Desk) except(ctx context.Context, c *coverage.Case, decision gate.Decision, e *record.Exception, submitter record.Seat) error {
 	f := &filing{Case: c, candidate: c.Candidate(decision.Candidate)}
@@ -123,6 +133,9 @@ func (d *Desk) except(ctx context.Context, c *coverage.Case, decision gate.Decis
 	entry := ledger.Entry{Record: e}
 	for _, thread := range e.Threads {
 		entry.Keys = append(entry.Keys, coverage.ThreadKey(thread))
+	}
+	if e.Source != "" {
+		entry.Keys = append(entry.Keys, sourceKey(e.Source))
 	}
 	if e.Kind == record.Waiver && !e.By.IsPerson() {
 		entry.Keys = append(entry.Keys, coverage.AnnouncedKey)
@@ -182,7 +195,9 @@ func (d *Desk) weigh(ctx context.Context, by record.Seat, act Act) (*coverage.Ca
 		if !wasRead(p.Decision) {
 			p.Kind = record.Restart
 		}
-		lifts = func(r gate.Rule) bool { return r == gate.RoundLimit || (r.Clearable() && p.Kind == record.Clearance) }
+		lifts = func(r gate.Rule) bool {
+			return r == gate.RoundLimit || r == gate.DriveExpired || (r.Clearable() && p.Kind == record.Clearance)
+		}
 	}
 	p.Lifts = slices.DeleteFunc(slices.Concat(p.Decision.Reasons, p.Decision.Lifted), func(r gate.Reason) bool { return !lifts(r.Rule) })
 	if !by.IsPerson() && len(p.Lifts) == 0 && len(p.Decision.Reasons) > 0 {

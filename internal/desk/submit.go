@@ -179,7 +179,9 @@ func reusable(c *coverage.Case, decision gate.Decision) *record.Candidate {
 	// A thread is found by its branch, so held work under a new name goes on the record anew.
 	samePlace := was.Head == c.Change.Head && repeats(p.Branch, was.Proposal.Branch) && (len(c.Threads) < 2 || repeats(p.Owner, was.Proposal.Owner))
 	admitted := decision.State == gate.Approved || decision.State == gate.Waived
-	if superseded || !sameRewrite || !sameAccount || (!samePlace && !admitted) {
+	// The pull request's own rules are read from the candidate that its holds name.
+	sameOffer := p.Pull == nil || (was.Proposal.Pull != nil && *was.Proposal.Pull == *p.Pull)
+	if superseded || !sameOffer || !sameRewrite || !sameAccount || (!samePlace && !admitted) {
 		return nil
 	}
 	return was

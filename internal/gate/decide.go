@@ -58,6 +58,9 @@ func Decide(p policy.Policy, f Facts) Decision {
 		j.checkPaths()
 		j.redirect()
 	}
+	if p.Mode != policy.Off && !f.Empty {
+		j.checkOffer()
+	}
 	d := j.conclude()
 	if len(f.Steps) > 0 {
 		j.includeCommits(&d, byCommits)
@@ -161,7 +164,7 @@ func (j *judge) conclude() Decision {
 // work, unless no work of theirs could help.
 func needs(reasons []Reason) Needs {
 	stuck := func(r Reason) bool {
-		return slices.Contains([]Rule{PersonHold, RoundLimit, Disputed, ReviewerSilent, RewritesTarget}, r.Rule)
+		return slices.Contains([]Rule{PersonHold, RoundLimit, Disputed, ReviewerSilent, RewritesTarget, DriveExpired}, r.Rule)
 	}
 	if slices.ContainsFunc(reasons, stuck) {
 		return NeedsPerson

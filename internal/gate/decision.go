@@ -55,7 +55,7 @@ const (
 
 // Clearable reports whether a person's clear lifts the rule for a change that a reviewer has read.
 func (r Rule) Clearable() bool {
-	return slices.Contains([]Rule{RiskHigh, Bandage, Unsure, RiskUnknown, PersonPath, UnseenFiles}, r)
+	return slices.Contains([]Rule{RiskHigh, Bandage, Unsure, RiskUnknown, PersonPath, UnseenFiles, Fork}, r)
 }
 
 // Waivable reports whether a person's plain waiver, or a pause, lifts the rule.
@@ -76,6 +76,8 @@ type Reason struct {
 	Next    string `json:"next"`
 	// Commit names the commit that is held, where gate.commit has each judged by itself.
 	Commit string `json:"commit,omitempty"`
+	// PageAt is set when nobody is to be paged for this before a time.
+	PageAt time.Time `json:"page_at,omitzero"`
 	// Tool is the MCP call that does the same as Next, where there is one.
 	Tool string `json:"tool,omitempty"`
 }
@@ -116,6 +118,7 @@ type Exception struct {
 	At        time.Time            `json:"at"`
 	Until     time.Time            `json:"until,omitzero"`
 	Candidate string               `json:"candidate,omitempty"`
+	Source    string               `json:"source,omitempty"`
 	// InForce is set when it bears on this change now.
 	InForce bool `json:"in_force"`
 }

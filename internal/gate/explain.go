@@ -33,7 +33,7 @@ func (j *judge) explain(d *Decision) {
 		active := slices.Contains(inForce, e) || j.standing(e)
 		if active || len(e.Threads) > 0 {
 			d.Exceptions = append(d.Exceptions, Exception{ID: e.ID, Kind: e.Kind, Who: e.By.String(), Reason: e.Reason, At: e.At,
-				Until: e.Until, Candidate: e.Candidate, InForce: active})
+				Until: e.Until, Candidate: e.Candidate, Source: e.Source, InForce: active})
 		}
 	}
 }

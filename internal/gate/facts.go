@@ -26,6 +26,8 @@ type Facts struct {
 	// Staged is set when the change is one commit with its message, and Commit when that has been made.
 	Staged bool
 	Commit string
+	// Offer is set for a change that the drive has taken up.
+	Offer *record.Offer
 	// Steps are the change's commits, where gate.commit has each judged by itself.
 	Steps []CommitStep
 

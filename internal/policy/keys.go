@@ -20,7 +20,7 @@ type key struct {
 
 // keys lists the settings in the file's order, each bound to its field of p.
 func (p *Policy) keys() []key {
-	return []key{
+	return append([]key{
 		{"mode", oneOf(&p.Mode, Enforce, Advise, Off), "advise: review and report, never hold. off: do nothing"},
 		{"branches", list{to: &p.Branches, check: checkBranchGlob}, `further gated branches, such as "release/*"`},
 		{"gate.push", oneOf(&p.Gate.Push, PushTargets, PushAll), "all: pushing any branch needs an admitted change"},
@@ -39,7 +39,7 @@ func (p *Policy) keys() []key {
 		{"risk.person_paths", list{to: &p.Risk.PersonPaths, check: checkPathGlob}, `files that call a person, as in .gitignore: "*.sql" matches at any depth`},
 		{"risk.rubric", prose{to: &p.Risk.Rubric}, "added to the built-in rubric for risk"},
 		{"checks", checks{&p.Checks}, "must pass before landing, such as {name: test, run: go test ./...}"},
-	}
+	}, p.Drive.keys()...)
 }
 
 // split returns the key's section, which is empty at the top level, and its name there.

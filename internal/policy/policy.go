@@ -53,6 +53,7 @@ type Policy struct {
 	Review   Review   `json:"review"`
 	Risk     Risk     `json:"risk"`
 	Checks   []Check  `json:"checks"`
+	Drive    Drive    `json:"drive"`
 }
 
 // Gate says what the hooks stop.
@@ -107,6 +108,7 @@ func Default() Policy {
 		},
 		Risk:   Risk{PersonFrom: string(record.High), PersonPaths: []string{}},
 		Checks: []Check{},
+		Drive:  defaultDrive(),
 	}
 }
 

@@ -69,6 +69,8 @@ type Proposal struct {
 	// Dirty marks a Head made from the working tree.
 	Dirty   bool     `json:"dirty,omitempty"`
 	Rewrite *Rewrite `json:"rewrite,omitempty"`
+	// Pull is set by the drive.
+	Pull *Offer `json:"pull,omitempty"`
 	// Whole asks for a review of all of the change, although its first part is approved.
 	Whole bool `json:"whole,omitempty"`
 

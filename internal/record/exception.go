@@ -31,6 +31,8 @@ type Exception struct {
 	Earlier   []string `json:"earlier,omitempty"`
 	// Threads are those whose records the actor was shown.
 	Threads []string `json:"threads,omitempty"`
+	// Source is the comment or the message that asked for it, if one did.
+	Source string `json:"source,omitempty"`
 	// Rewrite is the one rewrite of the target that a waiver allows.
 	Rewrite *Rewrite  `json:"rewrite,omitempty"`
 	Until   time.Time `json:"until,omitzero"`

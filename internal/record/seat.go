@@ -28,6 +28,9 @@ const (
 	ScopeAdmin    Scope = "admin"
 )
 
+// OnForge takes a scope's place for an account that a forge has vouched for.
+const OnForge Scope = "forge"
+
 // Scopes returns them all.
 func Scopes() []Scope {
 	return []Scope{ScopeAuthor, ScopeReviewer, ScopeLead, ScopePerson, ScopeHook, ScopeAdmin}
@@ -101,6 +104,8 @@ func (s Seat) String() string {
 	switch {
 	case s.Kind == SeatPerson:
 		return s.User + " (a person)"
+	case s.Token == OnForge:
+		return s.User + " (on the forge)"
 	case s.Token != "":
 		return fmt.Sprintf("%s (%s token)", s.User, s.Token)
 	case s.Kind != SeatAgent:

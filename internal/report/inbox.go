@@ -105,6 +105,11 @@ func (r Reader) item(ctx context.Context, caller record.Seat, c *record.Candidat
 	if err != nil || (caller.Kind == record.SeatAgent && !own) {
 		return nil, err
 	}
+	if offer := c.Proposal.Pull; offer != nil {
+		if pull, err := coverage.PullOf(ctx, r.Book, offer.Number); err != nil || pull.Closed {
+			return nil, err
+		}
+	}
 	p, err := r.Current(ctx, c)
 	if err != nil || (p.Tip != c.Proposal.Tip && lines.has(ctx, r.Store, p.Tip, c.Head)) {
 		return nil, err

@@ -1,0 +1,41 @@
+package desk
+
+import (
+	"context"
+
+	"seconder/internal/coverage"
+	"seconder/internal/ledger"
+	"seconder/internal/record"
+)
+
+// Pull returns what the drive has done about a pull request, which is zero for a new one.
+func (d *Desk) Pull(ctx context.Context, number int) (record.Pull, error) {
+	return coverage.PullOf(ctx, d.book, number)
+}
+
+// openPulls finds each opening and closing.
+const openPulls ledger.Key = "pulls"
+
+// NotePull stores that. It fails if another drive has stored anything on the pull request since it was read.
+func (d *Desk) NotePull(ctx context.Context, pull *record.Pull, wasOpen bool) error {
+	keys := []ledger.Key{coverage.PullKey(pull.Number)}
+	guard := ledger.Guard{Keys: keys, After: pull.Seq}
+	if wasOpen == pull.Closed {
+		keys = append(keys, openPulls)
+	}
+	pull.Meta = newMeta("q", untyped)
+	return d.book.Append(ctx, guard, ledger.Entry{Record: pull, Keys: keys})
+}
+
+// OpenPulls returns the numbers of those that the drive last saw open.
+func (d *Desk) OpenPulls(ctx context.Context) (map[int]bool, error) {
+	const recent = 5000
+	found, err := d.newest(ctx, recent, openPulls)
+	open := map[int]bool{}
+	for _, pull := range record.All[*record.Pull](found) {
+		if open[pull.Number] = true; pull.Closed {
+			delete(open, pull.Number)
+		}
+	}
+	return open, err
+}

@@ -1,0 +1,233 @@
+package drive
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"seconder/internal/forge"
+	"seconder/internal/gate"
+	"seconder/internal/policy"
+	"seconder/internal/record"
+)
+
+// turn is one poll's work on one pull request.
+type turn struct {
+	*poll
+	Outcome
+	pull   forge.Pull
+	policy policy.Policy
+	change record.Proposal
+	// state is what the drive has done, and stored how the ledger has that.
+	state, stored record.Pull
+	// unknown says why the label's events could not be read.
+	unknown string
+	// stale is set when the pull request changed under this turn.
+	stale bool
+	// comments are nil until they have been read.
+	comments []forge.Comment
+}
+
+func (t *turn) play(ctx context.Context) (err error) {
+	if t.state, err = t.Desk.Pull(ctx, t.Number); err != nil {
+		return err
+	}
+	t.stored = t.state
+	// What was done before a failure must not be done again.
+	defer func() { err = errors.Join(err, t.save(context.WithoutCancel(ctx))) }()
+	if driven, err := t.takeUp(ctx); !driven {
+		return err
+	}
+	d, err := t.judge(ctx)
+	if err != nil {
+		// A status from an earlier decision on this head must not outlive the doubt.
+		return errors.Join(err, t.setStatus(ctx, forge.Check{Result: forge.Pending, Description: "held: seconder could not decide, and will try again"}))
+	}
+	t.report(d)
+	if err := errors.Join(t.setStatus(ctx, statusOf(t.policy, d)), t.setLabel(ctx, d)); err != nil {
+		return err
+	}
+	// Removing the label read its events once more.
+	if gate.Mergeable(t.policy, d) && t.state.HeldBy == "" && t.unknown == "" {
+		if d, err = t.merge(ctx, d); err != nil {
+			return err
+		}
+	}
+	return errors.Join(t.setComment(ctx, d), t.page(ctx, d))
+}
+
+func (t *turn) report(d gate.Decision) {
+	t.State, t.Candidate, t.Reasons = string(d.State), d.Candidate, d.Reasons
+}
+
+// do notes an action, and takes it unless this is a dry run.
+func (t *turn) do(action string, take func() error) error {
+	if t.DryRun {
+		t.Actions = append(t.Actions, action)
+		return nil
+	}
+	err := take()
+	if err == nil {
+		t.Actions = append(t.Actions, action)
+	}
+	return err
+}
+
+func digest(value any) record.Digest {
+	text, _ := json.Marshal(value) // Only plain values are given.
+	return record.DigestOf(text)
+}
+
+func (t *turn) save(ctx context.Context) error {
+	if t.DryRun || digest(t.state) == digest(t.stored) {
+		return nil
+	}
+	next := t.state
+	err := t.Desk.NotePull(ctx, &next, t.stored.Seq != 0 && !t.stored.Closed)
+	if err == nil {
+		t.state, t.stored = next, next
+	}
+	return err
+}
+
+func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
+
+// takeUp names the change, and reports false for a pull request that the drive leaves alone.
+func (t *turn) takeUp(ctx context.Context) (driven bool, err error) {
+	rules, err := t.Desk.Rules(ctx, t.tips[t.trunk])
+	if err != nil {
+		return false, err
+	}
+	pull, base := t.pull, "refs/heads/"+t.pull.Base
+	// While the policy cannot be read, nothing says which branches are not gated.
+	gated := base == t.trunk || rules.GatesBranch(base) || rules.Fault != ""
+	if t.policy = rules.Policy; !pull.Open || pull.Draft || !gated {
+		t.State, t.state.Closed = map[bool]string{true: "draft", false: "ungated"}[pull.Draft], t.state.Seq != 0
+		return false, nil
+	}
+	if t.state.Head != pull.Head || t.state.Base != pull.Base || t.state.Closed {
+		t.state.Offer = record.Offer{Number: pull.Number, URL: pull.URL, Fork: pull.Fork, Began: now().Unix()}
+		t.state.Head, t.state.Base, t.state.Closed = pull.Head, pull.Base, false
+		t.state.Submitted, t.state.Refused, t.state.RefusedAt = time.Time{}, "", time.Time{}
+	}
+	t.change = record.Proposal{Target: base, Tip: t.tips[base], Trunk: t.tips[t.trunk], Head: pull.Head, Pull: &t.state.Offer, Owner: strings.ToLower(pull.Author.Login),
+		Branch: "refs/heads/" + pull.Branch, Issue: fmt.Sprint("pull request ", pull.Number), Summary: fmt.Sprintf("%.20000s", strings.TrimSpace(pull.Title+"\n\n"+pull.Body))}
+	if t.change.Tip == "" {
+		return false, fmt.Errorf("the repository that is fetched has no branch %s; check that it is the forge's", pull.Base)
+	}
+	return true, nil
+}
+
+func (t *turn) facts() gate.Pull {
+	return gate.Pull{Branch: t.pull.Branch, Body: t.pull.Body, HeldBy: t.state.HeldBy, Unknown: t.unknown}
+}
+
+// judge submits the head if that is due, obeys people's comments, and decides.
+func (t *turn) judge(ctx context.Context) (d gate.Decision, err error) {
+	if err := t.fetchHead(ctx); err != nil {
+		return d, err
+	}
+	if d, err = t.Desk.Decide(ctx, t.change); err != nil {
+		return d, err
+	}
+	again, err := t.submit(ctx, d)
+	if err != nil {
+		return d, err
+	}
+	// Nothing that an event or a comment says can change while the pull request's own record stays as it was.
+	if seen := digest([]any{t.pull.Head, t.pull.Updated, t.pull.Labels, t.policy.Drive}); seen != t.state.Read {
+		t.readLabel(ctx)
+		if err := t.obey(ctx); err != nil {
+			return d, err
+		}
+		// A forge's times are whole seconds, so a second change within one would go unseen.
+		if again, t.state.Read = true, ""; t.unknown == "" && time.Since(t.pull.Updated) > settle {
+			t.state.Read = seen
+		}
+	}
+	if again {
+		d, err = t.Desk.Decide(ctx, t.change)
+	}
+	if err == nil && d.State == gate.Paused && !t.DryRun {
+		d, err = t.Desk.Pass(ctx, seatOf(t.pull.Author, record.SeatAgent), t.change)
+	}
+	return gate.DecidePull(t.policy, d, t.facts()), err
+}
+
+// settle is how long a forge gets to show all that has happened to a pull request.
+const settle = 30 * time.Second
+
+func (t *turn) fetchHead(ctx context.Context) error {
+	present, err := t.Store.Has(ctx, t.pull.Head)
+	if err == nil && !present {
+		if err = t.Site.FetchPull(ctx, t.Number); err == nil {
+			present, err = t.Store.Has(ctx, t.pull.Head)
+		}
+	}
+	if err == nil && !present {
+		err = fmt.Errorf("the head %.12s could not be fetched, perhaps since it has just been replaced", t.pull.Head)
+	}
+	return err
+}
+
+// seatOf is an account on the forge. On a server it is the same author as a token whose holder has its name.
+func seatOf(a forge.Account, kind record.SeatKind) record.Seat {
+	return record.Seat{Kind: kind, User: strings.ToLower(a.Login), Token: record.OnForge}
+}
+
+// submit asks for the review that is owed. After a failure it asks less and less often.
+func (t *turn) submit(ctx context.Context, d gate.Decision) (did bool, err error) {
+	if len(gate.MissingSections(t.policy, t.facts())) > 0 {
+		if t.state.Submitted.IsZero() {
+			t.state.Began = 0 // No reviewer is silent, and nothing expires, before anything is asked.
+		}
+		return t.state.Began == 0, nil
+	}
+	first := t.state.Submitted.IsZero()
+	if first {
+		t.state.Began = now().Unix()
+	}
+	rest := max(5*time.Minute, time.Since(time.Unix(t.state.Began, 0))/4)
+	if d.State == gate.Off || (!first && (!d.Owed || d.Holds(gate.DriveExpired) || (d.Holds(gate.ReviewFailed) && time.Since(t.state.Submitted) < rest))) {
+		return false, nil
+	}
+	ask := func() error {
+		receipt, err := t.Desk.Submit(ctx, seatOf(t.pull.Author, record.SeatAgent), t.change)
+		if err == nil && receipt.Assignment != "" {
+			err = t.Site.Review(ctx, receipt.Assignment)
+		}
+		return err
+	}
+	// Asking again for a review that is under way only makes sure that it has a runner.
+	if !first && !d.Holds(gate.ReviewFailed) {
+		if t.DryRun {
+			return false, nil
+		}
+		return true, ask()
+	}
+	if err := t.do(map[bool]string{true: "submit", false: "ask again"}[first], ask); err != nil {
+		return false, err
+	}
+	if t.state.Submitted = now(); t.state.Requested.IsZero() {
+		t.state.Requested = t.state.Submitted
+	}
+	return true, nil
+}
+
+// page leaves out a hold that the forge alone can end, or that only waits for its description.
+func (t *turn) page(ctx context.Context, d gate.Decision) error {
+	if d.Needs != gate.NeedsPerson || d.Holds(gate.LabelUnknown) || d.Holds(gate.MissingSection) || t.policy.Mode != policy.Enforce {
+		return nil
+	}
+	if t.DryRun {
+		if slices.ContainsFunc(d.Reasons, func(r gate.Reason) bool { return r.Needs == gate.NeedsPerson && r.Rule != gate.PersonHold }) {
+			t.Actions = append(t.Actions, "page anyone who has not been")
+		}
+		return nil
+	}
+	return t.Site.Page(ctx, t.change, d)
+}
