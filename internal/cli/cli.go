@@ -95,7 +95,7 @@ func (a *app) root() *cobra.Command {
 		root.AddCommand(commands...)
 	}
 	group("Start here:", a.initCommand(), a.reviewCommand(), a.statusCommand(), a.inboxCommand(), a.pauseCommand(), a.doctorCommand())
-	group("Land with checks:", a.landCommand())
+	group("Land with checks, or by pull request:", a.landCommand(), a.driveCommand())
 	group("Before work is handed out:", a.councilCommand())
 	group("Read the record:", a.showCommand(), a.logCommand(), a.evidenceCommand(), a.auditCommand())
 	group("Answer a finding:", a.disposeCommand(), a.defectCommand())

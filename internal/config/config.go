@@ -18,6 +18,8 @@ type Config struct {
 	Reviewers []Reviewer
 	// Tracker is the command that looks a defect's id up, or nil.
 	Tracker []string
+	// Forges are the repositories whose pull requests this machine can drive.
+	Forges []Forge
 }
 
 // Reviewer tunes a built-in reviewer, or defines one by its Command or its API. Name and Vendor are in lower case.

@@ -80,10 +80,14 @@ func (r *reader) config(node ast.Node) (cfg Config) {
 				}
 				cfg.Reviewers = append(cfg.Reviewers, reviewer)
 			}
+		case "forges":
+			for _, entry := range r.pairs(pair.Value, key) {
+				cfg.Forges = append(cfg.Forges, r.forge(entry))
+			}
 		case "tracker":
 			cfg.Tracker = r.tracker(pair)
 		default:
-			r.fail(pair.Key, "unknown key %q; the keys are by, reviewers and tracker", key)
+			r.fail(pair.Key, "unknown key %q; the keys are by, reviewers, tracker and forges", key)
 		}
 	}
 	return cfg

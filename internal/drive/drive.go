@@ -131,3 +131,19 @@ func (p *poll) take(ctx context.Context, pull forge.Pull) (Outcome, error) {
 	}
 	return t.Outcome, err
 }
+
+// Idle reports whether there is nothing to tell of the poll.
+func (o Outcome) Idle() bool { return len(o.Actions) == 0 && o.Error == "" }
+
+// Join gives where two polls have left each pull request, with all that they did.
+func Join(earlier, later []Outcome) []Outcome {
+	for _, o := range later {
+		if i := slices.IndexFunc(earlier, func(e Outcome) bool { return e.Number == o.Number }); i >= 0 {
+			o.Actions = append(earlier[i].Actions, o.Actions...)
+			earlier[i] = o
+		} else {
+			earlier = append(earlier, o)
+		}
+	}
+	return earlier
+}

@@ -32,16 +32,8 @@ func (t *turn) readLabel(ctx context.Context) {
 	}
 	var since []forge.LabelEvent
 	for _, e := range events {
-		if !e.Applied {
+		if since = append(since, e); !e.Applied {
 			since = nil
-			continue
-		}
-		since = append(since, e)
-		// One application by the drive accounts for one event.
-		if e.By.Is(t.self) && near(e.At, t.state.Labelling) && !slices.Contains(t.state.OwnEvents, e.ID) && !t.byAuthor(e) {
-			t.state.OwnEvents, t.state.Labelling = append(slices.Clone(t.state.OwnEvents), e.ID), time.Time{}
-		} else if e.By.Is(t.self) && near(e.At, t.state.Labelling) && e.ID == events[len(events)-1].ID {
-			t.state.Labelling = time.Time{}
 		}
 	}
 	if t.labelled() != (len(since) > 0) {
@@ -49,7 +41,12 @@ func (t *turn) readLabel(ctx context.Context) {
 		return
 	}
 	for _, e := range since {
-		if !slices.Contains(t.state.OwnEvents, e.ID) && !t.byAuthor(e) {
+		switch {
+		case slices.Contains(t.state.OwnEvents, e.ID):
+		case e.By.Is(t.self) && near(e.At, t.state.Labelling):
+			// One application by the drive accounts for one event.
+			t.state.OwnEvents, t.state.Labelling = append(slices.Clone(t.state.OwnEvents), e.ID), time.Time{}
+		case !t.byAuthor(e):
 			t.state.HeldBy = cmp.Or(e.By.Login, "an account that is gone")
 		}
 	}

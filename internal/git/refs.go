@@ -123,3 +123,15 @@ func (r *Repo) LastAction(ctx context.Context) (string, error) {
 func (r *Repo) Editor(ctx context.Context) (string, error) {
 	return r.run(ctx, "var", "GIT_EDITOR")
 }
+
+// FetchObjects brings in what a remote's ref leads to, and moves no ref.
+func (r *Repo) FetchObjects(ctx context.Context, remote, ref string) error {
+	_, err := r.with("GIT_TERMINAL_PROMPT=0").run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head",
+		"--no-recurse-submodules", "--no-auto-maintenance", "--refmap=", "--", remote, ref)
+	return err
+}
+
+// RemoteURL returns where a remote fetches from, as the configuration has it.
+func (r *Repo) RemoteURL(ctx context.Context, remote string) (string, error) {
+	return r.run(ctx, "config", "--get", "remote."+remote+".url")
+}

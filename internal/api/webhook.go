@@ -1,0 +1,26 @@
+package api
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"net/http"
+	"strings"
+)
+
+// Webhook lets a forge wake a project's drive. Nothing in a delivery is believed, or even read: the drive asks the forge.
+func (s *Server) Webhook(project, secret string, wake func()) {
+	const largest = 25 << 20
+	s.HandleFunc("POST /v1/projects/"+project+"/webhook", func(w http.ResponseWriter, r *http.Request) {
+		mac := hmac.New(sha256.New, []byte(secret))
+		_, err := io.Copy(mac, io.LimitReader(pace(w, r.Body), largest))
+		signed, _ := hex.DecodeString(strings.TrimPrefix(r.Header.Get("X-Hub-Signature-256"), "sha256="))
+		if err != nil || !hmac.Equal(mac.Sum(nil), signed) {
+			http.Error(w, "the signature is wrong; give the webhook the secret that webhook_secret_env names", http.StatusUnauthorized)
+			return
+		}
+		wake()
+		w.WriteHeader(http.StatusAccepted)
+	})
+}
