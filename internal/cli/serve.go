@@ -93,6 +93,9 @@ func (a *app) serveCommand() *cobra.Command {
 			defer t.Close()
 			group, ctx := errgroup.WithContext(cmd.Context())
 			handler := api.New(ctx, t, rate)
+			if err := driveProjects(ctx, group, t, handler); err != nil {
+				return err
+			}
 			t.Log.Info("serving", "url", url, "database", t.Name(), "reviews", s.reviews, "version", version())
 			group.Go(func() error { t.Listen(ctx); return nil })
 			group.Go(func() error { return t.Work(ctx, s.reviews, s.grace) })

@@ -28,22 +28,22 @@ func (r *reader) api(node ast.Node) API {
 	return api
 }
 
-func (r *reader) baseURL(node ast.Node) string {
-	text := strings.TrimSpace(r.text(node, "base_url"))
+func (r *reader) url(node ast.Node, key string) string {
+	text := strings.TrimSpace(r.text(node, key))
 	switch address, err := url.Parse(text); {
 	case err != nil || address.Hostname() == "" || (address.Scheme != "http" && address.Scheme != "https"):
-		r.fail(node, "base_url must be an http or https address, such as http://localhost:11434/v1")
+		r.fail(node, "%s must be an http or https address, such as http://localhost:11434/v1", key)
 	case address.User != nil || strings.ContainsAny(text, "?#"):
-		r.fail(node, "base_url takes no password, query or fragment; put a key in a variable, and name that in key_env")
+		r.fail(node, "%s takes no password, query or fragment; put a key in a variable, and name that in key_env or token_env", key)
 	}
 	return strings.TrimRight(text, "/")
 }
 
-// keyEnv insists on capitals, because many keys would otherwise pass for a name and be shown as one.
-func (r *reader) keyEnv(node ast.Node) string {
-	name := strings.TrimSpace(r.text(node, "key_env"))
+// variable insists on capitals, because many keys would otherwise pass for a name and be shown as one.
+func (r *reader) variable(node ast.Node, key string) string {
+	name := strings.TrimSpace(r.text(node, key))
 	if !regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`).MatchString(name) {
-		r.fail(node, "key_env takes the name of a variable, in capitals and without $, and never the key; write key_env: MY_API_KEY")
+		r.fail(node, "%s takes the name of a variable, in capitals and without $, and never the key; write %[1]s: MY_API_KEY", key)
 	}
 	return name
 }

@@ -126,9 +126,9 @@ func (r *reader) reviewer(entry *ast.MappingValueNode) Reviewer {
 		case "api":
 			reviewer.API = r.api(pair.Value)
 		case "base_url":
-			reviewer.BaseURL = r.baseURL(pair.Value)
+			reviewer.BaseURL = r.url(pair.Value, key)
 		case "key_env":
-			reviewer.KeyEnv = r.keyEnv(pair.Value)
+			reviewer.KeyEnv = r.variable(pair.Value, key)
 		case "max_tokens":
 			reviewer.MaxTokens = r.maxTokens(pair.Value)
 		case "key", "api_key":
