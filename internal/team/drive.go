@@ -38,7 +38,7 @@ func (t *Team) Notify(ctx context.Context, project string, wake func()) {
 		}
 		select {
 		case <-ctx.Done():
-		case <-p.news.watch():
+		case <-p.news.watch(anything):
 			wake()
 			// A busy project must not keep the forge busy too.
 			sleep(ctx, 10*time.Second)
