@@ -42,6 +42,18 @@ checks:
   - name: test
     run: go test ./...
   - {name: lint, run: "true"}
+drive:
+  merge: squash
+  checks: [test]
+  label: on hold
+  forks: review
+  sections: [{heading: "## Tests"}]
+  people: [owner]
+  own_commands: true
+  edited_commands: true
+  stall: 1h
+  expire: 2h
+  remind: 3h
 `
 
 func mustParse(t *testing.T, text string) Policy {
@@ -69,6 +81,8 @@ func TestEveryKey(t *testing.T) {
 			Patience: 2 * time.Hour, MaxRounds: 3, Harsh: true, Guide: "docs/Révision.md", Generated: []string{"locks", "*.pb.go"}},
 		Risk:   Risk{PersonFrom: "med", PersonPaths: []string{"*.sql", "/billing/"}, Rubric: "Prices are high risk.\nSo is #tax.\n"},
 		Checks: []Check{{"test", "go test ./..."}, {"lint", "true"}},
+		Drive: Drive{Merge: "squash", Checks: []string{"test"}, Label: "on hold", Forks: "review", Sections: []Section{{"**", "Tests"}},
+			People: []string{"owner"}, OwnCommands: true, EditedCommands: true, Stall: time.Hour, Expire: 2 * time.Hour, Remind: 3 * time.Hour},
 	})
 	for i, k := range got.keys() {
 		if k.value.String() == defaults.keys()[i].value.String() {
@@ -82,7 +96,9 @@ func TestDefaults(t *testing.T) {
 	equal(t, err, nil)
 	equal(t, string(text), `{"mode":"enforce","branches":[],"gate":{"push":"targets","commit":false,"wait":"5m"},`+
 		`"review":{"by":["auto"],"other_vendor":"prefer","approvals":1,"max_rounds":5,"harsh":false,"guide":"REVIEW.md",`+
-		`"generated":["locks"],"timeout":"10m","patience":"30m"},"risk":{"person_from":"high","person_paths":[],"rubric":""},"checks":[]}`)
+		`"generated":["locks"],"timeout":"10m","patience":"30m"},"risk":{"person_from":"high","person_paths":[],"rubric":""},"checks":[],`+
+		`"drive":{"merge":"never","checks":[],"label":"hold-for-review","forks":"person","sections":[],"people":[],"own_commands":false,`+
+		`"edited_commands":false,"stall":"30m","expire":"36h","remind":"6h"}}`)
 	for _, text := range []string{"", "\n \n", "# nothing\n", "---\n", "{}", byteOrderMark, "review:\n  # by: [codex]\n", string(Template())} {
 		equal(t, mustParse(t, text), Default())
 	}
@@ -130,7 +146,7 @@ func TestAnErrorNamesItsLineAndCure(t *testing.T) {
 		{"mode: off\n\nmode: enforce", 3, "already set on line 1"},
 		{"mode: off\n---\nmode: enforce", 3, "second YAML document"},
 		{"mode: [off]", 1, "not a list"},
-		{"colour: red", 1, "use mode, branches, gate, review, risk or checks"},
+		{"colour: red", 1, "use mode, branches, gate, review, risk, checks or drive"},
 		{"gate.push: all", 1, "under gate: write push: on an indented line"},
 		{"gate:\npush: all", 2, "belongs under gate:"},
 		{"gate:\n  mode: off", 2, "belongs at the top level"},
