@@ -47,7 +47,7 @@ drive:
   checks: [test]
   label: on hold
   forks: review
-  sections: [{heading: "## Tests"}]
+  sections: [{heading: Tests}]
   people: [owner]
   own_commands: true
   edited_commands: true
