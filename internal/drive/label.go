@@ -35,18 +35,18 @@ func (t *turn) readLabel(ctx context.Context) {
 		if since = append(since, e); !e.Applied {
 			since = nil
 		}
+		// An application by the drive accounts for one event: the first that fits, even if it was undone since.
+		if e.Applied && e.ID > t.state.LastEvent && e.By.Is(t.self) && near(e.At, t.state.Labelling) {
+			t.state.OwnEvents, t.state.Labelling = append(slices.Clone(t.state.OwnEvents), e.ID), time.Time{}
+		}
+		t.state.LastEvent = max(t.state.LastEvent, e.ID)
 	}
 	if t.labelled() != (len(since) > 0) {
 		t.unknown = "the forge's events do not yet agree with its labels"
 		return
 	}
 	for _, e := range since {
-		switch {
-		case slices.Contains(t.state.OwnEvents, e.ID):
-		case e.By.Is(t.self) && near(e.At, t.state.Labelling):
-			// One application by the drive accounts for one event.
-			t.state.OwnEvents, t.state.Labelling = append(slices.Clone(t.state.OwnEvents), e.ID), time.Time{}
-		case !t.byAuthor(e):
+		if !slices.Contains(t.state.OwnEvents, e.ID) && !t.byAuthor(e) {
 			t.state.HeldBy = cmp.Or(e.By.Login, "an account that is gone")
 		}
 	}

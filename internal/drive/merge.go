@@ -25,6 +25,9 @@ func (t *turn) merge(ctx context.Context, d gate.Decision) (gate.Decision, error
 	if d, err = t.recheck(ctx, d); err != nil || !gate.Mergeable(t.policy, d) || t.stale {
 		return d, err
 	}
+	if held, err = t.weigh(ctx, d, m); err != nil || held.State == gate.Held {
+		return held, err
+	}
 	if m.Obstacle, err = t.obstacle(ctx); err != nil {
 		return d, err
 	} else if m.Obstacle == "" {

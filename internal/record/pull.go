@@ -26,6 +26,7 @@ type Pull struct {
 	// Labelling is when the drive last set out to apply its label, until OwnEvents has the event.
 	Labelling time.Time `json:"labelling,omitzero"`
 	OwnEvents []int64   `json:"own_events,omitempty"`
+	LastEvent int64     `json:"last_event,omitempty"`
 	// Read sums up the pull request as it was when its events and comments were last read whole.
 	// HeldBy is then who has put the label on, if a person has.
 	Read   Digest `json:"read,omitempty"`
