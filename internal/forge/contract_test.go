@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"seconder/internal/config"
 	"seconder/internal/forge"
 	"seconder/test/forges"
 )
@@ -29,6 +30,16 @@ func TestContractOnGitHub(t *testing.T) {
 		})
 		t.Run("app/"+name, func(t *testing.T) {
 			onGitHub(t, func(t *testing.T, g *forges.GitHub) { part(t, g, g.UseApp().Forge()) })
+		})
+	}
+}
+
+func TestContractOnGitea(t *testing.T) {
+	g := forges.StartGitea(t)
+	for name, part := range contract {
+		t.Run(name, func(t *testing.T) {
+			r := g.NewRepo(t)
+			part(t, r, r.Forge())
 		})
 	}
 }
@@ -81,6 +92,10 @@ func is(t *testing.T, err, want error) {
 	if !errors.Is(err, want) {
 		t.Fatalf("got %v, want %v", err, want)
 	}
+}
+
+func pageOf(r forges.Repo) int {
+	return map[string]int{config.GitHub: 100, config.Gitea: forges.GiteaPage}[r.Entry().Kind]
 }
 
 func change(r forges.Repo, file string) int {
@@ -145,8 +160,8 @@ func testLabels(t *testing.T, r forges.Repo, f forge.Forge) {
 	equal(t, "labels", must(f.Pull(ctx, n)).Labels, []string{hold})
 	equal(t, "events after a label that was on already", history(), []string{self.Login + " true"})
 
-	// Another label's events fill more than a page of either forge.
-	for range 51 {
+	// Another label's events fill more than a page.
+	for range pageOf(r)/2 + 1 {
 		r.Label("lead", n, "area/pay me")
 		r.Unlabel("lead", n, "area/pay me")
 	}
@@ -166,12 +181,12 @@ func testComments(t *testing.T, r forges.Repo, f forge.Forge) {
 	ctx, n := t.Context(), change(r, "fee.go")
 	own := must(f.AddComment(ctx, n, "<!-- mark -->\nheld 🟢"))
 	theirs := r.Comment("lead", n, "looks fine")
-	for i := range 101 {
+	for i := range pageOf(r) {
 		r.Comment("author", n, fmt.Sprint(i))
 	}
 	comments := must(f.Comments(ctx, n))
 	equal(t, "comments", comments, r.Comments(n))
-	equal(t, "count and last", []any{len(comments), comments[102].Body}, []any{103, "100"})
+	equal(t, "count and last", []any{len(comments), comments[len(comments)-1].Body}, []any{pageOf(r) + 2, fmt.Sprint(pageOf(r) - 1)})
 	equal(t, "the drive's", comments[0], forge.Comment{ID: own, By: must(f.Self(ctx)), Body: "<!-- mark -->\nheld 🟢", Created: comments[0].Created})
 
 	time.Sleep(time.Until(comments[1].Created.Add(time.Second)))
@@ -196,10 +211,10 @@ func testChecks(t *testing.T, r forges.Repo, f forge.Forge) {
 	checks := must(f.Checks(ctx, head))
 	slices.SortFunc(checks, func(a, b forge.Check) int { return strings.Compare(a.Name, b.Name) })
 	equal(t, "checks", checks, []forge.Check{{Name: "build", Result: forge.Failed}, {Name: "lint", Result: forge.Pending}, approved})
-	for i := range 100 {
+	for i := range pageOf(r) {
 		r.SetCheck(head, fmt.Sprint("shard ", i), forge.Passed)
 	}
-	equal(t, "checks on several pages", len(must(f.Checks(ctx, head))), 103)
+	equal(t, "checks on several pages", len(must(f.Checks(ctx, head))), pageOf(r)+3)
 }
 
 // merge asks again while the forge is working out whether it can, as the drive's next polls would.
@@ -235,7 +250,9 @@ func testMerge(t *testing.T, r forges.Repo, f forge.Forge) {
 	}
 	refused(t, f.Merge(ctx, n, head, "merge"))
 	pass(r.Head(conflict))
-	refused(t, merge(t, f, conflict, r.Head(conflict), "merge"))
+	if err := f.Merge(ctx, conflict, r.Head(conflict), "merge"); !errors.Is(err, forge.ErrMoved) {
+		refused(t, err)
+	}
 	clone := t.TempDir()
 	git(t, "clone", "-q", "--bare", r.CloneURL(), clone)
 	equal(t, "main's files", strings.Fields(git(t, "-C", clone, "ls-tree", "--name-only", "main")), []string{"README.md", "merge.go", "more.go", "rebase.go", "squash.go"})

@@ -33,7 +33,7 @@ type Forge interface {
 	// Checks returns the newest result of each status and check run. Two can share a name.
 	Checks(ctx context.Context, commit string) ([]Check, error)
 
-	// Merge merges only if head is still the pull request's. method is merge, squash or rebase.
+	// Merge merges only if head is still the pull request's. method is merge, squash or rebase. A conflict can be either error.
 	// It returns ErrMoved if the head or the base has moved, and a *Refusal if the forge will not merge.
 	Merge(ctx context.Context, number int, head, method string) error
 }

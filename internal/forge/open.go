@@ -47,6 +47,10 @@ func (h Host) Open(entry config.Forge) (Forge, error) {
 	}
 	c.credential, c.who = token(secret), "the token in "+entry.TokenEnv
 	c.cache = openCache(h.Cache, c.base, secret)
+	if entry.Kind == config.Gitea {
+		c.base, c.grants, c.writes = strings.TrimSuffix(c.base, "/api/v1")+"/api/v1", giteaGrants, rate.NewLimiter(rate.Inf, 0)
+		return gitea{repo{c}}, nil
+	}
 	c.grants = githubGrants
 	return &github{repo: repo{c}, inActions: h.Getenv("GITHUB_ACTIONS") == "true"}, nil
 }
