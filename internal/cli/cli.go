@@ -104,7 +104,7 @@ func (a *app) root() *cobra.Command {
 	group("Set up:", a.demoCommand(), a.policyCommand(), a.mcpCommand(), a.uninstallCommand())
 	group("For a team:", a.loginCommand(), a.logoutCommand(), a.serveCommand(), a.workerCommand(), a.projectCommand(), a.tokenCommand())
 	group("Move the record:", a.exportCommand(), a.importCommand())
-	root.AddCommand(a.hookCommand(), a.runnerCommand())
+	root.AddCommand(a.hookCommand(), a.runnerCommand(), a.pagerCommand())
 	return root
 }
 

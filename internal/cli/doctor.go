@@ -44,7 +44,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&live, "live", false, "also have each reviewer review a one-line sample, which costs one model call each")
+	cmd.Flags().BoolVar(&live, "live", false, "also have each reviewer review a one-line sample, which costs one model call each, and send a test page on each channel")
 	return cmd
 }
 

@@ -44,10 +44,14 @@ func (a *app) driveCommand() *cobra.Command {
 					a.talk.Error(err)
 				}
 			}}
+			if once && !dryRun {
+				workspace.Listen(ctx, a.dir, true, a.talk.Error)
+			}
 			if once || dryRun {
 				return a.driveOnce(ctx, clone, wake)
 			}
 			a.talk.Line("seconder: watching pull requests every %s; Ctrl-C stops", every)
+			defer a.listen(ctx)()
 			drive.Watch(ctx, every, wake, clone.Poll, func(outcomes []drive.Outcome, err error) {
 				if outcomes = slices.DeleteFunc(outcomes, drive.Outcome.Idle); len(outcomes) > 0 {
 					_ = a.printOutcomes(outcomes, false) // The drive goes on without a reader.

@@ -63,9 +63,12 @@ func (s *site) open(ctx context.Context) (*team.Team, error) {
 func (s *site) work(ctx context.Context) (*team.Team, error) {
 	if s.reviews < 0 || s.reviews > 1000 {
 		return nil, errors.New("--reviews takes a number from 0 to 1000; see --help")
-	} else if _, err := config.Load(); err != nil {
+	}
+	cfg, err := config.Load()
+	if err != nil {
 		return nil, err
 	}
+	s.Pages = cfg.Pages
 	return s.open(ctx)
 }
 
@@ -98,6 +101,7 @@ func (a *app) serveCommand() *cobra.Command {
 			}
 			t.Log.Info("serving", "url", url, "database", t.Name(), "reviews", s.reviews, "version", version())
 			group.Go(func() error { t.Listen(ctx); return nil })
+			group.Go(func() error { t.Answer(ctx); return nil })
 			group.Go(func() error { return t.Work(ctx, s.reviews, s.grace) })
 			group.Go(func() error { return api.Serve(ctx, listener, handler, t.Log, s.grace) })
 			return group.Wait()
@@ -109,27 +113,5 @@ func (a *app) serveCommand() *cobra.Command {
 	cmd.Flags().StringVar(&door.Key, "tls-key", "", "the PEM `FILE` with its key")
 	cmd.Flags().BoolVar(&door.Plain, "plain-http", false, "listen beyond loopback without TLS, as behind a proxy")
 	cmd.Flags().Float64Var(&rate, "rate", 50, "let one token make `N` requests a second")
-	return cmd
-}
-
-func (a *app) workerCommand() *cobra.Command {
-	var s site
-	cmd := &cobra.Command{
-		Use: "worker", Short: "Run a team's reviews, with this machine's reviewers and keys", Args: takes(0, 0),
-		Long: "A worker takes its work from the server's database, and must be able to fetch each project's upstream.",
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if s.reviews == 0 {
-				return errors.New("a worker with --reviews 0 would do nothing; give 1 or more")
-			}
-			t, err := s.work(cmd.Context())
-			if err != nil {
-				return err
-			}
-			defer t.Close()
-			t.Log.Info("working", "database", t.Name(), "reviews", s.reviews, "version", version())
-			return t.Work(cmd.Context(), s.reviews, s.grace)
-		},
-	}
-	s.bindWork(cmd)
 	return cmd
 }

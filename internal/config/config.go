@@ -20,6 +20,8 @@ type Config struct {
 	Tracker []string
 	// Forges are the repositories whose pull requests this machine can drive.
 	Forges []Forge
+	// Pages are the people to call when a hold needs one.
+	Pages []Person
 }
 
 // Reviewer tunes a built-in reviewer, or defines one by its Command or its API. Name and Vendor are in lower case.

@@ -84,10 +84,12 @@ func (r *reader) config(node ast.Node) (cfg Config) {
 			for _, entry := range r.pairs(pair.Value, key) {
 				cfg.Forges = append(cfg.Forges, r.forge(entry))
 			}
+		case "pages":
+			cfg.Pages = r.people(pair.Value)
 		case "tracker":
 			cfg.Tracker = r.tracker(pair)
 		default:
-			r.fail(pair.Key, "unknown key %q; the keys are by, reviewers, tracker and forges", key)
+			r.fail(pair.Key, "unknown key %q; the keys are by, reviewers, tracker, forges and pages", key)
 		}
 	}
 	return cfg

@@ -25,6 +25,9 @@ func PresenceKey(member string) ledger.Key { return ledger.Key("presence " + mem
 // ThreadKey finds all of a thread's records.
 func ThreadKey(thread string) ledger.Key { return ledger.Key("thread " + thread) }
 
+// PagesKey finds a thread's pages and their deliveries, which no decision reads.
+func PagesKey(thread string) ledger.Key { return ledger.Key("pages " + thread) }
+
 func treesKey(s record.Span) ledger.Key { return ledger.Key("trees " + s.BaseTree + " " + s.Tree) }
 
 // A record is filed under its lowest few lines, and looked for under many, since the change that

@@ -71,6 +71,7 @@ func Run(ctx context.Context, o Options) (Report, error) {
 	if w != nil && w.Server != nil {
 		e.ok("reviewers", "the server's workers and seats review, so none is needed here")
 		e.seats(ctx, w, len(slices.DeleteFunc(slices.Clone(e.rules.Review.By), record.IsStanding)))
+		e.serverPages(ctx, w)
 		e.agents(ctx)
 		e.who()
 		if e.Live {
@@ -89,6 +90,7 @@ func Run(ctx context.Context, o Options) (Report, error) {
 			e.ownScripts(cfg, w.Repo.Root)
 			e.seats(ctx, w, len(runnable))
 		}
+		e.pages(ctx, cfg, w)
 	}
 	e.agents(ctx)
 	e.who()

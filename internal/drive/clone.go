@@ -10,9 +10,11 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"seconder/internal/config"
 	"seconder/internal/desk"
 	"seconder/internal/forge"
 	"seconder/internal/gate"
+	"seconder/internal/pager"
 	"seconder/internal/record"
 	"seconder/internal/workspace"
 )
@@ -54,6 +56,8 @@ func (c *Clone) Poll(ctx context.Context) ([]Outcome, error) {
 			return nil, errors.Join(err, errors.New("another seconder drive is polling for this clone; let that one do it"))
 		}
 		defer lock.Close()
+		// A poll from cron must not end before its pages are out. What goes wrong there is on the record, for doctor.
+		defer func() { _, _ = w.SweepPages(ctx, pager.Scope{}) }()
 	}
 	return (&Drive{Forge: c.Forge, Site: cloneSite{c, w}, Desk: w.Local, Store: w.Store, DryRun: c.DryRun}).Poll(ctx)
 }
@@ -128,6 +132,10 @@ func (c *Clone) await(ctx context.Context, assignment string) (ended bool, err e
 	return ended, err
 }
 
-func (s cloneSite) Page(ctx context.Context, p record.Proposal, d gate.Decision) error {
-	return nil
+func (s cloneSite) Page(ctx context.Context, _ record.Proposal, d gate.Decision) error {
+	cfg, err := config.Load()
+	if err != nil {
+		return err
+	}
+	return s.w.Pager(ctx, cfg.Pages).Note(ctx, d)
 }

@@ -37,7 +37,7 @@ type Record interface {
 // New returns an empty record of the named kind, or nil when this version does not know it.
 func New(kind string) Record {
 	for _, r := range []Record{&Review{}, &Candidate{}, &Assignment{}, &Claim{}, &Close{}, &Commit{}, &Submission{},
-		&Exception{}, &Disposal{}, &Landed{}, &Defect{}, &Target{}, &Roster{}, &Presence{}, &Pack{}, &History{}, &Pull{}, &Checks{}} {
+		&Exception{}, &Disposal{}, &Landed{}, &Defect{}, &Target{}, &Roster{}, &Presence{}, &Pack{}, &History{}, &Pull{}, &Page{}, &Delivery{}, &Sweep{}, &Checks{}} {
 		if r.StoredAs() == kind {
 			return r
 		}

@@ -36,6 +36,8 @@ type Item struct {
 	Reasons   []gate.Reason `json:"reasons"`
 	// Yours is unset for a notice, and for work that a person is shown although it waits for another author.
 	Yours bool `json:"yours"`
+	// FailedPages are those about it that have not arrived.
+	FailedPages []FailedPage `json:"failed_pages,omitempty"`
 	// Packet and Next are a review's: the commands to read it and to answer it.
 	*Packet
 	Next []string `json:"next,omitempty"`
@@ -105,23 +107,10 @@ func (r Reader) item(ctx context.Context, caller record.Seat, c *record.Candidat
 	if err != nil || (caller.Kind == record.SeatAgent && !own) {
 		return nil, err
 	}
-	if offer := c.Proposal.Pull; offer != nil {
-		if pull, err := coverage.PullOf(ctx, r.Book, offer.Number); err != nil || pull.Closed {
-			return nil, err
-		}
-	}
-	p, err := r.Current(ctx, c)
-	if err != nil || (p.Tip != c.Proposal.Tip && lines.has(ctx, r.Store, p.Tip, c.Head)) {
-		return nil, err
-	}
-	if landed, err := r.landed(ctx, c, p, records); landed || err != nil {
-		return nil, err
-	}
-	found, err := coverage.Gather(ctx, r.Store, r.Book, p, time.Now())
+	p, d, err := r.pending(ctx, c, records, lines)
 	if err != nil {
 		return nil, err
 	}
-	d := found.Decide()
 	item := itemOf(ForAuthor, c, records[len(records)-1].Header().At)
 	item.Reasons, item.Yours, item.Proposal = d.Reasons, own, p
 	switch {
@@ -131,8 +120,28 @@ func (r Reader) item(ctx context.Context, caller record.Seat, c *record.Candidat
 		return nil, nil
 	case d.Needs == gate.NeedsPerson:
 		item.Kind, item.Yours = ForPerson, true
+		item.FailedPages, err = r.failedPages(ctx, c.Thread)
 	}
-	return &item, nil
+	return &item, err
+}
+
+func (r Reader) pending(ctx context.Context, c *record.Candidate, records record.Set, lines mainlines) (p record.Proposal, d gate.Decision, err error) {
+	if offer := c.Proposal.Pull; offer != nil {
+		if pull, err := coverage.PullOf(ctx, r.Book, offer.Number); err != nil || pull.Closed {
+			return p, d, err
+		}
+	}
+	if p, err = r.Current(ctx, c); err != nil || (p.Tip != c.Proposal.Tip && lines.has(ctx, r.Store, p.Tip, c.Head)) {
+		return p, d, err
+	}
+	if landed, err := r.landed(ctx, c, p, records); landed || err != nil {
+		return p, d, err
+	}
+	found, err := coverage.Gather(ctx, r.Store, r.Book, p, time.Now())
+	if err != nil {
+		return p, d, err
+	}
+	return p, found.Decide(), nil
 }
 
 // mainlines holds the latest first parents of each tip. Most candidates are among them, which

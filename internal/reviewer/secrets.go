@@ -8,9 +8,10 @@ import (
 )
 
 // WithoutKeys returns env without what could let a program act as a reviewer: the built-in CLIs'
-// keys and tokens, and each variable that the configuration gives to a reviewer.
+// keys and tokens, and each variable that the configuration gives to a reviewer, a forge or a page.
 func WithoutKeys(cfg config.Config, env []string) []string {
-	var builtin, configured []string
+	var builtin []string
+	configured := cfg.Secrets()
 	for _, cli := range builtins() {
 		builtin = append(builtin, cli.inherits...)
 	}

@@ -58,9 +58,14 @@ func (t *Team) Work(ctx context.Context, reviews int, grace time.Duration) error
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(t.review))
 	river.AddWorker(workers, river.WorkFunc(t.seat))
+	river.AddWorker(workers, river.WorkFunc(t.page))
 	queues := map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 4}}
 	if reviews > 0 {
 		queues[reviewQueue] = river.QueueConfig{MaxWorkers: reviews}
+	}
+	if len(t.Pages) > 0 {
+		queues[pageQueue] = river.QueueConfig{MaxWorkers: 4}
+		go t.queueSweeps(ctx)
 	}
 	// The policy bounds each run, and a lease shows sooner than any time-out that a worker has died.
 	client, err := river.NewClient(t.driver(), &river.Config{Workers: workers, Queues: queues, Logger: slog.New(warnings{t.Log.Handler()}), PollOnly: true,

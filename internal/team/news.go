@@ -92,6 +92,11 @@ func (o observer) Appending(ctx context.Context, tx *sql.Tx, entries []ledger.En
 			}
 		}
 	}
+	if len(o.team.Pages) > 0 && slices.ContainsFunc(entries, mayPage) {
+		if _, err := o.team.jobs.InsertTx(ctx, tx, pageJob{Project: o.project.id}, nil); err != nil {
+			return err
+		}
+	}
 	if o.team.db.Postgres {
 		told, _ := json.Marshal(notice{o.project.id, topicsOf(entries)}) // Strings and numbers always encode.
 		_, err = tx.ExecContext(ctx, "SELECT pg_notify($1, $2)", channel, string(told))

@@ -24,6 +24,7 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 	"golang.org/x/sync/singleflight"
 
+	"seconder/internal/config"
 	"seconder/internal/ledger"
 	"seconder/internal/record"
 )
@@ -41,6 +42,8 @@ type Options struct {
 	// Cache is a folder for git objects. All that is in it can be had again.
 	Cache string
 	Log   *slog.Logger
+	// Pages are the people whom this process pages.
+	Pages []config.Person
 }
 
 // Team is one process's share of the work. Any number of goroutines can use it.

@@ -167,5 +167,6 @@ func (p *Page) Inbox(items []report.Item) {
 		} else if item.Text != "" {
 			p.Line("  %s", clip(item.Text, 600))
 		}
+		p.failedPages(item.FailedPages)
 	}
 }

@@ -28,7 +28,12 @@ func (w *Workspace) Status(ctx context.Context, p record.Proposal) (gate.Decisio
 
 // Review submits the change, starts the review that is owed, waits for it, and returns the decision
 // as it then stands.
-func (w *Workspace) Review(ctx context.Context, p record.Proposal, wait time.Duration, watch func(desk.Progress)) (gate.Decision, error) {
+func (w *Workspace) Review(ctx context.Context, p record.Proposal, wait time.Duration, watch func(desk.Progress)) (d gate.Decision, err error) {
+	defer func() {
+		if causes, _ := d.Calls(time.Now()); len(causes) > 0 && d.Candidate != "" {
+			w.calls = append(w.calls, d.Candidate)
+		}
+	}()
 	if obstacle := w.CanReview(); obstacle != nil {
 		d, err := w.Status(ctx, p)
 		if err == nil && d.Owed {
@@ -99,4 +104,25 @@ func (w *Workspace) CanReview() error {
 	}
 	_, err := config.Load()
 	return err
+}
+
+// Revive moves on each review that waits for a seat, restarts each whose runner has died, and returns the candidates of those.
+func (w *Workspace) Revive(ctx context.Context) (restarted []string, err error) {
+	if err := w.Sweep(ctx); err != nil || w.Local == nil {
+		return nil, err
+	}
+	open, err := w.Local.Unfinished(ctx)
+	if err != nil || len(open) == 0 {
+		return nil, err
+	} else if err := w.CanReview(); err != nil {
+		return nil, fmt.Errorf("no review was restarted: %w", err)
+	}
+	for _, a := range open {
+		if did, err := w.Runner().Revive(ctx, a); err != nil {
+			return restarted, err
+		} else if did {
+			restarted = append(restarted, a.Candidate)
+		}
+	}
+	return restarted, nil
 }

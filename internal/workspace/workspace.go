@@ -33,6 +33,9 @@ type Workspace struct {
 	writes bool
 	// seated is set once the inbox has found the caller on the roster.
 	seated bool
+	// calls are the candidates that were found held for a person, and swept is set once their pages are seen to.
+	calls []string
+	swept bool
 	// readOnly says why a workspace that was opened to write cannot.
 	readOnly error
 	target   *record.Target
@@ -114,8 +117,11 @@ func (w *Workspace) Writable() error {
 	return fmt.Errorf("%w; run seconder outside any sandbox, as a user who can write there", w.readOnly)
 }
 
-// Close releases the ledger and the store.
-func (w *Workspace) Close() error { return errors.Join(w.Desk.Close(), w.Store.Close()) }
+// Close releases the ledger and the store. A writer first sets off the pages that are due.
+func (w *Workspace) Close() error {
+	w.leavePages()
+	return errors.Join(w.Desk.Close(), w.Store.Close())
+}
 
 // Reports returns the reader of the project's ledger.
 func (w *Workspace) Reports() Reports {

@@ -1,0 +1,42 @@
+package report
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"seconder/internal/coverage"
+	"seconder/internal/gate"
+	"seconder/internal/record"
+)
+
+// FailedPage is a page that has not reached a person on one channel, and will be tried again.
+type FailedPage struct {
+	Person   string    `json:"person"`
+	Channel  string    `json:"channel"`
+	Attempts int       `json:"attempts"`
+	Error    string    `json:"error"`
+	Retry    time.Time `json:"retry"`
+}
+
+func (r Reader) failedPages(ctx context.Context, thread string) (failed []FailedPage, err error) {
+	records, err := r.newest(ctx, math.MaxInt32, coverage.PagesKey(thread))
+	for _, page := range record.All[*record.Page](records) {
+		for _, channel := range page.Channels {
+			if d := page.On(channel, records); !d.Over() && d.Error != "" {
+				failed = append(failed, FailedPage{page.Person, channel, d.Attempt, d.Error, d.Retry})
+			}
+		}
+	}
+	return failed, err
+}
+
+// Pending decides on a candidate as the inbox does, given its thread's records. The decision
+// has no state when the candidate has landed, or its pull request is closed.
+func (r Reader) Pending(ctx context.Context, c *record.Candidate, thread record.Set) (gate.Decision, error) {
+	_, d, err := r.pending(ctx, c, thread, mainlines{})
+	return d, err
+}
+
+// Subject is the line by which people know a candidate.
+func Subject(c *record.Candidate) string { return subject(c) }
