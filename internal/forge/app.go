@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"bytes"
 	"context"
 	"crypto/rsa"
 	"fmt"
@@ -32,7 +33,7 @@ func openApp(c *client, entry config.Forge, cacheDir string) (Forge, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the app_key of %s: %w", entry.Repository, err)
 	}
-	key, err := jwt.ParseRSAPrivateKeyFromPEM(pem)
+	key, err := jwt.ParseRSAPrivateKeyFromPEM(bytes.TrimPrefix(pem, []byte("\ufeff")))
 	if err != nil {
 		return nil, fmt.Errorf("%s holds no RSA private key; generate one on the App's settings page, and keep the file as it comes", entry.AppKey)
 	}

@@ -3,44 +3,56 @@ package forge_test
 import (
 	"errors"
 	"fmt"
-	"os/exec"
-	"reflect"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"seconder/internal/config"
 	"seconder/internal/forge"
 	"seconder/test/forges"
 )
 
 const hold = "hold-for-review"
 
-// contract is what the drive relies on. Each part gets a repository of its own.
-var contract = map[string]func(*testing.T, forges.Repo, forge.Forge){
-	"pulls": testPulls, "labels": testLabels, "comments": testComments, "checks": testChecks, "merge": testMerge,
+// contract is what the drive relies on. Its parts share a pull request, since each costs a real Gitea seconds.
+func contract(t *testing.T, r forges.Repo) {
+	f := r.Forge()
+	n := testPulls(t, r, f)
+	testLabels(t, r, f, n)
+	testComments(t, r, f, n)
+	testChecks(t, r, f, n)
+	testMerge(t, r, f, n)
 }
 
 func TestContractOnGitHub(t *testing.T) {
-	for name, part := range contract {
-		t.Run("token/"+name, func(t *testing.T) {
-			onGitHub(t, func(t *testing.T, g *forges.GitHub) { part(t, g, g.Forge()) })
-		})
-		t.Run("app/"+name, func(t *testing.T) {
-			onGitHub(t, func(t *testing.T, g *forges.GitHub) { part(t, g, g.UseApp().Forge()) })
-		})
-	}
+	onGitHub(t, func(t *testing.T, g *forges.GitHub) { contract(t, g) })
+}
+
+func TestContractOnGitHubAsAnApp(t *testing.T) {
+	onGitHub(t, func(t *testing.T, g *forges.GitHub) { contract(t, g.UseApp()) })
 }
 
 func TestContractOnGitea(t *testing.T) {
 	g := forges.StartGitea(t)
-	for name, part := range contract {
-		t.Run(name, func(t *testing.T) {
-			r := g.NewRepo(t)
-			part(t, r, r.Forge())
-		})
+	contract(t, g)
+
+	with := func(token string) forge.Forge { return must(host(t, http.DefaultClient, token).Open(g.Entry())) }
+	_, err := with("wrong").Self(t.Context())
+	mentions(t, err, forges.TokenEnv, "replace it")
+	mentions(t, with(g.NewToken(forges.DriveUser, "read:issue")).AddLabel(t.Context(), 1, hold), "403", "write:issue")
+
+	g.Label("leaver", 1, "old")
+	g.API("acme", "DELETE", "/admin/users/leaver", nil, nil)
+	equal(t, "a deleted account", must(g.Forge().LabelEvents(t.Context(), 1, "old"))[0].By, forge.Account{})
+
+	g.API("acme", "PATCH", "~", map[string]string{"name": "store"}, nil)
+	equal(t, "a read after a rename", must(g.Forge().Pull(t.Context(), 1)).Merged, true)
+	if _, err := g.Forge().AddComment(t.Context(), 1, "after a rename"); err != nil {
+		mentions(t, err, "has moved")
+	} else if comments := must(g.Forge().Comments(t.Context(), 1)); comments[len(comments)-1].Body != "after a rename" {
+		t.Fatal("a redirected write passed for one that was made")
 	}
 }
 
@@ -48,72 +60,8 @@ func onGitHub(t *testing.T, test func(*testing.T, *forges.GitHub)) {
 	synctest.Test(t, func(t *testing.T) { test(t, forges.NewGitHub(t)) })
 }
 
-// must fails the test with a panic, since it cannot be given the test beside a call's results.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func ok(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Fatalf("%s:\n got %+v\nwant %+v", what, got, want)
-	}
-}
-
-func mentions(t *testing.T, err error, words ...string) {
-	t.Helper()
-	for _, word := range words {
-		if err == nil || !strings.Contains(err.Error(), word) {
-			t.Fatalf("got %v, want an error with %q", err, word)
-		}
-	}
-}
-
-func refused(t *testing.T, err error, words ...string) {
-	t.Helper()
-	if _, is := errors.AsType[*forge.Refusal](err); !is {
-		t.Fatalf("got %v, want a refusal", err)
-	}
-	mentions(t, err, words...)
-}
-
-func is(t *testing.T, err, want error) {
-	t.Helper()
-	if !errors.Is(err, want) {
-		t.Fatalf("got %v, want %v", err, want)
-	}
-}
-
-func pageOf(r forges.Repo) int {
-	return map[string]int{config.GitHub: 100, config.Gitea: forges.GiteaPage}[r.Entry().Kind]
-}
-
-func change(r forges.Repo, file string) int {
-	return r.OpenPull("author", forges.NewPull{Files: forges.Files{file: "package shop\n"}})
-}
-
-func git(t *testing.T, args ...string) string {
-	t.Helper()
-	cmd := exec.Command("git", args...)
-	cmd.Env = []string{"GIT_CONFIG_NOSYSTEM=1"}
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		t.Fatalf("git %s: %v\n%s", args[0], err, out)
-	}
-	return strings.TrimSpace(string(out))
-}
-
-func testPulls(t *testing.T, r forges.Repo, f forge.Forge) {
+// testPulls returns a pull request that it leaves open.
+func testPulls(t *testing.T, r forges.Repo, f forge.Forge) int {
 	ctx := t.Context()
 	equal(t, "pull requests at first", len(must(f.Pulls(ctx))), 0)
 	plain := r.OpenPull("author", forges.NewPull{Title: "Add a fee", Body: "Größe <b>", Branch: "fix/fee", Files: forges.Files{"fee.go": "1\n"}})
@@ -129,21 +77,31 @@ func testPulls(t *testing.T, r forges.Repo, f forge.Forge) {
 	equal(t, "a fork's draft", []bool{pulls[1].Fork, pulls[1].Draft}, []bool{true, true})
 	equal(t, "a fork's head", git(t, "ls-remote", r.CloneURL(), fmt.Sprintf("refs/pull/%d/head", fork))[:40], pulls[1].Head)
 
-	head := r.Push(plain, forges.Files{"fee.go": "2\n"})
 	r.EditBody(plain, "Why: fees")
 	p = must(f.Pull(ctx, plain))
-	equal(t, "after a push and an edit", []string{p.Head, p.Body}, []string{head, "Why: fees"})
+	equal(t, "after an edit", p.Body, "Why: fees")
 	r.Ready(fork)
-	r.Close(plain)
-	p, pulls = must(f.Pull(ctx, plain)), must(f.Pulls(ctx))
+	equal(t, "a draft that was made ready", must(f.Pull(ctx, fork)).Draft, false)
+	r.Close(fork)
+	p, pulls = must(f.Pull(ctx, fork)), must(f.Pulls(ctx))
 	equal(t, "open, merged", []bool{p.Open, p.Merged}, []bool{false, false})
-	equal(t, "what is left", []any{len(pulls), pulls[0].Number, pulls[0].Draft}, []any{1, fork, false})
+	equal(t, "what is left", []any{len(pulls), pulls[0].Number}, []any{1, plain})
 	_, err := f.Pull(ctx, 99)
 	is(t, err, forge.ErrGone)
+	return plain
 }
 
-func testLabels(t *testing.T, r forges.Repo, f forge.Forge) {
-	ctx, n := t.Context(), change(r, "fee.go")
+// updates checks that an act shows in Updated, by which the drive knows to read events and comments again.
+func updates(t *testing.T, f forge.Forge, n int, what string, act func()) {
+	t.Helper()
+	before := must(f.Pull(t.Context(), n)).Updated
+	time.Sleep(time.Until(before.Add(time.Second)))
+	act()
+	equal(t, "updated by "+what, must(f.Pulls(t.Context()))[0].Updated.After(before), true)
+}
+
+func testLabels(t *testing.T, r forges.Repo, f forge.Forge, n int) {
+	ctx := t.Context()
 	self := must(f.Self(ctx))
 	history := func() (lines []string) {
 		for _, e := range must(f.LabelEvents(ctx, n, hold)) {
@@ -165,9 +123,11 @@ func testLabels(t *testing.T, r forges.Repo, f forge.Forge) {
 		r.Label("lead", n, "area/pay me")
 		r.Unlabel("lead", n, "area/pay me")
 	}
-	ok(t, f.RemoveLabel(ctx, n, hold))
-	ok(t, f.RemoveLabel(ctx, n, hold))
-	r.Label("lead", n, hold)
+	updates(t, f, n, "a label that came off and went on again", func() {
+		ok(t, f.RemoveLabel(ctx, n, hold))
+		ok(t, f.RemoveLabel(ctx, n, hold))
+		r.Label("lead", n, hold)
+	})
 	equal(t, "events", history(), []string{self.Login + " true", self.Login + " false", "lead true"})
 
 	r.Label("lead", n, "area/pay me")
@@ -177,10 +137,11 @@ func testLabels(t *testing.T, r forges.Repo, f forge.Forge) {
 	equal(t, "labels that are left", r.Labels(n), []string{hold})
 }
 
-func testComments(t *testing.T, r forges.Repo, f forge.Forge) {
-	ctx, n := t.Context(), change(r, "fee.go")
+func testComments(t *testing.T, r forges.Repo, f forge.Forge, n int) {
+	ctx := t.Context()
 	own := must(f.AddComment(ctx, n, "<!-- mark -->\nheld 🟢"))
-	theirs := r.Comment("lead", n, "looks fine")
+	var theirs int64
+	updates(t, f, n, "a comment", func() { theirs = r.Comment("lead", n, "looks fine") })
 	for i := range pageOf(r) {
 		r.Comment("author", n, fmt.Sprint(i))
 	}
@@ -198,8 +159,8 @@ func testComments(t *testing.T, r forges.Repo, f forge.Forge) {
 	is(t, f.EditComment(ctx, own, "again"), forge.ErrGone)
 }
 
-func testChecks(t *testing.T, r forges.Repo, f forge.Forge) {
-	ctx, head := t.Context(), r.Head(change(r, "fee.go"))
+func testChecks(t *testing.T, r forges.Repo, f forge.Forge, n int) {
+	ctx, head := t.Context(), r.Head(n)
 	equal(t, "checks at first", len(must(f.Checks(ctx, head))), 0)
 	ok(t, f.SetStatus(ctx, head, forge.Check{Name: "seconder", Result: forge.Pending, Description: "🟢 held\n" + strings.Repeat("é", 200)}))
 	equal(t, "a description that was cut", r.Status(head, "seconder").Description, "held "+strings.Repeat("é", 134)+"…")
@@ -227,12 +188,13 @@ func merge(t *testing.T, f forge.Forge, n int, head, method string) (err error) 
 	return err
 }
 
-func testMerge(t *testing.T, r forges.Repo, f forge.Forge) {
-	ctx, n := t.Context(), change(r, "merge.go")
+func testMerge(t *testing.T, r forges.Repo, f forge.Forge, n int) {
+	ctx := t.Context()
 	pulls := map[string]int{"merge": n, "squash": change(r, "squash.go"), "rebase": change(r, "rebase.go")}
-	conflict := r.OpenPull("author", forges.NewPull{Files: forges.Files{"merge.go": "package store\n"}})
+	conflict := r.OpenPull("author", forges.NewPull{Files: forges.Files{"fee.go": "package store\n"}})
 	old := r.Head(n)
 	head := r.Push(n, forges.Files{"more.go": "1\n"})
+	equal(t, "the head after a push", must(f.Pull(ctx, n)).Head, head)
 	r.Protect("seconder")
 	pass := func(head string) { ok(t, f.SetStatus(ctx, head, forge.Check{Name: "seconder", Result: forge.Passed})) }
 	pass(old)
@@ -255,6 +217,6 @@ func testMerge(t *testing.T, r forges.Repo, f forge.Forge) {
 	}
 	clone := t.TempDir()
 	git(t, "clone", "-q", "--bare", r.CloneURL(), clone)
-	equal(t, "main's files", strings.Fields(git(t, "-C", clone, "ls-tree", "--name-only", "main")), []string{"README.md", "merge.go", "more.go", "rebase.go", "squash.go"})
+	equal(t, "main's files", strings.Fields(git(t, "-C", clone, "ls-tree", "--name-only", "main")), []string{"README.md", "fee.go", "more.go", "rebase.go", "squash.go"})
 	equal(t, "merge commits", git(t, "-C", clone, "rev-list", "--count", "--merges", "main"), "1")
 }
