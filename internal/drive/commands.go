@@ -31,7 +31,11 @@ func parse(body string) (c command, ok bool) {
 	if !strings.EqualFold(words[0], prefix) {
 		return c, false
 	}
-	return command{strings.ToLower(words[1]), strings.ToLower(words[2]), strings.TrimSpace(strings.Join(words[3:], " "))}, true
+	c = command{strings.ToLower(words[1]), strings.ToLower(words[2]), strings.TrimSpace(strings.Join(words[3:], " "))}
+	if c.verb == "hold" && strings.Trim(c.head, "0123456789abcdef") != "" {
+		c.head, c.reason = "", strings.TrimSpace(strings.Join(words[2:], " "))
+	}
+	return c, true
 }
 
 func (t *turn) readComments(ctx context.Context) (err error) {
@@ -48,6 +52,9 @@ func (t *turn) own(mark string) int {
 
 // obey deals with each command once, in order, and answers it.
 func (t *turn) obey(ctx context.Context) error {
+	if t.faulty {
+		return nil // Nothing says who is listed, so commands wait for the policy's repair.
+	}
 	if err := t.readComments(ctx); err != nil {
 		return err
 	}
@@ -79,16 +86,16 @@ func (t *turn) carryOut(ctx context.Context, comment forge.Comment, c command) (
 	if why := t.ignores(comment, c, known); why != "" {
 		return "ignored, since " + why + ".", nil
 	}
-	if kind == record.Hold && (c.reason == "" || c.reason == "REASON") {
-		c.reason = "no reason given" // A hold must never fail for its wording.
-	}
 	by := seatOf(comment.By, record.SeatPerson)
 	act := desk.Act{Kind: kind, Proposal: t.change, Reason: c.reason, Source: fmt.Sprintf("comment %d on %s", comment.ID, t.pull.URL)}
+	if kind == record.Hold && act.Check(by) != nil {
+		act.Reason = "no reason given" // A hold must never fail for its wording.
+	}
 	if done, err := t.Desk.Acted(ctx, act.Source); done || err != nil {
 		return "recorded the " + string(kind) + ".", err
 	}
 	preview, err := t.Desk.Preview(ctx, by, act)
-	if err == nil && kind != record.Hold && predates(comment, preview.Decision, kind) {
+	if err == nil && kind != record.Hold && t.predates(comment, preview.Decision, kind) {
 		err = errors.New("a verdict or a hold came after your comment; read it, and comment again")
 	}
 	if act.Seen = preview.Seen; err == nil && !t.DryRun {
@@ -119,16 +126,20 @@ func (t *turn) ignores(comment forge.Comment, c command, known bool) string {
 		return "it comes from the drive's own account; another listed person must say it"
 	case len(c.head) < shortestHead || !strings.HasPrefix(t.pull.Head, c.head):
 		return fmt.Sprintf("it does not name the head, which is now %s; give at least %d of its characters", t.pull.Head, shortestHead)
+	case comment.Created.Before(t.state.Retargeted.Truncate(time.Second)):
+		return "the pull request has been given another base, so it may be another change than you saw; write a new one"
 	}
 	return ""
 }
 
 // predates reports whether the commenter cannot have seen what the act would lift.
-func predates(comment forge.Comment, d gate.Decision, kind record.ExceptionKind) bool {
+func (t *turn) predates(comment forge.Comment, d gate.Decision, kind record.ExceptionKind) bool {
 	after := func(at time.Time) bool { return at.Truncate(time.Second).After(comment.Created) }
 	if kind == record.Release {
 		// A hold from an earlier comment is recorded only when the drive reads it.
-		return slices.ContainsFunc(d.Exceptions, func(e gate.Exception) bool { return e.Kind == record.Hold && e.Source == "" && after(e.At) })
+		return slices.ContainsFunc(d.Exceptions, func(e gate.Exception) bool {
+			return e.Kind == record.Hold && !strings.HasSuffix(e.Source, " on "+t.pull.URL) && after(e.At)
+		})
 	}
 	return kind == record.Clearance && slices.ContainsFunc(d.Reviews, func(r gate.Review) bool { return r.Outcome.IsVerdict() && after(r.At) })
 }

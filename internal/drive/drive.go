@@ -44,7 +44,7 @@ type Outcome struct {
 	URL    string `json:"url"`
 	Title  string `json:"title"`
 	Head   string `json:"head"`
-	// State is a decision's, or else merged, draft, ungated or unknown.
+	// State is a decision's, or else merged, draft, ungated, duplicate or unknown.
 	State     string        `json:"state"`
 	Candidate string        `json:"candidate,omitempty"`
 	Reasons   []gate.Reason `json:"reasons"`
@@ -59,6 +59,7 @@ type poll struct {
 	self  forge.Account
 	tips  map[string]string
 	trunk string
+	twins twins
 }
 
 // Poll takes each open pull request one step on, oldest first. One that fails does not stop the others.
@@ -71,8 +72,8 @@ func (d *Drive) Poll(ctx context.Context) ([]Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(pulls, func(a, b forge.Pull) int { return a.Number - b.Number })
-	p := &poll{Drive: d, self: self}
+	p := &poll{Drive: d, self: self, twins: twinsIn(pulls)}
+	slices.SortFunc(pulls, p.twins.order)
 	if err := p.fetch(ctx, pulls...); err != nil {
 		return nil, err
 	}
@@ -84,7 +85,8 @@ func (d *Drive) Poll(ctx context.Context) ([]Outcome, error) {
 	for _, pull := range pulls {
 		delete(gone, pull.Number)
 		outcome, err := p.take(ctx, pull)
-		outcomes = append(outcomes, outcome)
+		at, _ := slices.BinarySearchFunc(outcomes, pull.Number, func(o Outcome, number int) int { return o.Number - number })
+		outcomes = slices.Insert(outcomes, at, outcome)
 		if _, limited := errors.AsType[*forge.Limited](err); limited || ctx.Err() != nil {
 			return outcomes, err
 		}
@@ -126,6 +128,7 @@ func (p *poll) take(ctx context.Context, pull forge.Pull) (Outcome, error) {
 	t := &turn{poll: p, pull: pull, Outcome: Outcome{Number: pull.Number, URL: pull.URL, Title: pull.Title, Head: pull.Head, State: "unknown",
 		Reasons: []gate.Reason{}, Actions: []string{}}}
 	err := t.play(ctx)
+	p.twins.note(t, err)
 	if err != nil {
 		t.Error = err.Error()
 	}

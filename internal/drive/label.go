@@ -65,6 +65,10 @@ func (t *turn) setLabel(ctx context.Context, d gate.Decision) error {
 		return nil
 	}
 	t.state.Read = ""
+	// No forge changes a label on a condition, so the events are read as late as can be.
+	if t.readLabel(ctx); t.state.HeldBy != "" || t.unknown != "" {
+		return nil
+	}
 	if wanted {
 		return t.do("add the label "+label, func() error {
 			// The intent is stored first, so that a drive that dies here still knows the label for its own.
@@ -74,10 +78,6 @@ func (t *turn) setLabel(ctx context.Context, d gate.Decision) error {
 			}
 			return t.Forge.AddLabel(ctx, t.Number, label)
 		})
-	}
-	// No forge removes a label on a condition, so the events are read as late as can be.
-	if t.readLabel(ctx); t.state.HeldBy != "" || t.unknown != "" {
-		return nil
 	}
 	return t.do("remove the label "+label, func() error { return t.Forge.RemoveLabel(ctx, t.Number, label) })
 }

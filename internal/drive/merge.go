@@ -89,8 +89,11 @@ func (t *turn) recheck(ctx context.Context, d gate.Decision) (gate.Decision, err
 	t.pull, t.comments = pull, nil
 	t.stale = !pull.Open || pull.Draft || pull.Head != was.Head || pull.Base != was.Base || t.labelled()
 	if t.stale {
-		t.pull = was
-		return d, nil
+		labelled := t.labelled()
+		if t.pull = was; labelled {
+			err = t.setStatus(ctx, forge.Check{Result: forge.Pending, Description: "held: the label has just been applied"})
+		}
+		return d, err
 	}
 	if driven, err := t.takeUp(ctx); !driven {
 		t.stale = true

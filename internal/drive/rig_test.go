@@ -29,6 +29,8 @@ type rig struct {
 	// owed are the assignments that wait for answer, and paged the decisions that were put to the pager.
 	owed  []string
 	paged []gate.Decision
+	// unaskable is what asking for a review fails with.
+	unaskable error
 	// wrap can come between the drive and the forge.
 	wrap func(forge.Forge) forge.Forge
 }
@@ -85,7 +87,7 @@ func (r *rig) Review(_ context.Context, assignment string) error {
 	if !slices.Contains(r.owed, assignment) {
 		r.owed = append(r.owed, assignment)
 	}
-	return nil
+	return r.unaskable
 }
 
 func (r *rig) Page(_ context.Context, _ record.Proposal, d gate.Decision) error {

@@ -155,6 +155,10 @@ func (t *turn) advice(d gate.Decision) string {
 	if i < 0 || d.Needs == gate.NeedsReview {
 		return ""
 	}
+	// A clear is refused while no reviewer has read the change.
+	if silent := slices.IndexFunc(d.Reasons, func(r gate.Reason) bool { return r.Rule == gate.ReviewerSilent }); silent > i && d.Reasons[i].Rule.Clearable() {
+		i = silent
+	}
 	words := strings.Fields(d.Reasons[i].Next)
 	switch {
 	case words[0] != "seconder":

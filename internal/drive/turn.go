@@ -1,6 +1,7 @@
 package drive
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"seconder/internal/desk"
 	"seconder/internal/forge"
 	"seconder/internal/gate"
 	"seconder/internal/policy"
@@ -26,6 +28,10 @@ type turn struct {
 	state, stored record.Pull
 	// unknown says why the label's events could not be read.
 	unknown string
+	// unasked says why the review that is owed could not be asked for.
+	unasked error
+	// faulty is set while the policy cannot be read, and policy is then the default.
+	faulty bool
 	// stale is set when the pull request changed under this turn.
 	stale bool
 	// comments are nil until they have been read.
@@ -38,26 +44,38 @@ func (t *turn) play(ctx context.Context) (err error) {
 	}
 	t.stored = t.state
 	// What was done before a failure must not be done again.
-	defer func() { err = errors.Join(err, t.save(context.WithoutCancel(ctx))) }()
+	defer func() { err = errors.Join(err, t.unasked, t.save(context.WithoutCancel(ctx))) }()
 	if driven, err := t.takeUp(ctx); !driven {
 		return err
+	} else if t.twins.follows(t.pull) {
+		return t.follow(ctx)
 	}
 	d, err := t.judge(ctx)
 	if err != nil {
 		// A status from an earlier decision on this head must not outlive the doubt.
 		return errors.Join(err, t.setStatus(ctx, forge.Check{Result: forge.Pending, Description: "held: seconder could not decide, and will try again"}))
 	}
-	t.report(d)
-	if err := errors.Join(t.setStatus(ctx, statusOf(t.policy, d)), t.setLabel(ctx, d)); err != nil {
+	if d, err = t.mark(ctx, d); err != nil {
 		return err
 	}
-	// Removing the label read its events once more.
-	if gate.Mergeable(t.policy, d) && t.state.HeldBy == "" && t.unknown == "" {
+	if gate.Mergeable(t.policy, d) {
 		if d, err = t.merge(ctx, d); err != nil {
 			return err
 		}
 	}
 	return errors.Join(t.setComment(ctx, d), t.page(ctx, d))
+}
+
+// mark sets the status and the label. A hold shows first in the status, and ends there last, since
+// taking the label off reads its events once more.
+func (t *turn) mark(ctx context.Context, d gate.Decision) (gate.Decision, error) {
+	if t.report(d); d.State == gate.Held {
+		return d, errors.Join(t.setStatus(ctx, statusOf(t.policy, d)), t.setLabel(ctx, d))
+	}
+	err := t.setLabel(ctx, d)
+	d = gate.DecidePull(t.policy, d, t.facts())
+	t.report(d)
+	return d, errors.Join(err, t.setStatus(ctx, statusOf(t.policy, d)))
 }
 
 func (t *turn) report(d gate.Decision) {
@@ -105,13 +123,22 @@ func (t *turn) takeUp(ctx context.Context) (driven bool, err error) {
 	pull, base := t.pull, "refs/heads/"+t.pull.Base
 	// While the policy cannot be read, nothing says which branches are not gated.
 	gated := base == t.trunk || rules.GatesBranch(base) || rules.Fault != ""
-	if t.policy = rules.Policy; !pull.Open || pull.Draft || !gated {
-		t.State, t.state.Closed = map[bool]string{true: "draft", false: "ungated"}[pull.Draft], t.state.Seq != 0
+	t.policy, t.faulty = rules.Policy, rules.Fault != ""
+	moved := t.state.Head != pull.Head || t.state.Base != pull.Base
+	if pull.Open && t.state.Base != pull.Base {
+		if t.state.Base != "" {
+			t.state.Retargeted = now()
+		}
+		t.state.Number, t.state.Base = pull.Number, pull.Base
+	}
+	if !pull.Open || pull.Draft || !gated {
+		t.State, t.state.Closed = map[bool]string{true: "draft", false: "ungated"}[pull.Draft], true
 		return false, nil
 	}
-	if t.state.Head != pull.Head || t.state.Base != pull.Base || t.state.Closed {
+	if moved || t.state.Closed {
 		t.state.Offer = record.Offer{Number: pull.Number, URL: pull.URL, Fork: pull.Fork, Began: now().Unix()}
-		t.state.Head, t.state.Base, t.state.Closed = pull.Head, pull.Base, false
+		// Another pull request may have set this commit's status meanwhile.
+		t.state.Head, t.state.Closed, t.state.Status = pull.Head, false, ""
 		t.state.Submitted, t.state.Refused, t.state.RefusedAt = time.Time{}, "", time.Time{}
 	}
 	t.change = record.Proposal{Target: base, Tip: t.tips[base], Trunk: t.tips[t.trunk], Head: pull.Head, Pull: &t.state.Offer, Owner: strings.ToLower(pull.Author.Login),
@@ -123,7 +150,8 @@ func (t *turn) takeUp(ctx context.Context) (driven bool, err error) {
 }
 
 func (t *turn) facts() gate.Pull {
-	return gate.Pull{Branch: t.pull.Branch, Body: t.pull.Body, HeldBy: t.state.HeldBy, Unknown: t.unknown}
+	twin := t.twins[placeOf(t.pull)]
+	return gate.Pull{Branch: t.pull.Branch, Body: t.pull.Body, HeldBy: cmp.Or(t.state.HeldBy, twin.heldBy), Unknown: cmp.Or(t.unknown, twin.unknown)}
 }
 
 // judge submits the head if that is due, obeys people's comments, and decides.
@@ -135,7 +163,14 @@ func (t *turn) judge(ctx context.Context) (d gate.Decision, err error) {
 		return d, err
 	}
 	again, err := t.submit(ctx, d)
-	if err != nil {
+	if err != nil && (!d.Owed || desk.IsFault(err)) {
+		return d, err
+	} else if err != nil {
+		// A reviewer that cannot be asked is a silent one: the hold is shown, a person is called, and can waive.
+		t.unasked, again = err, true
+	}
+	carried, err := t.carryHolds(ctx, d)
+	if again = again || carried; err != nil {
 		return d, err
 	}
 	// Nothing that an event or a comment says can change while the pull request's own record stays as it was.
@@ -154,6 +189,15 @@ func (t *turn) judge(ctx context.Context) (d gate.Decision, err error) {
 	}
 	if err == nil && d.State == gate.Paused && !t.DryRun {
 		d, err = t.Desk.Pass(ctx, seatOf(t.pull.Author, record.SeatAgent), t.change)
+	}
+	if err == nil && d.Candidate == "" && d.Needs == gate.NeedsPerson && !d.Owed && !t.DryRun && !t.state.Submitted.IsZero() {
+		// With gate.commit only its commits were submitted, and a page or a clear needs a name for the whole.
+		if _, err = t.Desk.Submit(ctx, seatOf(t.pull.Author, record.SeatAgent), t.change); err == nil {
+			d, err = t.Desk.Decide(ctx, t.change)
+		}
+	}
+	if err == nil {
+		t.state.Candidate = cmp.Or(d.Candidate, t.state.Candidate)
 	}
 	return gate.DecidePull(t.policy, d, t.facts()), err
 }
@@ -188,7 +232,7 @@ func (t *turn) submit(ctx context.Context, d gate.Decision) (did bool, err error
 		return t.state.Began == 0, nil
 	}
 	first := t.state.Submitted.IsZero()
-	if first {
+	if t.state.Began == 0 {
 		t.state.Began = now().Unix()
 	}
 	rest := max(5*time.Minute, time.Since(time.Unix(t.state.Began, 0))/4)

@@ -42,6 +42,10 @@ func Watch(ctx context.Context, every time.Duration, wake <-chan struct{}, poll 
 			return
 		case <-wake:
 		case <-due:
+			// This poll answers a call that is waiting too.
+			if len(wake) > 0 {
+				<-wake
+			}
 		}
 	}
 }

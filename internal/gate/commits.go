@@ -54,6 +54,10 @@ func (j *judge) includeCommits(d *Decision, alone bool) {
 	if alone {
 		d.Reviews, d.Findings = []Review{}, []record.FindingStatus{}
 	}
+	if alone && j.Offer != nil {
+		// A pull request's own rules are cleared on the whole, which has been read if its commits have.
+		d.Plan.Read = !slices.ContainsFunc(j.Steps, func(s CommitStep) bool { return !s.Decision.Plan.Read && s.Decision.State == Held })
+	}
 	var first *CommitStep
 	for i, s := range j.Steps {
 		step := s.Decision

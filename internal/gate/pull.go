@@ -30,7 +30,7 @@ func (j *judge) checkOffer() {
 		return
 	}
 	drive, began := j.policy.Drive, time.Unix(j.Offer.Began, 0)
-	if j.Offer.Fork && drive.Forks != "review" && !slices.ContainsFunc(j.anchored(j.last()), isPersons) {
+	if j.Offer.Fork && drive.Forks != "review" && !j.personSawAll() {
 		j.hold(Fork, NeedsPerson, "this pull request comes from a fork", j.command("clear"))
 	}
 	if j.Offer.Began == 0 {
@@ -55,6 +55,16 @@ func (j *judge) checkOffer() {
 		j.reasons = append(j.reasons, Reason{Rule: DriveExpired, Needs: NeedsPerson, Next: j.command("clear"), PageAt: end.Add(drive.Remind).UTC(),
 			Message: fmt.Sprintf("not merged within drive.expire, %s, so the drive has stopped; a person can start it again, as does a new push", drive.Expire)})
 	}
+}
+
+// personSawAll asks it of each link, since a cleared change can be put on top of one that nobody has seen.
+func (j *judge) personSawAll() bool {
+	for i := range j.chain {
+		if !slices.ContainsFunc(j.actsOn(i), isPersons) {
+			return false
+		}
+	}
+	return true
 }
 
 // Pull is what only the forge knows of a pull request.

@@ -19,6 +19,10 @@ type Pull struct {
 	Base string `json:"base"`
 	// Closed is set once it is no longer open, or is a draft.
 	Closed bool `json:"closed,omitempty"`
+	// Retargeted is when it was last found to have another base.
+	Retargeted time.Time `json:"retargeted,omitzero"`
+	// Candidate is the last that it was judged as.
+	Candidate string `json:"candidate,omitempty"`
 	// Requested is when a review was first asked for on any head, and Submitted when last on this one.
 	Requested time.Time `json:"requested,omitzero"`
 	Submitted time.Time `json:"submitted,omitzero"`

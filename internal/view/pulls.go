@@ -12,7 +12,7 @@ func (p *Page) Pulls(outcomes []drive.Outcome, dryRun bool) {
 		p.Line("No pull request is open.")
 	}
 	for _, o := range outcomes {
-		tone := cmp.Or(map[string]Tone{"merged": Good, "approved": Good, "held": Bad, "draft": Faint, "ungated": Faint}[o.State], Warning)
+		tone := cmp.Or(map[string]Tone{"merged": Good, "approved": Good, "held": Bad, "draft": Faint, "ungated": Faint, "duplicate": Faint}[o.State], Warning)
 		p.Line("#%d %s: %s", o.Number, p.Paint(tone, o.State), clip(o.Title, 200))
 		for _, r := range o.Reasons {
 			p.Reason(r)

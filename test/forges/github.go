@@ -211,6 +211,14 @@ func (g *GitHub) Ready(number int) { g.edit(number, func(p *pull) { p.Draft = fa
 // Close implements Repo.
 func (g *GitHub) Close(number int) { g.edit(number, func(p *pull) { p.closed = true }) }
 
+// Reset forces a pull request's branch to a commit.
+func (g *GitHub) Reset(number int, commit string) {
+	g.edit(number, func(p *pull) {
+		g.git("update-ref", p.ref, commit)
+		g.moved(p, commit)
+	})
+}
+
 // Retarget changes the base, with no new head.
 func (g *GitHub) Retarget(number int, base string) { g.edit(number, func(p *pull) { p.Base = base }) }
 
