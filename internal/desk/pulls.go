@@ -2,6 +2,8 @@ package desk
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"seconder/internal/coverage"
 	"seconder/internal/ledger"
@@ -38,4 +40,16 @@ func (d *Desk) OpenPulls(ctx context.Context) (map[int]bool, error) {
 		}
 	}
 	return open, err
+}
+
+// HoldAgain records a hold in the name of whoever made an earlier one.
+func (d *Desk) HoldAgain(ctx context.Context, earlier string, act Act) error {
+	found, err := d.newest(ctx, 1, ledger.IDKey(earlier))
+	hold := record.Last[*record.Exception](found)
+	if hold == nil {
+		return errors.Join(err, fmt.Errorf("cannot read the hold %s; run seconder doctor", earlier))
+	}
+	act.Kind = record.Hold
+	_, err = d.Act(ctx, hold.By, act)
+	return err
 }

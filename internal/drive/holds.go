@@ -6,7 +6,6 @@ import (
 
 	"seconder/internal/desk"
 	"seconder/internal/gate"
-	"seconder/internal/ledger"
 	"seconder/internal/record"
 )
 
@@ -27,25 +26,11 @@ func (t *turn) carryHolds(ctx context.Context, d gate.Decision) (carried bool, e
 		if e.Kind != record.Hold || !e.InForce {
 			continue
 		}
-		act := desk.Act{Kind: record.Hold, Proposal: t.change, Reason: e.Reason, Source: fmt.Sprintf("hold %s, carried to %.12s on %s", e.ID, t.pull.Head, t.pull.URL)}
-		if err := t.do("keep the hold by "+e.Who, func() error { return t.holdAgain(ctx, e.ID, act) }); err != nil {
+		act := desk.Act{Proposal: t.change, Reason: e.Reason, Source: fmt.Sprintf("hold %s, carried to %.12s on %s", e.ID, t.pull.Head, t.pull.URL)}
+		if err := t.do("keep the hold by "+e.Who, func() error { return t.Desk.HoldAgain(ctx, e.ID, act) }); err != nil {
 			return false, err
 		}
 		carried = true
 	}
 	return carried, nil
-}
-
-func (t *turn) holdAgain(ctx context.Context, id string, act desk.Act) error {
-	head, err := t.Desk.Revision(ctx)
-	if err != nil {
-		return err
-	}
-	found, err := t.Desk.Ledger().Find(ctx, head, ledger.IDKey(id))
-	for _, hold := range record.All[*record.Exception](found) {
-		if hold.ID == id {
-			_, err = t.Desk.Act(ctx, hold.By, act)
-		}
-	}
-	return err
 }
