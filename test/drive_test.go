@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/hmac"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"os"
@@ -95,5 +96,30 @@ func TestASignedWebhookWakesAServersDrive(t *testing.T) {
 	w.Reviewer("rev").WasCalled(1)
 	if log := s.SoFar().Stderr; strings.Contains(log, repo.Token()) || strings.Contains(log, "made-up") {
 		t.Errorf("a secret is in the log:\n%s", log)
+	}
+}
+
+func TestAPersonInTheDrivesCloneEndsItsHolds(t *testing.T) {
+	t.Parallel()
+	repo, w := forges.NewGitHub(t).Listen(), world.New(t)
+	pages := driving(t, w, repo, "")
+	w.Process().In(w.Root).Git("clone", "-q", repo.CloneURL(), "shop")
+	end := func(n int, rule string, command ...string) {
+		var out struct{ Pulls []struct{ Candidate string } }
+		held := w.Process().Run("seconder", "drive", "--once", "--json").Exits(0).Says(rule)
+		if err := json.Unmarshal([]byte(held.Stdout), &out); err != nil {
+			t.Fatal(err)
+		}
+		w.Person().Run("seconder", append(command, out.Pulls[0].Candidate)...).Exits(0)
+		if w.Process().Run("seconder", "drive", "--once").Exits(0); !repo.Merged(n) {
+			t.Fatalf("%s did not end %s", command[0], rule)
+		}
+	}
+	end(repo.OpenPull("stranger", forges.NewPull{Fork: true, Files: forges.Files{"a.go": "package a\n"}}), "from a fork", "clear")
+	repo.Commit("main", forges.Files{".seconder.yml": "drive: {merge: squash, stall: 1ms}\n"})
+	w.Reviewer("rev").Will(world.Answer{Raw: new("no verdict"), If: "package b"})
+	end(repo.OpenPull("author", forges.NewPull{Files: forges.Files{"b.go": "package b\n"}}), "reviewer-silent", "waive", "--reason", "seen")
+	if pages() != 2 {
+		t.Errorf("pages: %d", pages())
 	}
 }
