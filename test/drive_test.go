@@ -19,7 +19,7 @@ import (
 
 const drivePolicy = "drive: {merge: squash, people: [lead]}\n"
 
-// driving gives a world the forge and one person to page, and returns how many pages there have been.
+// driving gives a world the forge and one person to page, and returns how many pages have linked to a pull request.
 func driving(t *testing.T, w *world.World, repo forges.Repo, more string) (pages func() int) {
 	w.AddReviewer("rev", "acme")
 	repo.Commit("main", forges.Files{".seconder.yml": drivePolicy})
@@ -28,7 +28,7 @@ func driving(t *testing.T, w *world.World, repo forges.Repo, more string) (pages
 		t.Fatal(err)
 	}
 	entry := repo.Entry()
-	w.Write("/", world.Files{w.Path("bin/page"): "#!/bin/sh\necho page >>" + w.Path("pages") + "\n", w.Config: fmt.Sprintf(
+	w.Write("/", world.Files{w.Path("bin/page"): "#!/bin/sh\ngrep -q 'url.:.http.*/pull' && echo page >>" + w.Path("pages") + "\n", w.Config: fmt.Sprintf(
 		"%s\nforges: {%s: {kind: %s, url: %q, token_env: %s%s}}\npages: {lead: {command: [page]}}\n", text, entry.Repository, entry.Kind, entry.URL, entry.TokenEnv, more)})
 	w.Env = append(w.Env, entry.TokenEnv+"="+repo.Token())
 	return func() int {
