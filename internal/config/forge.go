@@ -79,7 +79,7 @@ func (c Config) ForgeAt(url string) (Forge, bool) {
 		}
 	}
 	if match := regexp.MustCompile(`(?i)(?:^|[/@])github\.com[:/]([\w.-]+/[\w.-]+)$`).FindStringSubmatch(url); match != nil {
-		return Forge{Repository: match[1], Kind: GitHub, TokenEnv: "GITHUB_TOKEN"}, true
+		return Forge{Repository: match[1], Kind: GitHub, TokenEnv: "GITHUB_TOKEN"}, true //nolint:gosec // It is only a name.
 	}
 	return Forge{}, false
 }

@@ -101,6 +101,8 @@ func (p Pager) obey(ctx context.Context, c command) (reply string, err error) {
 		return "Not done: a reason goes on the record; write /waive " + c.id + " and then why.", nil
 	} else if unsaid && c.kind == record.Hold {
 		c.reason = "no reason given" // A hold must never fail for its wording.
+	} else if c.kind == record.Hold && strings.HasPrefix(c.reason, "-") {
+		c.reason = "they said " + c.reason
 	}
 	candidate, err := p.Desk.Candidate(ctx, c.id)
 	if err != nil {
