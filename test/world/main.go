@@ -1,10 +1,13 @@
 package world
 
 import (
+	"flag"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
+	"strconv"
 	"syscall"
 	"testing"
 )
@@ -93,6 +96,10 @@ func runAsOrphan(m *testing.M) error {
 		os.Exit(2)
 	}()
 	if err := os.Setenv(stageVar, "running"); err != nil {
+		return err
+	}
+	// Many tests wait on a lease or a process, so one for each core would leave the cores idle. -parallel overrides this.
+	if err := flag.Set("test.parallel", strconv.Itoa(3*runtime.GOMAXPROCS(0))); err != nil {
 		return err
 	}
 	_, err := result.Write([]byte{byte(m.Run() & 0xff)})
