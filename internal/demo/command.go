@@ -62,7 +62,7 @@ func output(cmd *exec.Cmd, width int) ([]byte, error) {
 		return cmd.CombinedOutput()
 	}
 	defer screen.Close()
-	_ = pty.Setsize(screen, &pty.Winsize{Rows: 24, Cols: uint16(min(width, math.MaxUint16))})
+	_ = pty.Setsize(screen, &pty.Winsize{Rows: 24, Cols: uint16(min(width, math.MaxUint16))}) //nolint:gosec // The width is positive, and is capped here.
 	cmd.Stdout, cmd.Stderr = terminal, terminal
 	err = cmd.Start()
 	terminal.Close()
