@@ -41,7 +41,7 @@ func IDKey(id string) Key { return Key("id " + id) }
 func KindKey(example record.Record) Key { return Key("kind " + example.StoredAs()) }
 
 func checksum(seq int64, kind string, body []byte) int64 {
-	return int64(crc32.ChecksumIEEE(fmt.Appendf(nil, "%d %s %s", seq, kind, body)))
+	return int64(crc32.Update(crc32.ChecksumIEEE(fmt.Appendf(nil, "%d %s ", seq, kind)), crc32.IEEETable, body))
 }
 
 // Head returns the newest sequence number. Reads up to it see one state, whatever is added later.

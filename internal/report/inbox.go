@@ -8,7 +8,6 @@ import (
 
 	"seconder/internal/coverage"
 	"seconder/internal/gate"
-	"seconder/internal/git"
 	"seconder/internal/ledger"
 	"seconder/internal/record"
 )
@@ -80,87 +79,50 @@ func (r Reader) Inbox(ctx context.Context, caller record.Seat, waited int64) ([]
 
 // held lists held changes, oldest first. An agent sees its own work; anyone else sees all.
 func (r Reader) held(ctx context.Context, caller record.Seat) ([]Item, error) {
-	found, err := r.newest(ctx, recentCandidates, ledger.KindKey(&record.Candidate{}))
-	if err != nil {
+	if r.Book == nil {
+		return nil, nil
+	}
+	var open backlog
+	if err := open.update(ctx, r); err != nil {
 		return nil, err
 	}
-	items, seen, lines := []Item{}, map[string]bool{}, mainlines{}
-	for _, c := range slices.Backward(record.All[*record.Candidate](found)) {
-		if seen[c.Thread] {
-			continue
-		}
-		seen[c.Thread] = true
-		item, err := r.item(ctx, caller, c, lines)
+	items := []Item{}
+	for _, latest := range open.Open {
+		item, err := r.item(ctx, caller, latest, open.Mark)
 		if err != nil {
-			return nil, fmt.Errorf("decide on %s: %w", c.ID, err)
+			return nil, fmt.Errorf("decide on %s: %w", latest.ID, err)
 		} else if item != nil {
 			items = append(items, *item)
 		}
 	}
-	slices.Reverse(items)
 	return items, nil
 }
 
-func (r Reader) item(ctx context.Context, caller record.Seat, c *record.Candidate, lines mainlines) (*Item, error) {
-	records, err := r.thread(ctx, c.Thread)
-	own := gate.AuthorsOf(records, c.Thread).Include(caller)
-	if err != nil || (caller.Kind == record.SeatAgent && !own) {
-		return nil, err
-	}
-	p, d, err := r.pending(ctx, c, records, lines)
+func (r Reader) item(ctx context.Context, caller record.Seat, latest waiting, mark ledger.Mark) (*Item, error) {
+	t, err := r.readThread(ctx, latest, mark)
 	if err != nil {
 		return nil, err
 	}
-	item := itemOf(ForAuthor, c, records[len(records)-1].Header().At)
-	item.Reasons, item.Yours, item.Proposal = d.Reasons, own, p
+	own := gate.AuthorsOf(t.records, latest.Thread).Include(caller)
+	if caller.Kind == record.SeatAgent && !own {
+		return nil, nil
+	}
+	if err := t.gather(ctx, r); err != nil || t.facts == nil {
+		return nil, err
+	}
+	d := t.facts.Decide(time.Now())
+	item := itemOf(ForAuthor, t.candidate, t.since())
+	item.Reasons, item.Yours, item.Proposal = d.Reasons, own, t.proposal
 	switch {
-	case d.State != gate.Held, d.Needs == gate.NeedsReview && len(gate.Running(records, time.Now())) > 0:
+	case d.State != gate.Held, d.Needs == gate.NeedsReview && len(gate.Running(t.records, time.Now())) > 0:
 		return nil, nil
 	case d.Needs == gate.NeedsPerson && caller.Kind == record.SeatAgent:
 		return nil, nil
 	case d.Needs == gate.NeedsPerson:
 		item.Kind, item.Yours = ForPerson, true
-		item.FailedPages, err = r.failedPages(ctx, c.Thread)
+		item.FailedPages, err = r.failedPages(ctx, latest.Thread)
 	}
 	return &item, err
-}
-
-func (r Reader) pending(ctx context.Context, c *record.Candidate, records record.Set, lines mainlines) (p record.Proposal, d gate.Decision, err error) {
-	if offer := c.Proposal.Pull; offer != nil {
-		if pull, err := coverage.PullOf(ctx, r.Book, offer.Number); err != nil || pull.Closed {
-			return p, d, err
-		}
-	}
-	if p, err = r.Current(ctx, c); err != nil || (p.Tip != c.Proposal.Tip && lines.has(ctx, r.Store, p.Tip, c.Head)) {
-		return p, d, err
-	}
-	if landed, err := r.landed(ctx, c, p, records); landed || err != nil {
-		return p, d, err
-	}
-	found, err := coverage.Gather(ctx, r.Store, r.Book, p, time.Now())
-	if err != nil {
-		return p, d, err
-	}
-	return p, found.Decide(), nil
-}
-
-// mainlines holds the latest first parents of each tip. Most candidates are among them, which
-// saves a git process for each.
-type mainlines map[string]map[string]bool
-
-func (m mainlines) has(ctx context.Context, store *git.Store, tip, commit string) bool {
-	if m[tip] == nil {
-		m[tip] = map[string]bool{}
-		for id := tip; id != "" && len(m[tip]) < 2*recentCandidates; {
-			m[tip][id] = true
-			at, err := store.Commit(ctx, id)
-			if err != nil || len(at.Parents) == 0 {
-				break
-			}
-			id = at.Parents[0]
-		}
-	}
-	return m[tip][commit]
 }
 
 // Revision changes whenever the ledger does.

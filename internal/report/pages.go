@@ -33,9 +33,16 @@ func (r Reader) failedPages(ctx context.Context, thread string) (failed []Failed
 
 // Pending decides on a candidate as the inbox does, given its thread's records. The decision
 // has no state when the candidate has landed, or its pull request is closed.
-func (r Reader) Pending(ctx context.Context, c *record.Candidate, thread record.Set) (gate.Decision, error) {
-	_, d, err := r.pending(ctx, c, thread, mainlines{})
-	return d, err
+func (r Reader) Pending(ctx context.Context, c *record.Candidate, records record.Set) (gate.Decision, error) {
+	t := &thread{candidate: c, records: records}
+	var err error
+	if t.mark, err = r.Book.Mark(ctx); err == nil {
+		err = t.gather(ctx, r)
+	}
+	if err != nil || t.facts == nil {
+		return gate.Decision{}, err
+	}
+	return t.facts.Decide(time.Now()), nil
 }
 
 // Subject is the line by which people know a candidate.
