@@ -100,7 +100,7 @@ func (a *app) root() *cobra.Command {
 	group("Read the record:", a.showCommand(), a.logCommand(), a.evidenceCommand(), a.auditCommand())
 	group("Answer a finding:", a.disposeCommand(), a.defectCommand())
 	group("For a standing reviewer:", a.seatCommand(), a.verdictCommand())
-	group("For a person, in a terminal:", a.clearCommand(), a.waiveCommand(), a.holdCommand(), a.releaseCommand(), a.resumeCommand())
+	group("For a person, in a terminal:", a.uiCommand(), a.clearCommand(), a.waiveCommand(), a.holdCommand(), a.releaseCommand(), a.resumeCommand())
 	group("Set up:", a.demoCommand(), a.policyCommand(), a.mcpCommand(), a.uninstallCommand())
 	group("For a team:", a.loginCommand(), a.logoutCommand(), a.serveCommand(), a.workerCommand(), a.projectCommand(), a.tokenCommand())
 	group("Move the record:", a.exportCommand(), a.importCommand())

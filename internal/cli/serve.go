@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
+	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,6 +18,7 @@ import (
 	"seconder/internal/api"
 	"seconder/internal/config"
 	"seconder/internal/team"
+	"seconder/internal/web"
 )
 
 // databaseVariable keeps a database's password off the command line.
@@ -34,6 +38,7 @@ func (s *site) bind(cmd *cobra.Command) {
 func (s *site) bindWork(cmd *cobra.Command) {
 	s.bind(cmd)
 	cmd.Flags().StringVar(&s.Cache, "cache", "", "the `FOLDER` for git objects, which can be lost; by default ~/.cache/seconder/server")
+	cmd.Flags().StringVar(&s.URL, "url", "", "the `URL` at which people reach the server, for its page and for links to that")
 	cmd.Flags().IntVar(&s.reviews, "reviews", 4, "run up to `N` reviews at once")
 	cmd.Flags().DurationVar(&s.grace, "grace", 30*time.Second, "how `LONG` work under way may take to finish at shutdown")
 }
@@ -64,6 +69,12 @@ func (s *site) work(ctx context.Context) (*team.Team, error) {
 	if s.reviews < 0 || s.reviews > 1000 {
 		return nil, errors.New("--reviews takes a number from 0 to 1000; see --help")
 	}
+	if u, err := url.Parse(s.URL); s.URL != "" {
+		if err != nil || (u.Scheme != "https" && u.Scheme != "http") || u.Host == "" || !strings.EqualFold(u.Scheme+"://"+u.Host, strings.TrimSuffix(s.URL, "/")) {
+			return nil, fmt.Errorf("--url takes a scheme and a host with no path, such as https://seconder.example.com, and got %q", s.URL)
+		}
+		s.URL = u.Scheme + "://" + u.Host
+	}
 	cfg, err := config.Load()
 	if err != nil {
 		return nil, err
@@ -84,7 +95,7 @@ func (a *app) serveCommand() *cobra.Command {
 			if rate <= 0 {
 				return errors.New("--rate takes a number above 0; see seconder serve --help")
 			}
-			listener, url, err := door.Listen()
+			listener, address, err := door.Listen()
 			if err != nil {
 				return err
 			}
@@ -96,10 +107,11 @@ func (a *app) serveCommand() *cobra.Command {
 			defer t.Close()
 			group, ctx := errgroup.WithContext(cmd.Context())
 			handler := api.New(ctx, t, rate)
+			web.ForTeam(t, address).Mount(handler.ServeMux)
 			if err := driveProjects(ctx, group, t, handler); err != nil {
 				return err
 			}
-			t.Log.Info("serving", "url", url, "database", t.Name(), "reviews", s.reviews, "version", version())
+			t.Log.Info("serving", "url", address, "database", t.Name(), "reviews", s.reviews, "version", version())
 			group.Go(func() error { t.Listen(ctx); return nil })
 			group.Go(func() error { t.Answer(ctx); return nil })
 			group.Go(func() error { return t.Work(ctx, s.reviews, s.grace) })

@@ -24,7 +24,12 @@ type Act struct {
 	Source string `json:"-"`
 	// Seen is the preview's. An act never bears on a verdict or a hold that came after it.
 	Seen int64 `json:"seen"`
+	// Exact refuses the act after any news of the change since Seen, whatever it is.
+	Exact bool `json:"exact,omitempty"`
 }
+
+// ErrOvertaken refuses an act on a change that is no longer as the actor saw it.
+var ErrOvertaken = errors.New("a verdict or a hold arrived while you were deciding, so nothing was recorded; run the command again to see it")
 
 // Preview is what an act would do.
 type Preview struct {
@@ -51,6 +56,7 @@ func (d *Desk) Act(ctx context.Context, by record.Seat, act Act) (gate.Decision,
 		return gate.Decision{}, err
 	}
 	for i, one := range acts {
+		one.Exact = one.Exact && i == 0 // The first is news to the others.
 		// An act on one commit can leave nothing to do for the next, as when both are of one thread.
 		if err := d.actOnce(ctx, by, one); err != nil && (i == 0 || !isPointless(err)) {
 			return gate.Decision{}, err
@@ -66,7 +72,7 @@ func (d *Desk) actOnce(ctx context.Context, by record.Seat, act Act) error {
 			return nil, err
 		}
 		if overtaken(c, act) {
-			return nil, errors.New("a verdict or a hold arrived while you were deciding, so nothing was recorded; run the command again to see it")
+			return nil, ErrOvertaken
 		}
 		e := &record.Exception{Kind: preview.Kind, By: by, Reason: strings.TrimSpace(act.Reason), Source: act.Source}
 		if act.Rewrite {
@@ -144,8 +150,12 @@ func (d *Desk) except(ctx context.Context, c *coverage.Case, decision gate.Decis
 	return d.commit(ctx, f)
 }
 
+func newsSince(c *coverage.Case, seen int64) bool {
+	return slices.ContainsFunc(c.Facts.Records, func(r record.Record) bool { return r.Header().Seq > seen && record.IsNews(r) })
+}
+
 func overtaken(c *coverage.Case, act Act) bool {
-	return slices.ContainsFunc(c.Facts.Records, func(r record.Record) bool {
+	return (act.Exact && newsSince(c, act.Seen)) || slices.ContainsFunc(c.Facts.Records, func(r record.Record) bool {
 		switch r := r.(type) {
 		case *record.Review:
 			return r.Seq > act.Seen && act.Kind == record.Clearance && r.Outcome.IsVerdict()

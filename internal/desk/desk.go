@@ -132,6 +132,9 @@ func (d *Desk) newest(ctx context.Context, count int64, keys ...ledger.Key) (rec
 	return d.book.Newest(ctx, head, count, keys...)
 }
 
+// ErrUnknown starts the error for an id that names nothing.
+var ErrUnknown = errors.New("there is no")
+
 // byID returns the record with an id, or an error that ends with the cure.
 func byID[T record.Record](ctx context.Context, d *Desk, id, cure string) (none T, err error) {
 	id = strings.ToLower(id)
@@ -144,7 +147,7 @@ func byID[T record.Record](ctx context.Context, d *Desk, id, cure string) (none 
 			return r, nil
 		}
 	}
-	return none, fmt.Errorf("there is no %s %q; %s", none.StoredAs(), id, cure)
+	return none, fmt.Errorf("%w %s %q; %s", ErrUnknown, none.StoredAs(), id, cure)
 }
 
 // Candidate returns a stored candidate.

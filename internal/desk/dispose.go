@@ -21,6 +21,8 @@ type Disposal struct {
 	Finding  string          `json:"finding"`
 	Defect   string          `json:"defect,omitempty"`
 	Wrong    string          `json:"wrong,omitempty"`
+	// AsOf, if set, refuses the disposal after any news of the change since that revision.
+	AsOf int64 `json:"as_of,omitempty"`
 }
 
 // Raised returns the review that raised a finding.
@@ -87,6 +89,9 @@ func (d *Desk) disposedTo(ctx context.Context, ask Disposal) (*record.Defect, er
 func (d *Desk) weighDisposal(ctx context.Context, by record.Seat, ask Disposal) (c *coverage.Case, f record.FindingStatus, err error) {
 	if c, err = d.gather(ctx, ask.Proposal); err != nil {
 		return nil, f, err
+	}
+	if ask.AsOf > 0 && newsSince(c, ask.AsOf) {
+		return nil, f, ErrOvertaken
 	}
 	findings := c.Decide().Findings
 	i := slices.IndexFunc(findings, func(f record.FindingStatus) bool { return f.ID == ask.Finding })

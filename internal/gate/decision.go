@@ -84,9 +84,11 @@ type Reason struct {
 
 // Review is one reviewer's round, or one part of it, as it bears on the change.
 type Review struct {
-	ID         string         `json:"id"`
-	At         time.Time      `json:"at"`
-	Candidate  string         `json:"candidate"`
+	ID        string    `json:"id"`
+	At        time.Time `json:"at"`
+	Candidate string    `json:"candidate"`
+	// Round is shared by the parts of one round.
+	Round      string         `json:"round,omitempty"`
 	Reviewer   string         `json:"reviewer"`
 	Vendor     string         `json:"vendor"`
 	Model      string         `json:"model,omitempty"`

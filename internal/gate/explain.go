@@ -10,7 +10,7 @@ import (
 func (j *judge) explain(d *Decision) {
 	d.Reviews, d.Findings, d.Exceptions = []Review{}, []record.FindingStatus{}, []Exception{}
 	for _, a := range j.answers {
-		shown := Review{ID: a.ID, At: a.At, Candidate: a.Candidate, Reviewer: a.Reviewer, Vendor: a.Vendor, Model: a.Model, Session: a.Session, Seat: a.Member,
+		shown := Review{ID: a.ID, At: a.At, Candidate: a.Candidate, Round: a.Round, Reviewer: a.Reviewer, Vendor: a.Vendor, Model: a.Model, Session: a.Session, Seat: a.Member,
 			Outcome: a.Outcome, Cause: a.Cause, Risk: a.Risk, RiskReason: a.RiskReason, Summary: a.Summary, Part: a.Part + 1, Parts: a.Parts,
 			NotShown: a.Named, ElapsedMS: a.ElapsedMS, Usage: a.Usage, SameVendor: a.Reviewer != "" && j.authorsOf(a.Thread).SameVendor(a.Reviewer, a.Vendor)}
 		if a.Outcome.IsVerdict() {

@@ -68,3 +68,14 @@ func Last[T Record](s Set) (last T) {
 	}
 	return last
 }
+
+// IsNews reports whether a record could change the mind of someone who is about to act on its thread.
+func IsNews(r Record) bool {
+	switch r := r.(type) {
+	case *Review:
+		return r.Outcome.IsVerdict()
+	case *Candidate, *Exception, *Disposal:
+		return true
+	}
+	return false
+}

@@ -44,6 +44,8 @@ type Options struct {
 	Log   *slog.Logger
 	// Pages are the people whom this process pages.
 	Pages []config.Person
+	// URL is where people reach the server, if its admin has said.
+	URL string
 }
 
 // Team is one process's share of the work. Any number of goroutines can use it.

@@ -56,6 +56,11 @@ func (p *Page) Decision(d gate.Decision, code Code) {
 	p.advice(d)
 }
 
+// Needed completes "needs ...".
+func Needed(n gate.Needs) string {
+	return map[gate.Needs]string{gate.NeedsAuthor: "its author", gate.NeedsReview: "a review", gate.NeedsPerson: "a person", gate.NeedsChecks: "its checks"}[n]
+}
+
 func (p *Page) headline(d gate.Decision, landed bool) {
 	target := record.ShortRef(d.Change.Target)
 	what := strings.TrimSpace(fmt.Sprintf("%s %s for %s", d.Candidate, "("+Count(len(d.Change.Files), "file")+")", target))
@@ -70,8 +75,7 @@ func (p *Page) headline(d gate.Decision, landed bool) {
 	case landed:
 		p.Line("%s: %s; it was %s", p.Paint(Strong, "landed"), what, d.State)
 	case d.State == gate.Held:
-		who := map[gate.Needs]string{gate.NeedsAuthor: "its author", gate.NeedsReview: "a review", gate.NeedsPerson: "a person", gate.NeedsChecks: "its checks"}[d.Needs]
-		p.Line("%s: %s, needs %s", p.Paint(Bad, "held"), what, who)
+		p.Line("%s: %s, needs %s", p.Paint(Bad, "held"), what, Needed(d.Needs))
 	case d.State == gate.Empty:
 		p.Line("%s: nothing here that %s lacks", p.Paint(Good, "empty"), target)
 	case d.State == gate.Off:
@@ -129,7 +133,7 @@ func (p *Page) review(r gate.Review, full bool) {
 	add(r.Risk != "", "risk %s", r.Risk)
 	add(r.Parts > 1, "part %d of %d", r.Part, r.Parts)
 	add(r.SameVendor, "same vendor as an author")
-	add(true, "%s", lasted(time.Duration(r.ElapsedMS)*time.Millisecond))
+	add(true, "%s", Lasted(time.Duration(r.ElapsedMS)*time.Millisecond))
 	add(full && r.Usage.InputTokens > 0, "%d tokens in, %d out", r.Usage.InputTokens, r.Usage.OutputTokens)
 	add(r.Usage.CostUSD >= 0.005, "$%.2f", r.Usage.CostUSD)
 	add(full, "on %s at %s", r.Candidate, Clock(r.At))

@@ -135,7 +135,8 @@ func Count(n int, thing string) string {
 // Clock spells a moment in the local time zone.
 func Clock(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
-func lasted(d time.Duration) string {
+// Lasted spells a length of time.
+func Lasted(d time.Duration) string {
 	if d < time.Second {
 		return d.Round(10 * time.Millisecond).String()
 	}

@@ -128,6 +128,11 @@ func (w *Workspace) Reports() Reports {
 	if w.Server != nil {
 		return remote.Reports{Desk: w.Server}
 	}
+	return w.Reader()
+}
+
+// Reader is Reports for a ledger that is in this clone.
+func (w *Workspace) Reader() report.Reader {
 	return report.Reader{Store: w.Store, Book: w.Local.Ledger(), Current: w.Current}
 }
 

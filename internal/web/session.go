@@ -1,0 +1,125 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+)
+
+const sessionLasts = 12 * time.Hour
+
+// errStranger marks a request that has no good session or secret.
+var errStranger = errors.New("you are not signed in")
+
+// stranger is errStranger in other words.
+type stranger string
+
+func (s stranger) Error() string      { return string(s) }
+func (stranger) Is(target error) bool { return target == errStranger }
+
+// formKey proves that a form came from a page which the session's holder was shown.
+func formKey(session string) string {
+	mac := hmac.New(sha256.New, []byte(session))
+	mac.Write([]byte("form"))
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+// visiting runs work for the person whose session the request carries.
+func (s *Site) visiting(work func(*request) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, in *http.Request) {
+		ctx, cancel := context.WithTimeout(in.Context(), requestTimeout)
+		defer cancel()
+		project, writes := in.PathValue("project"), in.Method == http.MethodPost
+		cookie, err := in.Cookie(s.place.cookie(project))
+		if err != nil {
+			s.askToSignIn(w, in.URL.RequestURI(), nil)
+			return
+		}
+		r := &request{ctx: ctx, in: in, out: w, frame: frame{Project: project, Home: homeOf(project), Local: s.local}}
+		if r.visit, err = s.place.visit(ctx, project, cookie.Value, writes); errors.Is(err, errStranger) {
+			s.askToSignIn(w, in.URL.RequestURI(), err)
+			return
+		} else if err != nil {
+			r.fail(err)
+			return
+		}
+		defer r.close()
+		r.Person, r.FormKey = r.caller.User, formKey(cookie.Value)
+		switch {
+		case writes && in.ParseForm() != nil:
+			err = failure{http.StatusBadRequest, errors.New("the form cannot be read or is over 1 MiB, so nothing was done; go back and shorten it")}
+		case writes && !hmac.Equal([]byte(in.PostFormValue("key")), []byte(r.FormKey)):
+			err = failure{http.StatusForbidden, errors.New("this form is from another session, so nothing was done; load the page again")}
+		default:
+			err = work(r)
+		}
+		if err != nil {
+			r.fail(err)
+		}
+	}
+}
+
+type signInView struct {
+	Next    string
+	Refusal error
+}
+
+func (s *Site) askToSignIn(w http.ResponseWriter, next string, refusal error) {
+	render(w, http.StatusUnauthorized, "signin", frame{Title: "Sign in", Local: s.local, Body: signInView{next, refusal}})
+}
+
+// entrance leads to a project in which the browser has a session.
+func (s *Site) entrance(w http.ResponseWriter, r *http.Request) {
+	if local, ok := s.place.(*clone); ok {
+		http.Redirect(w, r, homeOf(local.project), http.StatusSeeOther)
+		return
+	}
+	for _, cookie := range r.Cookies() {
+		if project, ours := strings.CutPrefix(cookie.Name, s.place.cookie("")); ours && project != "" {
+			http.Redirect(w, r, homeOf(project), http.StatusSeeOther)
+			return
+		}
+	}
+	if r.URL.Path == "/" {
+		// Only from there are the cookies in sight.
+		http.Redirect(w, r, "/ui/", http.StatusSeeOther)
+		return
+	}
+	s.askToSignIn(w, "", nil)
+}
+
+func (s *Site) signIn(w http.ResponseWriter, r *http.Request) {
+	secret, next := cmp.Or(r.PostFormValue("token"), r.URL.Query().Get("key")), r.FormValue("next")
+	project, session, err := s.place.admit(r.Context(), strings.TrimSpace(secret))
+	if err != nil {
+		s.askToSignIn(w, next, err)
+		return
+	}
+	if !strings.HasPrefix(next, homeOf(project)) || strings.Contains(next, "..") {
+		next = homeOf(project)
+	}
+	s.setSession(w, project, session, sessionLasts)
+	http.Redirect(w, r, next, http.StatusSeeOther) //nolint:gosec // It is within the project's own pages.
+}
+
+func (s *Site) signOut(r *request) error {
+	s.setSession(r.out, r.Project, "", -time.Second)
+	http.Redirect(r.out, r.in, "/ui/", http.StatusSeeOther)
+	return nil
+}
+
+// setSession keeps the cookie to one path, since a browser sends it to every port of the host. It is
+// Lax so that a link from chat arrives signed in.
+func (s *Site) setSession(w http.ResponseWriter, project, session string, lasts time.Duration) {
+	cookie := http.Cookie{Name: s.place.cookie(project), Value: session, Path: "/ui/", HttpOnly: true, Secure: s.secure, SameSite: http.SameSiteLaxMode} //nolint:gosec // Loopback has no TLS.
+	if !s.local || lasts < 0 {
+		cookie.MaxAge = int(lasts.Seconds())
+	}
+	http.SetCookie(w, &cookie)
+}

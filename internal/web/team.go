@@ -1,0 +1,65 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"seconder/internal/coverage"
+	"seconder/internal/record"
+	"seconder/internal/team"
+	"seconder/internal/wire"
+)
+
+// server is a team's. A session is a person's token, so every replica knows it and revoking the token ends it.
+type server struct{ *team.Team }
+
+// ForTeam returns the site of a server that listens at an address.
+func ForTeam(t *team.Team, address string) *Site {
+	return &Site{place: server{t}, hosts: hostsOf(address, t.URL), hostCure: "its admin can add the name with seconder serve --url",
+		secure: strings.HasPrefix(address, "https:") || strings.HasPrefix(t.URL, "https:")}
+}
+
+func (s server) person(ctx context.Context, secret string) (wire.Token, error) {
+	token, err := s.Identify(ctx, secret)
+	if refusal, ok := errors.AsType[*wire.Problem](err); ok && refusal.Status == http.StatusUnauthorized {
+		why, _, _ := strings.Cut(refusal.Detail, ";")
+		return token, stranger(why)
+	} else if err == nil && token.Scope != record.ScopePerson {
+		return token, stranger(fmt.Sprintf("this token has the scope %s, and the page is for people", token.Scope))
+	}
+	return token, err
+}
+
+func (s server) admit(ctx context.Context, secret string) (project, session string, err error) {
+	token, err := s.person(ctx, secret)
+	return token.Project, secret, err
+}
+
+func (server) cookie(project string) string { return "seconder." + strings.ToLower(project) }
+
+func (s server) visit(ctx context.Context, project, session string, _ bool) (*visit, error) {
+	token, err := s.person(ctx, session)
+	if err != nil {
+		return nil, err
+	} else if team.Reaches(token, project) != nil {
+		return nil, stranger("this token is for another project")
+	}
+	v, err := s.Visit(ctx, token, project)
+	if err != nil {
+		return nil, err
+	}
+	ready := func(ctx context.Context) (target record.Target, rules coverage.Rules, err error) {
+		if err := v.Turn(ctx); err != nil {
+			return target, rules, err
+		}
+		trunk, err := v.Trunk(ctx)
+		if err == nil {
+			rules, err = v.Desk.Rules(ctx, trunk)
+		}
+		return record.Target{Remote: "the upstream", Branch: v.Settings().Target, Published: trunk != ""}, rules, err
+	}
+	return &visit{desk: v.Desk, reports: v.Reports, caller: v.Caller, ready: ready, close: v.Close}, nil
+}

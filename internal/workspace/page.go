@@ -1,0 +1,26 @@
+package workspace
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+)
+
+// Name is what pages call this clone.
+func (w *Workspace) Name() string { return cloneName(w.Repo.CommonDir) }
+
+// Home returns a folder in which git finds this clone, whichever of its worktrees are left.
+func (w *Workspace) Home() string { return homeOf(w.Repo.CommonDir) }
+
+func (w *Workspace) pageFile() string { return filepath.Join(StateDir(w.Repo), "ui") }
+
+// AnnouncePage leaves the address of a running seconder ui in a file, which stays locked until end is
+// called. Where that fails, or another has the lock, messages only go without a link to this one.
+func (w *Workspace) AnnouncePage(address string) (end func()) {
+	lock := flock.New(w.pageFile())
+	if free, _ := lock.TryLock(); free {
+		_ = os.WriteFile(w.pageFile(), []byte(address), 0o600)
+	}
+	return func() { _ = lock.Close() }
+}
