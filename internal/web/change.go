@@ -77,6 +77,17 @@ func (r *request) change() (*change, error) {
 		return nil, fmt.Errorf("the record of %s cannot be read, so it admits nothing: %w", of.ID, err)
 	}
 	c := &change{Dossier: dossier, Subject: cmp.Or(report.Subject(of), "(no message)"), Path: ChangePath(r.Project, of.ID), FormKey: r.FormKey}
+	for i, f := range c.Findings {
+		if f.Disposal != nil && f.Disposal.Defect != "" && f.Disposal.Title == "" {
+			titled := *f.Disposal
+			if defect, err := r.desk.Defect(r.ctx, titled.Defect); err != nil {
+				titled.Title = "(cannot be read: " + err.Error() + ")"
+			} else {
+				titled.Title = defect.Title
+			}
+			c.Findings[i].Disposal = &titled
+		}
+	}
 	// The target can move, and its policy with it, with no record.
 	facts := fmt.Sprintln(c.News(), c.State, c.Landed, c.SupersededBy, c.Change.PatchID)
 	for _, reason := range c.Reasons {

@@ -69,13 +69,13 @@ func (c *clone) visit(ctx context.Context, project, session string, writes bool)
 		return nil, errors.Join(err, w.Close())
 	}
 	v := &visit{desk: w.Local, reports: w.Reader(), caller: c.person, close: w.Close}
-	v.ready = func(ctx context.Context) (record.Target, coverage.Rules, error) {
+	v.ready = func(ctx context.Context) (*record.Target, coverage.Rules, error) {
 		target, err := w.Target(ctx)
 		if err != nil {
-			return record.Target{}, coverage.Rules{}, err
+			return nil, coverage.Rules{}, err
 		}
 		rules, err := w.Rules(ctx)
-		return *target, rules, err
+		return target, rules, err
 	}
 	return v, nil
 }

@@ -25,7 +25,7 @@ type frame struct {
 	Person        string
 	Local         bool
 	FormKey       string
-	Target        record.Target
+	Target        *record.Target
 	Rules         coverage.Rules
 	Pause         *record.Exception
 	Body          any

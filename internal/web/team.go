@@ -51,7 +51,7 @@ func (s server) visit(ctx context.Context, project, session string, _ bool) (*vi
 	if err != nil {
 		return nil, err
 	}
-	ready := func(ctx context.Context) (target record.Target, rules coverage.Rules, err error) {
+	ready := func(ctx context.Context) (target *record.Target, rules coverage.Rules, err error) {
 		if err := v.Turn(ctx); err != nil {
 			return target, rules, err
 		}
@@ -59,7 +59,7 @@ func (s server) visit(ctx context.Context, project, session string, _ bool) (*vi
 		if err == nil {
 			rules, err = v.Desk.Rules(ctx, trunk)
 		}
-		return record.Target{Remote: "the upstream", Branch: v.Settings().Target, Published: trunk != ""}, rules, err
+		return &record.Target{Remote: "the upstream", Branch: v.Settings().Target, Published: trunk != ""}, rules, err
 	}
 	return &visit{desk: v.Desk, reports: v.Reports, caller: v.Caller, ready: ready, close: v.Close}, nil
 }

@@ -47,7 +47,7 @@ type visit struct {
 	reports report.Reader
 	caller  record.Seat
 	// ready must be called before any work that starts git. It returns the target and the policy there.
-	ready func(context.Context) (record.Target, coverage.Rules, error)
+	ready func(context.Context) (*record.Target, coverage.Rules, error)
 	close func() error
 }
 

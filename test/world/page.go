@@ -42,7 +42,9 @@ func (w *World) Visitor() *Visitor {
 }
 
 // Get follows a link, which may be relative to At. Headers are names and values in turn.
-func (v *Visitor) Get(link string, headers ...string) Page { return v.do(http.MethodGet, link, nil, headers) }
+func (v *Visitor) Get(link string, headers ...string) Page {
+	return v.do(http.MethodGet, link, nil, headers)
+}
 
 // Post sends a form.
 func (v *Visitor) Post(link string, form url.Values, headers ...string) Page {
