@@ -21,7 +21,7 @@ type backlog struct {
 	// Open is every other thread, oldest first.
 	Open []waiting `json:"open"`
 
-	// unsaved counts the threads that were ruled out since it was last saved.
+	// unsaved counts the threads that were ruled out or searched for since it was last saved.
 	unsaved int
 }
 
@@ -71,11 +71,14 @@ func (b *backlog) update(ctx context.Context, r Reader) error {
 		return err
 	}
 	count := len(open)
-	open = slices.DeleteFunc(open, func(w waiting) bool { return (moved || w.Seq > next.Mark.Seq) && tips.hold(ctx, w) })
+	open = slices.DeleteFunc(open, func(w waiting) bool {
+		known := w.Seq <= next.Mark.Seq
+		return (moved || !known) && tips.hold(ctx, w, known)
+	})
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	*b = backlog{Mark: mark, Tips: tips.now, Open: slices.Clone(open), unsaved: next.unsaved + count - len(open)}
+	*b = backlog{Mark: mark, Tips: tips.now, Open: slices.Clone(open), unsaved: next.unsaved + count - len(open) + tips.searches}
 	if b.unsaved >= worthSaving {
 		b.save(r)
 	}

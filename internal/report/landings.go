@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"seconder/internal/coverage"
 	"seconder/internal/git"
@@ -16,6 +18,8 @@ type landings struct {
 	// now is the tip of each target that was asked for. The history up to from is left out.
 	now, from map[string]string
 	lines     map[string]*mainline
+	// searches counts the candidates that needed git processes of their own.
+	searches int
 }
 
 // mainline is a stretch of a branch's history.
@@ -60,8 +64,9 @@ func (l *landings) line(ctx context.Context, target string) *mainline {
 	return m
 }
 
-// hold reports whether the target's history holds the candidate, as Reader.landed would.
-func (l *landings) hold(ctx context.Context, w waiting) bool {
+// hold reports whether the target's history holds the candidate, as Reader.landed would. known says
+// that the history which is left out does not.
+func (l *landings) hold(ctx context.Context, w waiting, known bool) bool {
 	p := w.Proposal
 	// A rewrite comes back when the tip that it would replace does.
 	if w.Thread == "" || p.Rewrite != nil {
@@ -83,6 +88,12 @@ func (l *landings) hold(ctx context.Context, w waiting) bool {
 	if c == nil {
 		return false
 	}
+	if onLine && p.Tip == p.Trunk && l.rebased(ctx, m, c, submitted) {
+		return true
+	} else if known && !l.touched(ctx, m, c) {
+		return false
+	}
+	l.searches++
 	// Most work lands soon, and a search costs as much as the history that it covers.
 	for ahead := 64; onLine && 4*ahead < submitted; ahead *= 16 {
 		if landed, _ := coverage.Landed(ctx, l.Store, c, m.first[submitted-ahead]); landed {
@@ -91,4 +102,30 @@ func (l *landings) hold(ctx context.Context, w waiting) bool {
 	}
 	landed, _ := l.landed(ctx, c, record.Proposal{Tip: tip}, nil)
 	return landed
+}
+
+// rebased reports whether one of the next commits after a place makes exactly the candidate's edits.
+func (l *landings) rebased(ctx context.Context, m *mainline, c *record.Candidate, after int) bool {
+	for _, id := range slices.Backward(m.first[max(0, after-32):after]) {
+		at := m.commits[id]
+		if len(at.Parents) != 1 || m.commits[at.Parents[0]].Tree == "" {
+			continue
+		}
+		if files, _ := l.Store.Files(ctx, m.commits[at.Parents[0]].Tree, at.Tree); len(files) > 0 && slices.Equal(files, c.Files) {
+			return true
+		}
+	}
+	return false
+}
+
+// touched reports whether any of the candidate's files differs between the two ends of the stretch.
+func (l *landings) touched(ctx context.Context, m *mainline, c *record.Candidate) bool {
+	from, err := l.Store.Commit(ctx, l.from[c.Proposal.Target])
+	if err != nil {
+		return false
+	}
+	files, _ := l.Store.Files(ctx, from.Tree, cmp.Or(m.commits[m.first[0]].Tree, from.Tree))
+	return slices.ContainsFunc(files, func(f record.File) bool {
+		return slices.ContainsFunc(c.Files, func(own record.File) bool { return own.Path == f.Path })
+	})
 }
