@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -95,7 +94,10 @@ func (s *Site) entrance(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Site) signIn(w http.ResponseWriter, r *http.Request) {
-	secret, next := cmp.Or(r.PostFormValue("token"), r.URL.Query().Get("key")), r.FormValue("next")
+	secret, next := r.PostFormValue("token"), r.FormValue("next")
+	if s.local {
+		secret = r.FormValue("key")
+	}
 	project, session, err := s.place.admit(r.Context(), strings.TrimSpace(secret))
 	if err != nil {
 		s.askToSignIn(w, next, err)

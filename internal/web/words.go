@@ -32,11 +32,14 @@ func helpers() template.FuncMap {
 		"join":   strings.Join,
 		"needs":  view.Needed,
 		"said": func(o record.Outcome) string {
-			if words, ok := map[record.Outcome]string{record.Approve: "approved", record.Changes: "asked for changes", record.Bandage: "a bandage", record.Unsure: "unsure"}[o]; ok {
+			if words, ok := map[record.Outcome]string{record.Approve: "approves", record.Changes: "asks for changes", record.Bandage: "sees a bandage", record.Unsure: "is unsure"}[o]; ok {
 				return words
 			}
 			return "no verdict: " + string(o)
 		},
-		"forPerson": func(r gate.Reason) bool { return r.Needs == gate.NeedsPerson },
+		// The page itself is what a person's commands and seconder show would lead to.
+		"elsewhere": func(r gate.Reason) bool {
+			return r.Needs != gate.NeedsPerson && !strings.HasPrefix(r.Next, "seconder show")
+		},
 	}
 }

@@ -167,7 +167,7 @@ func TestCommitRoundsAndRebases(t *testing.T) {
 	author.Run("seconder", "log", "--json").JSON(&log)
 	link, _ := w.Person().UI(log.Events[0].Candidate)
 	v := w.Visitor()
-	form := expect(t, v.Get(link), http.StatusOK, "1. rev", "2. rev", "asked for changes", "since the last round", "one commit").Form("act", "clearance")
+	form := expect(t, v.Get(link), http.StatusOK, "1. rev", "2. rev", "asks for changes", "since the last round", "one commit").Form("act", "clearance")
 	expect(t, v.Post(v.At.Path, form), http.StatusOK, "Your clearance")
 	author.Run("git", "commit", "-m", "Split the bill").Exits(0)
 

@@ -124,7 +124,7 @@ func TestAStaleActionIsRefused(t *testing.T) {
 	author.Status().Held("person-hold", "risk-high")
 
 	b.visit("main .banner.warn a")
-	b.shows(".round", "1. rev", "asked for changes", "repaired", "2. rev", "vendor acme", "tree "+author.Git("rev-parse", "HEAD^{tree}")[:10])
+	b.shows(".round", "1. rev", "asks for changes", "repaired", "2. rev", "vendor acme", "tree "+author.Git("rev-parse", "HEAD^{tree}")[:10])
 	b.visit(".jump a[href*=since]")
 	b.shows(".del", "total / n")
 	b.shows(".add", "total / max(n, 1)")

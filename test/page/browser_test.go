@@ -20,7 +20,39 @@ import (
 
 func TestMain(m *testing.M) { world.Main(m) }
 
-// tab is one in a headless Chromium. A script's error, a dialog or a breach of the content security policy fails the test.
+// shared is one browser for the tests that run at once, since it takes seconds to start.
+type shared struct {
+	sync.Mutex
+	users int
+	ctx   context.Context
+	stop  func()
+}
+
+var chromium shared
+
+func (s *shared) share(program string) (_ context.Context, err error) {
+	s.Lock()
+	defer s.Unlock()
+	if s.users++; s.users == 1 {
+		s.ctx, s.stop = chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
+			chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WSURLReadTimeout(world.Patience), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+			chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
+			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))...)
+		s.ctx, _ = chromedp.NewContext(s.ctx)
+		err = chromedp.Do(s.ctx)
+	}
+	return s.ctx, err
+}
+
+func (s *shared) leave() {
+	s.Lock()
+	defer s.Unlock()
+	if s.users--; s.users == 0 {
+		s.stop()
+	}
+}
+
+// tab is one with its own cookies in a headless Chromium. A script's error, a dialog or a breach of the content security policy fails the test.
 type tab struct {
 	t   *testing.T
 	w   *world.World
@@ -35,13 +67,14 @@ func browse(t *testing.T, w *world.World) *tab {
 	} else if err != nil {
 		t.Skip("chromium is not on PATH; install Debian's package of that name to test the page in a browser")
 	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WSURLReadTimeout(world.Patience),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	browser, err := chromium.share(program)
+	t.Cleanup(chromium.leave)
+	if err != nil {
+		t.Fatal(err)
+	}
 	var mu sync.Mutex
 	var faults []string
-	ctx, _ = chromedp.NewContext(ctx, chromedp.WithListener(func(event any) {
+	ctx, stop := chromedp.NewContext(browser, chromedp.WithNewBrowserContext(), chromedp.WithListener(func(event any) {
 		mu.Lock()
 		defer mu.Unlock()
 		switch e := event.(type) {
@@ -56,7 +89,10 @@ func browse(t *testing.T, w *world.World) *tab {
 		}
 	}))
 	t.Cleanup(func() {
-		if stop(); len(faults) > 0 {
+		stop()
+		mu.Lock()
+		defer mu.Unlock()
+		if len(faults) > 0 {
 			t.Errorf("the browser reported: %q", faults)
 		}
 	})

@@ -58,11 +58,11 @@ func TestEveryPageFits(t *testing.T) {
 	overdraw := record.Finding{File: "billing/refund.go", Line: 10, Quote: "p.Refunded += cents", Severity: record.Blocking,
 		Problem: "Nothing compares the sum of refunds with the payment, so a customer can get back more than they paid.", Require: "Refuse a refund that takes Refunded above Amount."}
 	first := fromMain(w, author, "refunds", "Allow partial refunds", world.Files{"billing/refund.go": refund},
-		world.Answer{Verdict: "changes", Risk: "high", Summary: "Refunds have no upper bound.", Findings: []record.Finding{overdraw}})
+		world.Answer{Verdict: "changes", Risk: "high", RiskReason: "it sends money to customers' cards", Summary: "Refunds have no upper bound.", Findings: []record.Finding{overdraw}})
 	look("rejected", home+"changes/"+first.Candidate)
 	overdraw.Severity, overdraw.Problem, overdraw.Require = record.Note, "If the gateway fails, Refunded has already gone up.", "Add to it after the credit succeeds."
 	second := next(w, author, "Allow partial refunds", world.Files{"billing/refund.go": strings.Replace(refund, "\t}\n", "\t}\n\tif p.Refunded+cents > p.Amount {\n\t\treturn errors.New(\"that is more than was paid\")\n\t}\n", 1)},
-		world.Answer{Risk: "high", Settle: true, Summary: "Refunds are now bounded by the payment. This moves real money, so a person should look.", Findings: []record.Finding{overdraw}}, "--amend")
+		world.Answer{Risk: "high", RiskReason: "it sends money to customers' cards", Settle: true, Summary: "Refunds are now bounded by the payment.", Findings: []record.Finding{overdraw}}, "--amend")
 	w.Agent("codex", "standing").Run("seconder", "seat", "join", "--role", "reviewer").Exits(0)
 
 	change := home + "changes/" + second.Candidate

@@ -126,7 +126,7 @@ func (a Answer) text(p packet, prompt string) (string, error) {
 		return strings.ReplaceAll(*a.Raw, "{token}", p.Token), nil
 	}
 	r := reply{
-		Token: p.Token, Verdict: cmp.Or(a.Verdict, "approve"), RiskReason: "scripted", Summary: cmp.Or(a.Summary, "scripted"),
+		Token: p.Token, Verdict: cmp.Or(a.Verdict, "approve"), RiskReason: cmp.Or(a.RiskReason, "scripted"), Summary: cmp.Or(a.Summary, "scripted"),
 		FilesRead: []string{}, Findings: append([]record.Finding{}, a.Findings...), Settled: []record.Settlement{},
 	}
 	if a.Risk != "none" {

@@ -37,9 +37,10 @@ const (
 type Answer struct {
 	Verdict string
 	// Risk "none" is left out of the reply.
-	Risk     string
-	Summary  string
-	Findings []record.Finding
+	Risk       string
+	RiskReason string
+	Summary    string
+	Findings   []record.Finding
 	// Settle names every open finding as settled.
 	Settle bool
 	// Raw is printed in place of a reply, with the run's token for each "{token}".
