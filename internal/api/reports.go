@@ -58,6 +58,12 @@ func (s *Server) reportRoutes() {
 	})
 	serve(s, wire.Revision, ledger, func(c call, w wire.Watch) (wire.Seq, error) { return c.Revision(c, w, s.stopOf(c)) })
 	serve(s, wire.Log, reads, func(c call, in wire.Count) ([]report.Event, error) { return c.Reports.Log(c, max(0, in.Count)) })
+	serve(s, wire.Stats, reads, func(c call, in wire.Since) (report.Stats, error) {
+		if _, err := c.Trunk(c); err != nil {
+			return report.Stats{}, err
+		}
+		return c.Reports.Stats(c, in.Since)
+	})
 	serve(s, wire.Defects, ledger, func(c call, _ wire.None) ([]*record.Defect, error) { return c.Reports.Defects(c) })
 	serve(s, wire.Seats, ledger, func(c call, _ wire.None) ([]report.Seat, error) { return c.Reports.Seats(c, c.Caller) })
 	serve(s, wire.Audit, reads, func(c call, req audit.Request) (audit.Report, error) { return c.Audit(c, req) })

@@ -66,6 +66,7 @@ var may = map[string]string{
 	"inbox":            "author reviewer lead person admin",
 	"revision":         "author reviewer lead person admin",
 	"log":              "author reviewer lead person admin",
+	"stats":            "author reviewer lead person admin",
 	"audit":            "author reviewer lead person admin",
 }
 

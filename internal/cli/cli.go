@@ -97,7 +97,7 @@ func (a *app) root() *cobra.Command {
 	group("Start here:", a.initCommand(), a.reviewCommand(), a.statusCommand(), a.inboxCommand(), a.pauseCommand(), a.doctorCommand())
 	group("Land with checks, or by pull request:", a.landCommand(), a.driveCommand())
 	group("Before work is handed out:", a.councilCommand())
-	group("Read the record:", a.showCommand(), a.logCommand(), a.evidenceCommand(), a.auditCommand())
+	group("Read the record:", a.showCommand(), a.logCommand(), a.evidenceCommand(), a.auditCommand(), a.statsCommand())
 	group("Answer a finding:", a.disposeCommand(), a.defectCommand())
 	group("For a standing reviewer:", a.seatCommand(), a.verdictCommand())
 	group("For a person, in a terminal:", a.uiCommand(), a.clearCommand(), a.waiveCommand(), a.holdCommand(), a.releaseCommand(), a.resumeCommand())

@@ -41,6 +41,11 @@ func (r Reports) Log(ctx context.Context, count int) ([]report.Event, error) {
 	return send(ctx, r.Desk, wire.Log, wire.Count{Count: count})
 }
 
+// Stats calls the server.
+func (r Reports) Stats(ctx context.Context, since time.Time) (report.Stats, error) {
+	return send(ctx, r.Desk, wire.Stats, wire.Since{Since: since})
+}
+
 // Defects calls the server.
 func (r Reports) Defects(ctx context.Context) ([]*record.Defect, error) {
 	return send(ctx, r.Desk, wire.Defects, wire.None{})

@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"time"
+
 	"seconder/internal/audit"
 	"seconder/internal/gate"
 	"seconder/internal/record"
@@ -39,6 +41,11 @@ type Count struct {
 	Count int `json:"count"`
 }
 
+// Since is the time from which to count, or unset for the whole ledger.
+type Since struct {
+	Since time.Time `json:"since,omitzero"`
+}
+
 // Handed is a candidate as a standing reviewer gets it.
 type Handed struct {
 	Packet   *report.Packet `json:"packet"`
@@ -57,6 +64,7 @@ var (
 	Inbox      = Op[Look, []Item]{Route: Route{Name: "inbox", Summary: "List what waits for the caller", May: readers}}
 	Revision   = Op[Watch, Seq]{Route: Route{Name: "revision", Summary: "Wait until anything is recorded", May: readers}}
 	Log        = Op[Count, []report.Event]{Route: Route{Name: "log", Summary: "List events, newest first", May: readers}}
+	Stats      = Op[Since, report.Stats]{Route: Route{Name: "stats", Summary: "Count what the gate caught and cost", May: readers}}
 	Defects    = Op[None, []*record.Defect]{Route: Route{Name: "defects", Summary: "List the defects", May: readers}}
 	Seats      = Op[None, []report.Seat]{Route: Route{Name: "seats", Summary: "List the seats", May: readers}}
 	Audit      = Op[audit.Request, audit.Report]{Route: Route{Name: "audit", Summary: "Say how each landing was admitted", May: readers}}

@@ -69,6 +69,7 @@ type Reports interface {
 	Revision(context.Context) (int64, error)
 	AwaitChange(ctx context.Context, revision int64, limit time.Duration) error
 	Log(ctx context.Context, count int) ([]report.Event, error)
+	Stats(ctx context.Context, since time.Time) (report.Stats, error)
 	Defects(context.Context) ([]*record.Defect, error)
 	Seats(ctx context.Context, caller record.Seat) ([]report.Seat, error)
 }
