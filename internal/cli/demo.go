@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"seconder/internal/demo"
+	"seconder/internal/desk"
+	"seconder/internal/seat"
 	"seconder/internal/view"
 )
 
@@ -20,14 +22,28 @@ type demoResult struct {
 }
 
 func (a *app) demoCommand() *cobra.Command {
+	var ui bool
+	var flags uiFlags
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch the gate work in a scratch repository; needs no key or network",
 		Long: "Takes three changes through real git, hooks and ledger in a scratch repository, which it then removes.\n" +
 			"Its reviewer is scripted: no model is called, and no repository or setting of yours is read.",
 		Args: takes(0, 0),
-		RunE: a.runDemo,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !ui {
+				return a.runDemo(cmd, nil)
+			} else if err := desk.RequirePerson(seat.Current(), "open the page"); err != nil {
+				return err
+			}
+			return a.runDemo(cmd, func(link string) error {
+				a.talk.Line("Here is that repository, with two more changes. The link works once. Press Ctrl-C to remove it all.")
+				return a.offerLink(link, flags)
+			})
+		},
 	}
+	cmd.Flags().BoolVar(&ui, "ui", false, "then open the page on its history, until interrupted; for a person")
+	cmd.Flags().BoolVar(&flags.noOpen, "no-open", false, "with --ui, only print the link, and start no browser")
 	cmd.AddCommand(&cobra.Command{
 		Use: demo.ReviewerCommand, Hidden: true, Args: takes(0, 0),
 		// The root refuses every command inside a reviewer, and this one is the reviewer.
@@ -37,13 +53,13 @@ func (a *app) demoCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) runDemo(cmd *cobra.Command, _ []string) error {
+func (a *app) runDemo(cmd *cobra.Command, opened func(link string) error) error {
 	// A reader that leaves early, as head does, must not end the demo before it has cleaned up.
 	broken := make(chan os.Signal, 1)
 	signal.Notify(broken, syscall.SIGPIPE)
 	defer signal.Stop(broken)
 
-	options := demo.Options{Told: func(int, demo.Step) {}}
+	options := demo.Options{Told: func(int, demo.Step) {}, Opened: opened}
 	if !a.json {
 		options.Told = a.printStep
 		options.Width = a.room(3)
@@ -51,7 +67,8 @@ func (a *app) runDemo(cmd *cobra.Command, _ []string) error {
 		a.out.Line("The reviewer is %s: it has fixed answers, and no model is called.", a.out.Paint(view.Strong, "scripted"))
 	}
 	steps, err := demo.Run(cmd.Context(), options)
-	if err != nil {
+	// With --ui, the result is the link.
+	if err != nil || (opened != nil && a.json) {
 		return err
 	}
 	return a.print(demoResult{Reviewer: "scripted", Steps: steps}, func() {

@@ -31,6 +31,8 @@ type Options struct {
 	Width int
 	// Told gets each step, counted from 1, once it has been checked.
 	Told func(number int, step Step)
+	// Opened, if it is set, gets the link to a page on the scratch repository, which stays until the context ends.
+	Opened func(link string) error
 }
 
 // Run plays the story and removes all that it made. An interrupt takes effect between steps, since
@@ -56,6 +58,9 @@ func Run(ctx context.Context, o Options) (steps []Step, err error) {
 		}
 		steps = append(steps, Step{Title: scene.title, Commands: s.shown, Decision: decision})
 		o.Told(i+1, steps[i])
+	}
+	if o.Opened != nil {
+		return steps, s.servePage(ctx, o.Opened)
 	}
 	return steps, nil
 }

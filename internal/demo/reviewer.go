@@ -33,7 +33,7 @@ type finding struct {
 	Severity record.Severity `json:"severity"`
 }
 
-// Review is the scripted reviewer: an ordinary command reviewer that knows the story's three
+// Review is the scripted reviewer: an ordinary command reviewer that knows the demo's
 // changes, and approves no other.
 func Review(out io.Writer) error {
 	path := os.Getenv("SECONDER_PACKET")
@@ -62,6 +62,13 @@ func Review(out io.Writer) error {
 		r.Summary = "The division is now guarded."
 	case migration:
 		r.Risk, r.RiskReason, r.Summary = record.High, "it deletes production data", "The migration does what it says."
+	case retries:
+		r.Verdict, r.Risk, r.RiskReason, r.Summary = record.Changes, record.Med, "it calls other people's servers", "A dead address is tried for ever."
+		r.Findings = []finding{
+			{File: "hooks.go", Quote: endless, Severity: record.Blocking, Problem: "The loop has no end if the address never answers.", Require: "Give up after a few attempts."},
+			{File: "hooks.go", Quote: ignored, Severity: record.Blocking, Problem: "An error from Close is lost.", Require: "Return it."}}
+	case hours:
+		r.RiskReason, r.Summary = "It is only text.", "The hours are clear."
 	default:
 		return errors.New("the demo's scripted reviewer knows only the demo's changes; configure a real reviewer")
 	}

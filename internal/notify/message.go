@@ -20,12 +20,15 @@ type Message struct {
 	Subject   string         `json:"subject"`
 	Causes    []record.Cause `json:"causes"`
 	URL       string         `json:"url,omitempty"`
-	// Action and Reply are seconder's own words, and are sent as they are.
+	// Link is the change's page, where one is being served.
+	Link string `json:"link,omitempty"`
+	// See, Action and Reply are seconder's own words, and are sent as they are. See opens the change's page.
+	See    string `json:"see,omitempty"`
 	Action string `json:"action"`
 	Reply  string `json:"-"`
 }
 
-// With these limits, a message is within Telegram's even if each character counts twice.
+// With these limits, a message is within Telegram's even if each character outside a link counts twice.
 const longestName, longestSubject, longestCauses, longestURL = 80, 160, 1200, 400
 
 func (m Message) defused() Message {
@@ -33,11 +36,17 @@ func (m Message) defused() Message {
 	for i, cause := range m.Causes {
 		m.Causes[i].Message = Defuse(cause.Message, longestCauses/max(3, len(m.Causes)))
 	}
-	odd := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("<>|", r) }
-	if link, err := url.Parse(m.URL); err != nil || (link.Scheme != "https" && link.Scheme != "http") || strings.ContainsFunc(m.URL, odd) || len(m.URL) > longestURL {
-		m.URL = ""
-	}
+	m.URL, m.Link = plainLink(m.URL), plainLink(m.Link)
 	return m
+}
+
+// plainLink returns the text if no chat can take it for more than one link, and otherwise nothing.
+func plainLink(text string) string {
+	odd := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("<>|", r) }
+	if link, err := url.Parse(text); err != nil || (link.Scheme != "https" && link.Scheme != "http") || strings.ContainsFunc(text, odd) || len(text) > longestURL {
+		return ""
+	}
+	return text
 }
 
 func (m Message) title() string {
@@ -51,6 +60,9 @@ func (m Message) body() string {
 	}
 	if m.URL != "" {
 		lines = append(lines, m.URL)
+	}
+	if ways := slices.DeleteFunc([]string{m.Link, m.See}, func(way string) bool { return way == "" }); len(ways) > 0 {
+		lines = append(lines, "See: "+strings.Join(ways, " or run "))
 	}
 	return strings.Join(append(lines, "Do: "+m.Action), "\n")
 }

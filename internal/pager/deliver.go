@@ -1,6 +1,7 @@
 package pager
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -14,6 +15,7 @@ import (
 	"seconder/internal/ledger"
 	"seconder/internal/notify"
 	"seconder/internal/record"
+	"seconder/internal/report"
 )
 
 const (
@@ -186,6 +188,12 @@ func (l *lane) message(e errand) notify.Message {
 		Action: renamed.Replace(page.Action), Reply: renamed.Replace(page.Reply)}
 	if pull := e.now.Proposal.Pull; pull != nil {
 		m.URL = pull.URL
+	}
+	if l.Site != "" {
+		m.Link = l.Site + report.ChangePath(l.Project, e.now.ID)
+	}
+	if l.Local {
+		m.See = cmp.Or(l.Command, "seconder") + " ui " + e.now.ID
 	}
 	return m
 }

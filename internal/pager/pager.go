@@ -32,6 +32,9 @@ type Pager struct {
 	Reports report.Reader
 	// Command takes the place of "seconder" in a page's action, if it is set.
 	Command string
+	// Site is the scheme and host at which changes are shown, if any. Local is set where seconder ui shows them.
+	Site  string
+	Local bool
 }
 
 func newMeta(prefix string) record.Meta {

@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"math"
+	"net/url"
 	"time"
 
 	"seconder/internal/coverage"
@@ -47,3 +48,8 @@ func (r Reader) Pending(ctx context.Context, c *record.Candidate, records record
 
 // Subject is the line by which people know a candidate.
 func Subject(c *record.Candidate) string { return subject(c) }
+
+// ChangePath is where a site shows a candidate. Messages that were sent long ago link to it.
+func ChangePath(project, candidate string) string {
+	return "/ui/" + url.PathEscape(project) + "/changes/" + candidate
+}

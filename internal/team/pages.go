@@ -44,7 +44,7 @@ func mayPage(e ledger.Entry) bool {
 }
 
 func (v *Visit) pager() pager.Pager {
-	return pager.Pager{Project: v.project.Name, People: config.PagedFor(v.team.Pages, v.project.Name), Desk: v.Desk, Reports: v.Reports}
+	return pager.Pager{Project: v.project.Name, People: config.PagedFor(v.team.Pages, v.project.Name), Desk: v.Desk, Reports: v.Reports, Site: v.team.URL}
 }
 
 func (t *Team) withPager(ctx context.Context, project string, do func(pager.Pager) error) error {

@@ -68,7 +68,7 @@ func ChangePath(project, candidate string) string {
 	if candidate == "" {
 		return homeOf(project)
 	}
-	return homeOf(project) + "changes/" + candidate
+	return report.ChangePath(project, candidate)
 }
 
 func homeOf(project string) string { return "/ui/" + url.PathEscape(project) + "/" }
@@ -91,6 +91,7 @@ func (s *Site) Mount(mux *http.ServeMux) {
 	for pattern, do := range map[string]func(*request) error{
 		"GET " + project + "{$}":             s.queuePage,
 		"GET " + project + "history":         historyPage,
+		"GET " + project + "stats":           statsPage,
 		"GET " + project + "settings":        settingsPage,
 		"GET " + project:                     func(*request) error { return failure{http.StatusNotFound, errors.New("there is no such page")} },
 		"POST " + project + "sign-out":       s.signOut,

@@ -24,3 +24,14 @@ func (w *Workspace) AnnouncePage(address string) (end func()) {
 	}
 	return func() { _ = lock.Close() }
 }
+
+// pageAddress returns that of a running seconder ui, or nothing.
+func (w *Workspace) pageAddress() string {
+	lock := flock.New(w.pageFile(), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	if free, err := lock.TryRLock(); free || err != nil {
+		return ""
+	}
+	address, _ := os.ReadFile(w.pageFile()) // The message then goes without a link.
+	return string(address)
+}

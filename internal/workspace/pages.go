@@ -25,7 +25,7 @@ func homeOf(commonDir string) string { return strings.TrimSuffix(commonDir, "/.g
 
 // Pager returns what calls these people to the holds of a ledger that is in this clone.
 func (w *Workspace) Pager(ctx context.Context, people []config.Person) pager.Pager {
-	p := pager.Pager{Project: cloneName(w.Repo.CommonDir), People: people, Desk: w.Local,
+	p := pager.Pager{Project: cloneName(w.Repo.CommonDir), People: people, Desk: w.Local, Site: w.pageAddress(), Local: true,
 		Reports: report.Reader{Store: w.Store, Book: w.Local.Ledger(), Current: w.Current}}
 	if t, err := w.Local.Target(ctx); err == nil && t != nil && t.Receives() {
 		p.Command = w.Command()
