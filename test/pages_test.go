@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	fake "seconder/internal/notify/notifytest"
@@ -71,6 +72,28 @@ func TestAHoldPagesEachPersonOnce(t *testing.T) {
 			t.Errorf("%s holds a secret, or cannot be read: %v", file, err)
 		}
 	}
+}
+
+func TestAPageLinksToTheChangeWhileThatIsShown(t *testing.T) {
+	t.Parallel()
+	w, slack := world.New(t), fake.Slack(t)
+	w.AddReviewer("rev", "acme").Will(world.Answer{Risk: "high"})
+	pageBy(t, w, "  owner: {slack: {url_env: CHAT}}\n", "CHAT="+slack.URL+fake.SlackPath)
+	author := w.Start(world.Options{})
+	link, ui := w.Person().UI()
+	site, _, _ := strings.Cut(link, "/enter")
+	author.Commit(world.Files{"fee.go": "package shop\n"})
+	id := author.Review().Decision().Candidate
+	arrives(w, slack, "\nSee: "+site+"/ui/shop/changes/"+id+" or run seconder ui "+id+"\n")
+	v := w.Visitor()
+	if v.Get(link); !strings.Contains(v.Get(site+"/ui/shop/changes/"+id).HTML, "fee.go") {
+		t.Error("the link does not lead to the change")
+	}
+
+	ui.Signal(syscall.SIGKILL)
+	ui.Wait()
+	author.Commit(world.Files{"fee.go": "package store\n"})
+	arrives(w, slack, "\nSee: seconder ui "+author.Review().Decision().Candidate+"\n")
 }
 
 func TestAPushDoesNotWaitForAChannel(t *testing.T) {
@@ -160,6 +183,7 @@ func TestAnswersOnTelegram(t *testing.T) {
 	other.Commit(world.Files{"tax.go": "package tax\n"})
 	id = other.Review().Held("risk-high").Decision().Candidate
 	arrives(w, &bot.Service, "till: "+id+" needs owner")
+		arrives(w, &bot.Service, "\nSee: https://gate.example.invalid/ui/shop/changes/"+id+"\n")
 	w.Process().Start("seconder", "worker")
 	w.Process().Start("seconder", "worker")
 	bot.Write(owner, "/waive "+id+" it is urgent", nil)
@@ -178,7 +202,7 @@ func TestAServerPagesAndTakesAnswers(t *testing.T) {
 		w.Env = append(w.Env, "CHAT="+slack.URL+fake.SlackPath)
 		slack.Fail(fake.Fault{Status: 503})
 		claude := w.Start(world.Options{NoInit: true})
-		s := w.Serve(database)
+		s := w.Serve(database, "--url", "https://gate.example.invalid")
 		s.Guard()
 		author, person := s.Login(claude, "first", "author"), s.Login(w.Process(), "second", "author")
 		person = person.With("SECONDER_TOKEN=" + s.Token("owner", "person"))

@@ -62,11 +62,11 @@ func headlines(s report.Stats) []headline {
 		if w.Count == 0 {
 			return headline{"–", label, "none yet"}
 		}
-		return headline{view.Waited(w.MedianMS), label, fmt.Sprintf("90%% within %s, longest %s, of %s", view.Waited(w.P90MS), view.Waited(w.LongestMS), view.Count(w.Count, "wait"))}
+		return headline{view.Waited(w.MedianMS), label, fmt.Sprintf("90%% of %d within %s; longest %s", w.Count, view.Waited(w.P90MS), view.Waited(w.LongestMS))}
 	}
 	return []headline{
 		{view.Percent(s.Landed.NoPerson, s.Landed.Total), "landed with no person", fmt.Sprintf("%d of %s", s.Landed.NoPerson, view.Count(s.Landed.Total, "change"))},
-		{fmt.Sprint(s.Findings.Repaired), "repaired", fmt.Sprintf("of %s; %d contested", view.Count(s.Findings.Total, "blocking finding"), s.Findings.Contested)},
+		{fmt.Sprint(s.Findings.Repaired), "findings repaired", fmt.Sprintf("of %s; %d contested", view.Count(s.Findings.Total, "blocking finding"), s.Findings.Contested)},
 		wait("median wait for a review", s.ReviewWait),
 		wait("median wait for a person", s.PersonWait),
 		{view.Percent(s.SameVendor, s.Rounds), "by an author's own vendor", fmt.Sprintf("%d of %s", s.SameVendor, view.Count(s.Rounds, "round"))},
