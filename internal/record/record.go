@@ -36,7 +36,14 @@ type Record interface {
 
 // New returns an empty record of the named kind, or nil when this version does not know it.
 func New(kind string) Record {
-	for _, r := range []Record{&Review{}, &Candidate{}, &Assignment{}, &Claim{}, &Close{}, &Commit{}, &Submission{},
+	// Most records are of these two kinds, and the list costs an allocation for each of its own.
+	switch kind {
+	case (*Review).StoredAs(nil):
+		return &Review{}
+	case (*Candidate).StoredAs(nil):
+		return &Candidate{}
+	}
+	for _, r := range []Record{&Assignment{}, &Claim{}, &Close{}, &Commit{}, &Submission{},
 		&Exception{}, &Disposal{}, &Landed{}, &Defect{}, &Target{}, &Roster{}, &Presence{}, &Pack{}, &History{}, &Pull{}, &Page{}, &Delivery{}, &Sweep{}, &Checks{}} {
 		if r.StoredAs() == kind {
 			return r

@@ -4,11 +4,16 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"seconder/internal/coverage"
+	"seconder/internal/gate"
 	"seconder/internal/patch"
 	"seconder/internal/record"
 )
+
+// abandonedAfter bounds how much of the target's history a decision has to search.
+const abandonedAfter = 7 * day
 
 // course is how one thread went, by its records alone.
 type course struct {
@@ -117,17 +122,21 @@ func (r Reader) courseOf(ctx context.Context, records record.Set, landed bool) (
 	if !carried && !c.inDoubt() {
 		return c, nil
 	}
-	full, err := r.Book.Find(ctx, records[len(records)-1].Header().Seq, coverage.ThreadKey(c.last.Thread))
+	end := records[len(records)-1].Header()
+	full, err := r.Book.Find(ctx, end.Seq, coverage.ThreadKey(c.last.Thread))
 	if err != nil || record.Last[*record.Candidate](full) == nil {
 		return c, err
 	} else if c = newCourse(full, landed); !c.inDoubt() {
 		return c, nil
 	}
-	// A change whose commits or target are gone cannot be decided on, and its findings count as open.
-	d, err := r.Pending(ctx, c.last, full)
+	// The findings of a change that is abandoned, or cannot be decided on, count as open.
+	var d gate.Decision
+	if time.Since(end.At) < abandonedAfter {
+		d, _ = r.Pending(ctx, c.last, full)
+	}
 	c.stands = map[string]bool{}
 	for _, o := range c.objections() {
-		c.stands[o.ids[0]] = err != nil || slices.ContainsFunc(d.Findings, func(f record.FindingStatus) bool { return f.State.Stands() && slices.Contains(o.ids, f.ID) })
+		c.stands[o.ids[0]] = d.State == "" || slices.ContainsFunc(d.Findings, func(f record.FindingStatus) bool { return f.State.Stands() && slices.Contains(o.ids, f.ID) })
 	}
 	return c, ctx.Err()
 }

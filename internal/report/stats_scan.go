@@ -14,7 +14,7 @@ import (
 )
 
 // statsStride is how many records are read before the threads that they complete are counted and let go.
-const statsStride = 2048
+const statsStride = 8192
 
 // Stats counts what happened from a time on, or with the zero time all that did. Imported history is left out.
 func (r Reader) Stats(ctx context.Context, since time.Time) (Stats, error) {

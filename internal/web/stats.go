@@ -58,11 +58,12 @@ func statsPage(r *request) error {
 }
 
 func headlines(s report.Stats) []headline {
+	unbroken := func(ms int64) string { return strings.ReplaceAll(view.Waited(ms), " ", "\u00a0") }
 	wait := func(label string, w report.Wait) headline {
 		if w.Count == 0 {
 			return headline{"–", label, "none yet"}
 		}
-		return headline{view.Waited(w.MedianMS), label, fmt.Sprintf("90%% of %d within %s; longest %s", w.Count, view.Waited(w.P90MS), view.Waited(w.LongestMS))}
+		return headline{view.Waited(w.MedianMS), label, fmt.Sprintf("%s; 90%% within %s; longest %s", view.Count(w.Count, "wait"), unbroken(w.P90MS), unbroken(w.LongestMS))}
 	}
 	return []headline{
 		{view.Percent(s.Landed.NoPerson, s.Landed.Total), "landed with no person", fmt.Sprintf("%d of %s", s.Landed.NoPerson, view.Count(s.Landed.Total, "change"))},
