@@ -2,6 +2,8 @@ package test
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"seconder/internal/report"
@@ -55,5 +57,30 @@ func BenchmarkStats(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestTheMemoChangesNoFigure(t *testing.T) {
+	t.Parallel()
+	w := world.New(t)
+	author := w.Start(world.Options{})
+	fill.Clone(t, w, fill.Options{Reviews: 60})
+	author.Git("sparse-checkout", "set")
+	author.Git("switch", "-qc", "fee", "origin/main")
+	author.Commit(world.Files{"fee.go": "package fee\n"})
+	author.Review().Admitted("approved")
+	before := statsOf(t, w, "all")
+
+	// It lands inside a larger commit, and is reverted before anyone looks again.
+	author.Git("switch", "-q", "--detach", "origin/main")
+	author.Commit(world.Files{"fee.go": "package fee\n", "tax.go": "package tax\n"})
+	author.Git("revert", "--no-edit", "HEAD")
+	author.Git("update-ref", "refs/remotes/origin/main", "HEAD")
+	remembered := statsOf(t, w, "all")
+	if err := os.Remove(filepath.Join(w.Repo, ".git/seconder/store.git/backlog.memo")); err != nil {
+		t.Fatal(err)
+	}
+	if fresh := statsOf(t, w, "all"); remembered.Landed != fresh.Landed || fresh.Landed.Total != before.Landed.Total+1 {
+		t.Errorf("landed were %+v, and are %+v with the memo and %+v without", before.Landed, remembered.Landed, fresh.Landed)
 	}
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -30,6 +29,9 @@ type mainline struct {
 	depth map[string]int
 	// made has the place, counted from 1, of the newest of them that turns one tree into another and is no merge.
 	made map[[2]string]int
+	// changed has the paths that the commits changed, once asked for. With doubt it may lack some.
+	changed map[record.Path]bool
+	doubt   bool
 }
 
 func (l *landings) of(ctx context.Context, target string) string {
@@ -48,7 +50,9 @@ func (l *landings) line(ctx context.Context, target string) *mainline {
 	}
 	m := &mainline{depth: map[string]int{}, made: map[[2]string]int{}}
 	if tip := l.now[target]; tip != l.from[target] {
-		m.commits, _ = l.Store.Lineage(ctx, tip, l.from[target])
+		var err error
+		m.commits, err = l.Store.Lineage(ctx, tip, l.from[target])
+		m.doubt = err != nil
 	}
 	for id := l.now[target]; id != ""; {
 		m.depth[id], m.first = len(m.first), append(m.first, id)
@@ -118,14 +122,37 @@ func (l *landings) rebased(ctx context.Context, m *mainline, c *record.Candidate
 	return false
 }
 
-// touched reports whether any of the candidate's files differs between the two ends of the stretch.
+// longStretch is the most commits that are cheaper to compare one by one than to search.
+const longStretch = 256
+
+// touched reports whether a commit of the stretch may have changed one of the candidate's files.
+// Its two ends cannot tell, since a change can land and be reverted between them.
 func (l *landings) touched(ctx context.Context, m *mainline, c *record.Candidate) bool {
-	from, err := l.Store.Commit(ctx, l.from[c.Proposal.Target])
-	if err != nil {
-		return false
+	if m.changed == nil {
+		m.changed = map[record.Path]bool{}
+		m.doubt = m.doubt || len(m.commits) > longStretch || !l.noteChanges(ctx, m)
 	}
-	files, _ := l.Store.Files(ctx, from.Tree, cmp.Or(m.commits[m.first[0]].Tree, from.Tree))
-	return slices.ContainsFunc(files, func(f record.File) bool {
-		return slices.ContainsFunc(c.Files, func(own record.File) bool { return own.Path == f.Path })
-	})
+	changed := func(f record.File) bool { return m.changed[f.Path] }
+	return m.doubt || slices.ContainsFunc(c.Files, changed) || (c.Onto != nil && slices.ContainsFunc(c.Onto.Files, changed))
+}
+
+// noteChanges reports whether it could compare every commit with its first parent.
+func (l *landings) noteChanges(ctx context.Context, m *mainline) bool {
+	for _, at := range m.commits {
+		if len(at.Parents) == 0 {
+			return false
+		}
+		parent, err := l.Store.Commit(ctx, at.Parents[0])
+		if err != nil {
+			return false
+		}
+		files, err := l.Store.Files(ctx, parent.Tree, at.Tree)
+		if err != nil {
+			return false
+		}
+		for _, f := range files {
+			m.changed[f.Path] = true
+		}
+	}
+	return true
 }

@@ -27,7 +27,7 @@ func (r Reader) Stats(ctx context.Context, since time.Time) (Stats, error) {
 		return Stats{}, err
 	}
 	for _, w := range b.Open {
-		s.open[w.Thread] = true
+		s.open[w.ID] = w.Proposal.Rewrite == nil || !r.rewrote(ctx, w, b.Mark)
 	}
 	if err := r.scanSound(ctx, 0, b.Mark.Seq, s.noteBeginning, &record.Candidate{}); err != nil {
 		return Stats{}, err
@@ -39,7 +39,7 @@ func (r Reader) Stats(ctx context.Context, since time.Time) (Stats, error) {
 			return Stats{}, err
 		}
 		for _, records := range s.whole {
-			c, err := r.courseOf(ctx, records, !s.open[record.Last[*record.Candidate](records).Thread])
+			c, err := r.courseOf(ctx, records, !s.open[record.Last[*record.Candidate](records).ID])
 			if err != nil {
 				return Stats{}, err
 			}
@@ -48,6 +48,20 @@ func (r Reader) Stats(ctx context.Context, since time.Time) (Stats, error) {
 		s.whole = nil
 	}
 	return s.result(), nil
+}
+
+// rewrote reports whether a forced push has landed, which the backlog leaves open. In doubt it has not.
+func (r Reader) rewrote(ctx context.Context, w waiting, mark ledger.Mark) bool {
+	t, err := r.readThread(ctx, w, mark)
+	if err != nil {
+		return false
+	}
+	p, err := r.Current(ctx, t.candidate)
+	if err != nil {
+		return false
+	}
+	landed, _ := r.landed(ctx, t.candidate, p, t.records)
+	return landed
 }
 
 // scanSound stops at a record that cannot be read, since figures that leave one out would pass for whole.
@@ -68,7 +82,7 @@ func (r Reader) scanSound(ctx context.Context, after, upTo int64, each func(ledg
 // statsScan reads the ledger from its end, and keeps a thread's records only until it meets the first of them.
 type statsScan struct {
 	*sums
-	// begins has each thread's first sequence number, and open those that have not landed.
+	// begins has each thread's first sequence number, and open the latest candidates that have not landed.
 	begins map[string]int64
 	open   map[string]bool
 	// reading has records newest first, and whole oldest first.
