@@ -210,6 +210,7 @@ func TestHistoryTakesWordsAsPlainText(t *testing.T) {
 	both := second + first
 	for query, want := range map[string]string{"": both, " TAKE ": both, "fee.go claude work": both, "%": first, "_": second, "<GRÖßE>": first, `c:\tmp`: first,
 		`"now"`: first, "οδος": second, "& approve take": second, "legal's hold": second, "changes 100%": first, "changes a_b": "", first: first,
+		author.Git("rev-parse", "--short=7", "HEAD"): second,
 		"thread": "", "u003c": "", "t_ke": ""} {
 		var got string
 		for _, e := range historyOf(t, w, query, 0, 9) {

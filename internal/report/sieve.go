@@ -67,7 +67,7 @@ func (s *sieve) sift(stored ledger.Stored) (*record.Candidate, error) {
 	id, texts := searched(rec)
 	text, found := string(fold(nil, []byte(strings.Join(texts, " ")))), s.later[id]
 	for _, word := range s.words {
-		if !slices.Contains(found, word) && strings.Contains(text, word) {
+		if !slices.Contains(found, word) && (strings.Contains(text, word) || namesHead(word, rec)) {
 			found = append(found, word)
 		}
 	}
@@ -78,6 +78,12 @@ func (s *sieve) sift(stored ledger.Stored) (*record.Candidate, error) {
 		return nil, nil
 	}
 	return c, nil
+}
+
+// namesHead takes only the start of a commit's id, and no less than git shows, since "fee" is hex too.
+func namesHead(word string, rec record.Record) bool {
+	c, is := rec.(*record.Candidate)
+	return is && len(word) >= 7 && strings.HasPrefix(c.Head, word)
 }
 
 func (s *sieve) worthDecoding(stored ledger.Stored) bool {
@@ -101,13 +107,13 @@ func (s *sieve) worthDecoding(stored ledger.Stored) bool {
 func searched(rec record.Record) (candidate string, texts []string) {
 	switch r := rec.(type) {
 	case *record.Candidate:
-		texts = append(r.Touched(), r.ID, r.Message, subject(r), record.ShortRef(r.Proposal.Branch), r.Proposal.Issue)
+		texts = append(r.Touched(), r.ID, r.Message, subject(r), record.ShortRef(r.Proposal.Branch), r.Proposal.Issue, r.Proposal.Summary)
 		for _, seat := range append(slices.Clip(r.Authors), r.By) {
 			texts = append(texts, seat.User, seat.Agent, seat.Session)
 		}
 		return r.ID, texts
 	case *record.Review:
-		texts = []string{r.Reviewer, r.Member, string(r.Outcome), r.Summary}
+		texts = []string{r.Reviewer, r.Member, string(r.Outcome), r.Summary, r.RiskReason}
 		for _, f := range r.Findings {
 			texts = append(texts, f.ID, f.File, f.Quote, f.Problem, f.Require)
 		}
