@@ -44,6 +44,16 @@ func (s Snapshot) Decide(now time.Time) gate.Decision {
 	return gate.Decide(s.policy, s.facts)
 }
 
+// DecideLabelled is Decide for a pull request on which heldBy, if anyone, has put the hold label.
+func (s Snapshot) DecideLabelled(now time.Time, heldBy string) gate.Decision {
+	if heldBy == "" {
+		return s.Decide(now)
+	}
+	// The ledger does not keep the description.
+	labelOnly := policy.Policy{Mode: s.policy.Mode, Drive: policy.Drive{Label: s.policy.Drive.Label}}
+	return gate.DecidePull(labelOnly, s.Decide(now), gate.Pull{HeldBy: heldBy})
+}
+
 // Weighed counts the candidates whose ids the snapshot keeps.
 func (s Snapshot) Weighed() int { return len(s.weighed) }
 

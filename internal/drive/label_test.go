@@ -1,11 +1,15 @@
 package drive_test
 
 import (
+	"context"
 	"testing"
 	"time"
 
+	"seconder/internal/desk"
 	"seconder/internal/gate"
+	"seconder/internal/git"
 	"seconder/internal/record"
+	"seconder/internal/report"
 	"seconder/test/forges"
 )
 
@@ -69,5 +73,28 @@ func TestEventsThatLagOrCannotBeReadHoldAndPageNobody(t *testing.T) {
 		r.expect(len(r.paged) == 0, "somebody was paged")
 		mend()
 		r.poll("merged")
+	})
+}
+
+func TestAPersonsLabelShowsInTheQueue(t *testing.T) {
+	story(t, "", func(r *rig) {
+		var queue report.Queue
+		listed := func(needs gate.Needs) {
+			r.Helper()
+			r.atDesk(func(d *desk.Desk, store *git.Store) {
+				current := func(_ context.Context, c *record.Candidate) (record.Proposal, error) { return c.Proposal, nil }
+				rows, err := queue.Rows(r.Context(), report.Reader{Store: store, Book: d.Ledger(), Current: current})
+				r.expect(err == nil && len(rows) == 1 && rows[0].State == gate.Held && rows[0].Needs == needs, "the queue has %+v, %v", rows, err)
+			})
+		}
+		n := r.open()
+		r.poll("held", gate.NoReview)
+		listed(gate.NeedsReview)
+		r.Unlabel("owner", n, label)
+		time.Sleep(time.Minute)
+		r.Label("owner", n, label)
+		r.answer(record.Approve, record.Low)
+		r.poll("held", gate.PersonHold)
+		listed(gate.NeedsPerson)
 	})
 }

@@ -101,6 +101,8 @@ type thread struct {
 	// facts is nil when it has landed, or its pull request is closed.
 	facts *coverage.Snapshot
 	keys  ledger.Watch
+	// heldBy is the person who has put the hold label on its pull request.
+	heldBy string
 }
 
 // readThread returns as much as it could read, also with an error.
@@ -120,7 +122,8 @@ func (t *thread) gather(ctx context.Context, r Reader) (err error) {
 	defer func() { t.keys = r.Book.Watch(keys...) }()
 	if offer := c.Proposal.Pull; offer != nil {
 		keys = append(keys, coverage.PullKey(offer.Number))
-		if pull, err := coverage.PullOf(ctx, r.Book, offer.Number); err != nil || pull.Closed {
+		pull, err := coverage.PullOf(ctx, r.Book, offer.Number)
+		if t.heldBy = pull.HeldBy; err != nil || pull.Closed {
 			return err
 		}
 	}
@@ -171,7 +174,7 @@ func (t *thread) describe() Row {
 }
 
 func (t *thread) row(now time.Time) Row {
-	row, d := t.describe(), t.facts.Decide(now)
+	row, d := t.describe(), t.facts.DecideLabelled(now, t.heldBy)
 	row.State, row.Needs, row.Reasons = d.State, d.Needs, d.Reasons
 	var counted record.Risk
 	for _, review := range d.Reviews {

@@ -43,8 +43,11 @@ func (s *Site) queuePage(r *request) (err error) {
 	}
 	// What waits for a person comes oldest first, and the rest newest first.
 	yours := func(row report.Row) bool { return row.Failure != "" || row.Needs == gate.NeedsPerson }
+	rank := map[gate.Needs]int{gate.NeedsPerson: -1}
 	for _, row := range rows {
 		if yours(row) {
+			// A row has room for few reasons, and must show the one that calls a person.
+			slices.SortStableFunc(row.Reasons, func(a, b gate.Reason) int { return rank[a.Needs] - rank[b.Needs] })
 			add(&v.Yours, row)
 		}
 	}
