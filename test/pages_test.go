@@ -81,7 +81,7 @@ func TestAPageLinksToTheChangeWhileThatIsShown(t *testing.T) {
 	pageBy(t, w, "  owner: {slack: {url_env: CHAT}}\n", "CHAT="+slack.URL+fake.SlackPath)
 	author := w.Start(world.Options{})
 	link, ui := w.Person().UI()
-	site, _, _ := strings.Cut(link, "/enter")
+	site, _, _ := strings.Cut(link, "/ui/enter")
 	author.Commit(world.Files{"fee.go": "package shop\n"})
 	id := author.Review().Decision().Candidate
 	arrives(w, slack, "\nSee: "+site+"/ui/shop/changes/"+id+" or run seconder ui "+id+"\n")

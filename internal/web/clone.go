@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"errors"
+	"net/http"
 	"net/url"
 	"sync/atomic"
 
@@ -13,6 +14,9 @@ import (
 	"seconder/internal/record"
 	"seconder/internal/workspace"
 )
+
+// enterPath is where the link leads. The session's cookie is in sight there, so its browser can follow the link again.
+const enterPath = "/ui/enter"
 
 // clone is a ledger on this machine. Whoever first brings the link's key acts as the person who started the page.
 type clone struct {
@@ -34,7 +38,7 @@ func ForClone(w *workspace.Workspace, address, candidate string) (site *Site, li
 	if candidate != "" {
 		query.Set("next", ChangePath(c.project, candidate))
 	}
-	return &Site{place: c, hosts: hostsOf(address), hostCure: "use the link that seconder ui printed", local: true}, address + "/enter?" + query.Encode(), nil
+	return &Site{place: c, hosts: hostsOf(address), hostCure: "use the link that seconder ui printed", local: true}, address + enterPath + "?" + query.Encode(), nil
 }
 
 func same(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
@@ -49,6 +53,12 @@ func (c *clone) admit(_ context.Context, key string) (project, session string, e
 }
 
 func (c *clone) cookie(string) string { return "seconder-" + c.port }
+
+// knows reports whether a request comes from the browser that was let in.
+func (c *clone) knows(r *http.Request) bool {
+	cookie, err := r.Cookie(c.cookie(""))
+	return err == nil && same(cookie.Value, c.session)
+}
 
 func (c *clone) visit(ctx context.Context, project, session string, writes bool) (*visit, error) {
 	if !same(session, c.session) {

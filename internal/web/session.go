@@ -98,15 +98,27 @@ func (s *Site) signIn(w http.ResponseWriter, r *http.Request) {
 	if s.local {
 		secret = r.FormValue("key")
 	}
+	if r.Method == http.MethodHead {
+		return // A program that only checks the link must not spend it.
+	} else if local, ok := s.place.(*clone); ok && local.knows(r) {
+		goOn(w, r, local.project, next)
+		return
+	}
 	project, session, err := s.place.admit(r.Context(), strings.TrimSpace(secret))
 	if err != nil {
 		s.askToSignIn(w, next, err)
 		return
 	}
-	if !strings.HasPrefix(next, homeOf(project)) || strings.Contains(next, "..") {
-		next = homeOf(project)
-	}
 	s.setSession(w, project, session, sessionLasts)
+	goOn(w, r, project, next)
+}
+
+// goOn leads to the page that was asked for, if that is one of the project's.
+func goOn(w http.ResponseWriter, r *http.Request, project, next string) {
+	home := homeOf(project)
+	if page, ours := strings.CutPrefix(next, home); !ours || strings.Contains(page, "..") || page == "sign-out" {
+		next = home
+	}
 	http.Redirect(w, r, next, http.StatusSeeOther) //nolint:gosec // It is within the project's own pages.
 }
 

@@ -27,10 +27,14 @@ func (s server) person(ctx context.Context, secret string) (wire.Token, error) {
 	if refusal, ok := errors.AsType[*wire.Problem](err); ok && refusal.Status == http.StatusUnauthorized {
 		why, _, _ := strings.Cut(refusal.Detail, ";")
 		return token, stranger(why)
-	} else if err == nil && token.Scope != record.ScopePerson {
+	} else if err != nil {
+		// The cause can name the database, and the caller is not known yet.
+		s.Log.Error("cannot check a token", "error", err)
+		return token, errors.New("the server cannot check tokens now; try again, or ask its admin to read its log")
+	} else if token.Scope != record.ScopePerson {
 		return token, stranger(fmt.Sprintf("this token has the scope %s, and the page is for people", token.Scope))
 	}
-	return token, err
+	return token, nil
 }
 
 func (s server) admit(ctx context.Context, secret string) (project, session string, err error) {

@@ -82,7 +82,7 @@ func (s *Site) Mount(mux *http.ServeMux) {
 		http.ServeFileFS(w, r, files, "static/"+r.PathValue("file"))
 	})
 	if s.local {
-		handle("GET /enter", s.signIn)
+		handle("GET "+enterPath, s.signIn)
 	} else {
 		handle("POST /sign-in", s.signIn)
 	}

@@ -51,6 +51,9 @@ func TestOnlyTheLinksBrowserActs(t *testing.T) {
 	person, other := w.Visitor(), w.Visitor()
 	expect(t, other.Get(strings.Replace(link, "key=", "key=A", 1)), http.StatusUnauthorized, "not the one")
 	expect(t, other.Get(link, "Host", "rebound.example"), http.StatusMisdirectedRequest)
+	expect(t, other.Head(link), http.StatusOK)
+	expect(t, person.Get(link), http.StatusOK, "Drop the fee")
+	// The browser that seconder opened may be given the printed link too.
 	form := expect(t, person.Get(link), http.StatusOK, "Drop the fee", "risk-high").Form("act", "clearance")
 	change := person.At.String()
 	expect(t, other.Get(link), http.StatusUnauthorized, "works once")
@@ -108,6 +111,7 @@ func TestTheServerNeedsAPersonsToken(t *testing.T) {
 	expect(t, v.Get("/ui/other/", "Cookie", "seconder.other="+token), http.StatusUnauthorized, "another project")
 	expect(t, v.Post("/sign-in", url.Values{"token": {token}}, "Sec-Fetch-Site", "cross-site"), http.StatusForbidden)
 	expect(t, v.Post("/sign-in", url.Values{"token": {token + "\n"}, "next": {"//elsewhere.example/"}}), http.StatusOK, "Needs you", d.Candidate)
+	expect(t, v.Post("/sign-in", url.Values{"token": {token}, "next": {"/ui/shop/sign-out"}}), http.StatusOK, "Needs you")
 	expect(t, v.Get("history?q=100%25"), http.StatusOK, d.Candidate)
 	expect(t, v.Get("history?q=1_0"), http.StatusOK, "No change matches")
 	form := expect(t, v.Get(change), http.StatusOK).Form("act", "clearance")

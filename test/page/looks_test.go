@@ -71,7 +71,7 @@ func TestEveryPageFits(t *testing.T) {
 	look("form", "")
 	for name, link := range map[string]string{"queue": home, "history": home + "history", "stats": home + "stats", "settings": home + "settings",
 		"waived": home + "changes/" + waived.Candidate, "since": change + "/since/" + first.Candidate, "file": change + "/files/1",
-		"run": change + "/runs/" + second.Reviews[1].ID, "missing": home + "changes/c0", "stranger": strings.Replace(home, "/ui/shop/", "/enter", 1)} {
+		"run": change + "/runs/" + second.Reviews[1].ID, "missing": home + "changes/c0", "stranger": strings.Replace(home, "/ui/shop/", "/ui/enter?key=wrong", 1)} {
 		look(name, link)
 	}
 }

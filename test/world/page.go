@@ -46,6 +46,9 @@ func (v *Visitor) Get(link string, headers ...string) Page {
 	return v.do(http.MethodGet, link, nil, headers)
 }
 
+// Head checks a link without reading it.
+func (v *Visitor) Head(link string) Page { return v.do(http.MethodHead, link, nil, nil) }
+
 // Post sends a form.
 func (v *Visitor) Post(link string, form url.Values, headers ...string) Page {
 	return v.do(http.MethodPost, link, form, append(headers, "Content-Type", "application/x-www-form-urlencoded"))
