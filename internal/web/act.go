@@ -44,7 +44,7 @@ func (r *request) offers(c *change) (offers []offer) {
 		rewrite := kind == record.Waiver && c.Holds(gate.RewritesTarget)
 		if err == nil && (len(preview.Lifts) > 0 || rewrite) {
 			stays := slices.DeleteFunc(slices.Clone(c.Reasons), func(reason gate.Reason) bool {
-				return slices.ContainsFunc(preview.Lifts, func(l gate.Reason) bool { return l.Rule == reason.Rule })
+				return slices.ContainsFunc(preview.Lifts, func(l gate.Reason) bool { return l.Rule == reason.Rule && l.Commit == reason.Commit })
 			})
 			offers = append(offers, offer{kind, preview.Kind, preview.Lifts, stays, rewrite})
 		}

@@ -49,7 +49,7 @@ type note struct {
 	record.FindingStatus
 	// Form is set when it can be disposed of here.
 	Form *change
-	// AtLine is set when it is under the line that it quotes. Otherwise Code is its surroundings.
+	// AtLine is set when the line above it holds all of its quote. Away from that line, Code is its surroundings.
 	AtLine bool
 	Code   []report.Line
 }
@@ -57,6 +57,21 @@ type note struct {
 // Open reports whether a person can still act on this candidate.
 func (c *change) Open() bool {
 	return !c.Landed && c.SupersededBy == "" && c.State != gate.Off && c.State != gate.Empty
+}
+
+// Overruled reports whether the change counts as approved only because a person set aside a
+// reviewer's doubt or rejection.
+func (c *change) Overruled() bool {
+	return c.State == gate.Approved && slices.ContainsFunc(c.Reviews, func(r gate.Review) bool {
+		return r.Counted && r.Outcome != record.Approve && !slices.ContainsFunc(c.Reviews, func(later gate.Review) bool {
+			return later.Counted && later.Outcome == record.Approve && later.Candidate == r.Candidate && later.At.After(r.At)
+		})
+	})
+}
+
+// Cleared reports whether a person's clearance is in force.
+func (c *change) Cleared() bool {
+	return slices.ContainsFunc(c.Exceptions, func(e gate.Exception) bool { return e.InForce && e.Kind == record.Clearance })
 }
 
 func (r *request) candidate(id string) (*record.Candidate, error) {
@@ -88,22 +103,8 @@ func (r *request) change() (*change, error) {
 			c.Findings[i].Disposal = &titled
 		}
 	}
-	// The target can move, and its policy with it, with no record.
-	facts := fmt.Sprintln(c.News(), c.State, c.Landed, c.SupersededBy, c.Change.PatchID)
-	for _, reason := range c.Reasons {
-		facts += fmt.Sprintln(reason.Rule, reason.Commit)
-	}
-	c.Stamp = string(record.DigestOf([]byte(facts))[:24])
+	c.Stamp = stampOf(dossier)
 	return c, nil
-}
-
-func stamp(r *request) error {
-	c, err := r.change()
-	if err == nil {
-		r.out.Header().Set("Content-Type", "text/plain")
-		_, err = fmt.Fprint(r.out, c.Stamp)
-	}
-	return err
 }
 
 func changePage(r *request) error {
@@ -181,10 +182,14 @@ func (r *request) diffOf(c *change) (diff, error) {
 			continue
 		}
 		n := &note{FindingStatus: f}
-		if c.Open() && f.State.Stands() && f.Severity == record.Blocking {
+		// Only a person's disposal is final, so it can follow an agent's.
+		undecided := f.State.Stands() || (f.State == record.Disposed && !f.Disposal.By.IsPerson())
+		if c.Open() && undecided && f.Severity == record.Blocking {
 			n.Form = c
 		}
-		if n.AtLine = d.place(n); !n.AtLine {
+		if d.place(n) {
+			n.AtLine = !strings.Contains(strings.TrimSpace(f.Quote), "\n")
+		} else {
 			n.Code = r.reports.Excerpt(r.ctx, raisedOn[f.Review], f.Finding)
 		}
 	}

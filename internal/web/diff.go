@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"seconder/internal/patch"
-	"seconder/internal/record"
+	"seconder/internal/review"
 )
 
 // A page holds this much of a diff. The rest is loaded file by file, and a longer file piece by piece.
@@ -20,8 +20,6 @@ type diff struct {
 	// Loose are the findings about the message, or about files that the change leaves alone.
 	Loose          []*note
 	Added, Removed int
-
-	byPath map[string]*file
 }
 
 type file struct {
@@ -37,6 +35,9 @@ type file struct {
 	Marks []string
 	Shown bool
 	Rows  []row
+
+	// text is where quotes are looked for.
+	text review.Sources
 }
 
 // row is a line, or with the Kind "hunk" a heading.
@@ -50,7 +51,7 @@ type row struct {
 }
 
 func newDiff(net, passing []patch.File, link string) diff {
-	d := diff{byPath: map[string]*file{}}
+	var d diff
 	for i, text := range slices.Concat(net, passing) {
 		f := &file{File: text, Number: i + 1, Link: link + strconv.Itoa(i+1), Remark: remarkOn(text)}
 		for op := range text.Changed() {
@@ -62,12 +63,12 @@ func newDiff(net, passing []patch.File, link string) diff {
 		}
 		if i < len(net) {
 			d.Added, d.Removed = d.Added+f.Added, d.Removed+f.Removed
+			f.text.Files = []patch.File{text}
 		} else {
-			f.Remark = "a commit has this version, and a later one takes it back"
+			f.Remark = strings.TrimSuffix("a commit has this version, and a later one takes it back, "+f.Remark, ", ")
+			f.text.Passing = []patch.File{text}
 		}
-		if d.Files = append(d.Files, f); d.byPath[f.Path] == nil {
-			d.byPath[f.Path] = f
-		}
+		d.Files = append(d.Files, f)
 	}
 	return d
 }
@@ -104,36 +105,6 @@ func (f *file) lay() {
 			f.Rows = append(f.Rows, row{Kind: kinds[line.Op], Old: number(line.Old), New: number(line.New), Text: text, CR: cr, line: line})
 		}
 	}
-}
-
-// place puts a finding under the line that it quotes. Where several hold the quote, it takes the
-// nearest to the finding's own, since lines move between rounds. It reports false if none does.
-func (d *diff) place(n *note) bool {
-	f := d.byPath[n.File]
-	if f == nil || n.Place == record.InMessage {
-		d.Loose = append(d.Loose, n)
-		return false
-	}
-	f.lay()
-	first, _, _ := strings.Cut(strings.TrimSpace(n.Quote), "\n")
-	quote, best, nearest := patch.Squeeze(first), -1, 0
-	for i, r := range f.Rows {
-		at := r.line.New
-		if n.Place == record.InRemoved || (n.Place == record.InPatch && at == 0) {
-			at = r.line.Old
-		}
-		distance := max(at-n.Line, n.Line-at)
-		// A quote can bring the patch's own mark with it.
-		if at > 0 && (best < 0 || distance < nearest) && quote != "" && strings.Contains(patch.Squeeze(string(r.line.Op)+r.Text), quote) {
-			best, nearest = i, distance
-		}
-	}
-	if best < 0 {
-		f.Notes = append(f.Notes, n)
-		return false
-	}
-	f.Rows[best].Notes, f.Marks = append(f.Rows[best].Notes, n), append(f.Marks, n.ID)
-	return true
 }
 
 // fit shows as many whole files as a page holds, those with findings first.
