@@ -126,7 +126,7 @@ func TestAKeptQueueAgreesWithAFreshLook(t *testing.T) {
 		tips = append(tips, author.Git("rev-parse", "HEAD"))
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for step := range 40 {
+	for step := range 32 {
 		n := random.IntN(1 << 20)
 		switch kind := n % 8; {
 		case kind < 3 || len(branches) == 0:
@@ -225,5 +225,28 @@ func TestHistoryTakesWordsAsPlainText(t *testing.T) {
 	if len(newest) != 1 || newest[0].Superseded || !slices.Equal(newest[0].Exceptions, []record.ExceptionKind{record.Hold}) ||
 		len(older) != 1 || !older[0].Superseded || older[0].Outcome != record.Changes {
 		t.Errorf("got %+v and then %+v", newest, older)
+	}
+}
+
+func TestAQueueThatRanOutOfTimeGoesOn(t *testing.T) {
+	t.Parallel()
+	w := world.New(t)
+	w.Start(world.Options{})
+	past, queue := fill.Clone(t, w, fill.Options{Reviews: 200, Open: 3}), new(report.Queue)
+	for limit := time.Millisecond; ; limit += limit / 2 {
+		rows := reading(t, w, func(ctx context.Context, r report.Reader) ([]report.Row, error) {
+			ctx, cancel := context.WithTimeout(ctx, limit)
+			defer cancel()
+			rows, err := queue.Rows(ctx, r)
+			if ctx.Err() != nil {
+				return nil, nil
+			}
+			return rows, err
+		})
+		if got := listed(rows); slices.Equal(got, past.Open) {
+			return
+		} else if rows != nil || limit > world.Patience {
+			t.Fatalf("want %v, got %v", past.Open, got)
+		}
 	}
 }

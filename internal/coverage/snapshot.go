@@ -70,6 +70,15 @@ func (s Snapshot) GatherAgain(ctx context.Context, store *git.Store, book *ledge
 	return g.gather(ctx, p, now, upTo)
 }
 
+// Unlanded names a candidate that neither the ledger nor the history of the proposal's tips shows to have landed.
+type Unlanded string
+
+// GatherAt does not search for that landing again, which for an old candidate is most of the work.
+func (id Unlanded) GatherAt(ctx context.Context, store *git.Store, book *ledger.Ledger, p record.Proposal, now time.Time, upTo int64) (*Case, error) {
+	g := &gatherer{store: store, book: book, loaded: map[string]record.Set{}, spent: map[string]bool{string(id): false}}
+	return g.gather(ctx, p, now, upTo)
+}
+
 // search returns the records under the keys, oldest first, less those that an earlier search ruled out.
 func (g *gatherer) search(ctx context.Context, keys []ledger.Key) (record.Set, error) {
 	if g.earlier == nil {

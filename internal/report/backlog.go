@@ -20,6 +20,8 @@ type backlog struct {
 	Tips map[string]string `json:"tips"`
 	// Open is every other thread, oldest first.
 	Open []waiting `json:"open"`
+	// Partial is set when time ran out, so that Open may hold many that have landed.
+	Partial bool `json:"partial,omitempty"`
 
 	// unsaved counts the threads that were ruled out or searched for since it was last saved.
 	unsaved int
@@ -29,6 +31,8 @@ type backlog struct {
 type waiting struct {
 	Seq int64 `json:"seq"`
 	outline
+	// Unlanded is a tip whose history is known to lack it.
+	Unlanded string `json:"unlanded,omitempty"`
 }
 
 // outline is the fields of a stored candidate that come before its files.
@@ -49,7 +53,7 @@ type outline struct {
 // The backlog is saved beside the store's objects, once that spares the next process this many threads.
 const backlogMemo, worthSaving = "backlog", 16
 
-// update brings the backlog up to the ledger's end and the present tips. An error leaves it as it was.
+// update brings the backlog up to the ledger's end and the present tips. If time runs out, the next goes on from there.
 func (b *backlog) update(ctx context.Context, r Reader) error {
 	next := *b
 	if next.Mark.Seq == 0 {
@@ -61,28 +65,27 @@ func (b *backlog) update(ctx context.Context, r Reader) error {
 	} else if !valid {
 		next = backlog{}
 	}
-	moved := !maps.Equal(tips.now, next.Tips)
-	if tips.from = next.Tips; mark == next.Mark && !moved {
-		*b = next
-		return nil
+	if !next.Partial {
+		if tips.from = next.Tips; mark == next.Mark && maps.Equal(tips.now, next.Tips) {
+			*b = next
+			return nil
+		}
 	}
-	open, err := next.readOn(ctx, r, mark.Seq)
+	latest, err := next.readOn(ctx, r, mark.Seq)
 	if err != nil {
 		return err
 	}
-	count := len(open)
-	open = slices.DeleteFunc(open, func(w waiting) bool {
-		known := w.Seq <= next.Mark.Seq
-		return (moved || !known) && tips.hold(ctx, w, known)
-	})
-	if err := ctx.Err(); err != nil {
-		return err
+	var open []waiting
+	for _, w := range latest {
+		if !tips.hold(ctx, &w) {
+			open = append(open, w)
+		}
 	}
-	*b = backlog{Mark: mark, Tips: tips.now, Open: slices.Clone(open), unsaved: next.unsaved + count - len(open) + tips.searches}
-	if b.unsaved >= worthSaving {
+	*b = backlog{Mark: mark, Tips: tips.now, Open: open, Partial: ctx.Err() != nil, unsaved: next.unsaved + len(latest) - len(open) + tips.searches}
+	if b.unsaved >= worthSaving || next.Partial {
 		b.save(r)
 	}
-	return nil
+	return ctx.Err()
 }
 
 // check finds where the ledger and the tips stand, and whether both have only grown.

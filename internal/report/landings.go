@@ -29,9 +29,6 @@ type mainline struct {
 	depth map[string]int
 	// made has the place, counted from 1, of the newest of them that turns one tree into another and is no merge.
 	made map[[2]string]int
-	// changed has the paths that the commits changed, once asked for. With doubt it may lack some.
-	changed map[record.Path]bool
-	doubt   bool
 }
 
 func (l *landings) of(ctx context.Context, target string) string {
@@ -50,9 +47,7 @@ func (l *landings) line(ctx context.Context, target string) *mainline {
 	}
 	m := &mainline{depth: map[string]int{}, made: map[[2]string]int{}}
 	if tip := l.now[target]; tip != l.from[target] {
-		var err error
-		m.commits, err = l.Store.Lineage(ctx, tip, l.from[target])
-		m.doubt = err != nil
+		m.commits, _ = l.Store.Lineage(ctx, tip, l.from[target])
 	}
 	for id := l.now[target]; id != ""; {
 		m.depth[id], m.first = len(m.first), append(m.first, id)
@@ -68,16 +63,19 @@ func (l *landings) line(ctx context.Context, target string) *mainline {
 	return m
 }
 
-// hold reports whether the target's history holds the candidate, as Reader.landed would. known says
-// that the history which is left out does not.
-func (l *landings) hold(ctx context.Context, w waiting, known bool) bool {
+// hold reports whether the target's history holds the candidate, as Reader.landed would. It notes
+// the tip in w once it is sure that it does not.
+func (l *landings) hold(ctx context.Context, w *waiting) bool {
 	p := w.Proposal
 	// A rewrite comes back when the tip that it would replace does.
-	if w.Thread == "" || p.Rewrite != nil {
+	if w.Thread == "" || p.Rewrite != nil || ctx.Err() != nil {
 		return false
 	}
 	tip := l.of(ctx, p.Target)
-	if tip == "" || tip == p.Tip {
+	if tip == "" || tip == w.Unlanded {
+		return false
+	} else if tip == p.Tip {
+		w.Unlanded = tip
 		return false
 	}
 	m := l.line(ctx, p.Target)
@@ -91,21 +89,32 @@ func (l *landings) hold(ctx context.Context, w waiting, known bool) bool {
 	c := record.Last[*record.Candidate](found)
 	if c == nil {
 		return false
-	}
-	if onLine && p.Tip == p.Trunk && l.rebased(ctx, m, c, submitted) {
+	} else if onLine && p.Tip == p.Trunk && l.rebased(ctx, m, c, submitted) {
 		return true
-	} else if known && !l.touched(ctx, m, c) {
-		return false
 	}
 	l.searches++
+	landed, err := l.search(ctx, m, c, w.Unlanded)
+	if !landed && err == nil {
+		w.Unlanded = tip
+	}
+	return landed
+}
+
+// search looks at the commits that change the candidate's files, less those up to a tip that lacked it.
+func (l *landings) search(ctx context.Context, m *mainline, c *record.Candidate, unlanded string) (bool, error) {
+	p, tip := c.Proposal, m.first[0]
+	if unlanded != "" && unlanded == l.from[p.Target] && p.Tip == p.Trunk && len(m.commits) > 0 {
+		since := *c
+		since.Proposal.Tip = unlanded
+		return coverage.Landed(ctx, l.Store, &since, tip)
+	}
 	// Most work lands soon, and a search costs as much as the history that it covers.
-	for ahead := 64; onLine && 4*ahead < submitted; ahead *= 16 {
-		if landed, _ := coverage.Landed(ctx, l.Store, c, m.first[submitted-ahead]); landed {
-			return true
+	for ahead := 64; 4*ahead < m.depth[p.Tip]; ahead *= 16 {
+		if landed, err := coverage.Landed(ctx, l.Store, c, m.first[m.depth[p.Tip]-ahead]); landed || err != nil {
+			return landed, err
 		}
 	}
-	landed, _ := l.landed(ctx, c, record.Proposal{Tip: tip}, nil)
-	return landed
+	return l.landed(ctx, c, record.Proposal{Tip: tip}, nil)
 }
 
 // rebased reports whether one of the next commits after a place makes exactly the candidate's edits.
@@ -120,39 +129,4 @@ func (l *landings) rebased(ctx context.Context, m *mainline, c *record.Candidate
 		}
 	}
 	return false
-}
-
-// longStretch is the most commits that are cheaper to compare one by one than to search.
-const longStretch = 256
-
-// touched reports whether a commit of the stretch may have changed one of the candidate's files.
-// Its two ends cannot tell, since a change can land and be reverted between them.
-func (l *landings) touched(ctx context.Context, m *mainline, c *record.Candidate) bool {
-	if m.changed == nil {
-		m.changed = map[record.Path]bool{}
-		m.doubt = m.doubt || len(m.commits) > longStretch || !l.noteChanges(ctx, m)
-	}
-	changed := func(f record.File) bool { return m.changed[f.Path] }
-	return m.doubt || slices.ContainsFunc(c.Files, changed) || (c.Onto != nil && slices.ContainsFunc(c.Onto.Files, changed))
-}
-
-// noteChanges reports whether it could compare every commit with its first parent.
-func (l *landings) noteChanges(ctx context.Context, m *mainline) bool {
-	for _, at := range m.commits {
-		if len(at.Parents) == 0 {
-			return false
-		}
-		parent, err := l.Store.Commit(ctx, at.Parents[0])
-		if err != nil {
-			return false
-		}
-		files, err := l.Store.Files(ctx, parent.Tree, at.Tree)
-		if err != nil {
-			return false
-		}
-		for _, f := range files {
-			m.changed[f.Path] = true
-		}
-	}
-	return true
 }

@@ -98,6 +98,8 @@ type thread struct {
 	records   record.Set
 	mark      ledger.Mark
 	proposal  record.Proposal
+	// unlanded is a tip whose history is known to lack the candidate.
+	unlanded string
 	// facts is nil when it has landed, or its pull request is closed.
 	facts *coverage.Snapshot
 	keys  ledger.Watch
@@ -107,7 +109,7 @@ type thread struct {
 
 // readThread returns as much as it could read, also with an error.
 func (r Reader) readThread(ctx context.Context, latest waiting, mark ledger.Mark) (*thread, error) {
-	t := &thread{mark: mark}
+	t := &thread{mark: mark, unlanded: latest.Unlanded}
 	found, err := r.Book.Newest(ctx, latest.Seq, 1, ledger.KindKey(&record.Candidate{}))
 	if t.candidate = record.Last[*record.Candidate](found); t.candidate == nil {
 		return t, cmp.Or(err, fmt.Errorf("the ledger has lost candidate %s; run seconder doctor", latest.ID))
@@ -130,10 +132,13 @@ func (t *thread) gather(ctx context.Context, r Reader) (err error) {
 	if t.proposal, err = r.Current(ctx, c); err != nil {
 		return err
 	}
-	if landed, err := r.landed(ctx, c, t.proposal, t.records); landed || err != nil {
+	gather := coverage.GatherAt
+	if p := t.proposal; t.unlanded != "" && p.Tip == t.unlanded && p.Trunk == p.Tip {
+		gather = coverage.Unlanded(c.ID).GatherAt
+	} else if landed, err := r.landed(ctx, c, p, t.records); landed || err != nil {
 		return err
 	}
-	found, err := coverage.GatherAt(ctx, r.Store, r.Book, t.proposal, time.Now(), t.mark.Seq)
+	found, err := gather(ctx, r.Store, r.Book, t.proposal, time.Now(), t.mark.Seq)
 	if err != nil {
 		return err
 	}
