@@ -5,7 +5,9 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
+	"seconder/test/fill"
 	"seconder/test/world"
 )
 
@@ -32,4 +34,37 @@ func BenchmarkChangePage(b *testing.B) {
 			b.Fatalf("status %d:\n%.3000s", p.Status, p.HTML)
 		}
 	}
+}
+
+// BenchmarkQueuePage loads the first page of a running seconder ui, over 100,000 reviews with 50 open threads.
+func BenchmarkQueuePage(b *testing.B) {
+	w := world.New(b)
+	w.Start(world.Options{})
+	past := fill.Clone(b, w, fill.Options{Reviews: 100_000, Open: 50})
+	link, _ := w.Person().UI("--no-open")
+	v, began := w.Visitor(), time.Now()
+	for !strings.Contains(v.Get(link).HTML, past.Open[0]) {
+		if link = v.At.Path; time.Since(began) > 10*time.Minute {
+			b.Fatal("the queue never showed its oldest change")
+		}
+	}
+	b.Logf("the first load ever took %v", time.Since(began))
+	get := func(b *testing.B) {
+		if p := v.Get(v.At.Path); !strings.Contains(p.HTML, past.Open[0]) {
+			b.Fatalf("status %d, without the oldest change:\n%.3000s", p.Status, p.HTML)
+		}
+	}
+	b.Run("unchanged", func(b *testing.B) {
+		for b.Loop() {
+			get(b)
+		}
+	})
+	b.Run("one new record", func(b *testing.B) {
+		for b.Loop() {
+			b.StopTimer()
+			w.Person().Run("seconder", "hold", past.Open[len(past.Open)-1], "--reason", "wait").Exits(0)
+			b.StartTimer()
+			get(b)
+		}
+	})
 }

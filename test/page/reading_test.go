@@ -91,12 +91,12 @@ func TestOverrulingIsNoApproval(t *testing.T) {
 func TestAClearanceCoversOnlyThePathsOnTheScreen(t *testing.T) {
 	t.Parallel()
 	w := world.New(t)
-	author := w.Start(world.Options{Policy: "person_paths: [a.go]\n"})
+	author := w.Start(world.Options{Policy: "risk: {person_paths: [a.go]}\n"})
 	d := next(w, author, "Add both", world.Files{"a.go": "alpha\n", "b.go": "beta\n"}, world.Answer{})
 	v, home := visitorOf(t, w, w.Person())
 	link := home + "changes/" + d.Candidate
 	form := expect(t, v.Get(link), http.StatusOK, "person-path").Form("act", "clearance")
-	w.Upstream(world.Files{".seconder.yml": "person_paths: [a.go, b.go]\n"})
+	w.Upstream(world.Files{".seconder.yml": "risk: {person_paths: [a.go, b.go]}\n"})
 	author.Git("fetch", "--quiet")
 	expect(t, v.Post(link, form), http.StatusConflict, "moved on")
 	author.Status().Held("person-path")
