@@ -183,7 +183,7 @@ func TestAnswersOnTelegram(t *testing.T) {
 	other.Commit(world.Files{"tax.go": "package tax\n"})
 	id = other.Review().Held("risk-high").Decision().Candidate
 	arrives(w, &bot.Service, "till: "+id+" needs owner")
-		arrives(w, &bot.Service, "\nSee: https://gate.example.invalid/ui/shop/changes/"+id+"\n")
+	arrives(w, &bot.Service, "\nSee: https://gate.example.invalid/ui/shop/changes/"+id+"\n")
 	w.Process().Start("seconder", "worker")
 	w.Process().Start("seconder", "worker")
 	bot.Write(owner, "/waive "+id+" it is urgent", nil)

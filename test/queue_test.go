@@ -13,7 +13,6 @@ import (
 	"testing"
 	"time"
 
-
 	"seconder/internal/desk"
 	"seconder/internal/gate"
 	"seconder/internal/ledger"

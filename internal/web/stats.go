@@ -65,9 +65,13 @@ func headlines(s report.Stats) []headline {
 		}
 		return headline{view.Waited(w.MedianMS), label, fmt.Sprintf("%s; 90%% within %s; longest %s", view.Count(w.Count, "wait"), unbroken(w.P90MS), unbroken(w.LongestMS))}
 	}
+	repaired := "findings repaired"
+	if s.Findings.Repaired == 1 {
+		repaired = "finding repaired"
+	}
 	return []headline{
 		{view.Percent(s.Landed.NoPerson, s.Landed.Total), "landed with no person", fmt.Sprintf("%d of %s", s.Landed.NoPerson, view.Count(s.Landed.Total, "change"))},
-		{fmt.Sprint(s.Findings.Repaired), "findings repaired", fmt.Sprintf("of %s; %d contested", view.Count(s.Findings.Total, "blocking finding"), s.Findings.Contested)},
+		{fmt.Sprint(s.Findings.Repaired), repaired, fmt.Sprintf("of %s; %d contested", view.Count(s.Findings.Total, "blocking finding"), s.Findings.Contested)},
 		wait("median wait for a review", s.ReviewWait),
 		wait("median wait for a person", s.PersonWait),
 		{view.Percent(s.SameVendor, s.Rounds), "by an author's own vendor", fmt.Sprintf("%d of %s", s.SameVendor, view.Count(s.Rounds, "round"))},
