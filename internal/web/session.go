@@ -48,7 +48,7 @@ func (s *Site) visiting(work func(*request) error) http.HandlerFunc {
 			r.fail(err)
 			return
 		}
-		defer r.close()
+		defer func() { _ = r.close() }() // The answer is sent by then.
 		r.Person, r.FormKey = r.caller.User, formKey(cookie.Value)
 		switch {
 		case writes && in.ParseForm() != nil:
@@ -119,7 +119,7 @@ func goOn(w http.ResponseWriter, r *http.Request, project, next string) {
 	if page, ours := strings.CutPrefix(next, home); !ours || strings.Contains(page, "..") || page == "sign-out" {
 		next = home
 	}
-	http.Redirect(w, r, next, http.StatusSeeOther) //nolint:gosec // It is within the project's own pages.
+	http.Redirect(w, r, next, http.StatusSeeOther)
 }
 
 func (s *Site) signOut(r *request) error {
