@@ -123,10 +123,18 @@ func watch(terminal *os.File, file string, answers map[string]string) {
 
 // Signal signals the command's process group, as a terminal or an agent's time-out would.
 func (j *Job) Signal(signal syscall.Signal) {
+	if !j.Ended() {
+		_ = syscall.Kill(-j.group, signal)
+	}
+}
+
+// Ended reports whether the command has ended.
+func (j *Job) Ended() bool {
 	select {
 	case <-j.done:
+		return true
 	default:
-		_ = syscall.Kill(-j.group, signal)
+		return false
 	}
 }
 
