@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -52,6 +51,9 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	})
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	if first(args) == cobra.ShellCompRequestCmd || first(args) == cobra.ShellCompNoDescRequestCmd {
+		offerCompletions(root)
+	}
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return a.exit
@@ -67,6 +69,9 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	}
 	return exitRefused
 }
+
+// Commands returns the tree of commands, to be described and not to be run.
+func Commands() *cobra.Command { return new(app).root() }
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
@@ -102,18 +107,12 @@ func (a *app) root() *cobra.Command {
 	group("For a standing reviewer:", a.seatCommand(), a.verdictCommand())
 	group("For a person, in a terminal:", a.uiCommand(), a.clearCommand(), a.waiveCommand(), a.holdCommand(), a.releaseCommand(), a.resumeCommand())
 	group("Set up:", a.demoCommand(), a.policyCommand(), a.mcpCommand(), a.uninstallCommand())
+	root.SetCompletionCommandGroupID("Set up:")
+	root.SetHelpCommandGroupID("Set up:")
 	group("For a team:", a.loginCommand(), a.logoutCommand(), a.serveCommand(), a.workerCommand(), a.projectCommand(), a.tokenCommand())
 	group("Move the record:", a.exportCommand(), a.importCommand())
 	root.AddCommand(a.hookCommand(), a.runnerCommand(), a.pagerCommand())
 	return root
-}
-
-func version() string {
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		return "unknown"
-	}
-	return info.Main.Version
 }
 
 // action is a command's work in an open workspace.

@@ -65,7 +65,7 @@ func (a *app) driveCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&once, "once", false, "poll, wait for the reviews that this starts, act on them, and exit; for cron")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "say what one poll would do, and do none of it")
-	cmd.Flags().DurationVar(&every, "every", pollEvery, "how `LONG` to rest between polls")
+	cmd.Flags().DurationVar(&every, "every", pollEvery, "the `DURATION` of the rest between polls")
 	return cmd
 }
 

@@ -40,7 +40,7 @@ func (s *site) bindWork(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.Cache, "cache", "", "the `FOLDER` for git objects, which can be lost; by default ~/.cache/seconder/server")
 	cmd.Flags().StringVar(&s.URL, "url", "", "the `URL` at which people reach the server, for its page and for links to that")
 	cmd.Flags().IntVar(&s.reviews, "reviews", 4, "run up to `N` reviews at once")
-	cmd.Flags().DurationVar(&s.grace, "grace", 30*time.Second, "how `LONG` work under way may take to finish at shutdown")
+	cmd.Flags().DurationVar(&s.grace, "grace", 30*time.Second, "the `DURATION` that work under way gets to finish at shutdown")
 }
 
 // open logs JSON lines to stderr.

@@ -10,7 +10,7 @@ import (
 	"seconder/internal/record"
 )
 
-// key is one setting. Parse, Set, YAML and Template all work from the one list of them.
+// key is one setting. Parse, Set, YAML, Template and Schema all work from the one list of them.
 type key struct {
 	// name is dotted, as in "gate.push".
 	name  string
@@ -40,6 +40,14 @@ func (p *Policy) keys() []key {
 		{"risk.rubric", prose{to: &p.Risk.Rubric}, "added to the built-in rubric for risk"},
 		{"checks", checks{&p.Checks}, "must pass before landing, such as {name: test, run: go test ./...}"},
 	}, p.Drive.keys()...)
+}
+
+// Keys returns the dotted name of each setting, in the file's order.
+func Keys() (names []string) {
+	for _, k := range new(Policy).keys() {
+		names = append(names, k.name)
+	}
+	return names
 }
 
 // split returns the key's section, which is empty at the top level, and its name there.

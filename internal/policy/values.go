@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/goccy/go-yaml/ast"
+	"github.com/google/jsonschema-go/jsonschema"
 )
 
 // value is a field of a Policy that knows its spelling in YAML.
@@ -18,6 +19,8 @@ type value interface {
 	read(node ast.Node) error
 	// String spells the field on one line.
 	String() string
+	// schema describes what read takes.
+	schema() *jsonschema.Schema
 }
 
 // scalar returns a single value as it was typed, so that 1.10 and false are text where text is wanted.
