@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"os"
 	"slices"
@@ -150,14 +151,19 @@ func (s *Server) admit(ctx context.Context, route wire.Route, r *http.Request, l
 
 // readAhead reads the body under a deadline that moves on only as bytes arrive.
 func readAhead(w http.ResponseWriter, r *http.Request, limit int64) error {
-	body, err := io.ReadAll(io.LimitReader(pace(w, r.Body), limit+1))
-	switch {
-	case err != nil:
-		return brokeOff(err)
-	case int64(len(body)) > limit:
-		return tooLarge(limit)
+	// In pieces, since joining them would double what a body costs before it is refused.
+	var pieces net.Buffers
+	for body, size := pace(w, r.Body), int64(0); size == int64(len(pieces))*smallBody; {
+		piece, err := io.ReadAll(io.LimitReader(body, smallBody))
+		if err != nil {
+			return brokeOff(err)
+		} else if size += int64(len(piece)); size > limit {
+			return tooLarge(limit)
+		}
+		pieces = append(pieces, piece)
 	}
-	r.Body = io.NopCloser(bytes.NewReader(bytes.TrimPrefix(body, []byte("\ufeff"))))
+	pieces[0] = bytes.TrimPrefix(pieces[0], []byte("\ufeff"))
+	r.Body = io.NopCloser(&pieces)
 	r.Header.Set("Content-Type", "application/json") // No route takes another.
 	return http.NewResponseController(w).SetReadDeadline(time.Time{})
 }

@@ -3,9 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -30,7 +27,7 @@ func (a *app) councilCommand() *cobra.Command {
 			if err := takes(1, 1)(cmd, args); err != nil {
 				return a.refusePlan(err)
 			}
-			plan, err := a.readPlan(args[0])
+			plan, err := a.readUpTo(args[0], council.MaxBytes+1)
 			if err != nil {
 				return a.refusePlan(fmt.Errorf("%w; give the plan's file, or - for stdin", err))
 			}
@@ -64,22 +61,6 @@ func (a *app) councilCommand() *cobra.Command {
 	})
 	cmd.Flags().BoolVar(&options.ValidateOnly, "validate-only", false, "check the format, ids, branches and scopes, and take no stances")
 	return cmd
-}
-
-func (a *app) readPlan(name string) ([]byte, error) {
-	source := a.stdin
-	if name != "-" {
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(a.dir, name)
-		}
-		file, err := os.Open(name)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		source = file
-	}
-	return io.ReadAll(io.LimitReader(source, council.MaxBytes+1))
 }
 
 // refusePlan answers both a reader of the envelope, and one who looks for the error that every command gives.

@@ -22,8 +22,9 @@ const (
 
 // The largest change that the gate takes on.
 const (
-	MaxFiles = 20_000
-	MaxPatch = 64 << 20
+	MaxFiles   = 20_000
+	maxFolders = 200_000
+	MaxPatch   = 64 << 20
 )
 
 // LimitError is a change that is too large.
@@ -111,18 +112,27 @@ func (s *Store) Files(ctx context.Context, from, to string) ([]record.File, erro
 	if known, ok := s.files[[2]string{from, to}]; ok {
 		return known, nil
 	}
-	files := []record.File{}
-	if err := s.compare(ctx, "", from, to, &files); err != nil {
+	found := comparison{files: []record.File{}}
+	if err := s.compare(ctx, "", from, to, &found); err != nil {
 		return nil, err
 	}
+	files := found.files
 	slices.SortFunc(files, func(a, b record.File) int { return strings.Compare(string(a.Path), string(b.Path)) })
 	s.files[[2]string{from, to}] = files
 	return files, nil
 }
 
-func (s *Store) compare(ctx context.Context, folder, from, to string, files *[]record.File) error {
+// comparison counts folders too, since a few trees can name one empty folder a billion times.
+type comparison struct {
+	files   []record.File
+	folders int
+}
+
+func (s *Store) compare(ctx context.Context, folder, from, to string, found *comparison) error {
 	if from == to {
 		return nil
+	} else if found.folders++; found.folders > maxFolders {
+		return &LimitError{"200,000 folders"}
 	}
 	before, err := s.tree(ctx, from)
 	if err != nil {
@@ -148,11 +158,11 @@ func (s *Store) compare(ctx context.Context, folder, from, to string, files *[]r
 		oldFile, oldFolder := fileOrFolder(was.Version)
 		newFile, newFolder := fileOrFolder(now.Version)
 		if oldFile != newFile {
-			if *files = append(*files, record.File{Path: record.Path(folder + now.name), Old: oldFile, New: newFile}); len(*files) > MaxFiles {
+			if found.files = append(found.files, record.File{Path: record.Path(folder + now.name), Old: oldFile, New: newFile}); len(found.files) > MaxFiles {
 				return &LimitError{"20,000 files"}
 			}
 		}
-		if err := s.compare(ctx, folder+now.name+"/", oldFolder, newFolder, files); err != nil {
+		if err := s.compare(ctx, folder+now.name+"/", oldFolder, newFolder, found); err != nil {
 			return err
 		}
 	}

@@ -22,6 +22,8 @@ const byteOrderMark = "\uFEFF"
 const (
 	maxDepth  = 16
 	maxTokens = 20_000
+	// maxMarks bounds the lexer, which makes every token before any can be counted.
+	maxMarks = 200_000
 )
 
 // document is a policy file that is well-formed YAML.
@@ -43,6 +45,13 @@ func load(raw []byte) (document, error) {
 	doc := document{text: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(raw), byteOrderMark))}
 	if err := checkCharacters(doc.text); err != nil {
 		return doc, err
+	}
+	marks := 0
+	for _, mark := range "\n[]{},:-?&*!|>%#'\"" {
+		marks += strings.Count(doc.text, string(mark))
+	}
+	if marks > maxMarks {
+		return doc, fmt.Errorf("%s is past the limit of %d lines and punctuation marks; shorten it", File, maxMarks)
 	}
 	doc.tokens = lexer.Tokenize(doc.text)
 	if err := checkTokens(doc.tokens); err != nil {

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	maxReply = 8 << 20
+	// MaxReply is the length in bytes of the largest reply that is read.
+	MaxReply = 8 << 20
 	// maxItems bounds the findings of one answer, since each costs a search of the patch.
 	maxItems = 1000
 )
@@ -37,7 +38,7 @@ func Parse(text, token string, shown []string) (Reply, error) {
 	switch {
 	case token == "":
 		return Reply{}, errNoToken
-	case len(text) > maxReply:
+	case len(text) > MaxReply:
 		return Reply{}, errors.New("the reply is past the limit of 8 MiB")
 	case strings.TrimSpace(text) == "":
 		return Reply{}, errors.New("the reply is empty")

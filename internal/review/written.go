@@ -23,7 +23,7 @@ func ParseWritten(text, risk string, sources *Sources) (reply Reply, err error) 
 	switch {
 	case risk != "" && riskOf(risk) == "":
 		err = fmt.Errorf("%.40q is not a risk; give low, med or high", risk)
-	case len(text) > maxReply:
+	case len(text) > MaxReply:
 		err = errors.New("the reply is past the limit of 8 MiB")
 	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
 		err = errors.New("the reply is not UTF-8 text; save it as UTF-8")

@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -39,7 +37,7 @@ func (w *Workspace) Localise(ctx context.Context, p record.Proposal, d gate.Deci
 		return d, err
 	}
 	target := record.ShortRef(w.target.Branch)
-	if text, err := os.ReadFile(filepath.Join(w.Repo.Root, policy.File)); w.Repo.Root != "" && ((err == nil) != rules.Found || !sameText(string(text), rules.Text)) {
+	if text, err := draftPolicy(w.Repo.Root); w.Repo.Root != "" && ((err == nil) != rules.Found || !sameText(string(text), rules.Text)) {
 		inForce := "the one on " + target + " is"
 		if !rules.Found {
 			inForce = target + " has none, so the defaults are"
