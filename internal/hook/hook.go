@@ -87,9 +87,10 @@ func parsePush(input io.Reader) ([]workspace.Update, error) {
 	}
 	var updates []workspace.Update
 	for line := range strings.Lines(string(text)) {
-		words := strings.Fields(line)
+		// A ref's name can hold any white space that is not ASCII.
+		words := strings.Split(strings.TrimRight(line, "\r\n"), " ")
 		n := len(words)
-		if n == 0 {
+		if strings.TrimSpace(line) == "" {
 			continue
 		} else if n < 4 || !git.IsID(words[n-1]) || !git.IsID(words[n-3]) {
 			return nil, fmt.Errorf("push refused: %q is not a line that git gives a pre-push hook; run seconder doctor", line)
