@@ -183,14 +183,20 @@ func (s *Store) Commit(ctx context.Context, id string) (Commit, error) {
 	if err != nil {
 		return Commit{}, err
 	}
-	header, message, _ := strings.Cut(found.content, "\n\n")
-	lines := strings.Split(header, "\n")
-	if tagged, ok := strings.CutPrefix(lines[0], "object "); ok && found.kind == "tag" {
+	first, _, _ := strings.Cut(found.content, "\n")
+	if tagged, ok := strings.CutPrefix(first, "object "); ok && found.kind == "tag" {
 		return s.Commit(ctx, tagged)
 	}
 	if found.kind != "commit" {
 		return Commit{}, fmt.Errorf("%s is a %s, not a commit", id, found.kind)
 	}
+	s.commits[id] = parseCommit(id, found.content)
+	return s.commits[id], nil
+}
+
+func parseCommit(id, content string) Commit {
+	header, message, _ := strings.Cut(content, "\n\n")
+	lines := strings.Split(header, "\n")
 	c := Commit{ID: id, Tree: strings.TrimPrefix(lines[0], "tree "), Message: strings.TrimRight(message, "\n")}
 	for _, line := range lines[1:] {
 		parent, ok := strings.CutPrefix(line, "parent ")
@@ -201,8 +207,7 @@ func (s *Store) Commit(ctx context.Context, id string) (Commit, error) {
 		}
 		c.Parents = append(c.Parents, parent)
 	}
-	s.commits[id] = c
-	return c, nil
+	return c
 }
 
 // Has reports whether the commit can be read.

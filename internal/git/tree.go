@@ -49,24 +49,29 @@ func (s *Store) tree(ctx context.Context, id string) ([]treeEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	malformed := fmt.Errorf("tree %s is malformed; check the repository with git fsck", id)
-	var entries []treeEntry
-	for rest, width := found.content, len(id)/2; rest != ""; rest = rest[width:] {
+	entries, ok := parseTree(found.content, len(id)/2)
+	if !ok || found.kind != "tree" {
+		return nil, fmt.Errorf("tree %s is malformed; check the repository with git fsck", id)
+	}
+	s.trees[id] = entries
+	return entries, nil
+}
+
+// parseTree takes the width of an id in bytes.
+func parseTree(content string, width int) (entries []treeEntry, ok bool) {
+	for rest := content; rest != ""; rest = rest[width:] {
 		var head string
 		head, rest, _ = strings.Cut(rest, "\x00")
 		mode, name, _ := strings.Cut(head, " ")
 		if mode = canonical(mode); mode == "" || len(rest) < width || name == "" || strings.Contains(name, "/") {
-			return nil, malformed
+			return nil, false
 		}
 		entries = append(entries, treeEntry{name, record.Version{Mode: mode, ID: hex.EncodeToString([]byte(rest[:width]))}})
 	}
 	slices.SortFunc(entries, func(a, b treeEntry) int { return strings.Compare(a.name, b.name) })
 	count := len(entries)
-	if entries = slices.CompactFunc(entries, func(a, b treeEntry) bool { return a.name == b.name }); len(entries) < count || found.kind != "tree" {
-		return nil, malformed
-	}
-	s.trees[id] = entries
-	return entries, nil
+	entries = slices.CompactFunc(entries, func(a, b treeEntry) bool { return a.name == b.name })
+	return entries, len(entries) == count
 }
 
 // canonical returns a mode as git reads it, since old tools wrote other spellings, or "" for no mode.

@@ -1,0 +1,53 @@
+package reviewer
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+	"unicode"
+)
+
+func FuzzACLIsOutput(f *testing.F) {
+	samples, _ := filepath.Glob("testdata/*/*.stdout")
+	for _, name := range samples {
+		stdout, _ := os.ReadFile(name)
+		stderr, _ := os.ReadFile(strings.TrimSuffix(name, "out") + "err")
+		f.Add(stdout, stderr)
+	}
+	scratch := f.TempDir()
+	f.Fuzz(func(t *testing.T, stdout, stderr []byte) {
+		for _, a := range append(builtins(), adapter{name: "command", read: readCommand}) {
+			for _, exit := range []error{nil, errors.New("exit status 1")} {
+				out := output{stdout: stdout, stderr: stderr, scratch: scratch, exit: exit}
+				switch run := (definition{adapter: a}).judge(out, a.read(out), time.Minute); {
+				case run.Failure == "" && (exit != nil || strings.TrimSpace(run.Reply) == ""):
+					t.Errorf("%s: after the exit %v, the reply %q stands", a.name, exit, run.Reply)
+				case run.Failure != "" && (run.Reply != "" || run.Cause == "" || strings.ContainsFunc(run.Cause, unicode.IsControl)):
+					t.Errorf("%s: a failure has the reply %q and the cause %q", a.name, run.Reply, run.Cause)
+				}
+			}
+		}
+	})
+}
+
+func FuzzAModelsAnswer(f *testing.F) {
+	f.Add(`{"choices": [{"finish_reason": "stop", "message": {"content": "<think>no</think>yes"}}]}`)
+	f.Add(`{"type": "message", "stop_reason": "end_turn", "content": [{"type": "text", "text": "[THINK]"}]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, api := range []dialect{openaiAPI{}, anthropicAPI{}} {
+			if c, err := api.read([]byte(text)); err == nil && c.stop == stopFinished && (!json.Valid([]byte(text)) || c.reason != "stop" && !strings.Contains(text, "end_turn") && !strings.Contains(text, `\u`)) {
+				t.Errorf("%T takes %+v for finished", api, c)
+			}
+		}
+		if got := content("<think>" + text + "</think>the answer").answer(); got != "the answer" {
+			t.Errorf("of thinking, %q is left", got)
+		}
+		if got := content(text + "<think>a draft").answer(); got != "" {
+			t.Errorf("of thinking that never ended, %q is left", got)
+		}
+	})
+}
