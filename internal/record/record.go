@@ -27,11 +27,17 @@ func DigestOf(text []byte) Digest {
 // Header gives the ledger access to the common fields.
 func (m *Meta) Header() *Meta { return m }
 
-// Record is a pointer to one of the kinds that New knows.
+// Record is a pointer to one of the Kinds.
 type Record interface {
 	Header() *Meta
 	// StoredAs names the record's kind in the ledger.
 	StoredAs() string
+}
+
+// Kinds returns an empty record of each kind.
+func Kinds() []Record {
+	return []Record{&Review{}, &Candidate{}, &Assignment{}, &Claim{}, &Close{}, &Commit{}, &Submission{}, &Exception{}, &Disposal{},
+		&Landed{}, &Defect{}, &Target{}, &Roster{}, &Presence{}, &Pack{}, &History{}, &Pull{}, &Page{}, &Delivery{}, &Sweep{}, &Checks{}}
 }
 
 // New returns an empty record of the named kind, or nil when this version does not know it.
@@ -43,8 +49,7 @@ func New(kind string) Record {
 	case (*Candidate).StoredAs(nil):
 		return &Candidate{}
 	}
-	for _, r := range []Record{&Assignment{}, &Claim{}, &Close{}, &Commit{}, &Submission{},
-		&Exception{}, &Disposal{}, &Landed{}, &Defect{}, &Target{}, &Roster{}, &Presence{}, &Pack{}, &History{}, &Pull{}, &Page{}, &Delivery{}, &Sweep{}, &Checks{}} {
+	for _, r := range Kinds() {
 		if r.StoredAs() == kind {
 			return r
 		}
