@@ -28,7 +28,7 @@ func (s *Store) Keep(ctx context.Context, commits, excluded []string) error {
 
 	name, err := s.pack(ctx, incoming, revisions(commits, excluded))
 	if err != nil {
-		return fmt.Errorf("store the change's objects: %w; check the repository with git fsck", err)
+		return fmt.Errorf("store the change's objects: %w; check that the disk has room, and the repository with git fsck", err)
 	}
 	if name == "" {
 		return nil
