@@ -213,10 +213,10 @@ func (s *site) verify() {
 	s.stored = rows
 }
 
-// finish checks that the target has nothing unreviewed, and that the store alone has each candidate's file.
+// finish checks that the target has nothing unreviewed.
 func (s *site) finish() {
 	s.t.Helper()
-	s.Until("the last runner to end", func() bool { return len(s.processes("")) == 0 })
+	s.quiet()
 	s.verify()
 	landed := strings.Fields(s.Process().In(s.Remote).Git("ls-tree", "--name-only", "main"))
 	for _, c := range s.changes {
@@ -225,6 +225,12 @@ func (s *site) finish() {
 		}
 	}
 	s.Process().Run("seconder", "audit").Exits(0)
+	s.storeIsWhole()
+}
+
+// storeIsWhole checks that the store alone has each candidate's commit and file.
+func (s *site) storeIsWhole() {
+	s.t.Helper()
 	store := s.Process().In(filepath.Join(s.state, "store.git"))
 	for _, row := range s.stored {
 		r, err := row.Decode()

@@ -23,7 +23,8 @@ var blows = []blow{
 	{"review", true, false}, {"review", false, true}, {"review", true, true}, {"push", false, true}, {"push", true, true}, {"land", true, false},
 }
 
-// course is how long a command takes when nothing hits it, and how many events it makes.
+// course is how long a command takes when nothing hits it, and how many events it makes. Where
+// the runner is to be killed, it is counted from the first write, since no runner lives before that.
 type course struct {
 	time   time.Duration
 	events int
@@ -32,11 +33,11 @@ type course struct {
 func TestKills(t *testing.T) {
 	t.Parallel()
 	// A clone lives long enough for its store to join its packs.
-	clones, each, landed := count(1, 20), count(len(blows), 50), newTally(t)
+	clones, each, landed := count(1, 20), count(6, 50), newTally(t)
 	for n := range clones {
 		t.Run(fmt.Sprint(n), func(t *testing.T) {
 			t.Parallel()
-			s, random, courses := newSite(t, world.New(t)), rand.New(rand.NewPCG(*seed, uint64(n))), map[string]course{}
+			s, random, courses := newSite(t, world.New(t)), rand.New(rand.NewPCG(*seed, uint64(n))), map[blow]course{}
 			for kills := 0; kills < each; {
 				b := blows[(n+kills)%len(blows)]
 				c := s.newChange([]fate{approves, approves, rejects, rejects, crashes}[random.IntN(5)], false)
@@ -59,13 +60,18 @@ func TestKills(t *testing.T) {
 
 // strike runs a command, and kills at a random share of its usual time or just after a random one of its events.
 // where is empty if nobody was there to kill. A command's first run only measures it.
-func (s *site) strike(c *change, b blow, random *rand.Rand, courses map[string]course) (result world.Result, where string) {
-	usual, known := courses[b.command]
+func (s *site) strike(c *change, b blow, random *rand.Rand, courses map[blow]course) (result world.Result, where string) {
+	kind := blow{command: b.command, runner: b.runner}
+	usual, known := courses[kind]
 	share, byEvent, lag, withChildren := random.Float64(), random.IntN(2) == 0, time.Duration(random.IntN(1000))*time.Microsecond, random.IntN(2) == 0
 	w := s.watch()
 	defer w.close()
 	began, job := time.Now(), s.start(c, b.command)
-	for ; !job.Ended() && where == "" && time.Since(began) < world.Patience; w.read(2 * time.Millisecond) {
+	for deadline := began.Add(world.Patience); !job.Ended() && where == "" && time.Now().Before(deadline); w.read(2 * time.Millisecond) {
+		if b.runner && w.ended == 0 {
+			began, w.events = time.Now(), 0
+			continue
+		}
 		due := time.Since(began) >= time.Duration(share*float64(usual.time))
 		if byEvent {
 			due = w.events > int(share*float64(usual.events))
@@ -88,11 +94,11 @@ func (s *site) strike(c *change, b blow, random *rand.Rand, courses map[string]c
 	}
 	if where == "" {
 		w.read(0)
-		courses[b.command] = course{time.Since(began), w.events}
+		courses[kind] = course{time.Since(began), w.events}
 	}
 	if b.command == "land" {
 		// Its git push goes on alone, and would hold git's own locks against the next.
-		s.Until("what land started to end", func() bool { return len(s.processes("")) == 0 })
+		s.quiet()
 	}
 	return result, where
 }

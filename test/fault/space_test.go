@@ -9,12 +9,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
 
 	"seconder/test/world"
 )
+
+var noRoom = regexp.MustCompile(`(?i)has room|no space left|out of diskspace|file too large`)
 
 // starve runs each command in turn under a shortage, and checks the recovery once that is over.
 // short gets a share between 0 and 1 of the room that a command could need.
@@ -27,7 +30,9 @@ func (s *site) starve(times int, short func(c *change, command string, share flo
 		ended.add("%-6s  exit %d", command, result.Code)
 		if result.Code == 1 && command != "push" {
 			stopped++
-			s.t.Log(strings.TrimSpace(result.Says("seconder: ").Output()))
+			if !noRoom.MatchString(result.Output()) {
+				s.t.Errorf("the failure does not name its cause: %v", result)
+			}
 		}
 		s.recovers(c, command, result)
 	}
@@ -47,7 +52,7 @@ func TestAFileSizeLimit(t *testing.T) {
 		if share > 0.3 {
 			limit = float64(info.Size()) + (share-0.4)*(100<<10)
 		}
-		defer s.Until("the limited processes to end", func() bool { return len(s.processes("")) == 0 })
+		defer s.quiet()
 		return s.start(c, command, "sh", "-c", fmt.Sprintf(`ulimit -f %d && exec "$@"`, int(limit)/512), "sh").Wait()
 	})
 }
@@ -80,7 +85,7 @@ func TestAFullDisk(t *testing.T) {
 		ballast := filepath.Join(disk, "ballast")
 		s.must(os.WriteFile(ballast, make([]byte, int64(room.Bavail)*room.Bsize-int64(share*(320<<10))), 0o600))
 		defer os.Remove(ballast)
-		defer s.Until("the starved processes to end", func() bool { return len(s.processes("")) == 0 })
+		defer s.quiet()
 		return s.start(c, command).Wait()
 	})
 }

@@ -34,6 +34,12 @@ func (s *site) processes(arguments string) (ids []int) {
 	return ids
 }
 
+// quiet waits until nothing runs in the site.
+func (s *site) quiet() {
+	s.t.Helper()
+	s.Until("the last process to end", func() bool { return len(s.processes("")) == 0 })
+}
+
 // watcher follows what is written to the ledger and the store. That places a kill however slow the machine is.
 type watcher struct {
 	fd     int
