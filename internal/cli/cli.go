@@ -111,7 +111,7 @@ func (a *app) root() *cobra.Command {
 	root.SetHelpCommandGroupID("Set up:")
 	group("For a team:", a.loginCommand(), a.logoutCommand(), a.serveCommand(), a.workerCommand(), a.projectCommand(), a.tokenCommand())
 	group("Move the record:", a.exportCommand(), a.importCommand())
-	root.AddCommand(a.hookCommand(), a.runnerCommand(), a.pagerCommand())
+	root.AddCommand(a.hookCommand(), a.runnerCommand(), a.pagerCommand(), a.pruneCommand())
 	return root
 }
 

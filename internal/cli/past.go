@@ -11,14 +11,18 @@ import (
 	"seconder/internal/workspace"
 )
 
-// past answers for a candidate that is only history. Otherwise it returns missing, the error that it was not found.
+// past answers for a candidate that is only history, or has lost its objects. Otherwise it returns missing, the error in showing it.
 func (a *app) past(ctx context.Context, w *workspace.Workspace, args []string, missing error, show func(report.Past) error) error {
 	if len(args) == 0 || errors.Is(missing, remote.ErrUnreachable) {
 		return missing
-	} else if c, _ := w.Desk.Candidate(ctx, args[0]); c != nil {
-		return missing
 	}
-	past, err := w.Reports().Past(ctx, args[0])
+	var past *report.Past
+	var err error
+	if c, _ := w.Desk.Candidate(ctx, args[0]); c == nil {
+		past, err = w.Reports().Past(ctx, args[0])
+	} else if w.Local != nil {
+		past, err = w.Reader().Gone(ctx, c)
+	}
 	if past == nil || err != nil {
 		return cmp.Or(err, missing)
 	}
@@ -32,7 +36,9 @@ func (a *app) showPast(patch bool) func(report.Past) error {
 		if past.Versions, past.Runs = nil, nil; !patch {
 			past.Patch = ""
 		} else if !a.json && !a.out.Terminal() {
-			a.talk.Line("seconder: %s is imported history, and admits nothing here", past.Candidate)
+			if past.Imported {
+				a.talk.Line("seconder: %s is imported history, and admits nothing here", past.Candidate)
+			}
 			_, err := io.WriteString(a.stdout, past.Patch)
 			return err
 		}

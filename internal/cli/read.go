@@ -137,7 +137,7 @@ func (a *app) evidenceCommand() *cobra.Command {
 			}
 			evidence, err := w.Reports().Evidence(ctx, c)
 			if err != nil {
-				return err
+				return a.past(ctx, w, []string{c.ID}, err, a.printPast)
 			}
 			evidence.Change.Checkout = w.Repo.Root
 			return a.print(evidence, func() { a.out.Evidence(evidence) })

@@ -156,6 +156,12 @@ func (g *gatherer) hasEnded(ctx context.Context, c *record.Candidate, thread []*
 		return landed, err
 	}
 	if last.Head != c.Head {
+		// A rewrite of the target can take pruned commits away. In doubt the thread goes on.
+		for _, id := range []string{last.Head, c.Head} {
+			if present, err := g.store.Has(ctx, id); !present {
+				return false, err
+			}
+		}
 		if prefix, err := g.store.IsAncestor(ctx, last.Head, c.Head); prefix || err != nil {
 			return false, err
 		}

@@ -11,14 +11,15 @@ import (
 	"seconder/internal/record"
 )
 
-// Past is a candidate that was imported as history, in the words of the file. No decision is made on it.
+// Past is a candidate on which no decision is made: it was imported as history, or its git objects are gone.
 type Past struct {
-	// Imported is always true and Admitted always false, for scripts that expect a decision.
-	Imported   bool      `json:"imported"`
+	Imported    bool `json:"imported"`
+	ObjectsGone bool `json:"objects_gone,omitempty"`
+	// Admitted is always false, for scripts that expect a decision.
 	Admitted   bool      `json:"admitted"`
 	Candidate  string    `json:"candidate"`
-	ImportedAt time.Time `json:"imported_at"`
-	ImportedBy string    `json:"imported_by"`
+	ImportedAt time.Time `json:"imported_at,omitzero"`
+	ImportedBy string    `json:"imported_by,omitempty"`
 	Message    string    `json:"message"`
 	// Events and Findings are the thread's, oldest first.
 	Events   []Event          `json:"events"`
@@ -55,16 +56,22 @@ func (r Reader) Past(ctx context.Context, id string) (*Past, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Past{Imported: true, Candidate: id, ImportedAt: h.At, ImportedBy: h.By.String(), Message: c.Message, Findings: []record.Finding{}}
+	p := &Past{Imported: true, ImportedAt: h.At, ImportedBy: h.By.String()}
 	for _, rec := range found {
 		p.Events = append(p.Events, eventOf(rec))
 	}
+	return p, r.recount(ctx, p, c, thread)
+}
+
+// recount fills in what the ledger alone says of a candidate.
+func (r Reader) recount(ctx context.Context, p *Past, c *record.Candidate, thread record.Set) (err error) {
+	p.Candidate, p.Message, p.Findings = c.ID, c.Message, []record.Finding{}
 	for _, review := range record.All[*record.Review](thread) {
 		p.Findings = append(p.Findings, review.Findings...)
 	}
 	if p.Patch, err = r.Book.Text(ctx, c.Patch); err != nil {
-		return nil, err
+		return err
 	}
 	p.Versions, p.Runs, err = r.words(ctx, thread)
-	return p, err
+	return err
 }

@@ -100,7 +100,7 @@ type thread struct {
 	proposal  record.Proposal
 	// unlanded is a tip whose history is known to lack the candidate.
 	unlanded string
-	// facts is nil when it has landed, or its pull request is closed.
+	// facts is nil when it has landed, its pull request is closed, or its objects are gone.
 	facts *coverage.Snapshot
 	keys  ledger.Watch
 	// heldBy is the person who has put the hold label on its pull request.
@@ -121,7 +121,12 @@ func (r Reader) readThread(ctx context.Context, latest waiting, mark ledger.Mark
 func (t *thread) gather(ctx context.Context, r Reader) (err error) {
 	c := t.candidate
 	keys := []ledger.Key{coverage.ThreadKey(c.Thread)}
-	defer func() { t.keys = r.Book.Watch(keys...) }()
+	defer func() {
+		// Nobody can act on a change that is gone, and it must not keep the others from being listed.
+		if t.keys = r.Book.Watch(keys...); err != nil && r.isGone(ctx, c) {
+			err = nil
+		}
+	}()
 	if offer := c.Proposal.Pull; offer != nil {
 		keys = append(keys, coverage.PullKey(offer.Number))
 		pull, err := coverage.PullOf(ctx, r.Book, offer.Number)

@@ -8,10 +8,17 @@ import (
 	"seconder/internal/report"
 )
 
-// Past prints a candidate that was imported as history.
+// Past prints a candidate on which no decision is made.
 func (p *Page) Past(past report.Past) {
-	p.Line("%s %s is history, and admits nothing here", p.Paint(Warning, "imported:"), past.Candidate)
-	p.Line("  %s imported it at %s. All below is as the file had it, and was not checked.", past.ImportedBy, Clock(past.ImportedAt))
+	state := record.FindingState("imported")
+	if past.ObjectsGone {
+		state = "recorded"
+		p.Line("%s the git objects of %s are no longer in this clone, so no decision can be worked out", p.Paint(Warning, "gone:"), past.Candidate)
+		p.Line("  The target was rewritten since, or the gate's store was deleted. Its record is whole: seconder evidence %s", past.Candidate)
+	} else {
+		p.Line("%s %s is history, and admits nothing here", p.Paint(Warning, "imported:"), past.Candidate)
+		p.Line("  %s imported it at %s. All below is as the file had it, and was not checked.", past.ImportedBy, Clock(past.ImportedAt))
+	}
 	p.Line("  For a decision, check the change out and run: seconder review")
 	if message := strings.TrimSpace(past.Message); message != "" {
 		p.section("Message")
@@ -20,7 +27,7 @@ func (p *Page) Past(past report.Past) {
 	p.section("Events")
 	p.Log(past.Events)
 	for _, f := range past.Findings {
-		p.finding(gate.Decision{}, record.FindingStatus{Finding: f, State: "imported"}, nil, 8000)
+		p.finding(gate.Decision{}, record.FindingStatus{Finding: f, State: state}, nil, 8000)
 	}
 	if past.Patch != "" {
 		p.words(past.Patch, past.Versions, past.Runs)

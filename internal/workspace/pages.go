@@ -59,11 +59,16 @@ func (w *Workspace) leavePages() {
 	if due, _ := (pager.Pager{People: cfg.Pages, Desk: w.Local}).Due(context.Background()); !due && len(w.calls) == 0 {
 		return
 	}
+	w.detach(append([]string{PagerCommand}, w.calls...)...)
+}
+
+// detach starts one of seconder's commands in a process that nobody waits for or hears.
+func (w *Workspace) detach(args ...string) {
 	program, err := os.Executable()
 	if err != nil {
 		return
 	}
-	cmd := exec.Command("/bin/sh", append([]string{"-c", `"$0" "$@" &`, program, PagerCommand}, w.calls...)...)
+	cmd := exec.Command("/bin/sh", append([]string{"-c", `"$0" "$@" &`, program}, args...)...)
 	// A hook's own variables can name an index or a quarantine that is gone when the hook ends.
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = homeOf(w.Repo.CommonDir), git.Elsewhere(os.Environ()), &syscall.SysProcAttr{Setsid: true}
 	_ = cmd.Run()

@@ -33,6 +33,9 @@ func (w *Workspace) Review(ctx context.Context, p record.Proposal, wait time.Dur
 		if causes, _ := d.Calls(time.Now()); len(causes) > 0 && d.Candidate != "" {
 			w.calls = append(w.calls, d.Candidate)
 		}
+		if !p.Staged {
+			w.leavePruning()
+		}
 	}()
 	if obstacle := w.CanReview(); obstacle != nil {
 		d, err := w.Status(ctx, p)

@@ -1,0 +1,78 @@
+package desk
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"time"
+
+	"seconder/internal/git"
+	"seconder/internal/ledger"
+	"seconder/internal/record"
+)
+
+// settling is how long a commit is on the target before the store relies on it to stay there.
+const settling = 30 * 24 * time.Hour
+
+// prunedMemo names the commit up to which the target's history has been pruned.
+const prunedMemo = "pruned"
+
+// Prune packs the store, and drops its copies of the target's settled history. tip must be on a ref of the user's,
+// or empty. All else stays, however old: coverage takes a missing object for another change, so a rejection
+// would lose its hold, and an audit the approval of a squash.
+func (d *Desk) Prune(ctx context.Context, tip string, now time.Time) error {
+	target, err := d.Target(ctx)
+	if err != nil || target == nil {
+		return err
+	}
+	p, err := d.pruning(ctx, now.Add(-settling))
+	if err != nil {
+		return err
+	}
+	if held, _ := d.store.IsAncestor(ctx, p.History.Head, tip); !held {
+		p.History.Head = ""
+	}
+	p.History.Excluded = []string{target.Baseline}
+	if done := string(d.store.Memo(prunedMemo)); git.IsID(done) {
+		p.History.Excluded = append(p.History.Excluded, done)
+	}
+	if err := d.store.Prune(ctx, p); err != nil || p.History.Head == "" {
+		return err
+	}
+	d.store.SaveMemo(prunedMemo, []byte(p.History.Head))
+	return nil
+}
+
+// pruning finds where the target stood at a time. It spares each candidate that had more than
+// approvals, since that is the kind that someone later takes off the target.
+func (d *Desk) pruning(ctx context.Context, settled time.Time) (p git.Pruning, unread error) {
+	head, err := d.book.Head(ctx)
+	if err != nil {
+		return p, err
+	}
+	objected := map[string]bool{}
+	keys := []ledger.Key{ledger.KindKey(&record.Candidate{}), ledger.KindKey(&record.Review{}), ledger.KindKey(&record.Exception{})}
+	// The newest come first, so all that was said of a candidate comes before it.
+	err = d.book.Scan(ctx, 0, head, keys, func(s ledger.Stored) bool {
+		var r record.Record
+		if r, unread = record.New(s.Kind), s.Damage; unread == nil {
+			unread = json.Unmarshal(s.Body, r)
+		}
+		switch r := r.(type) {
+		case *record.Review:
+			plain := !r.Outcome.IsVerdict() || (r.Outcome == record.Approve && r.Risk == record.Low)
+			objected[r.Candidate] = objected[r.Candidate] || !plain
+		case *record.Exception:
+			objected[r.Candidate] = true
+		case *record.Candidate:
+			if p.Heads = append(p.Heads, r.Head); objected[r.ID] {
+				p.Spared = append(p.Spared, git.Stretch{Head: r.Head, Excluded: []string{r.Proposal.Tip, r.Proposal.Trunk}})
+			}
+			if delete(objected, r.ID); p.History.Head == "" && r.At.Before(settled) {
+				p.History.Head = r.Proposal.Trunk
+			}
+		}
+		return unread == nil
+	})
+	return p, cmp.Or(err, unread)
+}
