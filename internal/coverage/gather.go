@@ -54,6 +54,8 @@ type gatherer struct {
 	store *git.Store
 	book  *ledger.Ledger
 	lines Lines
+	// touched is the change's paths.
+	touched []string
 	// pool is the target's candidates that share a path or lines with the change.
 	pool   []*record.Candidate
 	points gate.Point
@@ -63,6 +65,8 @@ type gatherer struct {
 	past *Past
 	// earlier is set when the ledger up to a point has been searched for this change before.
 	earlier *search
+	// patchID waits for the change's, which git works out beside the other steps.
+	patchID func() (string, error)
 }
 
 // Gather reads everything that a decision on the proposal rests on. A nil ledger is an empty one.
@@ -89,7 +93,7 @@ func (g *gatherer) gather(ctx context.Context, p record.Proposal, now time.Time,
 	if p.Committed {
 		g.Facts.Commit = p.Head
 	}
-	for _, step := range []func(context.Context) error{g.readRules, g.readChange, g.findSteps, g.findPool, g.findLinks, g.findThreads, g.checkQuotes} {
+	for _, step := range []func(context.Context) error{g.readRules, g.readChange, g.findSteps, g.findPool, g.findLinks, g.findThreads, g.checkQuotes, g.awaitPatchID} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -129,14 +133,15 @@ func (g *gatherer) readChange(ctx context.Context) (err error) {
 		return err
 	}
 	c := g.Change
-	g.Facts.Empty = c.Empty()
+	g.Facts.Empty, g.touched = c.Empty(), c.Touched()
 	g.Facts.Change = gate.Change{Target: g.Proposal.Target, Base: c.Base, Head: c.Head, Files: record.Paths(c.Files), BaseTree: c.BaseTree}
 	if c.Empty() {
 		return nil
 	}
 	// The patch id is only shown, and an audit does not show it.
 	if g.past == nil {
-		if _, g.Facts.Change.PatchID, err = c.Canonical(ctx); err != nil {
+		g.recall(ctx, c.Span)
+		if _, g.patchID, err = c.canonical(ctx); err != nil {
 			return err
 		}
 	}
@@ -148,6 +153,13 @@ func (g *gatherer) readChange(ctx context.Context) (err error) {
 		g.Facts.BreaksPolicy = after.Fault
 	}
 	g.lines, err = c.Lines(ctx, false)
+	return err
+}
+
+func (g *gatherer) awaitPatchID(context.Context) (err error) {
+	if g.patchID != nil {
+		g.Facts.Change.PatchID, err = g.patchID()
+	}
 	return err
 }
 

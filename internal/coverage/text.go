@@ -33,14 +33,19 @@ func filesOf(ctx context.Context, store *git.Store, from, to string) ([]patch.Fi
 	if err != nil {
 		return nil, err
 	}
+	if !namesJust(files, changed) {
+		return nil, errors.New("git's patch and the change's trees name different files; check the repository with git fsck")
+	}
+	return files, nil
+}
+
+func namesJust(files []patch.File, changed []record.File) bool {
 	shown := make([]string, len(files))
 	for i, f := range files {
 		shown[i] = f.Path
 	}
-	if slices.Sort(shown); !slices.Equal(shown, record.Paths(changed)) {
-		return nil, errors.New("git's patch and the change's trees name different files; check the repository with git fsck")
-	}
-	return files, nil
+	slices.Sort(shown)
+	return slices.Equal(shown, record.Paths(changed))
 }
 
 // Text returns what a reviewer can be shown of the change.
@@ -92,22 +97,34 @@ func (c *Change) passingText(ctx context.Context) ([]patch.File, error) {
 // Canonical returns the patch that git apply accepts, and its id. A change with no net patch is
 // named by its tree.
 func (c *Change) Canonical(ctx context.Context) (text, id string, err error) {
+	text, await, err := c.canonical(ctx)
+	if err == nil {
+		id, err = await()
+	}
+	return text, id, err
+}
+
+// canonical is Canonical with a function that waits for the id.
+func (c *Change) canonical(ctx context.Context) (text string, id func() (string, error), err error) {
 	shown, err := c.Text(ctx)
 	if err != nil {
-		return "", "", err
+		return "", nil, err
 	}
 	if len(shown.Files) == 0 {
-		return "", c.Tree, nil
+		return "", func() (string, error) { return c.Tree, nil }, nil
 	}
 	diff := c.store.Patch
-	if slices.ContainsFunc(shown.Files, func(f patch.File) bool { return f.Binary }) {
+	if hasBinary(shown.Files) {
 		diff = c.store.BinaryPatch
 	}
 	if text, err = diff(ctx, c.BaseTree, c.Tree); err != nil {
-		return "", "", err
+		return "", nil, err
 	}
-	id, err = c.store.PatchID(ctx, text)
-	return text, id, err
+	return text, c.store.StartPatchID(ctx, text), nil
+}
+
+func hasBinary(files []patch.File) bool {
+	return slices.ContainsFunc(files, func(f patch.File) bool { return f.Binary })
 }
 
 // Sources returns where the change's findings may quote from. A file that cannot be read gives

@@ -17,7 +17,7 @@ func (g *gatherer) continues(c *record.Candidate, from []record.Proposal) bool {
 	if !g.Proposal.Staged && slices.ContainsFunc(g.Change.Commits, func(commit git.Commit) bool { return commit.ID == c.Head }) {
 		return true
 	}
-	sharesPath := slices.ContainsFunc(g.Change.Touched(), func(path string) bool {
+	sharesPath := slices.ContainsFunc(g.touched, func(path string) bool {
 		return touches(c.Span, path) || (c.Onto != nil && touches(*c.Onto, path))
 	})
 	named := func(ours, theirs string) bool { return ours != "" && ours == theirs }

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -88,4 +89,11 @@ func (p place) feed(ctx context.Context, stdin string, args ...string) (string, 
 // run returns what git prints, without the final newline.
 func (p place) run(ctx context.Context, args ...string) (string, error) {
 	return p.feed(ctx, "", args...)
+}
+
+// start is feed that returns at once. The function waits for what git printed.
+func (p place) start(ctx context.Context, stdin string, args ...string) func() (string, error) {
+	answer := sync.OnceValues(func() (string, error) { return p.feed(ctx, stdin, args...) })
+	go answer() //nolint:errcheck // The caller gets the same error.
+	return answer
 }

@@ -83,15 +83,30 @@ func (s *Store) BinaryPatch(ctx context.Context, from, to string) (string, error
 	return s.diff(ctx, from, to, "--binary")
 }
 
+// Recall takes the patch between two trees, and its id, from an earlier answer of Patch and PatchID.
+func (s *Store) Recall(from, to, text, id string) {
+	s.patches[[2]string{from, to}], s.patchIDs[text] = text, id
+}
+
 // PatchID returns git's name for a patch, or "" for an empty one. Different changes can share it.
 func (s *Store) PatchID(ctx context.Context, text string) (string, error) {
-	if text == "" {
-		return "", nil
+	return s.StartPatchID(ctx, text)()
+}
+
+// StartPatchID is PatchID for a caller that has other work meanwhile. The function waits for the answer.
+func (s *Store) StartPatchID(ctx context.Context, text string) func() (string, error) {
+	if id, known := s.patchIDs[text]; known || text == "" {
+		return func() (string, error) { return id, nil }
 	}
-	out, err := s.at().feed(ctx, text, "patch-id", "--verbatim")
-	id, _, _ := strings.Cut(out, " ")
-	if err == nil && !IsID(id) {
-		err = errors.New("git patch-id gave no id; seconder needs git 2.39 or newer")
+	answer := s.at().start(ctx, text, "patch-id", "--verbatim")
+	return func() (string, error) {
+		out, err := answer()
+		id, _, _ := strings.Cut(out, " ")
+		if err == nil && !IsID(id) {
+			return "", errors.New("git patch-id gave no id; seconder needs git 2.39 or newer")
+		} else if err == nil {
+			s.patchIDs[text] = id
+		}
+		return id, err
 	}
-	return id, err
 }

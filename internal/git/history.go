@@ -12,7 +12,28 @@ func (s *Store) Between(ctx context.Context, head string, excluded ...string) ([
 	if head == "" || slices.Contains(excluded, head) {
 		return nil, nil
 	}
+	if line := s.shortLine(ctx, head, excluded); line != nil {
+		return line, nil
+	}
 	return s.list(ctx, revisions([]string{head}, excluded), nil, "--topo-order", "--reverse")
+}
+
+// shortLine is Between with no process of its own, for a few plain commits straight on top of the
+// one excluded commit. In any other history it returns nil.
+func (s *Store) shortLine(ctx context.Context, head string, excluded []string) (line []Commit) {
+	const longest = 8
+	floor := slices.Compact(slices.DeleteFunc(slices.Clone(excluded), func(id string) bool { return id == "" }))
+	for len(floor) == 1 && !s.Shallow() && len(line) < longest {
+		c, err := s.Commit(ctx, head)
+		if err != nil || len(c.Parents) != 1 {
+			break
+		}
+		if line, head = append(line, c), c.Parents[0]; head == floor[0] {
+			slices.Reverse(line)
+			return line
+		}
+	}
+	return nil
 }
 
 // Touching returns the commits that head has and the excluded ones lack, and that change any of the

@@ -1,16 +1,18 @@
 package git
 
 import (
-	"bytes"
-	"compress/zlib"
 	"context"
 	"crypto/sha1" //nolint:gosec // Git names its objects with it.
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash/adler32"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -38,11 +40,21 @@ func (s *Store) MakeCommit(tree, message string, parents ...string) (string, err
 	raw := fmt.Appendf(nil, "commit %d\x00%s", len(body), body)
 	hash.Write(raw)
 	id := hex.EncodeToString(hash.Sum(nil))
-	var packed bytes.Buffer
-	zip, _ := zlib.NewWriterLevel(&packed, zlib.NoCompression) // The level is valid.
-	_, err = zip.Write(raw)
 	folder := filepath.Join(objects, id[:2])
-	return id, errors.Join(err, zip.Close(), os.MkdirAll(folder, 0o700), os.WriteFile(filepath.Join(folder, id[2:]), packed.Bytes(), 0o600))
+	return id, errors.Join(os.MkdirAll(folder, 0o700), os.WriteFile(filepath.Join(folder, id[2:]), uncompressed(raw), 0o600))
+}
+
+// uncompressed is a zlib stream of stored blocks (RFC 1950 and 1951). The library's writer takes a
+// megabyte for its tables even when it compresses nothing.
+func uncompressed(data []byte) []byte {
+	stream := []byte{0x78, 0x01}
+	for block := range slices.Chunk(data, math.MaxUint16) {
+		size := uint16(len(block)) //nolint:gosec // It was cut to fit.
+		stream = binary.LittleEndian.AppendUint16(append(stream, 0), size)
+		stream = append(binary.LittleEndian.AppendUint16(stream, ^size), block...)
+	}
+	const lastBlock = "\x01\x00\x00\xff\xff"
+	return binary.BigEndian.AppendUint32(append(stream, lastBlock...), adler32.Checksum(data))
 }
 
 // Merge returns the tree of git's automatic merge of two commits. With a conflict, clean is

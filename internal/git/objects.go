@@ -21,6 +21,8 @@ type objectReader struct {
 	cmd *exec.Cmd
 	in  io.WriteCloser
 	out *bufio.Reader
+	// scratch is the store's when the process began. It cannot see a later one.
+	scratch string
 }
 
 type object struct {
@@ -43,7 +45,7 @@ func (s *Store) startReader(ctx context.Context) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	s.reader = &objectReader{cmd: cmd, in: in, out: bufio.NewReaderSize(out, 64<<10)}
+	s.reader = &objectReader{cmd: cmd, in: in, out: bufio.NewReader(out), scratch: s.scratch}
 	return nil
 }
 
@@ -57,7 +59,8 @@ func (s *Store) Warm(ctx context.Context) {
 func (s *Store) stopReader() {
 	if s.reader != nil {
 		_ = s.reader.in.Close()
-		_ = s.reader.cmd.Wait() // Each answer was checked as it was read.
+		// Each answer was checked as it was read, so nothing waits for the exit.
+		go s.reader.cmd.Wait() //nolint:errcheck // As above.
 		s.reader = nil
 	}
 }
@@ -73,6 +76,10 @@ func (s *Store) read(ctx context.Context, id string, limit int64) (object, error
 		}
 	}
 	found, err := s.reader.read(id, limit)
+	if errors.Is(err, ErrMissing) && s.reader.scratch != s.scratch {
+		s.stopReader()
+		return s.read(ctx, id, limit)
+	}
 	if errors.Is(err, ErrMissing) && s.Shared != nil && !s.sought[id] {
 		s.sought[id] = true
 		// A failure here must not read as a missing object, which can cost a rejection its hold.
@@ -90,6 +97,11 @@ func (r *objectReader) read(id string, limit int64) (object, error) {
 	if _, err := io.WriteString(r.in, id+"\n"); err != nil {
 		return object{}, err
 	}
+	return r.answer(id, limit)
+}
+
+// answer reads what git says of an object that was asked for.
+func (r *objectReader) answer(id string, limit int64) (object, error) {
 	header, err := r.out.ReadString('\n')
 	if err != nil {
 		return object{}, err

@@ -63,3 +63,8 @@ func (r *Repo) WorkingBranch() string {
 	}
 	return r.Branch
 }
+
+// LastAction asks what moved HEAD last. The function waits for the reflog's words, as in "rebase (pick): Add fees".
+func (r *Repo) LastAction(ctx context.Context) func() (string, error) {
+	return r.start(ctx, "", "log", "--walk-reflogs", "--no-show-signature", "-1", "--format=%gs", "HEAD", "--")
+}

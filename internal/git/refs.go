@@ -1,8 +1,14 @@
 package git
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -17,6 +23,39 @@ func (r *Repo) Refs(ctx context.Context, names ...string) (map[string]string, er
 		}
 	}
 	return found, err
+}
+
+// Ref returns the commit of a branch or a tracking ref, by its full name, or "" when there is none.
+// Git's plain files are read in git's own order, which spares every command a process. Git is asked
+// whenever they do not give an id, as with a symbolic ref or the reftable format.
+func (r *Repo) Ref(ctx context.Context, name string) (string, error) {
+	if id := r.refInFiles(name); IsID(id) {
+		return id, nil
+	}
+	found, err := r.Refs(ctx, name)
+	return found[name], err
+}
+
+func (r *Repo) refInFiles(name string) string {
+	if strings.Contains(name, "..") || (!strings.HasPrefix(name, "refs/remotes/") && !strings.HasPrefix(name, "refs/heads/")) {
+		return ""
+	}
+	loose, err := os.ReadFile(filepath.Join(r.CommonDir, name))
+	if !errors.Is(err, fs.ErrNotExist) {
+		return strings.TrimSuffix(string(loose), "\n")
+	}
+	packed, err := os.Open(filepath.Join(r.CommonDir, "packed-refs"))
+	if err != nil {
+		return ""
+	}
+	defer packed.Close()
+	// In a longer file git's own search is the quicker.
+	text, _ := io.ReadAll(io.LimitReader(packed, 256<<10))
+	before, _, found := bytes.Cut(text, []byte(" "+name+"\n"))
+	if !found {
+		return ""
+	}
+	return string(before[bytes.LastIndexByte(before, '\n')+1:])
 }
 
 // Resolve returns the commit that the user's revision names.
@@ -112,11 +151,6 @@ func (r *Repo) Fetch(ctx context.Context, remote, branch string) error {
 		"--no-recurse-submodules", "--no-auto-maintenance", "--", remote,
 		"+"+branch+":refs/remotes/"+remote+"/"+strings.TrimPrefix(branch, "refs/heads/"))
 	return err
-}
-
-// LastAction returns what the reflog says moved HEAD last, as in "rebase (pick): Add fees".
-func (r *Repo) LastAction(ctx context.Context) (string, error) {
-	return r.run(ctx, "log", "--walk-reflogs", "--no-show-signature", "-1", "--format=%gs", "HEAD", "--")
 }
 
 // Editor returns the shell command that git would edit a file with.

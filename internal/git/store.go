@@ -38,6 +38,8 @@ type Store struct {
 	files   map[[2]string][]record.File
 	patches map[[2]string]string
 	replays map[[3]string]string
+	// patchIDs are by the patch's text.
+	patchIDs map[string]string
 }
 
 // OpenStore opens the store at dir. If there is none, it is made there when create is set, and
@@ -51,7 +53,7 @@ func (r *Repo) OpenStore(dir string, create bool) (*Store, error) {
 	borrowed := slices.Compact([]string{r.objects, filepath.Join(r.CommonDir, "objects")})
 	s := &Store{gitDir: dir, borrowed: borrowed, lender: r.place, format: r.format, trees: map[string][]treeEntry{},
 		commits: map[string]Commit{}, files: map[[2]string][]record.File{}, patches: map[[2]string]string{}, replays: map[[3]string]string{},
-		sought: map[string]bool{}}
+		patchIDs: map[string]string{}, sought: map[string]bool{}}
 	if r.shallow {
 		s.shallow = filepath.Join(r.CommonDir, "shallow")
 	}
@@ -115,7 +117,6 @@ func (s *Store) scratchObjects() (string, error) {
 			return "", fmt.Errorf("make scratch space: %w; set TMPDIR to a folder that can be written", err)
 		}
 		s.scratch = dir
-		s.stopReader() // It was started without the new folder.
 	}
 	objects := filepath.Join(s.scratch, "objects")
 	return objects, os.MkdirAll(objects, 0o700)

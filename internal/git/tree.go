@@ -3,7 +3,9 @@ package git
 import (
 	"context"
 	"encoding/hex"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,8 +59,34 @@ func (s *Store) tree(ctx context.Context, id string) ([]treeEntry, error) {
 	return entries, nil
 }
 
+// readAhead asks for many trees at once, since waiting for each in turn takes longer than reading it.
+// Whatever goes wrong is left for tree to meet again.
+func (s *Store) readAhead(ids []string) {
+	// So many questions fit any pipe, so that git never waits to write while they are being written.
+	const atOnce = 60
+	ids = slices.DeleteFunc(ids, func(id string) bool { _, known := s.trees[id]; return known || id == "" })
+	slices.Sort(ids)
+	for some := range slices.Chunk(slices.Compact(ids), atOnce) {
+		if s.reader == nil {
+			return
+		} else if _, err := io.WriteString(s.reader.in, revisions(some, nil)); err != nil {
+			return
+		}
+		for _, id := range some {
+			found, err := s.reader.answer(id, MaxPatch)
+			if err != nil && !errors.Is(err, ErrMissing) {
+				s.stopReader()
+				return
+			} else if entries, ok := parseTree(found.content, len(id)/2); ok && found.kind == "tree" {
+				s.trees[id] = entries
+			}
+		}
+	}
+}
+
 // parseTree takes the width of an id in bytes.
 func parseTree(content string, width int) (entries []treeEntry, ok bool) {
+	entries = make([]treeEntry, 0, len(content)/(width+12))
 	for rest := content; rest != ""; rest = rest[width:] {
 		var head string
 		head, rest, _ = strings.Cut(rest, "\x00")
@@ -117,9 +145,20 @@ func (s *Store) Files(ctx context.Context, from, to string) ([]record.File, erro
 	if known, ok := s.files[[2]string{from, to}]; ok {
 		return known, nil
 	}
-	found := comparison{files: []record.File{}}
-	if err := s.compare(ctx, "", from, to, &found); err != nil {
-		return nil, err
+	found := comparison{files: []record.File{}, folders: []folderPair{{"", from, to}}}
+	for done := 0; done < len(found.folders) && from != to; {
+		level := found.folders[done:]
+		var ids []string
+		for _, f := range level {
+			ids = append(ids, f.from, f.to)
+		}
+		s.readAhead(ids)
+		for _, f := range level {
+			if err := s.compare(ctx, f, &found); err != nil {
+				return nil, err
+			}
+		}
+		done += len(level)
 	}
 	files := found.files
 	slices.SortFunc(files, func(a, b record.File) int { return strings.Compare(string(a.Path), string(b.Path)) })
@@ -127,23 +166,22 @@ func (s *Store) Files(ctx context.Context, from, to string) ([]record.File, erro
 	return files, nil
 }
 
-// comparison counts folders too, since a few trees can name one empty folder a billion times.
+// comparison limits folders too, since a few trees can name one empty folder a billion times.
 type comparison struct {
 	files   []record.File
-	folders int
+	folders []folderPair
 }
 
-func (s *Store) compare(ctx context.Context, folder, from, to string, found *comparison) error {
-	if from == to {
-		return nil
-	} else if found.folders++; found.folders > maxFolders {
-		return &LimitError{"200,000 folders"}
-	}
-	before, err := s.tree(ctx, from)
+// folderPair is a folder's path, with its slash, and the two trees that stand there.
+type folderPair struct{ path, from, to string }
+
+// compare adds the files in which the two trees differ, and the folders that are yet to be compared.
+func (s *Store) compare(ctx context.Context, folder folderPair, found *comparison) error {
+	before, err := s.tree(ctx, folder.from)
 	if err != nil {
 		return err
 	}
-	after, err := s.tree(ctx, to)
+	after, err := s.tree(ctx, folder.to)
 	if err != nil {
 		return err
 	}
@@ -163,12 +201,14 @@ func (s *Store) compare(ctx context.Context, folder, from, to string, found *com
 		oldFile, oldFolder := fileOrFolder(was.Version)
 		newFile, newFolder := fileOrFolder(now.Version)
 		if oldFile != newFile {
-			if found.files = append(found.files, record.File{Path: record.Path(folder + now.name), Old: oldFile, New: newFile}); len(found.files) > MaxFiles {
+			if found.files = append(found.files, record.File{Path: record.Path(folder.path + now.name), Old: oldFile, New: newFile}); len(found.files) > MaxFiles {
 				return &LimitError{"20,000 files"}
 			}
 		}
-		if err := s.compare(ctx, folder+now.name+"/", oldFolder, newFolder, found); err != nil {
-			return err
+		if oldFolder != newFolder {
+			if found.folders = append(found.folders, folderPair{folder.path + now.name + "/", oldFolder, newFolder}); len(found.folders) > maxFolders {
+				return &LimitError{"200,000 folders"}
+			}
 		}
 	}
 	return nil

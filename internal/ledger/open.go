@@ -68,7 +68,12 @@ func Open(ctx context.Context, path string, access Access) (*Ledger, error) {
 	}
 	l := &Ledger{path: path, project: local, access: access}
 	// Readers too ask for "rw", to undo a killed writer's work. SQLite falls back to reading where it cannot write.
-	if l.db, err = connect(path, "rw"); err != nil {
+	var pragmas []string
+	if access == Read {
+		// A decision reads few pages twice, and SQLite's usual cache would take 4 MB.
+		pragmas = []string{"cache_size(32)"}
+	}
+	if l.db, err = connect(path, "rw", pragmas...); err != nil {
 		return nil, l.fault(ctx, err)
 	}
 	if err := l.prepare(ctx); err != nil {
@@ -101,8 +106,8 @@ func (l *Ledger) newer(format int64) error {
 }
 
 // connect keeps SQLite's rollback journal, since reading a write-ahead log needs a writable folder.
-func connect(path, mode string) (*sql.DB, error) {
-	query := url.Values{"mode": {mode}, "_txlock": {"immediate"}, "_pragma": {"busy_timeout(30000)"}}
+func connect(path, mode string, pragmas ...string) (*sql.DB, error) {
+	query := url.Values{"mode": {mode}, "_txlock": {"immediate"}, "_pragma": append(pragmas, "busy_timeout(30000)")}
 	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: query.Encode()}).String())
 	if err == nil {
 		db.SetMaxOpenConns(1)

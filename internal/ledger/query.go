@@ -51,3 +51,11 @@ func (q *query) among(hashes []int64) string {
 	}
 	return "key IN (" + strings.Join(numbers, ",") + ")"
 }
+
+// bytesOf selects a text column in the form that its driver copies least.
+func (l *Ledger) bytesOf(column string) string {
+	if l.postgres {
+		return column
+	}
+	return "CAST(" + column + " AS BLOB)"
+}

@@ -78,7 +78,7 @@ func (l *Ledger) read(ctx context.Context, side string, bound int64, order strin
 	first := " ORDER BY seq " + order + " LIMIT " + q.arg(count)
 	wanted := " WHERE " + q.anyOf(keys...) + " AND " + side + q.arg(bound) + " GROUP BY seq" + first
 	//nolint:gosec // Only placeholders and numbers are joined in.
-	text := `SELECT found.seq, unmatched, COALESCE(kind, ''), body, COALESCE(checksum, -1) FROM (
+	text := `SELECT found.seq, unmatched, COALESCE(kind, ''), ` + l.bytesOf("body") + `, COALESCE(checksum, -1) FROM (
 		SELECT seq, SUM(filings) AS unmatched FROM (
 			SELECT * FROM (SELECT seq, COUNT(*) AS filings FROM lookups` + wanted + `) AS one UNION ALL
 			SELECT * FROM (SELECT seq, -COUNT(*) FROM lookup_copies` + wanted + `) AS other
@@ -93,7 +93,7 @@ func (l *Ledger) read(ctx context.Context, side string, bound int64, order strin
 	for rows.Next() {
 		var seq, unmatched, sum int64
 		var kind string
-		var body []byte
+		var body sql.RawBytes
 		if err := rows.Scan(&seq, &unmatched, &kind, &body, &sum); err != nil {
 			return nil, l.fault(ctx, err)
 		}

@@ -29,9 +29,26 @@ feed() {
 	fi
 }
 
+# The commit gate is idle if the target still stands where seconder last found it off, and the checkout does not ask for it.
+idle() {
+	[ "$role" = preview ] && [ -f "$here/../seconder/commit-gate-idle" ] || return 1
+	read -r tip ref <"$here/../seconder/commit-gate-idle" || return 1
+	if [ -f "$here/../$ref" ]; then
+		read -r now <"$here/../$ref" && [ "$now" = "$tip" ] || return 1
+	else
+		grep -Fqsx "$tip $ref" "$here/../packed-refs" || return 1
+	fi
+	[ ! -e .seconder.yml ] || ! grep -Eiqs '^[^#]*commit.*true' .seconder.yml
+}
+
 ours() {
+	! idle || return 0
 	for found in "$program" seconder; do
-		if found=$(command -v "$found") && [ -f "$found" ] && [ -x "$found" ]; then
+		case $found in
+		/*) ;;
+		*) found=$(command -v "$found") ;;
+		esac
+		if [ -f "$found" ] && [ -x "$found" ]; then
 			feed "$found" hook "$hook" "$@"
 			return
 		fi

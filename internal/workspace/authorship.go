@@ -12,6 +12,28 @@ import (
 	"seconder/internal/record"
 )
 
+// NoteCommit records the caller as an author of HEAD, unless git only replayed that commit.
+func (w *Workspace) NoteCommit(ctx context.Context) error {
+	if err := w.Writable(); err != nil {
+		return err
+	}
+	lastAction := w.Repo.LastAction(ctx)
+	sketch, unread := w.sketch(ctx, w.Repo.Head)
+	action, err := lastAction()
+	if err != nil {
+		return err
+	}
+	if verb, _, _ := strings.Cut(action, ": "); verb == "cherry-pick" || strings.HasSuffix(verb, "(pick)") {
+		return nil
+	}
+	if err := cmp.Or(w.Desk.NoteCommit(ctx, w.Caller, w.Repo.Head, sketch), unread); err != nil {
+		return err
+	}
+	// If this fails the baseline stays, and the chain of approvals still covers what was admitted.
+	_ = w.catchUp(ctx)
+	return nil
+}
+
 // NoteCommitsSince records the caller as the author of the commits that were made here since HEAD's
 // reflog had count entries. It stands in for the post-commit hook where a shell runs none.
 func (w *Workspace) NoteCommitsSince(ctx context.Context, count int) error {
@@ -24,7 +46,8 @@ func (w *Workspace) NoteCommitsSince(ctx context.Context, count int) error {
 	}
 	for _, move := range moves {
 		if makes(move.Action) {
-			if err := w.note(ctx, move.Commit); err != nil {
+			sketch, unread := w.sketch(ctx, move.Commit)
+			if err := cmp.Or(w.Desk.NoteCommit(ctx, w.Caller, move.Commit, sketch), unread); err != nil {
 				return err
 			}
 		}
@@ -41,8 +64,8 @@ func makes(action string) bool {
 		slices.ContainsFunc([]string{"(continue)", "(squash)", "(fixup)", "(reword)"}, func(step string) bool { return strings.HasSuffix(verb, step) })
 }
 
-// note sends only hashes of the commit's lines. A commit that cannot be read is still noted by its id.
-func (w *Workspace) note(ctx context.Context, id string) error {
+// sketch is all that the desk gets of a commit's lines. A commit that cannot be read is still noted by its id.
+func (w *Workspace) sketch(ctx context.Context, id string) (record.Sketch, error) {
 	change, err := coverage.Resolve(ctx, w.Store, record.Proposal{Head: id, Staged: true})
 	var lines coverage.Lines
 	if err == nil {
@@ -51,5 +74,5 @@ func (w *Workspace) note(ctx context.Context, id string) error {
 	if _, large := errors.AsType[*git.LimitError](err); large {
 		err = nil
 	}
-	return cmp.Or(w.Desk.NoteCommit(ctx, w.Caller, id, lines.Sketch()), err)
+	return lines.Sketch(), err
 }

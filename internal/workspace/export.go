@@ -36,5 +36,8 @@ func (w *Workspace) Import(ctx context.Context, file *archive.File, restore bool
 		}
 		return w.FindTarget(ctx, "", theirs.Branch, false)
 	}
+	if err := ForgetIdle(w.Repo); err != nil {
+		return desk.Imported{}, err
+	}
 	return w.Local.Import(ctx, w.Caller, desk.Import{File: file, Restore: restore, Target: target})
 }

@@ -33,10 +33,6 @@ type Ask struct {
 
 // Propose names the change to the desk. It asks no remote.
 func (w *Workspace) Propose(ctx context.Context, ask Ask) (p record.Proposal, err error) {
-	// It starts while the refs are read. A snapshot would have to start it anew.
-	if !ask.Dirty && !ask.Staged {
-		w.Store.Warm(ctx)
-	}
 	t, err := w.Target(ctx)
 	if err != nil {
 		return p, err

@@ -145,23 +145,3 @@ func (w *Workspace) Land(ctx context.Context, l *Landing, watch func(desk.Progre
 	d.Notes = append(d.Notes, l.Notes...)
 	return d, err
 }
-
-// NoteCommit records the caller as an author of HEAD, unless git only replayed that commit.
-func (w *Workspace) NoteCommit(ctx context.Context) error {
-	if err := w.Writable(); err != nil {
-		return err
-	}
-	action, err := w.Repo.LastAction(ctx)
-	if err != nil {
-		return err
-	}
-	if verb, _, _ := strings.Cut(action, ": "); verb == "cherry-pick" || strings.HasSuffix(verb, "(pick)") {
-		return nil
-	}
-	if err := w.note(ctx, w.Repo.Head); err != nil {
-		return err
-	}
-	// If this fails the baseline stays, and the chain of approvals still covers what was admitted.
-	_ = w.catchUp(ctx)
-	return nil
-}

@@ -36,6 +36,9 @@ func (w *Workspace) Target(ctx context.Context) (t *record.Target, err error) {
 
 // SetTarget records a target that FindTarget returned.
 func (w *Workspace) SetTarget(ctx context.Context, t record.Target) error {
+	if err := ForgetIdle(w.Repo); err != nil {
+		return err
+	}
 	stored, err := w.Desk.SetTarget(ctx, w.Caller, t)
 	if err == nil {
 		w.target = stored
@@ -137,15 +140,15 @@ func (w *Workspace) ref(ctx context.Context, name string) (string, error) {
 	if id, known := w.refs[name]; known {
 		return id, nil
 	}
-	found, err := w.Repo.Refs(ctx, name)
+	id, err := w.Repo.Ref(ctx, name)
 	if err != nil {
 		return "", err
 	}
 	if w.refs == nil {
 		w.refs = map[string]string{}
 	}
-	w.refs[name] = found[name]
-	return found[name], nil
+	w.refs[name] = id
+	return id, nil
 }
 
 // trunk returns the recorded target's tip, as far as this clone knows it, for judging head.

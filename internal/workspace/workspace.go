@@ -76,6 +76,8 @@ func Open(ctx context.Context, dir string, access desk.Access) (*Workspace, erro
 	if w.Store, err = repo.OpenStore(filepath.Join(StateDir(repo), "store.git"), w.writes); err != nil {
 		return nil, err
 	}
+	// Git starts up while the ledger is opened.
+	w.Store.Warm(ctx)
 	if login != nil {
 		// A server keeps the record, so a clone that cannot be written loses nothing.
 		w.Server = &remote.Desk{Login: *login, Store: w.Store, Vendor: w.Caller.Vendor, Person: w.Caller.IsPerson()}

@@ -12,8 +12,11 @@ import (
 	"seconder/internal/record"
 )
 
-// The project has this many files of this many lines. A change replaces a few lines in each of up to three.
-const files, lines, replaced = 12_000, 24, 3
+// Files is how many the project has.
+const Files = 12_000
+
+// A change replaces a few lines in each of up to three files.
+const lines, replaced = 24, 3
 
 const mainRef, scratchRef = "refs/remotes/origin/main", "refs/fill/scratch"
 
@@ -22,7 +25,7 @@ type story struct {
 	random *rand.Rand
 	// popular picks files so that the busiest is in about one change of a hundred.
 	popular *rand.Zipf
-	text    [files][lines]string
+	text    [Files][lines]string
 	stream  strings.Builder
 	commits int
 	rounds  []round
@@ -49,8 +52,8 @@ type edit struct {
 
 func newStory(parent string, o Options, end time.Time) *story {
 	s := &story{random: rand.New(rand.NewPCG(1, 2))} //nolint:gosec // The same past each time.
-	s.popular = rand.NewZipf(s.random, 1.01, 40, files-1)
-	all := make([]edit, files)
+	s.popular = rand.NewZipf(s.random, 1.01, 40, Files-1)
+	all := make([]edit, Files)
 	for file := range all {
 		for i := range lines {
 			s.text[file][i] = s.line()
@@ -94,7 +97,7 @@ func newStory(parent string, o Options, end time.Time) *story {
 // work adds a thread's rounds, and returns the last one's edits and the number of reviews.
 func (s *story) work(r *round, paths []int) (edits []edit, reviews int) {
 	r.message = fmt.Sprintf("%s the %s in %s (change %d)", s.pick("Round", "Cache", "Check", "Log", "Retry", "Split"),
-		s.pick("refund", "rate", "invoice", "tax", "session", "export", "queue"), pathOf(paths[0])[:6], r.thread)
+		s.pick("refund", "rate", "invoice", "tax", "session", "export", "queue"), Path(paths[0])[:6], r.thread)
 	for again := true; again; r.at = r.at.Add(time.Second) {
 		edits, r.files, r.changed = nil, nil, nil
 		for _, file := range paths {
@@ -124,7 +127,8 @@ func (s *story) line() string {
 	return fmt.Sprintf("\ttotal%d = rate(order, %d)\n", s.random.Uint32(), s.random.IntN(1000))
 }
 
-func pathOf(file int) string {
+// Path names a file. The lower its number, the more often it is changed.
+func Path(file int) string {
 	return fmt.Sprintf("part%02d/unit%02d/file%05d.go", file%24, file/24%25, file)
 }
 
@@ -132,9 +136,9 @@ func branchOf(thread int) string { return fmt.Sprint("past-", thread) }
 
 func (s *story) paths() (picked []int) {
 	for range 1 + s.random.IntN(3) {
-		picked = append(picked, int(s.popular.Uint64())) //nolint:gosec // It is less than files.
+		picked = append(picked, int(s.popular.Uint64())) //nolint:gosec // It is less than Files.
 	}
-	slices.SortFunc(picked, func(a, b int) int { return strings.Compare(pathOf(a), pathOf(b)) })
+	slices.SortFunc(picked, func(a, b int) int { return strings.Compare(Path(a), Path(b)) })
 	return slices.Compact(picked)
 }
 
@@ -146,7 +150,7 @@ func (s *story) edit(r *round, file int) edit {
 		changed = append(changed, "-"+s.text[file][i], "+"+e.text[i])
 	}
 	r.changed = append(r.changed, changed)
-	r.files = append(r.files, record.File{Path: record.Path(pathOf(file)), Old: version(s.text[file]), New: version(e.text)})
+	r.files = append(r.files, record.File{Path: record.Path(Path(file)), Old: version(s.text[file]), New: version(e.text)})
 	return e
 }
 
@@ -160,7 +164,7 @@ func (s *story) commit(ref, parent, message string, at time.Time, edits []edit) 
 	fmt.Fprintf(&s.stream, "commit %s\nmark :%d\ncommitter Test <test@example.invalid> %d +0000\ndata %d\n%s\nfrom %s\n", ref, s.commits, at.Unix(), len(message), message, parent)
 	for _, e := range edits {
 		text := strings.Join(e.text[:], "")
-		fmt.Fprintf(&s.stream, "M 100644 inline %s\ndata %d\n%s", pathOf(e.file), len(text), text)
+		fmt.Fprintf(&s.stream, "M 100644 inline %s\ndata %d\n%s", Path(e.file), len(text), text)
 	}
 	fmt.Fprintf(&s.stream, "\nget-mark :%d\n", s.commits)
 	return s.commits
