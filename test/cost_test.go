@@ -1,7 +1,6 @@
 package test
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -44,18 +43,18 @@ func (m *meter) report(args ...string) {
 	m.b.ReportMetric(median(m.costs), "ns/op")
 	m.b.ReportMetric(median(m.units), "ns/unit")
 	m.b.ReportMetric(median(m.costs)/median(m.units), "units/op")
-	m.b.ReportMetric(float64(gitProcesses(m.b, m.author, args...)), "gits/op")
+	m.b.ReportMetric(float64(gitProcesses(m.b, m.author, "seconder", args...)), "gits/op")
 }
 
-// gitProcesses runs seconder with a git in front that notes each call.
-func gitProcesses(t testing.TB, author *world.Actor, args ...string) int {
+// gitProcesses runs a program with a git in front that notes each call.
+func gitProcesses(t testing.TB, author *world.Actor, program string, args ...string) int {
 	dir := t.TempDir()
 	git, path := author.Sh("command -v git").Stdout, author.Sh(`printf %s "$PATH"`).Stdout
 	shim := fmt.Sprintf("#!/bin/sh\necho >>%s/calls\nexec %s \"$@\"\n", dir, strings.TrimSpace(git))
 	if err := os.WriteFile(filepath.Join(dir, "git"), []byte(shim), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	author.With("PATH="+dir+":"+path).Run("seconder", args...).Exits(0)
+	author.With("PATH="+dir+":"+path).Run(program, args...).Exits(0)
 	calls, err := os.ReadFile(filepath.Join(dir, "calls"))
 	if err != nil && !os.IsNotExist(err) {
 		t.Fatal(err)
@@ -70,38 +69,6 @@ func edit(author *world.Actor, n int) {
 	author.Commit(world.Files{"pay.go": world.Pay + fmt.Sprintf("\nconst fee%d = %d\nconst tax%d = 1\n", n, n, n)})
 }
 
-// BenchmarkStatus times status on an approved change.
-func BenchmarkStatus(b *testing.B) {
-	m := &meter{b: b, author: world.New(b).Start(world.Options{})}
-	edit(m.author, 0)
-	m.author.Review().Admitted("approved")
-	for b.Loop() {
-		m.run("status", "--json")
-	}
-	m.report("status")
-}
-
-// BenchmarkReview times the review of a new change, less the time that its reviewer ran.
-func BenchmarkReview(b *testing.B) {
-	m := &meter{b: b, author: world.New(b).Start(world.Options{})}
-	n := 0
-	for b.Loop() {
-		n++
-		edit(m.author, n)
-		var decision struct {
-			Reviews []struct {
-				ElapsedMS int64 `json:"elapsed_ms"`
-			}
-		}
-		if err := json.Unmarshal([]byte(m.run("review", "--json")), &decision); err != nil || len(decision.Reviews) != 1 {
-			b.Fatalf("want one review, got %+v, %v", decision, err)
-		}
-		m.costs[n-1] -= time.Duration(decision.Reviews[0].ElapsedMS) * time.Millisecond
-	}
-	edit(m.author, n+1)
-	m.report("review")
-}
-
 func TestGitProcessesStayFew(t *testing.T) {
 	t.Parallel()
 	author := world.New(t).Start(world.Options{})
@@ -109,9 +76,27 @@ func TestGitProcessesStayFew(t *testing.T) {
 	for _, budget := range []struct {
 		command string
 		most    int
-	}{{"review", 24}, {"status", 6}} {
-		if got := gitProcesses(t, author, budget.command); got > budget.most {
+	}{{"review", 12}, {"status", 2}} {
+		if got := gitProcesses(t, author, "seconder", budget.command); got > budget.most {
 			t.Errorf("%s started %d git processes, and its budget is %d", budget.command, got, budget.most)
 		}
+	}
+}
+
+func TestAnUnrelatedCommandStartsNoGit(t *testing.T) {
+	t.Parallel()
+	author := world.New(t).Start(world.Options{})
+	author.Stdin = `{"session_id": "s", "tool_name": "Bash", "tool_input": {"command": "cd shop && go test ./... 2>&1 | tee test.log; git status"}}`
+	if got := gitProcesses(t, author, "seconder", "hook", "before-tool", "--agent", "claude"); got != 0 {
+		t.Errorf("the hook started %d git processes", got)
+	}
+}
+
+func TestAnIdleCommitGateStartsNoGit(t *testing.T) {
+	t.Parallel()
+	author := world.New(t).Start(world.Options{Policy: "gate: {commit: false}\n"})
+	edit(author, 0)
+	if got := gitProcesses(t, author, ".git/hooks/commit-msg", ".git/COMMIT_EDITMSG"); got != 0 {
+		t.Errorf("the hook started %d git processes", got)
 	}
 }

@@ -37,6 +37,8 @@ type Desk struct {
 	book  *ledger.Ledger
 	// Tracker looks a defect up in the user's tracker, and returns its title. It may be nil.
 	Tracker func(ctx context.Context, id string) (title string, err error)
+	// Assigning is told of a new assignment just before it is stored, which may still fail. It may be nil.
+	Assigning func(*record.Assignment)
 }
 
 // Open returns the desk for a ledger and the store that holds its objects.

@@ -200,7 +200,9 @@ func (d *Desk) assign(ctx context.Context, f *filing, plan gate.Plan) (string, e
 		return "", err
 	}
 	a := &record.Assignment{Meta: newMeta("a", untyped), Thread: f.candidate.Thread, Candidate: f.candidate.ID, Proposal: f.Proposal, By: f.Rules.Review.By}
-	f.entries = append(f.entries, filed(a, a))
+	if f.entries = append(f.entries, filed(a, a)); d.Assigning != nil {
+		d.Assigning(a)
+	}
 	return a.ID, nil
 }
 

@@ -169,31 +169,30 @@ func (d *Desk) addHistory(ctx context.Context, r *review.Request, c *record.Cand
 	if err != nil {
 		return err
 	}
-	var text strings.Builder
-	shown := 0
+	var shown []git.Edit
+	var titles []string
 	for _, commit := range recent {
 		entry := review.Commit{ID: commit.ID, Subject: commit.Subject()}
-		// History is a help, and a commit that is too large or cut off by a shallow clone is only named.
 		for _, edit := range d.editsOf(ctx, commit, existing) {
-			entry.Paths = append(entry.Paths, edit.path)
-			if edit.from == "" || shown == patches {
-				continue
-			}
-			if diff, err := d.store.PatchOf(ctx, edit.from, commit.Tree, edit.path); err == nil {
-				shown++
-				fmt.Fprintf(&text, "commit %.10s %s\n%s", commit.ID, commit.Subject(), diff)
+			if entry.Paths = append(entry.Paths, edit.Path); edit.From != "" && len(shown) < patches {
+				shown, titles = append(shown, edit), append(titles, fmt.Sprintf("commit %.10s %s\n", commit.ID, commit.Subject()))
 			}
 		}
 		r.History = append(r.History, entry)
+	}
+	// History is a help, and a commit that is too large or cut off by a shallow clone is only named.
+	var text strings.Builder
+	for i, diff := range d.store.PatchesOf(ctx, shown) {
+		if diff != "" {
+			text.WriteString(titles[i] + diff)
+		}
 	}
 	r.HistoryPatch = text.String()
 	return nil
 }
 
-// edit is a file that a commit changed. from is the tree before it, or empty for a new file.
-type edit struct{ path, from string }
-
-func (d *Desk) editsOf(ctx context.Context, commit git.Commit, paths []string) (edits []edit) {
+// editsOf returns what a commit did to the paths. A new file has no From.
+func (d *Desk) editsOf(ctx context.Context, commit git.Commit, paths []string) (edits []git.Edit) {
 	if len(commit.Parents) == 0 {
 		return nil
 	}
@@ -204,9 +203,9 @@ func (d *Desk) editsOf(ctx context.Context, commit git.Commit, paths []string) (
 	files, _ := d.store.Files(ctx, parent.Tree, commit.Tree)
 	for _, f := range files {
 		if _, touched := slices.BinarySearch(paths, string(f.Path)); touched && f.Old.ID == "" {
-			edits = append(edits, edit{path: string(f.Path)})
+			edits = append(edits, git.Edit{Path: string(f.Path)})
 		} else if touched {
-			edits = append(edits, edit{string(f.Path), parent.Tree})
+			edits = append(edits, git.Edit{From: parent.Tree, To: commit.Tree, Path: string(f.Path)})
 		}
 	}
 	return edits

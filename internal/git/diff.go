@@ -70,12 +70,43 @@ func (s *Store) PatchOf(ctx context.Context, from, to, path string) (string, err
 	if err != nil {
 		return "", err
 	}
-	// Where the path is a folder on one side, git adds the files in it.
+	return sectionOf(text, path)
+}
+
+// sectionOf returns one path's part of a patch. Where the path is a folder on one side, git adds the files in it.
+func sectionOf(text, path string) (string, error) {
 	files, err := patch.Split(text)
-	if len(files) == 0 || files[0].Path != path {
-		return "", err
+	if i := slices.IndexFunc(files, func(f patch.File) bool { return f.Path == path }); i >= 0 {
+		return files[i].Text, nil
 	}
-	return files[0].Text, nil
+	return "", err
+}
+
+// Edit is what happened to a path between two trees.
+type Edit struct{ From, To, Path string }
+
+// PatchesOf is PatchOf for a few edits, in one process. An edit that cannot be shown gets no text.
+func (s *Store) PatchesOf(ctx context.Context, edits []Edit) []string {
+	if len(edits) == 0 {
+		return nil
+	}
+	// Git echoes a line that names no object, and no line of a patch is a lone dot.
+	var questions string
+	args := slices.Concat([]string{"diff-tree", "--stdin"}, diffFlags(), []string{"--"})
+	for _, e := range edits {
+		questions, args = questions+e.From+" "+e.To+"\n.\n", append(args, e.Path)
+	}
+	out := capped{room: MaxPatch}
+	err := s.at().stream(ctx, strings.NewReader(questions), &out, args...)
+	answers, texts := strings.SplitAfter(out.text.String(), "\n.\n"), make([]string, len(edits))
+	for i, e := range edits {
+		if err == nil && len(answers) == len(edits)+1 {
+			texts[i], _ = sectionOf(strings.TrimSuffix(strings.TrimPrefix(answers[i], e.From+" "+e.To+"\n"), ".\n"), e.Path)
+		} else {
+			texts[i], _ = s.PatchOf(ctx, e.From, e.To, e.Path) // It can fetch what a partial clone lacks.
+		}
+	}
+	return texts
 }
 
 // BinaryPatch is Patch with the content of binary files, so that git apply accepts it.

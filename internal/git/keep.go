@@ -57,7 +57,7 @@ func (s *Store) pack(ctx context.Context, dir, revisions string) (string, error)
 		sources = append(sources, filepath.Join(s.scratch, "objects"))
 	}
 	at := s.at().with("GIT_OBJECT_DIRECTORY="+dir, alternates(sources...))
-	id, err := at.feed(ctx, revisions, "pack-objects", "--revs", "--non-empty", "--quiet", "--window=0", filepath.Join(dir, "pack"))
+	id, err := at.feed(ctx, revisions, "pack-objects", "--revs", "--non-empty", "--quiet", "--window=0", "--compression=1", filepath.Join(dir, "pack"))
 	if err != nil || id == "" {
 		return "", err
 	}

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -64,7 +65,28 @@ func (r *Repo) WorkingBranch() string {
 	return r.Branch
 }
 
-// LastAction asks what moved HEAD last. The function waits for the reflog's words, as in "rebase (pick): Add fees".
-func (r *Repo) LastAction(ctx context.Context) func() (string, error) {
-	return r.start(ctx, "", "log", "--walk-reflogs", "--no-show-signature", "-1", "--format=%gs", "HEAD", "--")
+// LastAction returns what the reflog says moved HEAD last, as in "rebase (pick): Add fees".
+// Every commit asks, so git is only started where the log's file does not say.
+func (r *Repo) LastAction(ctx context.Context) (string, error) {
+	if _, action, ok := strings.Cut(lastLine(filepath.Join(r.GitDir, "logs", "HEAD")), "\t"); ok {
+		return action, nil
+	}
+	return r.run(ctx, "log", "--walk-reflogs", "--no-show-signature", "-1", "--format=%gs", "HEAD", "--")
+}
+
+// lastLine is empty where the line is very long or cannot be read.
+func lastLine(path string) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	const longest = 4096
+	_, short := file.Seek(-longest, io.SeekEnd)
+	tail, _ := io.ReadAll(file)
+	text := strings.TrimSuffix(string(tail), "\n")
+	if start := strings.LastIndexByte(text, '\n'); start >= 0 || short != nil {
+		return text[start+1:]
+	}
+	return ""
 }

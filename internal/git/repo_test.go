@@ -87,7 +87,7 @@ func TestRevisionsAsUsersTypeThem(t *testing.T) {
 		equal(t, "the branch of "+revision, r.BranchOf(ctx, revision), want)
 	}
 	equal(t, "valid refs", []bool{r.ValidRef(ctx, "refs/heads/a/b"), r.ValidRef(ctx, "refs/heads/a..b")}, []bool{true, false})
-	equal(t, "last action", must(r.LastAction(ctx)())(t), "commit: two")
+	equal(t, "last action", must(r.LastAction(ctx))(t), "commit: two")
 }
 
 func TestTalkingToARemote(t *testing.T) {

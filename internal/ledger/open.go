@@ -48,6 +48,8 @@ type Ledger struct {
 	access   Access
 	postgres bool
 	observer Observer
+	// prepared is nil where the database is shared.
+	prepared *prepared
 }
 
 // Open opens the SQLite ledger at path, and brings an older format up to date.
@@ -66,7 +68,7 @@ func Open(ctx context.Context, path string, access Access) (*Ledger, error) {
 	} else if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || (err == nil && !info.Mode().IsRegular()) {
 		return nil, fmt.Errorf("the ledger %s is not a file or a link to one; %s", path, restore)
 	}
-	l := &Ledger{path: path, project: local, access: access}
+	l := &Ledger{path: path, project: local, access: access, prepared: &prepared{byText: map[string]*sql.Stmt{}}}
 	// Readers too ask for "rw", to undo a killed writer's work. SQLite falls back to reading where it cannot write.
 	var pragmas []string
 	if access == Read {

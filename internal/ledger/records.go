@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -8,6 +9,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+	"strconv"
 
 	"seconder/internal/record"
 )
@@ -34,6 +36,9 @@ var ErrStale = errors.New("the ledger changed meanwhile")
 // everything is the key that all records are filed under.
 const everything Key = "every record"
 
+// all is the count that leaves out no record.
+const all = 1 << 62
+
 // IDKey finds the record with an id.
 func IDKey(id string) Key { return Key("id " + id) }
 
@@ -46,9 +51,17 @@ func checksum(seq int64, kind string, body []byte) int64 {
 
 // Head returns the newest sequence number. Reads up to it see one state, whatever is added later.
 func (l *Ledger) Head(ctx context.Context) (int64, error) {
+	rows, err := l.frequent(ctx, "SELECT (SELECT COALESCE(MAX(seq), 0) FROM records WHERE project = $1), COALESCE(MAX(seq), 0) FROM lookups WHERE key = $2",
+		l.project, l.hash(everything))
+	if err != nil {
+		return 0, l.fault(ctx, err)
+	}
+	defer rows.Close()
 	var stored, filed int64
-	err := l.db.QueryRowContext(ctx, "SELECT (SELECT COALESCE(MAX(seq), 0) FROM records WHERE project = $1), COALESCE(MAX(seq), 0) FROM lookups WHERE key = $2",
-		l.project, l.hash(everything)).Scan(&stored, &filed)
+	if !rows.Next() {
+		return 0, l.fault(ctx, cmp.Or(rows.Err(), sql.ErrNoRows))
+	}
+	err = rows.Scan(&stored, &filed)
 	if err == nil && stored != filed {
 		err = fmt.Errorf("its records end at %d and its keys at %d", stored, filed)
 	}
@@ -57,7 +70,7 @@ func (l *Ledger) Head(ctx context.Context) (int64, error) {
 
 // Find returns the records up to a sequence number that are filed under any of the keys, oldest first.
 func (l *Ledger) Find(ctx context.Context, upTo int64, keys ...Key) (record.Set, error) {
-	return l.Newest(ctx, upTo, 1<<62, keys...)
+	return l.Newest(ctx, upTo, all, keys...)
 }
 
 // Newest is Find for the last few records only.
@@ -75,7 +88,8 @@ func (l *Ledger) read(ctx context.Context, side string, bound int64, order strin
 		return nil, nil
 	}
 	q := query{Ledger: l}
-	first := " ORDER BY seq " + order + " LIMIT " + q.arg(count)
+	// SQLite would compile the query anew for a limit that is an argument.
+	first := " ORDER BY seq " + order + " LIMIT " + strconv.FormatInt(count, 10)
 	wanted := " WHERE " + q.anyOf(keys...) + " AND " + side + q.arg(bound) + " GROUP BY seq" + first
 	//nolint:gosec // Only placeholders and numbers are joined in.
 	text := `SELECT found.seq, unmatched, COALESCE(kind, ''), ` + l.bytesOf("body") + `, COALESCE(checksum, -1) FROM (
@@ -84,7 +98,11 @@ func (l *Ledger) read(ctx context.Context, side string, bound int64, order strin
 			SELECT * FROM (SELECT seq, -COUNT(*) FROM lookup_copies` + wanted + `) AS other
 		) AS filed GROUP BY seq` + first + `
 	) AS found LEFT JOIN records ON records.project = ` + q.arg(l.project) + ` AND records.seq = found.seq`
-	rows, err := l.db.QueryContext(ctx, text, q.args...)
+	run := l.db.QueryContext
+	if len(keys) == 1 && (count <= 8 || count == all) {
+		run = l.frequent
+	}
+	rows, err := run(ctx, text, q.args...)
 	if err != nil {
 		return nil, l.fault(ctx, err)
 	}

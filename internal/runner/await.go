@@ -4,11 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"os/exec"
-	"strings"
-	"syscall"
 	"time"
 
 	"seconder/internal/config"
@@ -16,9 +11,6 @@ import (
 	"seconder/internal/record"
 	"seconder/internal/reviewer"
 )
-
-// Command is the hidden command that calls Serve.
-const Command = "runner"
 
 // ErrInterrupted ends a wait whose caller was told to stop.
 var ErrInterrupted = errors.New("interrupted; the review goes on, and seconder review waits for it again")
@@ -39,6 +31,9 @@ func (r Runner) Await(ctx context.Context, assignment string, stop <-chan time.T
 func (r Runner) await(ctx context.Context, assignment string, stop <-chan time.Time, watch func(desk.Progress)) error {
 	const starts = 4
 	var ended <-chan error
+	if r.Early != nil && r.Early.assignment == assignment {
+		ended = r.Early.ended
+	}
 	var routed int64
 	for began, started := time.Now(), 0; ; {
 		revision, err := r.Desk.Revision(ctx)
@@ -66,7 +61,7 @@ func (r Runner) await(ctx context.Context, assignment string, stop <-chan time.T
 			if started++; started > starts {
 				return errors.New("the process that runs the review keeps being ended; find out what stops it, then run seconder review")
 			}
-			if ended, err = r.start(assignment); err != nil {
+			if ended, err = r.start(assignment, nil); err != nil {
 				return fmt.Errorf("start the review: %w", err)
 			}
 		}
@@ -114,37 +109,6 @@ func (r Runner) Nudge(ctx context.Context, a *record.Assignment, mayLaunch bool)
 	if err != nil || progress.Claim == nil || !progress.Claim.Standing() {
 		return err
 	}
-	_, err = r.start(a.ID)
+	_, err = r.start(a.ID, nil)
 	return err
-}
-
-// start leaves a runner with no parent and no terminal, where ending the caller's process group or
-// tree does not reach it. The channel gets its error, or nil, when it ends.
-func (r Runner) start(assignment string) (<-chan error, error) {
-	program, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	from, to, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	defer to.Close()
-	cmd := exec.Command("/bin/sh", "-c", `"$0" "$@" &`, program, Command, assignment)
-	cmd.Dir, cmd.Env = r.Repo.Where()
-	cmd.Stderr, cmd.SysProcAttr = to, &syscall.SysProcAttr{Setsid: true}
-	if err := cmd.Run(); err != nil {
-		from.Close()
-		return nil, err
-	}
-	ended := make(chan error, 1)
-	go func() {
-		defer from.Close()
-		said, err := io.ReadAll(from)
-		if text := strings.TrimSpace(string(said)); text != "" {
-			err = errors.New("the review stopped: " + strings.TrimPrefix(text, "seconder: "))
-		}
-		ended <- err
-	}()
-	return ended, nil
 }

@@ -32,6 +32,8 @@ type Runner struct {
 	Pool string
 	// Patient keeps an answer until a database that has gone away is back.
 	Patient bool
+	// Early is the runner that Await need not start. It may be nil.
+	Early *Early
 }
 
 // Serve works on an assignment until it is closed or goes to a seat. If another runner is at it, Serve stands by to take over.

@@ -17,16 +17,14 @@ func (w *Workspace) NoteCommit(ctx context.Context) error {
 	if err := w.Writable(); err != nil {
 		return err
 	}
-	lastAction := w.Repo.LastAction(ctx)
-	sketch, unread := w.sketch(ctx, w.Repo.Head)
-	action, err := lastAction()
+	action, err := w.Repo.LastAction(ctx)
 	if err != nil {
 		return err
 	}
 	if verb, _, _ := strings.Cut(action, ": "); verb == "cherry-pick" || strings.HasSuffix(verb, "(pick)") {
 		return nil
 	}
-	if err := cmp.Or(w.Desk.NoteCommit(ctx, w.Caller, w.Repo.Head, sketch), unread); err != nil {
+	if err := w.note(ctx, w.Repo.Head); err != nil {
 		return err
 	}
 	// If this fails the baseline stays, and the chain of approvals still covers what was admitted.
@@ -46,8 +44,7 @@ func (w *Workspace) NoteCommitsSince(ctx context.Context, count int) error {
 	}
 	for _, move := range moves {
 		if makes(move.Action) {
-			sketch, unread := w.sketch(ctx, move.Commit)
-			if err := cmp.Or(w.Desk.NoteCommit(ctx, w.Caller, move.Commit, sketch), unread); err != nil {
+			if err := w.note(ctx, move.Commit); err != nil {
 				return err
 			}
 		}
@@ -64,8 +61,8 @@ func makes(action string) bool {
 		slices.ContainsFunc([]string{"(continue)", "(squash)", "(fixup)", "(reword)"}, func(step string) bool { return strings.HasSuffix(verb, step) })
 }
 
-// sketch is all that the desk gets of a commit's lines. A commit that cannot be read is still noted by its id.
-func (w *Workspace) sketch(ctx context.Context, id string) (record.Sketch, error) {
+// note sends only hashes of the commit's lines. A commit that cannot be read is still noted by its id.
+func (w *Workspace) note(ctx context.Context, id string) error {
 	change, err := coverage.Resolve(ctx, w.Store, record.Proposal{Head: id, Staged: true})
 	var lines coverage.Lines
 	if err == nil {
@@ -74,5 +71,5 @@ func (w *Workspace) sketch(ctx context.Context, id string) (record.Sketch, error
 	if _, large := errors.AsType[*git.LimitError](err); large {
 		err = nil
 	}
-	return lines.Sketch(), err
+	return cmp.Or(w.Desk.NoteCommit(ctx, w.Caller, id, lines.Sketch()), err)
 }

@@ -64,7 +64,7 @@ func (w *Workspace) Review(ctx context.Context, p record.Proposal, wait time.Dur
 func (w *Workspace) await(ctx context.Context, p record.Proposal, wait time.Duration, watch func(desk.Progress)) (desk.Receipt, error) {
 	end := time.Now().Add(wait)
 	for {
-		receipt, err := w.Desk.Submit(ctx, w.Caller, p)
+		receipt, early, err := w.submit(ctx, p)
 		if err != nil || receipt.Assignment == "" {
 			return receipt, err
 		}
@@ -72,7 +72,7 @@ func (w *Workspace) await(ctx context.Context, p record.Proposal, wait time.Dura
 		if wait != Forever {
 			stop = time.After(time.Until(end))
 		}
-		if err := w.follow(ctx, receipt.Assignment, stop, watch); err != nil || receipt.Step == nil {
+		if err := w.follow(ctx, receipt.Assignment, early, stop, watch); err != nil || receipt.Step == nil {
 			return receipt, err
 		}
 		if d, err := w.Desk.Decide(ctx, *receipt.Step); err != nil || d.Owed {
@@ -81,9 +81,22 @@ func (w *Workspace) await(ctx context.Context, p record.Proposal, wait time.Dura
 	}
 }
 
-func (w *Workspace) follow(ctx context.Context, assignment string, stop <-chan time.Time, watch func(desk.Progress)) error {
+// submit has the runner start up meanwhile, since that takes as long as storing the change.
+func (w *Workspace) submit(ctx context.Context, p record.Proposal) (receipt desk.Receipt, early *runner.Early, err error) {
+	if w.Local != nil {
+		w.Local.Assigning = func(a *record.Assignment) { early, w.Local.Assigning = w.Runner().StartEarly(a), nil }
+		defer func() { w.Local.Assigning = nil }()
+	}
+	receipt, err = w.Desk.Submit(ctx, w.Caller, p)
+	early.Release()
+	return receipt, early, err
+}
+
+func (w *Workspace) follow(ctx context.Context, assignment string, early *runner.Early, stop <-chan time.Time, watch func(desk.Progress)) error {
 	if w.Server == nil {
-		return w.Runner().Await(ctx, assignment, stop, watch)
+		r := w.Runner()
+		r.Early = early
+		return r.Await(ctx, assignment, stop, watch)
 	}
 	return runner.Follow(ctx, func(ctx context.Context, after int64) (desk.Progress, bool, error) {
 		now, err := w.Server.Progress(ctx, assignment, after)
