@@ -86,6 +86,9 @@ func (s *scene) rebase() {
 	s.author.Git("switch", "-q", "--detach", "origin/main")
 	s.rewrite(2, s.paths[0])
 	s.author.Git("commit", "-qm", "Round the rate")
-	s.author.Git("update-ref", "refs/remotes/origin/main", "HEAD")
+	s.land()
 	s.author.Git("rebase", "-q", "origin/main", branch)
 }
+
+// land moves main to the change, as a push would.
+func (s *scene) land() { s.author.Git("update-ref", "refs/remotes/origin/main", "HEAD") }

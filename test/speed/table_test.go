@@ -1,0 +1,53 @@
+package speed
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"seconder/test/fill"
+)
+
+const runs = 41
+
+// column is one repository's figures.
+type column struct {
+	status, rebased, hooks, review, first, beforeTool cost
+	memory, rebasedMemory                             float64
+}
+
+func (s *scene) column() (c column) {
+	c.first = s.measure(1, s.review)
+	c.status, c.memory = s.measure(runs, s.status), s.megabytes("status")
+	s.rebase()
+	c.rebased, c.rebasedMemory = s.measure(runs, s.status), s.megabytes("status")
+	c.review = s.measure(runs/2, func() time.Duration {
+		s.land()
+		return s.review()
+	})
+	c.hooks = s.measure(runs, s.hooks)
+	c.beforeTool = s.measure(runs, s.beforeTool)
+	return c
+}
+
+// BenchmarkTable prints what the commands cost in a small and in a large repository.
+func BenchmarkTable(b *testing.B) {
+	var s, l column
+	for b.Loop() {
+		s = small(b, spread(10)).column()
+		l = large(b, fill.Options{Reviews: 100_000, Open: 50}).column()
+	}
+	fmt.Println("\n| Units | small | large | Goal |\n|---|---|---|---|")
+	row := func(name string, small, large cost, goal string) {
+		fmt.Printf("| %s | %.1f | %.1f | %s |\n", name, small.units(), large.units(), goal)
+	}
+	row("`status`, approved", s.status, l.status, "10, 22")
+	row("`status` after a clean rebase", s.rebased, l.rebased, "20, 40")
+	row("All hooks of one commit, with the commit gate off", s.hooks, l.hooks, "14, 14")
+	row("`review`, with a pooled checkout", s.review, l.review, "45, 450")
+	row("The first `review`, which makes the checkout", s.first, l.first, "")
+	row("An agent's before-tool hook, on an unrelated command", s.beforeTool, l.beforeTool, "")
+	fmt.Printf("| Memory of `status`, in MB | %.1f | %.1f | 25 |\n", s.memory, l.memory)
+	fmt.Printf("| The same after the rebase | %.1f | %.1f | 25 |\n", s.rebasedMemory, l.rebasedMemory)
+	fmt.Printf("| One unit | %v | %v | |\n", s.status.unit.Round(10*time.Microsecond), l.status.unit.Round(10*time.Microsecond))
+}
