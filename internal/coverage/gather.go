@@ -89,6 +89,11 @@ func GatherAt(ctx context.Context, store *git.Store, book *ledger.Ledger, p reco
 
 func (g *gatherer) gather(ctx context.Context, p record.Proposal, now time.Time, upTo int64) (*Case, error) {
 	g.Guard.After = upTo
+	// An audit has a process that writes patches as quickly.
+	if g.book != nil && g.past == nil && g.store.Recall == nil {
+		g.store.Recall = g.recall
+		defer func() { g.store.Recall = nil }()
+	}
 	g.Proposal, g.Facts = p, gate.Facts{Now: now, Rewrite: p.Rewrite, AskWhole: p.Whole, Staged: p.Staged, Offer: p.Pull}
 	if p.Committed {
 		g.Facts.Commit = p.Head
@@ -140,7 +145,6 @@ func (g *gatherer) readChange(ctx context.Context) (err error) {
 	}
 	// The patch id is only shown, and an audit does not show it.
 	if g.past == nil {
-		g.recall(ctx, c.Span)
 		if _, g.patchID, err = c.canonical(ctx); err != nil {
 			return err
 		}

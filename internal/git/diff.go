@@ -57,6 +57,12 @@ func (s *Store) Patch(ctx context.Context, from, to string) (string, error) {
 	if known, ok := s.patches[[2]string{from, to}]; ok || from == to {
 		return known, nil
 	}
+	if s.Recall != nil {
+		if text, id := s.Recall(ctx, from, to); text != "" {
+			s.patches[[2]string{from, to}], s.patchIDs[text] = text, id
+			return text, nil
+		}
+	}
 	text, err := s.treePatch(ctx, from, to)
 	if err == nil {
 		s.patches[[2]string{from, to}] = text
@@ -112,11 +118,6 @@ func (s *Store) PatchesOf(ctx context.Context, edits []Edit) []string {
 // BinaryPatch is Patch with the content of binary files, so that git apply accepts it.
 func (s *Store) BinaryPatch(ctx context.Context, from, to string) (string, error) {
 	return s.diff(ctx, from, to, "--binary")
-}
-
-// Recall takes the patch between two trees, and its id, from an earlier answer of Patch and PatchID.
-func (s *Store) Recall(from, to, text, id string) {
-	s.patches[[2]string{from, to}], s.patchIDs[text] = text, id
 }
 
 // PatchID returns git's name for a patch, or "" for an empty one. Different changes can share it.

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -46,7 +47,33 @@ func (s *Store) Touching(ctx context.Context, head string, paths []string, exclu
 	if _, err := s.Commit(ctx, head); err != nil {
 		return nil, err
 	}
+	if line := s.shortLine(ctx, head, excluded); line != nil {
+		if touching, err := s.touchingAmong(ctx, line, paths); err == nil {
+			return touching, nil
+		}
+	}
 	return s.list(ctx, revisions([]string{head}, excluded), paths, "--ignore-missing", "--full-history")
+}
+
+// touchingAmong is Touching for a line of commits with one parent each.
+func (s *Store) touchingAmong(ctx context.Context, line []Commit, paths []string) (touching []Commit, err error) {
+	for _, c := range slices.Backward(line) {
+		parent, err := s.Commit(ctx, c.Parents[0])
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range paths {
+			was, before := s.Lookup(ctx, parent.Tree, path)
+			is, after := s.Lookup(ctx, c.Tree, path)
+			if err := cmp.Or(before, after); err != nil {
+				return nil, err
+			} else if was != is {
+				touching = append(touching, c)
+				break
+			}
+		}
+	}
+	return touching, nil
 }
 
 // Recent returns up to count commits that changed any of the paths, newest first. It looks no

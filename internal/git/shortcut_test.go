@@ -34,14 +34,22 @@ func TestRefAgreesWithGit(t *testing.T) {
 	})
 }
 
-func TestBetweenAgreesWithGit(t *testing.T) {
+func ids(commits []git.Commit) string {
+	var all []string
+	for _, c := range commits {
+		all = append(all, c.ID)
+	}
+	return strings.Join(all, "\n")
+}
+
+func TestBetweenAndTouchingAgreeWithGit(t *testing.T) {
 	c := newClone(t)
 	all := []string{c.commit("root", "a", "0")}
 	c.git("switch", "-qc", "side")
 	all = append(all, c.commit("side", "b", "0"))
 	c.git("switch", "-q", "main")
 	for n := range 3 {
-		all = append(all, c.commit(fmt.Sprint("main ", n), "a", fmt.Sprint(n+1)))
+		all = append(all, c.commit(fmt.Sprint("main ", n), []string{"a", "c"}[n%2], fmt.Sprint(n+1)))
 	}
 	c.git("merge", "-q", "--no-edit", "side")
 	all = append(all, c.git("rev-parse", "HEAD"), c.commit("after", "a", "9"))
@@ -49,11 +57,10 @@ func TestBetweenAgreesWithGit(t *testing.T) {
 	for _, head := range all {
 		for _, tip := range all {
 			for _, trunk := range []string{tip, all[3]} {
-				var got []string
-				for _, commit := range must(s.Between(t.Context(), head, tip, trunk, ""))(t) {
-					got = append(got, commit.ID)
-				}
-				equal(t, "the commits", strings.Join(got, "\n"), c.git("rev-list", "--topo-order", "--reverse", head, "^"+tip, "^"+trunk))
+				equal(t, "between", ids(must(s.Between(t.Context(), head, tip, trunk, ""))(t)),
+					c.git("rev-list", "--topo-order", "--reverse", head, "^"+tip, "^"+trunk))
+				equal(t, "touching", ids(must(s.Touching(t.Context(), head, []string{"a", "z"}, tip, trunk))(t)),
+					c.git("rev-list", "--full-history", head, "^"+tip, "^"+trunk, "--", "a", "z"))
 			}
 		}
 	}

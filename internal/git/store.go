@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -30,6 +31,8 @@ type Store struct {
 	// Shared is set where other stores must come to have the same objects.
 	Shared Sharer
 	sought map[string]bool
+	// Recall, if set, returns what Patch and PatchID once gave for two trees, or nothing.
+	Recall func(ctx context.Context, from, to string) (text, id string)
 
 	reader  *objectReader
 	differ  *differ
