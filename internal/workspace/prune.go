@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"seconder/internal/record"
 	"seconder/internal/sandbox"
 )
 
@@ -18,10 +19,14 @@ const PruneCommand = "prune"
 const day = 24 * time.Hour
 
 // leavePruning hands the work to a process of its own once a day, so that no review waits for it or fails by it.
-func (w *Workspace) leavePruning() {
+// A commit never sets it off.
+func (w *Workspace) leavePruning(after record.Proposal) {
+	if after.Staged || !w.writes {
+		return
+	}
 	stamp := filepath.Join(StateDir(w.Repo), "pruned")
 	last, err := os.Stat(stamp)
-	if !w.writes || (err == nil && time.Since(last.ModTime()).Abs() < day) {
+	if err == nil && time.Since(last.ModTime()).Abs() < day {
 		return
 	}
 	// The stamp comes first, so that what keeps failing is not tried at every review. A new clone has nothing to prune.

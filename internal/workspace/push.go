@@ -120,6 +120,7 @@ func (w *Workspace) compare(ctx context.Context, p *record.Proposal, u Update) e
 func (w *Workspace) Settle(ctx context.Context, p record.Proposal, wait time.Duration, watch func(desk.Progress)) (gate.Decision, error) {
 	d, err := w.Status(ctx, p)
 	if err != nil || d.State != gate.Held {
+		w.leavePruning(p) // Where commits are gated, all reviews can be a commit's.
 		return d, err
 	}
 	if w.Caller.Kind == record.SeatAgent {

@@ -33,9 +33,7 @@ func (w *Workspace) Review(ctx context.Context, p record.Proposal, wait time.Dur
 		if causes, _ := d.Calls(time.Now()); len(causes) > 0 && d.Candidate != "" {
 			w.calls = append(w.calls, d.Candidate)
 		}
-		if !p.Staged {
-			w.leavePruning()
-		}
+		w.leavePruning(p)
 	}()
 	if obstacle := w.CanReview(); obstacle != nil {
 		d, err := w.Status(ctx, p)

@@ -135,7 +135,7 @@ func TestPruningChangesNoDecision(t *testing.T) {
 	me.Review().Admitted("approved")
 }
 
-func TestAReviewSetsOffPruningOnceADay(t *testing.T) {
+func TestAReviewOrAPushSetsOffPruningOnceADay(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, world.New(t))
 	c := s.newChange(approves, false)
@@ -170,6 +170,11 @@ func TestAReviewSetsOffPruningOnceADay(t *testing.T) {
 	}
 	if s.ends(c, c.author.Review()); left() != 0 || len(s.glob(fresh)) != 1 || len(s.glob("home/.cache/seconder/checkouts/*/0")) != 1 {
 		t.Fatalf("left: %v %v", s.glob(objects+"*"), s.glob("home/.cache/seconder/checkouts/*/*"))
+	}
+	s.Write(s.Root, world.Files{old[0]: ""})
+	age(old[0], state+"pruned")
+	if c.author.Push().Exits(0); left() != 0 {
+		t.Fatal("a push of what was admitted did not prune")
 	}
 	s.finish()
 }
