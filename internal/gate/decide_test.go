@@ -3,6 +3,7 @@ package gate_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"seconder/internal/gate"
 	"seconder/internal/policy"
@@ -96,6 +97,9 @@ func TestChains(t *testing.T) {
 		{"the first link unread", c1().followUp().approve(), unreviewed},
 		{"the first link spent", c1().approve().with(spent).followUp().approve(), unreviewed},
 		{"the first link in doubt", c1().review(record.Unsure).followUp().approve(), "review: no-review unsure"},
+		{"the first link a bandage", c1().review(record.Bandage).followUp().approve(), "review: bandage no-review"},
+		{"the first link in doubt after a clear", c1().approve(high).clear().set(two).review(record.Unsure, by("b")).followUp().approve().approve(by("b")), "review: no-review unsure"},
+		{"the first of three links unread", c1().followUp().approve().followUp().approve(), unreviewed},
 		{"the first link cleared", c1().review(record.Unsure).clear().followUp().approve(), "approved"},
 		{"the first link risky", c1().approve(high).followUp().approve(), "person: risk-high"},
 		{"the first link guarded", c1().touch(policy.File).approve().followUp().approve(), "person: person-path"},
@@ -114,6 +118,7 @@ func TestWhoCounts(t *testing.T) {
 	byPerson := func(s *story) { s.candidate().By = person }
 	trailer := func(s *story) { s.candidate().Vendors = []string{"acme"} }
 	committed := func(s *story) { s.candidate().Authors = []record.Seat{outsider} }
+	anyModel := func(s *story) { s.candidate().By = record.Seat{Kind: record.SeatAgent, Agent: "opencode"} }
 	check(t, []row{
 		{"another agent", c1().approve(from(outsider)), "approved"},
 		{"a person", c1().set(require).approve(from(person)), "approved"},
@@ -130,6 +135,7 @@ func TestWhoCounts(t *testing.T) {
 		{"require: the same vendor", c1().set(require).approve(vendor("anthropic")), unreviewed},
 		{"require: an unknown vendor", c1().set(require).approve(vendor("")), unreviewed},
 		{"require: a co-author's vendor", c1().set(require).with(byPerson).with(trailer).approve(), unreviewed},
+		{"require: the author's CLI, of unknown vendor", c1().set(require).with(anyModel).approve(by("opencode")), unreviewed},
 		{"require: no agent wrote it", c1().set(require).with(byPerson).approve(vendor("")), "approved"},
 	})
 }
@@ -137,6 +143,10 @@ func TestWhoCounts(t *testing.T) {
 func TestRejectionsAndFindings(t *testing.T) {
 	no := func() *story { return c1().reject(quote) }
 	contested := func() *story { return no().contest("f1", author) }
+	inFee := func(r *record.Review) {
+		r.Findings = append(r.Findings, record.Finding{File: "fee.go", Quote: quote, Severity: record.Blocking})
+	}
+	newProblem := func(s *story) { record.Last[*record.Review](s.Records).Findings[0].Problem = "it overflows" }
 	fixed, wider := settles("f1", "pay.go checks for zero"), "pay("+quote+")"
 	check(t, []row{
 		{"a rejection", no(), rejected},
@@ -145,6 +155,11 @@ func TestRejectionsAndFindings(t *testing.T) {
 		{"it outlives a new message", no().with(otherMessage).submit().approve(), rejected},
 		{"it outlives a new thread", no().with(otherThread).submit().approve(), rejected},
 		{"it outlives an interruption", c1().reject(quote, provisional).approve(), rejected},
+		{"it outlives a second reply in its round", c1().reject(quote, round("x")).approve(round("x")), rejected},
+		{"an unfinished one outlives a failed run", c1().reject(quote, provisional, round("x")).review(record.Error, round("x")).approve(), rejected},
+		{"and an answer to another part", c1().reject(quote, provisional, part(1, 2), round("x")).approve(part(2, 2), round("x")), rejected},
+		{"one with no finding is no approval", c1().review(record.Changes), reopened},
+		{"nor is an unfinished one that a person overruled", c1().reject(quote, provisional).contest("f1", person), reopened},
 		{"it covers the same net change", no().edit().approve().with(func(s *story) { s.Alike = []string{"c1"} }), rejected},
 		{"one part is enough", c1().approve(part(1, 2)).reject(quote, part(2, 2)), rejected},
 		{"a changed candidate gets its round", no().edit(), "author: finding-stands no-review"},
@@ -155,6 +170,7 @@ func TestRejectionsAndFindings(t *testing.T) {
 		{"a repaired message, approved", no().repair("f1").approve(), "approved"},
 		{"settled", no().edit().approve(fixed), "approved"},
 		{"settled in both rounds that raised it", no().edit().reject(quote).edit().approve(fixed), "approved"},
+		{"one of two settled", c1().reject(quote, finds(record.Blocking, "x")).edit().approve(fixed), stands},
 		{"settled without an account", no().edit().approve(settles("f1", "")), stands},
 		{"settled at the second try", no().edit().approve(settles("f1", "")).edit().approve(fixed), "approved"},
 		{"settled by the author", no().edit().approve(fixed, from(author)).approve(), stands},
@@ -167,6 +183,7 @@ func TestRejectionsAndFindings(t *testing.T) {
 		{"a known defect, then approved", no().file("f1").approve(), "approved"},
 		{"approved, then contested", no().approve(by("b")).contest("f1", author), reopened},
 		{"contested during the round", no().add("k", &record.Claim{Round: "x"}).contest("f1", author).approve(round("x")), reopened},
+		{"contested, and approved by a seat that was not asked", contested().approve(func(r *record.Review) { r.Member = "s1" }), reopened},
 		{"contested after a later approval", no().edit().approve().contest("f1", author), unreviewed},
 		{"contested in one part", c1().approve(part(1, 2)).reject(quote, part(2, 2)).contest("f1", author).approve(part(2, 2)), "approved"},
 		{"contested, and another finding", contested().reject("os.Exit(0)"), rejected},
@@ -180,6 +197,9 @@ func TestRejectionsAndFindings(t *testing.T) {
 		{"that is one approval", no().set(two).contest("f1", person), unreviewed},
 		{"a person's word lasts", no().contest("f1", person).contest("f1", author).edit().reject(quote), "approved"},
 		{"but not for new code around the quote", no().contest("f1", person).edit().reject(wider), "person: disputed"},
+		{"nor for a new problem", no().contest("f1", person).edit().reject(quote).with(newProblem), "person: disputed"},
+		{"nor for the same quote in another file", c1().reject(quote, inFee).contest("f1", person), rejected},
+		{"nor when it was only of a note", c1().reject(quote, finds(record.Note, quote)).contest("f1", person), rejected},
 		{"harsh: nothing is settled", no().set(harsh).edit().approve(fixed), stands},
 		{"harsh: an agent cannot contest", contested().set(harsh).approve(), rejected},
 		{"harsh: a known defect", no().set(harsh).file("f1").approve(), "approved"},
@@ -189,7 +209,13 @@ func TestRejectionsAndFindings(t *testing.T) {
 
 func TestWhatNeedsAPerson(t *testing.T) {
 	named := func(r *record.Review) { r.Named = []record.Unshown{{Path: "go.sum", Why: gate.NotShownGenerated}} }
+	queued := func() *story {
+		s := c1().add("a", &record.Assignment{Candidate: "c1"})
+		return s.add("k", &record.Claim{Assignment: "a1", Queued: true, Until: s.Now.Add(time.Hour)})
+	}
 	check(t, []row{
+		{"a seat within its time", queued().wait(time.Hour - 1), unreviewed},
+		{"a silent seat", queued().wait(time.Hour), "person: no-review reviewer-silent"},
 		{"high risk", c1().approve(high), "person: risk-high"},
 		{"medium risk", c1().approve(risk(record.Med)), "approved"},
 		{"from medium", c1().set("risk: {person_from: med}").approve(risk(record.Med)), "person: risk-high"},
@@ -225,6 +251,8 @@ func TestRoundLimit(t *testing.T) {
 		{"at it", twice(), limit},
 		{"a clear restarts it", twice().act(record.Restart, person), unreviewed},
 		{"an agent's does not", twice().act(record.Restart, outsider), limit},
+		{"nor an earlier one", c1().set(capped).act(record.Restart, person).reject("a").edit().repair("f1").reject("b").edit().repair("f2"), limit},
+		{"nor one of another thread", twice().with(otherThread).act(record.Restart, person), limit},
 		{"an approval restarts it", once().approve().edit().reject("b"), rejected},
 		{"an outweighed approval does not", once().approve(by("b")).reject("b").edit().repair("f2"), limit},
 		{"nor the author's", once().approve(by("b")).reject("b").approve(from(author)).edit().repair("f2"), limit},

@@ -9,6 +9,7 @@ import (
 )
 
 func TestClear(t *testing.T) {
+	stacked := func(s *story) { s.candidate().Follows = [][]string{{"c1"}} }
 	check(t, []row{
 		{"all that it lifts", c1().touch(policy.File).with(opaque).approve(high).review(record.Unsure, risk(""), by("b")).clear(), "approved"},
 		{"a bandage counts as an approval", c1().review(record.Bandage).clear(), "approved"},
@@ -20,6 +21,9 @@ func TestClear(t *testing.T) {
 		{"risk that is raised later", c1().approve(high).clear().approve(high, by("b")), "person: risk-high"},
 		{"risk of earlier rounds", c1().approve(high).clear().edit().approve(), "approved"},
 		{"risk under an earlier message", c1().approve(high).clear().with(otherMessage).submit().approve(), "approved"},
+		{"not another thread's risk", c1().approve(high).with(otherThread).edit().approve().clear(), "person: risk-high"},
+		{"not the risk of work on top", c1().approve().followUp().with(stacked).approve(high).backTo("c1").clear().followUp().approve(), "person: risk-high"},
+		{"not a link that was not shown", c1().approve(high).followUp().approve().act(record.Clearance, person, "c9"), "person: risk-high"},
 		{"a path, for one change only", c1().touch(policy.File).approve().clear().edit().approve(), "person: person-path"},
 	})
 }
@@ -49,6 +53,9 @@ func TestWaive(t *testing.T) {
 		{"not a follow-up's dispute", c1().approve().followUp().with(disputed).on("c1").waive(), "person: disputed"},
 		{"not the dispute of an older whole", c1().with(disputed).edit().waive().followUp().with(func(s *story) { s.Alike = []string{"c1"} }), "person: disputed"},
 		{"not a follow-up's finding", c1().approve().followUp().reject(quote).backTo("c1").waive().followUp().approve(), stands},
+		{"not a thread that was not shown", c1().reject(quote).with(otherThread).edit().approve().followUp().waive(), stands},
+		{"under a follow-up, not what came later", c1().waive().reject(quote).followUp().approve(), stands},
+		{"not a follow-up that breaks the policy", c1().waive().followUp().touch(policy.File).with(breaksPolicy).approve().clear(), "author: policy-invalid"},
 		{"not a hold", c1().hold().waive(), "person: person-hold"},
 		{"not a rewrite", c1().with(rewinds).waive(), "person: rewrites-target"},
 		{"the rewrite that it names", c1().with(rewinds).waive().with(allowing("abc")), "waived"},
@@ -56,6 +63,8 @@ func TestWaive(t *testing.T) {
 		{"a lead's lifts a failed review", c1().review(record.Error).act(record.Waiver, outsider), "waived"},
 		{"a lead's leaves the rest", troubled().act(record.Waiver, outsider), forPeople},
 		{"a lead's, for its own change", c1().act(record.Waiver, author).act(record.Waiver, child), unreviewed},
+		{"a lead's, before a rejection", c1().act(record.Waiver, outsider).reject(quote), rejected},
+		{"a lead's, of a rewrite", c1().with(rewinds).act(record.Waiver, outsider).with(allowing("abc")), "person: rewrites-target"},
 		{"a plain process's", c1().act(record.Waiver, process), unreviewed},
 	})
 }
