@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -12,6 +13,8 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
+
+	"seconder/internal/policy"
 )
 
 // fault is something wrong at a line of the file.
@@ -41,7 +44,11 @@ func parse(text []byte) (Config, *fault) {
 	clean := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(text), "\ufeff"))
 	file, err := parser.ParseBytes([]byte(clean), 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return Config{}, &fault{syntax.GetToken().Position.Line, "not valid YAML: " + syntax.GetMessage()}
+		line, cause := syntax.GetToken().Position.Line, ""
+		if lines := strings.Split(clean, "\n"); 0 < line && line <= len(lines) {
+			cause = policy.Pasted(lines[line-1])
+		}
+		return Config{}, &fault{line, cmp.Or(cause, "not valid YAML: "+syntax.GetMessage())}
 	}
 	if err != nil {
 		return Config{}, &fault{1, "not valid YAML: " + err.Error()}
@@ -118,7 +125,7 @@ func (r *reader) reviewer(entry *ast.MappingValueNode) Reviewer {
 		case "model":
 			reviewer.Model = strings.TrimSpace(r.text(pair.Value, key))
 		case "vendor":
-			reviewer.Vendor = strings.ToLower(strings.TrimSpace(r.text(pair.Value, key)))
+			reviewer.Vendor = r.vendor(pair.Value)
 		case "command":
 			if reviewer.Command = r.list(pair.Value, key); len(reviewer.Command) == 0 || reviewer.Command[0] == "" {
 				r.fail(pair.Key, "command names no program; write command: [/path/to/program, arg]")
@@ -141,6 +148,15 @@ func (r *reader) reviewer(entry *ast.MappingValueNode) Reviewer {
 	}
 	r.checkKind(entry.Key, reviewer)
 	return reviewer
+}
+
+// vendor refuses slips of typing, since a misspelt vendor would count as another than the author's.
+func (r *reader) vendor(node ast.Node) string {
+	name := strings.ToLower(strings.TrimSpace(r.text(node, "vendor")))
+	if regexp.MustCompile(`^\pP|[.,;:!?"'“”‘’]$|[\x{FF01}-\x{FF5E}]`).MatchString(name) {
+		r.fail(node, "vendor %q has stray punctuation or full-width letters; write the plain name, as in vendor: anthropic", name)
+	}
+	return name
 }
 
 func (r *reader) variables(node ast.Node) []string {
@@ -197,6 +213,8 @@ func (r *reader) wrongKind(node ast.Node, what, want string) {
 	switch node.(type) {
 	case *ast.AnchorNode, *ast.AliasNode, *ast.MergeKeyNode, *ast.TagNode:
 		r.fail(node, "YAML anchors, aliases and tags are not read here; write the value out")
+	case *ast.NullNode:
+		r.fail(node, "%s has no value; give it %s, or remove it", what, want)
 	default:
 		r.fail(node, "%s must be %s", what, want)
 	}

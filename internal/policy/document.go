@@ -74,10 +74,8 @@ func load(raw []byte) (document, error) {
 func (d document) explain(syntax yaml.Error) *Error {
 	line := syntax.GetToken().Position.Line
 	if lines := strings.Split(d.text, "\n"); 0 < line && line <= len(lines) {
-		for _, r := range lines[line-1] {
-			if r != ' ' && unicode.Is(unicode.Zs, r) {
-				return &Error{line, fmt.Sprintf("the line has a special space (%U), as pasted text can; type a plain space in its place", r)}
-			}
+		if cause := Pasted(lines[line-1]); cause != "" {
+			return &Error{line, cause}
 		}
 	}
 	// The message can quote the file.
@@ -94,13 +92,29 @@ func checkCharacters(text string) error {
 			return &Error{number, "the text is not UTF-8; save the file as UTF-8"}
 		case strings.ContainsFunc(line, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }):
 			return &Error{number, "the line has a control character; remove it"}
-		case strings.HasPrefix(line, "```"):
-			return &Error{number, "this is a Markdown code fence; remove the lines that start with ```"}
-		case strings.HasPrefix(line, "<<<<<<< "):
-			return &Error{number, "a merge conflict starts here; resolve it"}
+		case strings.HasPrefix(line, fence), strings.HasPrefix(line, conflict):
+			return &Error{number, Pasted(line)}
 		}
 	}
 	return nil
+}
+
+const fence, conflict = "```", "<<<<<<< "
+
+// Pasted names what a paste or a merge has left in a line of YAML that cannot be read, or returns "".
+func Pasted(line string) string {
+	switch {
+	case strings.HasPrefix(line, fence):
+		return "this is a Markdown code fence; remove the lines that start with " + fence
+	case strings.HasPrefix(line, conflict):
+		return "a merge conflict starts here; resolve it"
+	}
+	for _, r := range line {
+		if r != ' ' && unicode.Is(unicode.Zs, r) {
+			return fmt.Sprintf("the line has a special space (%U), as pasted text can; type a plain space in its place", r)
+		}
+	}
+	return ""
 }
 
 // checkTokens refuses the parts of YAML that a policy has no use for.

@@ -53,7 +53,7 @@ func readJSON(data string) (Reply, error) {
 
 // undecorated drops Markdown's emphasis, and the marks that open a heading or an item.
 func undecorated(line string) string {
-	return strings.TrimSpace(strings.TrimLeft(strings.NewReplacer("*", "", "_", "", "`", "").Replace(line), "#-+ \t"))
+	return strings.TrimSpace(strings.TrimLeft(strings.NewReplacer("*", "", "_", "", "`", "", "\u00a0", " ").Replace(line), "#-+ \t"))
 }
 
 func readProse(text string, sources *Sources) (Reply, error) {
@@ -176,7 +176,7 @@ func quotedIn(text string, sources *Sources) (findings []record.Finding) {
 
 // items splits text at each list item, heading and new paragraph. A quote stays with the words around it.
 func items(text string) (found []string) {
-	opens := regexp.MustCompile(`^([-*+]|\d+[.)]|#+)\s`)
+	opens := regexp.MustCompile(`^([-*+]|\d+[.)]|#+)[\s\x{A0}]`)
 	skipped := regexp.MustCompile(`(?i)^(risk|verdict)\s*:[^.]*\.?$`)
 	fenced, blank, quoted := false, true, false
 	for line := range strings.Lines(text) {

@@ -43,6 +43,7 @@ func TestWrittenReplies(t *testing.T) {
 		"approve\nRisk: low for the docs, high for the fee":        "approve high",
 		"approve\nRisk: low\nOverall risk: very high":              "approve high",
 		"approve\nRisk: low-level change":                          "approve ",
+		"Verdict:\u00a0approve\nRisk:\u00a0low":                    "approve low",
 		"approve\nBlocking: none":                                  "approve ",
 
 		"approve\n- Blocking: `total / n` panics":    "names something as blocking",
