@@ -93,10 +93,7 @@ func (a *app) logIn(ctx context.Context, client *remote.Client, name string) (to
 		return token, fmt.Errorf("only one of this repository and the project's upstream has %s; log in from the upstream, which seconder project list names", record.ShortRef(target.Branch))
 	}
 	login := remote.Login{URL: client.URL, Project: token.Project, Holder: token.Holder, Remote: here.Remote, Target: target.Branch, Published: target.Published}
-	if err := workspace.ForgetIdle(repo); err != nil {
-		return token, err
-	}
-	return token, login.Save(workspace.StateDir(repo), client.Secret)
+	return token, workspace.Retarget(repo, func() error { return login.Save(workspace.StateDir(repo), client.Secret) })
 }
 
 func (a *app) logoutCommand() *cobra.Command {

@@ -68,7 +68,9 @@ func (r *Repo) WorkingBranch() string {
 // LastAction returns what the reflog says moved HEAD last, as in "rebase (pick): Add fees".
 // Every commit asks, so git is only started where the log's file does not say.
 func (r *Repo) LastAction(ctx context.Context) (string, error) {
-	if _, action, ok := strings.Cut(lastLine(filepath.Join(r.GitDir, "logs", "HEAD")), "\t"); ok {
+	// The committer's name comes first, and can hold a tab.
+	_, rest, _ := strings.Cut(lastLine(filepath.Join(r.GitDir, "logs", "HEAD")), "> ")
+	if _, action, ok := strings.Cut(rest, "\t"); ok {
 		return action, nil
 	}
 	return r.run(ctx, "log", "--walk-reflogs", "--no-show-signature", "-1", "--format=%gs", "HEAD", "--")

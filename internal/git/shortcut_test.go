@@ -84,6 +84,7 @@ func TestPatchesOfAgreesWithPatchOf(t *testing.T) {
 
 func TestLastActionAgreesWithGit(t *testing.T) {
 	c := newClone(t)
+	t.Setenv("GIT_COMMITTER_NAME", "A\tB")
 	for n, subject := range []string{"short", strings.Repeat("long ", 2000), "a\ttab"} {
 		c.commit(subject, "a", fmt.Sprint(n))
 		equal(t, "the action", must(c.open().LastAction(t.Context()))(t), c.git("log", "-g", "-1", "--format=%gs"))
@@ -97,4 +98,13 @@ func TestGitReadsACommitOfManyBlocks(t *testing.T) {
 	s.Warm(t.Context())
 	made := must(s.Commit(t.Context(), must(s.MakeCommit(tree, message))(t)))(t)
 	equal(t, "the message is whole", made.Message == message, true)
+}
+
+func TestReadingAheadTakesOnlyIDs(t *testing.T) {
+	c := newClone(t)
+	one, two := c.tree(c.commit("one", "a", "1")), c.tree(c.commit("two", "a", "2"))
+	s := c.store()
+	s.Warm(t.Context())
+	_, err := s.Files(t.Context(), one, strings.ToUpper(two))
+	failsWith(t, err, "is not an object id")
 }

@@ -64,7 +64,7 @@ func (s *Store) tree(ctx context.Context, id string) ([]treeEntry, error) {
 func (s *Store) readAhead(ids []string) {
 	// So many questions fit any pipe, so that git never waits to write while they are being written.
 	const atOnce = 60
-	ids = slices.DeleteFunc(ids, func(id string) bool { _, known := s.trees[id]; return known || id == "" })
+	ids = slices.DeleteFunc(ids, func(id string) bool { _, known := s.trees[id]; return known || !IsID(id) })
 	slices.Sort(ids)
 	for some := range slices.Chunk(slices.Compact(ids), atOnce) {
 		if s.reader == nil {

@@ -49,8 +49,8 @@ func openForCommit(ctx context.Context, dir string, page *view.Page) (*workspace
 		rules, unread := w.Rules(ctx)
 		if err = unread; err == nil && rules.Gate.Commit && rules.Mode != policy.Off {
 			return w, rules.Policy, nil
-		} else if err == nil {
-			w.NoteIdle()
+		} else if err == nil && rules.Fault == "" { // A later version may be able to read it.
+			w.NoteIdle(ctx)
 		}
 		w.Close()
 	}

@@ -31,12 +31,15 @@ feed() {
 
 # The commit gate is idle if the target still stands where seconder last found it off, and the checkout does not ask for it.
 idle() {
-	[ "$role" = preview ] && [ -f "$here/../seconder/commit-gate-idle" ] || return 1
-	read -r tip ref <"$here/../seconder/commit-gate-idle" || return 1
-	if [ -f "$here/../$ref" ]; then
-		read -r now <"$here/../$ref" && [ "$now" = "$tip" ] || return 1
+	# These hooks may be another clone's, as in a copy of one, so git says which clone this is.
+	common=${GIT_DIR:-.git}
+	[ ! -f "$common/commondir" ] || common=$common/../..
+	[ "$role" = preview ] && [ -f "$common/seconder/commit-gate-idle" ] || return 1
+	read -r tip ref <"$common/seconder/commit-gate-idle" || return 1
+	if [ -f "$common/$ref" ]; then
+		read -r now <"$common/$ref" && [ "$now" = "$tip" ] || return 1
 	else
-		grep -Fqsx "$tip $ref" "$here/../packed-refs" || return 1
+		grep -Fqsx "$tip $ref" "$common/packed-refs" || return 1
 	fi
 	[ ! -e .seconder.yml ] || ! grep -Eiqs '^[^#]*commit.*true' .seconder.yml
 }

@@ -27,7 +27,7 @@ func (w *Workspace) Export(ctx context.Context, local bool, to io.Writer) error 
 }
 
 // Import takes an export into the ledger that is in this clone.
-func (w *Workspace) Import(ctx context.Context, file *archive.File, restore bool) (desk.Imported, error) {
+func (w *Workspace) Import(ctx context.Context, file *archive.File, restore bool) (result desk.Imported, err error) {
 	// The file's name for the remote may mean nothing in this clone.
 	target := func(ctx context.Context, theirs record.Target) (record.Target, error) {
 		remotes, err := w.Repo.Remotes(ctx)
@@ -36,8 +36,9 @@ func (w *Workspace) Import(ctx context.Context, file *archive.File, restore bool
 		}
 		return w.FindTarget(ctx, "", theirs.Branch, false)
 	}
-	if err := ForgetIdle(w.Repo); err != nil {
-		return desk.Imported{}, err
-	}
-	return w.Local.Import(ctx, w.Caller, desk.Import{File: file, Restore: restore, Target: target})
+	err = Retarget(w.Repo, func() (err error) {
+		result, err = w.Local.Import(ctx, w.Caller, desk.Import{File: file, Restore: restore, Target: target})
+		return err
+	})
+	return result, err
 }

@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -9,6 +11,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"seconder/internal/git"
+	"seconder/internal/remote"
 )
 
 // idleFile names a tip of the target, and its ref, at which the policy has the commit gate off. While
@@ -17,20 +20,31 @@ func idleFile(repo *git.Repo) string { return filepath.Join(StateDir(repo), "com
 
 // NoteIdle is for a caller to whom Rules has said that the commit gate is off. A server can change
 // the target without this clone's knowledge, so its clients ask each time.
-func (w *Workspace) NoteIdle() {
+func (w *Workspace) NoteIdle(ctx context.Context) {
 	ref := w.target.Tracking(w.target.Branch)
-	if tip := w.refs[ref]; tip != "" && w.writes && w.Local != nil {
-		note := tip + " " + ref + "\n"
-		if was, _ := os.ReadFile(idleFile(w.Repo)); string(was) != note {
-			_ = renameio.WriteFile(idleFile(w.Repo), []byte(note), 0o644) // Without it the next commit only takes longer.
-		}
+	note := w.refs[ref] + " " + ref + "\n"
+	if was, _ := os.ReadFile(idleFile(w.Repo)); w.refs[ref] == "" || !w.writes || w.Local == nil || string(was) == note {
+		return
+	}
+	_ = renameio.WriteFile(idleFile(w.Repo), []byte(note), 0o644) // Without it the next commit only takes longer.
+	// A Retarget that has ended since the target was read could not remove this note.
+	now, _ := w.Local.Target(ctx)
+	if login, err := remote.LoadLogin(StateDir(w.Repo)); now == nil || now.Tracking(now.Branch) != ref || login != nil || err != nil {
+		os.Remove(idleFile(w.Repo))
 	}
 }
 
-// ForgetIdle must come before whatever can make another ref the target.
-func ForgetIdle(repo *git.Repo) error {
-	if err := os.Remove(idleFile(repo)); !errors.Is(err, fs.ErrNotExist) {
+// Retarget must run whatever can make another ref the target. The note goes before, since the
+// process may be killed, and again after, since a hook may have written it meanwhile.
+func Retarget(repo *git.Repo, change func() error) error {
+	forget := func() error {
+		if err := os.Remove(idleFile(repo)); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	}
+	if err := forget(); err != nil {
 		return err
 	}
-	return nil
+	return cmp.Or(change(), forget())
 }

@@ -36,14 +36,13 @@ func (w *Workspace) Target(ctx context.Context) (t *record.Target, err error) {
 
 // SetTarget records a target that FindTarget returned.
 func (w *Workspace) SetTarget(ctx context.Context, t record.Target) error {
-	if err := ForgetIdle(w.Repo); err != nil {
+	return Retarget(w.Repo, func() error {
+		stored, err := w.Desk.SetTarget(ctx, w.Caller, t)
+		if err == nil {
+			w.target = stored
+		}
 		return err
-	}
-	stored, err := w.Desk.SetTarget(ctx, w.Caller, t)
-	if err == nil {
-		w.target = stored
-	}
-	return err
+	})
 }
 
 // FindTarget fills in whichever of the remote and the branch is empty, and the baseline. The remote
