@@ -55,15 +55,8 @@ func PresenceOf(ctx context.Context, book *ledger.Ledger, member string) (record
 	return *p, err
 }
 
-func latest[T record.Record](ctx context.Context, book *ledger.Ledger, key ledger.Key) (none T, err error) {
-	if book == nil {
-		return none, nil
-	}
-	head, err := book.Head(ctx)
-	if err != nil {
-		return none, err
-	}
-	found, err := book.Newest(ctx, head, 1, key)
+func latest[T record.Record](ctx context.Context, book *ledger.Ledger, key ledger.Key) (T, error) {
+	found, err := book.Latest(ctx, 1, key)
 	return record.Last[T](found), err
 }
 
@@ -94,13 +87,6 @@ const recentStanding = 2000
 
 // Standing returns the open assignments that name a role or a seat, oldest first.
 func Standing(ctx context.Context, book *ledger.Ledger) ([]*record.Assignment, error) {
-	if book == nil {
-		return nil, nil
-	}
-	head, err := book.Head(ctx)
-	if err != nil {
-		return nil, err
-	}
-	found, err := book.Newest(ctx, head, recentStanding, StandingKey)
+	found, err := book.Latest(ctx, recentStanding, StandingKey)
 	return record.OpenAssignments(found), err
 }

@@ -115,7 +115,7 @@ func sourceKey(source string) ledger.Key { return ledger.Key("source " + source)
 
 // Acted reports whether an act with that source is on the record.
 func (d *Desk) Acted(ctx context.Context, source string) (bool, error) {
-	found, err := d.newest(ctx, 1, sourceKey(source))
+	found, err := d.book.Latest(ctx, 1, sourceKey(source))
 	return len(found) > 0, err
 }
 
@@ -129,7 +129,7 @@ func (d *Desk) except(ctx context.Context, c *coverage.Case, decision gate.Decis
 			return err
 		}
 	}
-	e.Meta, e.Candidate, e.Threads = newMeta("x", untyped), f.candidate.ID, slices.Clone(c.Threads)
+	e.Meta, e.Candidate, e.Threads = ledger.NewMeta("x"), f.candidate.ID, slices.Clone(c.Threads)
 	if !slices.Contains(e.Threads, f.candidate.Thread) {
 		e.Threads = append(e.Threads, f.candidate.Thread)
 	}

@@ -42,7 +42,7 @@ func (d *Desk) NoteChecks(ctx context.Context, by record.Seat, p record.Proposal
 	}
 	run := &record.Checks{Commit: head.ID, Tree: head.Tree, Commands: gate.Commands(rules.Checks), Results: results, By: by}
 	return run, d.add(ctx, func() ledger.Entry {
-		run.Meta = newMeta("k", untyped)
+		run.Meta = ledger.NewMeta("k")
 		return ledger.Entry{Record: run, Keys: []ledger.Key{checksKey(run.Tree, run.Commands)}}
 	})
 }
@@ -57,7 +57,7 @@ func (d *Desk) GreenChecks(ctx context.Context, p record.Proposal) (*record.Chec
 	if err != nil {
 		return nil, err
 	}
-	found, err := d.newest(ctx, 1, checksKey(head.Tree, gate.Commands(rules.Checks)))
+	found, err := d.book.Latest(ctx, 1, checksKey(head.Tree, gate.Commands(rules.Checks)))
 	if run := record.Last[*record.Checks](found); err == nil && gate.Green(rules.Checks, head.Tree, run) {
 		return run, nil
 	}

@@ -159,7 +159,7 @@ type turn struct {
 
 func (t *turn) fail(outcome record.Outcome, who record.Reviewer, round, cause string) {
 	a := t.Assignment
-	r := &record.Review{Meta: newMeta("r", untyped), Thread: a.Thread, Candidate: a.Candidate, Assignment: a.ID, Round: round, Parts: 1,
+	r := &record.Review{Meta: ledger.NewMeta("r"), Thread: a.Thread, Candidate: a.Candidate, Assignment: a.ID, Round: round, Parts: 1,
 		Reviewer: who.Name, Vendor: who.Vendor, Member: who.Member, Outcome: outcome, Cause: cause}
 	t.Failures, t.records = append(t.Failures, r), append(t.records, r)
 	t.add(r)
@@ -203,7 +203,7 @@ func (d *Desk) choose(ctx context.Context, t *turn, decision gate.Decision) (*Ro
 			t.await(who)
 			return nil, nil
 		case who.Unavailable != "":
-			t.fail(record.Skipped, who, newID("n", untyped), who.Unavailable)
+			t.fail(record.Skipped, who, ledger.NewID("n"), who.Unavailable)
 		case t.seatsOnly:
 			t.launch = true
 			return nil, nil
@@ -214,7 +214,7 @@ func (d *Desk) choose(ctx context.Context, t *turn, decision gate.Decision) (*Ro
 	if t.Assignment.Standing() {
 		t.queue(barred)
 	} else if last := record.Last[*record.Review](t.records); last == nil || last.Assignment != t.Assignment.ID || last.Outcome.IsVerdict() {
-		t.fail(record.Skipped, record.Reviewer{}, newID("n", untyped), nobodyLeft(len(reviewers), barred, t.Rules.Review.Approvals))
+		t.fail(record.Skipped, record.Reviewer{}, ledger.NewID("n"), nobodyLeft(len(reviewers), barred, t.Rules.Review.Approvals))
 	}
 	return nil, nil
 }
@@ -259,7 +259,7 @@ func (d *Desk) inOrder(ctx context.Context, reviewers []record.Reviewer, authors
 	if len(reviewers) < 2 {
 		return reviewers, nil
 	}
-	recent, err := d.newest(ctx, 100, ledger.KindKey(&record.Review{}))
+	recent, err := d.book.Latest(ctx, 100, ledger.KindKey(&record.Review{}))
 	spent := map[string]bool{}
 	for _, r := range record.All[*record.Review](recent) {
 		spent[r.By().Key()] = r.Quota && time.Since(r.At) < quotaRest
@@ -283,7 +283,7 @@ func (d *Desk) lease(ctx context.Context, t *turn, decision gate.Decision, who r
 	if err != nil {
 		return nil, err
 	}
-	task.Assignment, task.Round, task.Reviewer, task.Request.Blind = t.Assignment.ID, newID("n", untyped), who, who.Blind
+	task.Assignment, task.Round, task.Reviewer, task.Request.Blind = t.Assignment.ID, ledger.NewID("n"), who, who.Blind
 	round := &Round{Reviewer: who, Commit: t.candidate.Head, Timeout: t.Rules.Review.Timeout}
 	for _, part := range parts {
 		task.Request.Token, task.Request.Index, task.Request.Part = newToken(), part, split.parts[part]
@@ -294,7 +294,7 @@ func (d *Desk) lease(ctx context.Context, t *turn, decision gate.Decision, who r
 		}
 		round.Tasks = append(round.Tasks, task)
 	}
-	claim := &record.Claim{Meta: newMeta("k", untyped), Thread: t.Assignment.Thread, Assignment: t.Assignment.ID, Holder: t.offer.Holder,
+	claim := &record.Claim{Meta: ledger.NewMeta("k"), Thread: t.Assignment.Thread, Assignment: t.Assignment.ID, Holder: t.offer.Holder,
 		Reviewer: who, Round: task.Round, Parts: len(parts)}
 	// Each part may be asked twice.
 	claim.Until = claim.At.Add(time.Duration(2*len(parts))*round.Timeout + time.Minute)

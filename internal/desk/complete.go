@@ -34,7 +34,7 @@ func (d *Desk) Complete(ctx context.Context, task Task, run record.Run) (Complet
 	}
 	output := cmp.Or(run.Reply, run.Log)
 	return retry(func() (Completion, error) {
-		r := &record.Review{Meta: newMeta("r", untyped), Thread: candidate.Thread, Candidate: candidate.ID, Assignment: task.Assignment,
+		r := &record.Review{Meta: ledger.NewMeta("r"), Thread: candidate.Thread, Candidate: candidate.ID, Assignment: task.Assignment,
 			Round: task.Round, Part: task.Request.Index, Parts: task.Request.Parts, Plan: task.Plan, Named: task.Request.Named,
 			Reviewer: task.Reviewer.Name, Vendor: cmp.Or(task.Reviewer.Vendor, run.Vendor), Model: run.Model, Session: run.Session,
 			Outcome: run.Failure, Cause: run.Cause, Quota: run.Quota, Usage: run.Usage, ElapsedMS: run.Elapsed.Milliseconds(),
@@ -45,7 +45,7 @@ func (d *Desk) Complete(ctx context.Context, task Task, run record.Run) (Complet
 		}
 		// The write can have succeeded although its caller never heard so.
 		ran := ledger.Key("run " + task.Round + " " + task.Request.Token)
-		if stored, err := d.newest(ctx, 1, ran); err != nil || len(stored) > 0 {
+		if stored, err := d.book.Latest(ctx, 1, ran); err != nil || len(stored) > 0 {
 			return done, err
 		}
 		var entries []ledger.Entry
@@ -92,7 +92,7 @@ func (d *Desk) read(ctx context.Context, task Task, c *record.Candidate, r *reco
 		}
 		// A failure on the second asking does not take back the first answer's no.
 		final := *task.First
-		final.Meta, final.Provisional, final.Usage, final.ElapsedMS = newMeta("r", untyped), false, record.Usage{}, 0
+		final.Meta, final.Provisional, final.Usage, final.ElapsedMS = ledger.NewMeta("r"), false, record.Usage{}, 0
 		conclude(&final)
 		return Completion{Failed: true}, []*record.Review{r, &final}, nil
 	}
@@ -140,7 +140,7 @@ func (d *Desk) ground(ctx context.Context, task Task, c *record.Candidate, r *re
 			r.Outcome = record.Changes
 		}
 		if found, ok := review.Ground(f, sources); ok {
-			found.ID = newID("f", typed)
+			found.ID = ledger.ShortID("f")
 			r.Findings = append(r.Findings, found)
 		} else {
 			ungrounded = append(ungrounded, f)

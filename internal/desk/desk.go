@@ -4,8 +4,6 @@ package desk
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"strings"
@@ -105,33 +103,9 @@ func (d *Desk) add(ctx context.Context, build func() ledger.Entry) error {
 	return err
 }
 
-// Ids that people type are short.
-const typed, untyped = 4, 8
-
-func newID(prefix string, size int) string {
-	random := make([]byte, size)
-	rand.Read(random)
-	return prefix + hex.EncodeToString(random)
-}
-
-func newMeta(prefix string, size int) record.Meta {
-	return record.Meta{ID: newID(prefix, size), At: time.Now().UTC().Truncate(time.Millisecond)}
-}
-
 // inThread files a record under its thread.
 func inThread(thread string, r record.Record) ledger.Entry {
 	return ledger.Entry{Record: r, Keys: []ledger.Key{coverage.ThreadKey(thread)}}
-}
-
-func (d *Desk) newest(ctx context.Context, count int64, keys ...ledger.Key) (record.Set, error) {
-	if d.book == nil {
-		return nil, nil
-	}
-	head, err := d.book.Head(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return d.book.Newest(ctx, head, count, keys...)
 }
 
 // ErrUnknown starts the error for an id that names nothing.
@@ -140,7 +114,7 @@ var ErrUnknown = errors.New("there is no")
 // byID returns the record with an id, or an error that ends with the cure.
 func byID[T record.Record](ctx context.Context, d *Desk, id, cure string) (none T, err error) {
 	id = strings.ToLower(id)
-	found, err := d.newest(ctx, 8, ledger.IDKey(id))
+	found, err := d.book.Latest(ctx, 8, ledger.IDKey(id))
 	if err != nil {
 		return none, err
 	}

@@ -27,7 +27,7 @@ type Disposal struct {
 
 // Raised returns the review that raised a finding.
 func (d *Desk) Raised(ctx context.Context, finding string) (*record.Review, error) {
-	found, err := d.newest(ctx, 8, findingKey(finding))
+	found, err := d.book.Latest(ctx, 8, findingKey(finding))
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func (d *Desk) Dispose(ctx context.Context, by record.Seat, ask Disposal) (gate.
 		if err != nil {
 			return gate.Decision{}, err
 		}
-		disposal := &record.Disposal{Meta: newMeta("p", untyped), Thread: raised.Thread, Finding: ask.Finding, Defect: defect.ID,
+		disposal := &record.Disposal{Meta: ledger.NewMeta("p"), Thread: raised.Thread, Finding: ask.Finding, Defect: defect.ID,
 			Wrong: strings.TrimSpace(ask.Wrong), By: by}
 		if defect.Seq == 0 {
 			disposal.Title = defect.Title
@@ -117,7 +117,7 @@ func (d *Desk) AddDefect(ctx context.Context, by record.Seat, title, detail stri
 		return nil, errors.New(`a defect needs a title, as in seconder defect add "Fee divides by zero"`)
 	}
 	return defect, d.add(ctx, func() ledger.Entry {
-		defect.Meta = newMeta("d", typed)
+		defect.Meta = ledger.Stamp(ledger.ShortID("d"))
 		return ledger.Entry{Record: defect}
 	})
 }

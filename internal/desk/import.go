@@ -103,11 +103,11 @@ func storeText(ctx context.Context, b *ledger.Batch, item archive.Item) error {
 
 // addHistory takes neither the id nor a key from the file. The id is a digest, so that nothing is added twice.
 func (r *Imported) addHistory(ctx context.Context, b *ledger.Batch, by record.Seat, item archive.Item) (err error) {
-	h := &record.History{Meta: newMeta("", 0), Kind: item.Row.Kind, Body: item.Row.Body, By: by}
+	h := &record.History{Kind: item.Row.Kind, Body: item.Row.Body, By: by}
 	if earlier, ok := item.Record.(*record.History); ok {
 		h.Kind, h.Body = earlier.Kind, earlier.Body
 	}
-	h.ID = "h" + string(record.DigestOf(fmt.Appendf(nil, "%s %s", h.Kind, h.Body))[:32])
+	h.Meta = ledger.Stamp("h" + string(record.DigestOf(fmt.Appendf(nil, "%s %s", h.Kind, h.Body))[:32]))
 	if stored, err := b.Stored(ctx, h.ID); stored.Kind != "" || err != nil {
 		r.Present++
 		return err

@@ -17,7 +17,7 @@ const longestPause = 24 * time.Hour
 
 // Paused returns the pause that is in force, or nil.
 func (d *Desk) Paused(ctx context.Context) (*record.Exception, error) {
-	found, err := d.newest(ctx, 1, coverage.PauseKey)
+	found, err := d.book.Latest(ctx, 1, coverage.PauseKey)
 	return gate.ActivePause(record.All[*record.Exception](found), time.Now()), err
 }
 
@@ -39,7 +39,7 @@ func (d *Desk) Pause(ctx context.Context, by record.Seat, length time.Duration, 
 	}
 	e := &record.Exception{Kind: record.Pause, By: by, Reason: strings.TrimSpace(reason)}
 	return e, d.add(ctx, func() ledger.Entry {
-		e.Meta = newMeta("x", untyped)
+		e.Meta = ledger.NewMeta("x")
 		e.Until = e.At.Add(length)
 		return ledger.Entry{Record: e, Keys: []ledger.Key{coverage.PauseKey}}
 	})
@@ -60,7 +60,7 @@ func (d *Desk) Resume(ctx context.Context, by record.Seat) (*record.Exception, e
 	}
 	e := &record.Exception{Kind: record.Resume, By: by}
 	return e, d.add(ctx, func() ledger.Entry {
-		e.Meta = newMeta("x", untyped)
+		e.Meta = ledger.NewMeta("x")
 		return ledger.Entry{Record: e, Keys: []ledger.Key{coverage.PauseKey}}
 	})
 }

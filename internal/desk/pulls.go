@@ -25,14 +25,14 @@ func (d *Desk) NotePull(ctx context.Context, pull *record.Pull, wasOpen bool) er
 	if wasOpen == pull.Closed {
 		keys = append(keys, openPulls)
 	}
-	pull.Meta = newMeta("q", untyped)
+	pull.Meta = ledger.NewMeta("q")
 	return d.book.Append(ctx, guard, ledger.Entry{Record: pull, Keys: keys})
 }
 
 // OpenPulls returns the numbers of those that the drive last saw open.
 func (d *Desk) OpenPulls(ctx context.Context) (map[int]bool, error) {
 	const recent = 5000
-	found, err := d.newest(ctx, recent, openPulls)
+	found, err := d.book.Latest(ctx, recent, openPulls)
 	open := map[int]bool{}
 	for _, pull := range record.All[*record.Pull](found) {
 		if open[pull.Number] = true; pull.Closed {
@@ -44,7 +44,7 @@ func (d *Desk) OpenPulls(ctx context.Context) (map[int]bool, error) {
 
 // HoldAgain records a hold in the name of whoever made an earlier one.
 func (d *Desk) HoldAgain(ctx context.Context, earlier string, act Act) error {
-	found, err := d.newest(ctx, 1, ledger.IDKey(earlier))
+	found, err := d.book.Latest(ctx, 1, ledger.IDKey(earlier))
 	hold := record.Last[*record.Exception](found)
 	if hold == nil {
 		return errors.Join(err, fmt.Errorf("cannot read the hold %s; run seconder doctor", earlier))

@@ -66,7 +66,7 @@ func (d *Desk) targetAfter(ctx context.Context, by record.Seat, in Import, their
 	if own == nil || (own.Remote == theirs.Remote && own.Branch == theirs.Branch) {
 		return nil, nil
 	}
-	own.Meta, own.By = newMeta("t", untyped), by
+	own.Meta, own.By = ledger.NewMeta("t"), by
 	return own, nil
 }
 

@@ -192,7 +192,7 @@ func (d *Desk) reviseRoster(ctx context.Context, by record.Seat, revise func([]r
 		} else if change == "" {
 			return members[i], nil
 		}
-		next := &record.Roster{Meta: newMeta("o", untyped), Members: members, Change: change, By: by}
+		next := &record.Roster{Meta: ledger.NewMeta("o"), Members: members, Change: change, By: by}
 		return members[i], d.book.Append(ctx, ledger.Guard{Keys: []ledger.Key{ledger.KindKey(next)}, After: was.Seq}, ledger.Entry{Record: next})
 	})
 }
@@ -216,7 +216,7 @@ func (d *Desk) Attend(ctx context.Context, by record.Seat, read int64) error {
 		return err
 	}
 	return d.add(ctx, func() ledger.Entry {
-		now.Meta = newMeta("e", untyped)
+		now.Meta = ledger.NewMeta("e")
 		now.Until = now.At.Add(Lease)
 		return ledger.Entry{Record: &now, Keys: []ledger.Key{coverage.PresenceKey(id)}}
 	})

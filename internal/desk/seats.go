@@ -51,7 +51,7 @@ func filed(a *record.Assignment, r record.Record) ledger.Entry {
 }
 
 func closing(a *record.Assignment) ledger.Entry {
-	return filed(a, &record.Close{Meta: newMeta("z", untyped), Thread: a.Thread, Assignment: a.ID})
+	return filed(a, &record.Close{Meta: ledger.NewMeta("z"), Thread: a.Thread, Assignment: a.ID})
 }
 
 // writers returns the authors of a thread and of all others that bear on the case.
@@ -117,8 +117,8 @@ func (t *turn) keepsSeat(reviewers []record.Reviewer, authors gate.Authors, plan
 
 // await leases the assignment to a seat, or with none queues it for the first that joins.
 func (t *turn) await(who record.Reviewer) {
-	claim := &record.Claim{Meta: newMeta("k", untyped), Thread: t.Assignment.Thread, Assignment: t.Assignment.ID,
-		Reviewer: who, Round: newID("n", untyped), Parts: 1, Queued: who.Member == ""}
+	claim := &record.Claim{Meta: ledger.NewMeta("k"), Thread: t.Assignment.Thread, Assignment: t.Assignment.ID,
+		Reviewer: who, Round: ledger.NewID("n"), Parts: 1, Queued: who.Member == ""}
 	claim.Until = claim.At.Add(t.Rules.Review.Patience)
 	t.add(claim)
 }
@@ -134,7 +134,7 @@ func (t *turn) queue(barred []string) {
 	if len(barred) > 0 {
 		cause = "no second vendor: " + strings.Join(barred, ", ")
 	}
-	t.fail(record.Skipped, record.Reviewer{}, newID("n", untyped), cause+"; it stays queued, so "+HowToSeat(entries[0]))
+	t.fail(record.Skipped, record.Reviewer{}, ledger.NewID("n"), cause+"; it stays queued, so "+HowToSeat(entries[0]))
 	t.await(record.Reviewer{Name: wanted})
 }
 

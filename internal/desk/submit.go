@@ -81,7 +81,7 @@ func (f *filing) add(r record.Record) { f.entries = append(f.entries, inThread(f
 
 func (f *filing) addAuthor(by record.Seat) {
 	if f.candidate.Seq != 0 && !slices.ContainsFunc(gate.AuthorsOf(f.Facts.Records, f.candidate.Thread).Seats, by.Same) {
-		f.add(&record.Submission{Meta: newMeta("s", untyped), Thread: f.candidate.Thread, Candidate: f.candidate.ID, By: by})
+		f.add(&record.Submission{Meta: ledger.NewMeta("s"), Thread: f.candidate.Thread, Candidate: f.candidate.ID, By: by})
 	}
 }
 
@@ -98,7 +98,7 @@ func (d *Desk) commit(ctx context.Context, f *filing) error {
 	}
 	entries := f.entries
 	for _, c := range f.Landed {
-		entries = append(entries, inThread(c.Thread, &record.Landed{Meta: newMeta("l", untyped), Thread: c.Thread, Candidate: c.ID}))
+		entries = append(entries, inThread(c.Thread, &record.Landed{Meta: ledger.NewMeta("l"), Thread: c.Thread, Candidate: c.ID}))
 	}
 	return d.book.Append(ctx, f.Guard, entries...)
 }
@@ -116,7 +116,7 @@ func (d *Desk) file(ctx context.Context, c *coverage.Case, decision gate.Decisio
 			return nil, err
 		}
 	}
-	f.candidate = &record.Candidate{Meta: newMeta("c", typed), Thread: cmp.Or(c.Thread, newID("w", untyped)), Proposal: c.Proposal,
+	f.candidate = &record.Candidate{Meta: ledger.Stamp(ledger.ShortID("c")), Thread: cmp.Or(c.Thread, ledger.NewID("w")), Proposal: c.Proposal,
 		Span: change.Span, Message: change.Message(), By: by, Vendors: c.Change.CoAuthors()}
 	if follows {
 		f.candidate.Onto = &c.Change.Span
@@ -199,7 +199,7 @@ func (d *Desk) assign(ctx context.Context, f *filing, plan gate.Plan) (string, e
 	if _, err := d.divide(ctx, f.Rules.Policy, f.candidate); err != nil {
 		return "", err
 	}
-	a := &record.Assignment{Meta: newMeta("a", untyped), Thread: f.candidate.Thread, Candidate: f.candidate.ID, Proposal: f.Proposal, By: f.Rules.Review.By}
+	a := &record.Assignment{Meta: ledger.NewMeta("a"), Thread: f.candidate.Thread, Candidate: f.candidate.ID, Proposal: f.Proposal, By: f.Rules.Review.By}
 	if f.entries = append(f.entries, filed(a, a)); d.Assigning != nil {
 		d.Assigning(a)
 	}
@@ -212,7 +212,7 @@ func (d *Desk) NoteCommit(ctx context.Context, by record.Seat, id string, lines 
 		return errors.New("a commit is noted by its full id, with a sample of its lines; see the post-commit hook")
 	}
 	return d.add(ctx, func() ledger.Entry {
-		note := &record.Commit{Meta: newMeta("m", untyped), Commit: id, Sketch: lines, By: by}
+		note := &record.Commit{Meta: ledger.NewMeta("m"), Commit: id, Sketch: lines, By: by}
 		return ledger.Entry{Record: note, Keys: coverage.CommitKeys(note)}
 	})
 }

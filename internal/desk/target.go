@@ -12,7 +12,7 @@ func targetKey() ledger.Key { return ledger.KindKey(&record.Target{}) }
 
 // Target returns the recorded target, or nil before first use.
 func (d *Desk) Target(ctx context.Context) (*record.Target, error) {
-	found, err := d.newest(ctx, 1, targetKey())
+	found, err := d.book.Latest(ctx, 1, targetKey())
 	return record.Last[*record.Target](found), err
 }
 
@@ -79,7 +79,7 @@ func (d *Desk) reviseTarget(ctx context.Context, by record.Seat, revise func(*re
 				return nil, err
 			}
 		}
-		next.Meta, next.By = newMeta("t", untyped), by
+		next.Meta, next.By = ledger.NewMeta("t"), by
 		return next, d.book.Append(ctx, guard, ledger.Entry{Record: next})
 	})
 }

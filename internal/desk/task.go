@@ -12,6 +12,7 @@ import (
 	"seconder/internal/coverage"
 	"seconder/internal/gate"
 	"seconder/internal/git"
+	"seconder/internal/ledger"
 	"seconder/internal/patch"
 	"seconder/internal/policy"
 	"seconder/internal/record"
@@ -31,7 +32,7 @@ type Task struct {
 	First *record.Review `json:"first,omitempty"`
 }
 
-func newToken() string { return newID("", 12) }
+func newToken() string { return ledger.RandomHex(12) }
 
 // division is a candidate as reviewers get it.
 type division struct {

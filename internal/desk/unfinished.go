@@ -10,6 +10,6 @@ import (
 // Unfinished returns the recent assignments that are still open, oldest first.
 func (d *Desk) Unfinished(ctx context.Context) ([]*record.Assignment, error) {
 	const recent = 1000
-	found, err := d.newest(ctx, recent, ledger.KindKey(&record.Assignment{}), ledger.KindKey(&record.Close{}))
+	found, err := d.book.Latest(ctx, recent, ledger.KindKey(&record.Assignment{}), ledger.KindKey(&record.Close{}))
 	return record.OpenAssignments(found), err
 }

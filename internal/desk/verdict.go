@@ -130,7 +130,7 @@ func (d *Desk) mayAnswer(ctx context.Context, by record.Seat, trunk string, auth
 // answerBy starts a review, in the round that the seat was given, or that another has left unanswered.
 func answerBy(by record.Seat, member *coverage.Member, c *record.Candidate, records record.Set) *record.Review {
 	who := member.Reviewer()
-	r := &record.Review{Meta: newMeta("r", untyped), Thread: c.Thread, Candidate: c.ID, Round: newID("n", untyped), Parts: 1,
+	r := &record.Review{Meta: ledger.NewMeta("r"), Thread: c.Thread, Candidate: c.ID, Round: ledger.NewID("n"), Parts: 1,
 		Reviewer: who.Name, Vendor: who.Vendor, Session: by.Session, Seat: &by, Member: member.ID}
 	for _, a := range record.All[*record.Assignment](records) {
 		if claim := gate.Awaited(records, a.ID); a.Candidate == c.ID && claim != nil && (claim.Reviewer.Member == member.ID || time.Now().After(claim.Until)) {

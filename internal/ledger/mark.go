@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -47,4 +48,13 @@ func (l *Ledger) Quiet(ctx context.Context, since Mark, keys Watch) (now Mark, q
 		return now, false, nil
 	}
 	return now, err == nil, l.fault(ctx, err)
+}
+
+// MarshalText lets a mark outlast the process.
+func (m Mark) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "%d %q", m.Seq, m.id), nil }
+
+// UnmarshalText reads what MarshalText wrote.
+func (m *Mark) UnmarshalText(text []byte) error {
+	_, err := fmt.Sscanf(string(text), "%d %q", &m.Seq, &m.id)
+	return err
 }

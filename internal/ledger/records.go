@@ -78,6 +78,18 @@ func (l *Ledger) Newest(ctx context.Context, upTo, count int64, keys ...Key) (re
 	return l.read(ctx, "seq <=", upTo, "DESC", count, keys)
 }
 
+// Latest is Newest up to the head. A nil ledger is an empty one.
+func (l *Ledger) Latest(ctx context.Context, count int64, keys ...Key) (record.Set, error) {
+	if l == nil {
+		return nil, nil
+	}
+	head, err := l.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return l.Newest(ctx, head, count, keys...)
+}
+
 // After returns the first few records that follow a sequence number, oldest first.
 func (l *Ledger) After(ctx context.Context, after, count int64, keys ...Key) (record.Set, error) {
 	return l.read(ctx, "seq >", after, "ASC", count, keys)

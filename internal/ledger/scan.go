@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 )
 
 // Stored is a record that has not been decoded. Body is only valid during the call that it is passed to.
@@ -47,13 +46,4 @@ func (l *Ledger) Scan(ctx context.Context, after, upTo int64, keys []Key, each f
 		}
 	}
 	return nil
-}
-
-// MarshalText lets a mark outlast the process.
-func (m Mark) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "%d %q", m.Seq, m.id), nil }
-
-// UnmarshalText reads what MarshalText wrote.
-func (m *Mark) UnmarshalText(text []byte) error {
-	_, err := fmt.Sscanf(string(text), "%d %q", &m.Seq, &m.id)
-	return err
 }

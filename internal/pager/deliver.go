@@ -177,7 +177,7 @@ func (l *lane) claim(ctx context.Context, e errand) (d record.Delivery, made boo
 }
 
 func (l *lane) store(ctx context.Context, e errand, d record.Delivery, guard ledger.Guard, keys ...ledger.Key) error {
-	d.Meta = newMeta("y")
+	d.Meta = ledger.NewMeta("y")
 	return l.Desk.Ledger().Append(ctx, guard, ledger.Entry{Record: &d, Keys: append(keys, coverage.PagesKey(e.page.Thread))})
 }
 

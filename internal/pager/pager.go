@@ -5,7 +5,6 @@ package pager
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"math"
@@ -35,10 +34,6 @@ type Pager struct {
 	// Site is the scheme and host at which changes are shown, if any. Local is set where seconder ui shows them.
 	Site  string
 	Local bool
-}
-
-func newMeta(prefix string) record.Meta {
-	return record.Meta{ID: prefix + strings.ToLower(rand.Text()[:16]), At: time.Now().UTC().Truncate(time.Millisecond)}
 }
 
 // read returns the last few records under a key, and a guard against any further one.
@@ -88,7 +83,7 @@ func (p Pager) note(ctx context.Context, d gate.Decision) (ids []string, err err
 
 // compose leaves out the causes that the person has been paged for.
 func (p Pager) compose(person config.Person, c *record.Candidate, d gate.Decision, causes []gate.Reason, records record.Set) *record.Page {
-	page := &record.Page{Meta: newMeta("g"), Thread: c.Thread, Candidate: c.ID, PatchID: c.PatchID, Person: person.Name,
+	page := &record.Page{Meta: ledger.NewMeta("g"), Thread: c.Thread, Candidate: c.ID, PatchID: c.PatchID, Person: person.Name,
 		Subject: fmt.Sprintf("%.300s", report.Subject(c)), Action: causes[0].Next, Reply: replyTo(d, causes[0])}
 	if rest, ours := strings.CutPrefix(page.Action, "seconder "); ours {
 		page.Action = cmp.Or(p.Command, "seconder") + " " + rest

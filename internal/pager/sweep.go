@@ -246,7 +246,7 @@ func (s *sweep) save(ctx context.Context, last record.Sweep, guard ledger.Guard)
 	if s.next.Through == last.Through && maps.EqualFunc(s.next.Due, last.Due, time.Time.Equal) && maps.Equal(s.next.Errors, last.Errors) {
 		return nil
 	}
-	s.next.Meta = newMeta("z")
+	s.next.Meta = ledger.NewMeta("z")
 	if err := s.Desk.Ledger().Append(ctx, guard, ledger.Entry{Record: &s.next, Keys: guard.Keys}); !errors.Is(err, ledger.ErrStale) {
 		return err
 	}

@@ -68,14 +68,7 @@ func RoundsOf(d gate.Decision) Rounds {
 }
 
 func (r Reader) newest(ctx context.Context, count int64, keys ...ledger.Key) (record.Set, error) {
-	if r.Book == nil {
-		return nil, nil
-	}
-	head, err := r.Book.Head(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return r.Book.Newest(ctx, head, count, keys...)
+	return r.Book.Latest(ctx, count, keys...)
 }
 
 func (r Reader) thread(ctx context.Context, id string) (record.Set, error) {

@@ -49,10 +49,6 @@ type fetch struct {
 	err   error
 }
 
-func newMeta(prefix string) record.Meta {
-	return record.Meta{ID: prefix + randomID(), At: time.Now().UTC().Truncate(time.Millisecond)}
-}
-
 // open reads the settings each time, since another server may have changed them.
 func (t *Team) open(ctx context.Context, column, value string) (*project, error) {
 	s, err := t.settings(ctx, column, value)
@@ -145,7 +141,7 @@ func (p *project) Share(ctx context.Context, pack []byte, needs []string) error 
 		return &git.LimitError{Limit: "96 MiB of packed objects"}
 	}
 	needs = slices.Compact(slices.DeleteFunc(slices.Clone(needs), func(id string) bool { return id == "" }))
-	stored := &record.Pack{Meta: newMeta("g"), Content: record.DigestOf(pack), Needs: needs}
+	stored := &record.Pack{Meta: ledger.NewMeta("g"), Content: record.DigestOf(pack), Needs: needs}
 	if err := p.book.Append(ctx, ledger.Guard{}, ledger.Entry{Record: stored, Texts: []string{string(pack)}}); err != nil {
 		return err
 	}

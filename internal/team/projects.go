@@ -86,7 +86,7 @@ func (t *Team) SetProject(ctx context.Context, p wire.Project) (wire.Project, er
 }
 
 func (t *Team) recordTarget(ctx context.Context, s settings, tip string) error {
-	target := &record.Target{Meta: newMeta("t"), Remote: "the upstream", Branch: s.Target, Baseline: tip, Published: true, By: operator()}
+	target := &record.Target{Meta: ledger.NewMeta("t"), Remote: "the upstream", Branch: s.Target, Baseline: tip, Published: true, By: operator()}
 	return t.db.Project(s.id, nil).Append(ctx, ledger.Guard{}, ledger.Entry{Record: target})
 }
 
