@@ -69,6 +69,10 @@ type gatherer struct {
 	patchID func() (string, error)
 }
 
+func newGatherer(store *git.Store, book *ledger.Ledger) *gatherer {
+	return &gatherer{store: store, book: book, loaded: map[string]record.Set{}, spent: map[string]bool{}}
+}
+
 // Gather reads everything that a decision on the proposal rests on. A nil ledger is an empty one.
 func Gather(ctx context.Context, store *git.Store, book *ledger.Ledger, p record.Proposal, now time.Time) (*Case, error) {
 	var head int64
@@ -83,8 +87,7 @@ func Gather(ctx context.Context, store *git.Store, book *ledger.Ledger, p record
 
 // GatherAt is Gather with the ledger as it stood at a sequence number.
 func GatherAt(ctx context.Context, store *git.Store, book *ledger.Ledger, p record.Proposal, now time.Time, upTo int64) (*Case, error) {
-	g := &gatherer{store: store, book: book, loaded: map[string]record.Set{}, spent: map[string]bool{}}
-	return g.gather(ctx, p, now, upTo)
+	return newGatherer(store, book).gather(ctx, p, now, upTo)
 }
 
 func (g *gatherer) gather(ctx context.Context, p record.Proposal, now time.Time, upTo int64) (*Case, error) {

@@ -65,3 +65,15 @@ func commitKey(id string) ledger.Key { return ledger.Key("commit " + id) }
 func CommitKeys(c *record.Commit) []ledger.Key {
 	return append(lineKeys("commit", c.Sketch, filedLines/4), commitKey(c.Commit))
 }
+
+// PullKey finds the drive's records of a pull request.
+func PullKey(number int) ledger.Key { return ledger.Key(fmt.Sprint("pull ", number)) }
+
+// ImportedEventKey finds the imported history that the log lists. Only reports ask for these three.
+const ImportedEventKey ledger.Key = "imported event"
+
+// ImportedCandidateKey finds an imported candidate by the id that it had.
+func ImportedCandidateKey(id string) ledger.Key { return ledger.Key("imported candidate " + id) }
+
+// ImportedThreadKey finds an imported thread's events.
+func ImportedThreadKey(thread string) ledger.Key { return ledger.Key("imported thread " + thread) }

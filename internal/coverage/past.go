@@ -91,9 +91,15 @@ type Landing struct {
 
 // Gather is GatherAt for the next landing.
 func (p *Past) Gather(ctx context.Context, proposal record.Proposal, now time.Time, upTo int64) (Landing, error) {
-	g := &gatherer{store: p.store, book: p.book, loaded: map[string]record.Set{}, spent: p.spent, past: p}
+	g := p.gatherer()
 	c, err := g.gather(ctx, proposal, now, upTo)
 	return Landing{c, g.pool}, err
+}
+
+func (p *Past) gatherer() *gatherer {
+	g := newGatherer(p.store, p.book)
+	g.spent, g.past = p.spent, p
+	return g
 }
 
 // resolveLanded is Resolve with fewer git processes, for commits that stand on the tip.

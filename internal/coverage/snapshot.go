@@ -66,7 +66,8 @@ type search struct {
 // GatherAgain is GatherAt for the snapshot's own proposal, where nothing was filed under its keys until since. It
 // skips the files' history: a candidate whose thread was not worth reading then can never bear on the change.
 func (s Snapshot) GatherAgain(ctx context.Context, store *git.Store, book *ledger.Ledger, p record.Proposal, now time.Time, since, upTo int64) (*Case, error) {
-	g := &gatherer{store: store, book: book, loaded: map[string]record.Set{}, spent: map[string]bool{}, earlier: &search{s.weighed, since}}
+	g := newGatherer(store, book)
+	g.earlier = &search{s.weighed, since}
 	return g.gather(ctx, p, now, upTo)
 }
 
@@ -75,7 +76,8 @@ type Unlanded string
 
 // GatherAt does not search for that landing again, which for an old candidate is most of the work.
 func (id Unlanded) GatherAt(ctx context.Context, store *git.Store, book *ledger.Ledger, p record.Proposal, now time.Time, upTo int64) (*Case, error) {
-	g := &gatherer{store: store, book: book, loaded: map[string]record.Set{}, spent: map[string]bool{string(id): false}}
+	g := newGatherer(store, book)
+	g.spent[string(id)] = false
 	return g.gather(ctx, p, now, upTo)
 }
 

@@ -18,9 +18,9 @@ func (g *gatherer) findSteps(ctx context.Context) error {
 	p.Staged, p.Committed, p.Start, p.Whole, p.Rewrite, p.Pull = true, true, "", false, nil, nil
 	for _, commit := range g.Change.Commits {
 		p.Head = commit.ID
-		own := &gatherer{store: g.store, book: g.book, loaded: map[string]record.Set{}, spent: g.spent, past: g.past}
-		if g.past == nil {
-			own.spent = map[string]bool{}
+		own := newGatherer(g.store, g.book)
+		if g.past != nil {
+			own = g.past.gatherer()
 		}
 		step, err := own.gather(ctx, p, g.Facts.Now, g.Guard.After)
 		if err != nil {
