@@ -120,7 +120,7 @@ func (c *Change) canonical(ctx context.Context) (text string, id func() (string,
 	if text, err = diff(ctx, c.BaseTree, c.Tree); err != nil {
 		return "", nil, err
 	}
-	return text, c.store.StartPatchID(ctx, text), nil
+	return text, c.store.PatchID(ctx, text), nil
 }
 
 func hasBinary(files []patch.File) bool {

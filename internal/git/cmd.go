@@ -3,6 +3,7 @@
 package git
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -96,4 +97,24 @@ func (p place) start(ctx context.Context, stdin string, args ...string) func() (
 	answer := sync.OnceValues(func() (string, error) { return p.feed(ctx, stdin, args...) })
 	go answer() //nolint:errcheck // The caller gets the same error.
 	return answer
+}
+
+// dialogue is a git process that answers one question after another.
+type dialogue struct {
+	cmd *exec.Cmd
+	in  io.WriteCloser
+	out *bufio.Reader
+}
+
+func (p place) converse(ctx context.Context, args ...string) (dialogue, error) {
+	cmd := p.command(ctx, args...)
+	in, err := cmd.StdinPipe()
+	if err != nil {
+		return dialogue{}, err
+	}
+	out, err := cmd.StdoutPipe()
+	if err != nil {
+		return dialogue{}, err
+	}
+	return dialogue{cmd, in, bufio.NewReader(out)}, cmd.Start()
 }

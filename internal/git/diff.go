@@ -120,13 +120,9 @@ func (s *Store) BinaryPatch(ctx context.Context, from, to string) (string, error
 	return s.diff(ctx, from, to, "--binary")
 }
 
-// PatchID returns git's name for a patch, or "" for an empty one. Different changes can share it.
-func (s *Store) PatchID(ctx context.Context, text string) (string, error) {
-	return s.StartPatchID(ctx, text)()
-}
-
-// StartPatchID is PatchID for a caller that has other work meanwhile. The function waits for the answer.
-func (s *Store) StartPatchID(ctx context.Context, text string) func() (string, error) {
+// PatchID asks for git's name for a patch, which different changes can share. The function waits for
+// the answer, which is "" for an empty patch.
+func (s *Store) PatchID(ctx context.Context, text string) func() (string, error) {
 	if id, known := s.patchIDs[text]; known || text == "" {
 		return func() (string, error) { return id, nil }
 	}

@@ -54,7 +54,7 @@ func TestFilesAndPatchAgreeOnEveryKindOfChange(t *testing.T) {
 		for _, path := range changed(t, s, from, to) {
 			text := must(s.PatchOf(ctx, from, to, path))(t)
 			equal(t, "the patch of one path", patched(t, text), []string{path})
-			ids[must(s.PatchID(ctx, text))(t)] = true
+			ids[must(s.PatchID(ctx, text)())(t)] = true
 		}
 		equal(t, "different patch ids", len(ids), len(got))
 
@@ -95,7 +95,7 @@ func TestNoSettingChangesThePatch(t *testing.T) {
 	read := func() []string {
 		s := c.store()
 		text := must(s.Patch(ctx, c.tree(base), c.tree(head)))(t)
-		return []string{text, must(s.PatchID(ctx, text))(t)}
+		return []string{text, must(s.PatchID(ctx, text)())(t)}
 	}
 	want := read()
 	if !strings.Contains(want[0], "\n+    changed\n") {
@@ -123,7 +123,7 @@ func TestPatchIDSeesIndentation(t *testing.T) {
 	inside := c.commit("inside", "a.py", "if ok:\n    log()\n    pay()\n")
 	outside := c.commit("outside", "a.py", "if ok:\n    log()\npay()\n")
 	s := c.store()
-	id := func(to string) string { return must(s.PatchID(ctx, must(s.Patch(ctx, base, to))(t)))(t) }
+	id := func(to string) string { return must(s.PatchID(ctx, must(s.Patch(ctx, base, to))(t))())(t) }
 	if id(inside) == id(outside) {
 		t.Error("a dedented line kept the patch id")
 	}

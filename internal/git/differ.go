@@ -1,20 +1,14 @@
 package git
 
 import (
-	"bufio"
 	"context"
 	"io"
-	"os/exec"
 	"slices"
 	"strings"
 )
 
 // differ is one git process that writes many patches.
-type differ struct {
-	cmd *exec.Cmd
-	in  io.WriteCloser
-	out *bufio.Reader
-}
+type differ struct{ dialogue }
 
 // ExpectPatches starts a process that answers Patch from here on, for a caller that will ask for hundreds.
 func (s *Store) ExpectPatches(ctx context.Context) error {
@@ -22,21 +16,12 @@ func (s *Store) ExpectPatches(ctx context.Context) error {
 	if _, err := s.scratchObjects(); err != nil {
 		return err
 	}
-	cmd := s.at().command(ctx, slices.Concat([]string{"diff-tree", "--stdin"}, diffFlags())...)
-	in, err := cmd.StdinPipe()
-	if err != nil {
-		return err
+	git, err := s.at().converse(ctx, slices.Concat([]string{"diff-tree", "--stdin"}, diffFlags())...)
+	if err == nil {
+		s.stopDiffer()
+		s.differ = &differ{git}
 	}
-	out, err := cmd.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	s.stopDiffer()
-	s.differ = &differ{cmd: cmd, in: in, out: bufio.NewReader(out)}
-	return nil
+	return err
 }
 
 func (s *Store) stopDiffer() {

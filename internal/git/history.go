@@ -126,3 +126,15 @@ func (s *Store) IsAncestor(ctx context.Context, commit, head string) (bool, erro
 	}
 	return err == nil, err
 }
+
+// Lineage is Between for long histories: in no order, and with only each commit's tree and parents.
+func (s *Store) Lineage(ctx context.Context, head string, excluded ...string) (map[string]Commit, error) {
+	out, err := s.at().feed(ctx, revisions([]string{head}, excluded), "rev-list", "--format=%T %P", "--stdin")
+	commits := make(map[string]Commit, len(out)/130)
+	for entry := range strings.SplitSeq(out, "commit ") {
+		if ids := strings.Fields(entry); len(ids) >= 2 {
+			commits[ids[0]] = Commit{ID: ids[0], Tree: ids[1], Parents: ids[2:]}
+		}
+	}
+	return commits, err
+}

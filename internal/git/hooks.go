@@ -71,7 +71,7 @@ func (r *Repo) HookSites(ctx context.Context) ([]HookSite, error) {
 		if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil && len(sites) > 0 {
 			continue
 		}
-		at := place{dir, withoutLocators(r.env)}
+		at := place{dir, Elsewhere(r.env)}
 		hooks, err := at.run(ctx, "rev-parse", "--git-path", "hooks")
 		if exitCode(err) > 0 && len(sites) > 0 {
 			continue // git cannot push from there either

@@ -100,3 +100,9 @@ func (r *Repo) HasUncommitted(ctx context.Context) (bool, error) {
 	out, err := r.with("GIT_OPTIONAL_LOCKS=0").run(ctx, "status", "--porcelain")
 	return out != "", err
 }
+
+// HasEdits reports whether a tracked file differs from HEAD. Unlike HasUncommitted it overlooks stray files.
+func (r *Repo) HasEdits(ctx context.Context) (bool, error) {
+	out, err := r.with("GIT_OPTIONAL_LOCKS=0").run(ctx, "status", "--porcelain", "--untracked-files=no")
+	return out != "", err
+}

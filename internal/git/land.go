@@ -78,6 +78,3 @@ func (s *Store) CheckoutToRun(ctx context.Context, dir string, commit Commit, tr
 	_, err = place{dir: dir, env: pinned()}.with("GIT_DIR="+gitDir).run(ctx, "-c", "core.logAllRefUpdates=false", "update-ref", tracking, tip)
 	return err
 }
-
-// Elsewhere returns env without the variables that would lead git back to the user's repository.
-func Elsewhere(env []string) []string { return withoutLocators(env) }

@@ -95,3 +95,8 @@ func (r *Repo) MergeMessage() (string, error) {
 	text, err := os.ReadFile(filepath.Join(r.GitDir, "MERGE_MSG"))
 	return string(text), err
 }
+
+// Editor returns the shell command that git would edit a file with.
+func (r *Repo) Editor(ctx context.Context) (string, error) {
+	return r.run(ctx, "var", "GIT_EDITOR")
+}

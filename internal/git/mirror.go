@@ -21,7 +21,7 @@ func OpenMirror(dir, format string) (*Repo, error) {
 			return nil, err
 		}
 	}
-	env := append(withoutLocators(os.Environ()), "GIT_DIR="+dir, "GIT_NO_REPLACE_OBJECTS=1", "GIT_TERMINAL_PROMPT=0")
+	env := append(Elsewhere(os.Environ()), "GIT_DIR="+dir, "GIT_NO_REPLACE_OBJECTS=1", "GIT_TERMINAL_PROMPT=0")
 	return &Repo{place: place{dir: dir, env: env}, GitDir: dir, CommonDir: dir, objects: filepath.Join(dir, "objects"), format: format}, nil
 }
 
@@ -46,5 +46,5 @@ func (r *Repo) Mirror(ctx context.Context, url string) (map[string]string, error
 
 // Probe asks a repository for its default branch and the tips of the named refs, with no clone of it.
 func Probe(ctx context.Context, url string, refs ...string) (Listing, error) {
-	return (&Repo{place: place{dir: "/", env: withoutLocators(os.Environ())}}).ListRemote(ctx, url, refs...)
+	return (&Repo{place: place{dir: "/", env: Elsewhere(os.Environ())}}).ListRemote(ctx, url, refs...)
 }

@@ -1,12 +1,10 @@
 package git
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os/exec"
 	"strconv"
 	"strings"
 
@@ -18,9 +16,7 @@ var ErrMissing = errors.New("is not in this repository")
 
 // objectReader is one git process that answers all of a store's reads.
 type objectReader struct {
-	cmd *exec.Cmd
-	in  io.WriteCloser
-	out *bufio.Reader
+	dialogue
 	// scratch is the store's when the process began. It cannot see a later one.
 	scratch string
 }
@@ -33,20 +29,11 @@ type object struct {
 
 func (s *Store) startReader(ctx context.Context) error {
 	// The process serves later calls too, so it must not end with this one's context.
-	cmd := s.at().command(context.WithoutCancel(ctx), "cat-file", "--batch")
-	in, err := cmd.StdinPipe()
-	if err != nil {
-		return err
+	git, err := s.at().converse(context.WithoutCancel(ctx), "cat-file", "--batch")
+	if err == nil {
+		s.reader = &objectReader{git, s.scratch}
 	}
-	out, err := cmd.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	s.reader = &objectReader{cmd: cmd, in: in, out: bufio.NewReader(out), scratch: s.scratch}
-	return nil
+	return err
 }
 
 // Warm starts the process that reads objects, so that it is ready by the first read.

@@ -37,21 +37,8 @@ func (r *Repo) RehearsePush(ctx context.Context, scratch string, args []string) 
 	return remote, input, nil
 }
 
-// PushURLs returns where each remote is pushed to.
-func (r *Repo) PushURLs(ctx context.Context) (map[string][]string, error) {
-	out, err := r.run(ctx, "remote", "--verbose")
-	urls := map[string][]string{}
-	for line := range strings.SplitSeq(out, "\n") {
-		if entry, ok := strings.CutSuffix(line, " (push)"); ok {
-			name, url, _ := strings.Cut(entry, "\t")
-			urls[name] = append(urls[name], url)
-		}
-	}
-	return urls, err
-}
-
 // Alias returns the definition of a git alias in a folder, which need not be in a repository, or "".
 func Alias(ctx context.Context, dir, name string) string {
-	text, _ := place{dir: dir, env: withoutLocators(os.Environ())}.run(ctx, "config", "--get", "alias."+name)
+	text, _ := place{dir: dir, env: Elsewhere(os.Environ())}.run(ctx, "config", "--get", "alias."+name)
 	return text
 }

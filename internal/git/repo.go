@@ -36,7 +36,8 @@ func locators() []string {
 		"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"}
 }
 
-func withoutLocators(env []string) []string {
+// Elsewhere returns env without the variables that would lead git back to the user's repository.
+func Elsewhere(env []string) []string {
 	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(locators(), name)
@@ -51,7 +52,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			return nil, fmt.Errorf("%s is not a folder; name a git checkout", dir)
 		}
-		at.env = withoutLocators(at.env)
+		at.env = Elsewhere(at.env)
 	}
 	ask := []string{"rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--git-path", "objects",
 		"--git-path", "index", "--show-object-format", "--is-shallow-repository", "--is-inside-work-tree"}
@@ -71,7 +72,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		return nil, errors.New("cannot read where the repository is; seconder needs git 2.39 or newer, and a path without line breaks")
 	}
 	r := &Repo{GitDir: lines[0], CommonDir: lines[1], objects: lines[2], index: lines[3], format: lines[4], shallow: lines[5] == "true", Bare: lines[7] == "true"}
-	r.env = append(withoutLocators(at.env), "GIT_DIR="+r.GitDir, "GIT_NO_REPLACE_OBJECTS=1")
+	r.env = append(Elsewhere(at.env), "GIT_DIR="+r.GitDir, "GIT_NO_REPLACE_OBJECTS=1")
 	if filepath.IsAbs(lines[7]) {
 		r.Root = lines[7]
 		r.env = append(r.env, "GIT_WORK_TREE="+r.Root)
