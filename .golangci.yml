@@ -46,7 +46,7 @@ linters:
     depguard:
       rules:
         pure:
-          files: ["**/internal/{record,policy,gate,review,patch,council}/**", "!$test"]
+          files: ["**/internal/{record,policy,gate,review,patch,council,shell,intent}/**", "!$test"]
           list-mode: lax
           allow:
             - seconder/internal/record$
@@ -56,6 +56,7 @@ linters:
             - seconder/internal/patch$
             - seconder/internal/council$
             - seconder/internal/council/outbound$
+            - seconder/internal/shell$
           deny:
             - {pkg: seconder/, desc: a pure package imports no other layer}
             - {pkg: os, desc: a pure package does no I/O}

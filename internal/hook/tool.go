@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -64,6 +65,8 @@ func (c *call) intents(ctx context.Context) []intent.Intent {
 			}
 			return git.Alias(ctx, dir, name)
 		},
+		IsDir: isDir,
+		Glob:  filepath.Glob,
 	})
 	for _, file := range c.Files {
 		intents = append(intents, intent.Intent{Kind: intent.Write, Dir: c.Dir, What: file})

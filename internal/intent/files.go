@@ -1,7 +1,6 @@
 package intent
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,7 +36,7 @@ func (f *finder) files(c shell.Command) {
 			add(Write, parse(args, "", "").operands...)
 		}
 	case "mv", "cp", "ln", "install", "rsync":
-		sources, targets := copies(c)
+		sources, targets := f.copies(c)
 		if add(Write, targets...); name == "mv" {
 			add(Remove, sources...)
 		}
@@ -61,7 +60,7 @@ func (f *finder) files(c shell.Command) {
 		})
 		if (slices.Contains(args, "-delete") || slices.Contains(args, "rm")) && slices.Contains(args, "-name") && !narrowed {
 			for _, folder := range []string{".git/hooks", ".git/seconder", "hooks", "seconder"} {
-				found, _ := filepath.Glob(c.Path(filepath.Join(root, folder, name)))
+				found, _ := f.Glob(c.Path(filepath.Join(root, folder, name)))
 				add(Write, found...)
 			}
 		}
@@ -75,13 +74,13 @@ func (f *finder) files(c shell.Command) {
 }
 
 // copies returns what a cp reads and writes.
-func copies(c shell.Command) (sources, targets []string) {
+func (f *finder) copies(c shell.Command) (sources, targets []string) {
 	o := parse(c.Args[1:], "tm", "target-directory mode")
 	sources = o.operands
 	into := append(o.values("t"), o.values("target-directory")...)
 	if len(into) == 0 && len(sources) > 1 {
 		sources, into = sources[:len(sources)-1], sources[len(sources)-1:]
-		if info, err := os.Stat(c.Path(into[0])); err != nil || !info.IsDir() {
+		if !f.IsDir(c.Path(into[0])) {
 			return sources, into
 		}
 	}

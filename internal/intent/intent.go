@@ -52,6 +52,9 @@ type Context struct {
 	shell.Start
 	// Alias returns the definition of a git alias in a folder, or "".
 	Alias func(dir, name string) string
+	// IsDir and Glob take absolute paths, and say what is there now.
+	IsDir func(path string) bool
+	Glob  func(pattern string) ([]string, error)
 }
 
 // mostUnfolded bounds the aliases and nested scripts of one line.
@@ -80,7 +83,7 @@ func Read(line string, c Context) []Intent {
 }
 
 func (f *finder) script(text string, from shell.Command) {
-	commands, err := shell.ReadFrom(text, f.Start, from)
+	commands, err := shell.Read(text, f.Start, from)
 	for _, c := range commands {
 		f.command(c)
 	}

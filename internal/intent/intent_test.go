@@ -17,6 +17,8 @@ func read(line string) []Intent {
 			Output: func(shell.Command) string { return shell.Unknown },
 		},
 		Alias: func(_, name string) string { return aliases[name] },
+		IsDir: func(string) bool { return false },
+		Glob:  func(string) ([]string, error) { return nil, nil },
 	})
 }
 

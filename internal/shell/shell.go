@@ -70,14 +70,9 @@ const (
 	maxValue = 1 << 20
 )
 
-// Read returns the commands of a line in the order in which they would run, those of every branch included.
-// With an error it returns those that it could read.
-func Read(line string, start Start) ([]Command, error) {
-	return ReadFrom(line, start, Command{Dir: start.Dir})
-}
-
-// ReadFrom is Read for a script that a command hands to a shell, with the command's Args as $1 and on.
-func ReadFrom(script string, start Start, from Command) ([]Command, error) {
+// Read returns the commands of a script in the order in which they would run, those of every branch included.
+// from is the command that hands it to a shell, with its Args as $1 and on. With an error Read returns those that it could read.
+func Read(script string, start Start, from Command) ([]Command, error) {
 	r := &reader{Start: start, functions: map[string]*syntax.Stmt{}}
 	r.script(script, scopeOf(from, from.Args))
 	return r.commands, r.err

@@ -71,9 +71,11 @@ func lines() [][2]string {
 	}
 }
 
+func read(line string) ([]Command, error) { return Read(line, start(), Command{Dir: start().Dir}) }
+
 func TestRead(t *testing.T) {
 	for _, c := range lines() {
-		commands, err := Read(c[0], start())
+		commands, err := read(c[0])
 		if got := spell(commands); err != nil || got != c[1] {
 			t.Errorf("%s\n got %s, %v\nwant %s", c[0], got, err, c[1])
 		}
@@ -81,7 +83,7 @@ func TestRead(t *testing.T) {
 }
 
 func TestVariablesReachOnlyTheirCommands(t *testing.T) {
-	commands, err := Read(`A=1 env B=2 sh -c 'x'; export C=3; unset HOME; (D=4); y`, start())
+	commands, err := read(`A=1 env B=2 sh -c 'x'; export C=3; unset HOME; (D=4); y`)
 	if err != nil || len(commands) != 2 {
 		t.Fatal(commands, err)
 	}
@@ -95,7 +97,7 @@ func TestVariablesReachOnlyTheirCommands(t *testing.T) {
 
 func TestALineThatNeverEndsIsAnError(t *testing.T) {
 	for _, line := range []string{`f() { f; f; }; f`, `x='eval "$x"'; eval "$x"`, strings.Repeat("for a in {1..30}; do ", 5) + "b" + strings.Repeat("; done", 5)} {
-		if _, err := Read(line, start()); !errors.Is(err, ErrTooLong) {
+		if _, err := read(line); !errors.Is(err, ErrTooLong) {
 			t.Errorf("%s: got %v", line, err)
 		}
 	}
@@ -108,7 +110,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(c[0])
 	}
 	f.Fuzz(func(t *testing.T, line string) {
-		commands, err := Read("first\n"+line, start())
+		commands, err := read("first\n" + line)
 		if err == nil && (len(commands) == 0 || commands[0].Program() != "first") {
 			t.Errorf("the first command was lost: %s", spell(commands))
 		}
@@ -117,7 +119,7 @@ func FuzzRead(f *testing.F) {
 				t.Errorf("%q is no absolute folder", c.Dir)
 			}
 		}
-		commands, err = Read("say '"+strings.ReplaceAll(line, "'", `'\''`)+"'", start())
+		commands, err = read("say '" + strings.ReplaceAll(line, "'", `'\''`) + "'")
 		if err == nil && (len(commands) != 1 || len(commands[0].Args) != 2) {
 			t.Errorf("quoted text was taken for commands: %s", spell(commands))
 		}

@@ -116,7 +116,7 @@ func (h jsonHook) find(root node) (list node, place, groupPlace int) {
 		for i := range list.count() {
 			// A line that also runs something else is the user's own.
 			command := list.at(i).get(name).text()
-			if commands, _ := shell.ReadFrom(command, shell.Start{Getenv: os.Getenv, Output: func(shell.Command) string { return shell.Unknown }}, shell.Command{}); strings.HasSuffix(command, h.call) && len(commands) == 1 {
+			if commands, _ := shell.Read(command, shell.Start{Getenv: os.Getenv, Output: func(shell.Command) string { return shell.Unknown }}, shell.Command{}); strings.HasSuffix(command, h.call) && len(commands) == 1 {
 				return list, i, g
 			}
 		}
