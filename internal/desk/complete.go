@@ -8,7 +8,6 @@ import (
 
 	"seconder/internal/coverage"
 	"seconder/internal/ledger"
-	"seconder/internal/patch"
 	"seconder/internal/record"
 	"seconder/internal/review"
 )
@@ -153,9 +152,7 @@ func (d *Desk) ground(ctx context.Context, task Task, c *record.Candidate, r *re
 // merge keeps of a first answer all that could hold the change: asking again mends quotes, and takes nothing back.
 func merge(r, first *record.Review) {
 	fresh := slices.DeleteFunc(r.Findings, func(f record.Finding) bool {
-		return slices.ContainsFunc(first.Findings, func(was record.Finding) bool {
-			return was.File == f.File && was.Severity == f.Severity && patch.Squeeze(was.Quote) == patch.Squeeze(f.Quote)
-		})
+		return slices.ContainsFunc(first.Findings, func(was record.Finding) bool { return review.Repeats(was, f) })
 	})
 	r.Findings = slices.Concat(first.Findings, fresh)
 	if first.Risk.Rank() > r.Risk.Rank() {

@@ -13,8 +13,6 @@ import (
 	"seconder/internal/record"
 )
 
-const longestPause = 24 * time.Hour
-
 // Paused returns the pause that is in force, or nil.
 func (d *Desk) Paused(ctx context.Context) (*record.Exception, error) {
 	found, err := d.book.Latest(ctx, 1, coverage.PauseKey)
@@ -26,7 +24,7 @@ func CheckPause(by record.Seat, length time.Duration, reason string) error {
 	if err := RequirePerson(by, "pause the gate"); err != nil {
 		return err
 	}
-	if length <= 0 || length > longestPause {
+	if length <= 0 || length > gate.LongestPause {
 		return fmt.Errorf("a pause lasts more than 0s and at most 24h, not %s; for longer, set mode: advise in the policy", length)
 	}
 	return checkReason("--reason", reason)

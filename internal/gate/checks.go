@@ -73,11 +73,7 @@ func DecideLanding(p policy.Policy, l Landing) Decision {
 			reason.Message = fmt.Sprintf("the check %s exited with %d on %.12s; fix the cause, and commit", r.Name, r.ExitCode, l.Checks.Commit)
 		}
 	}
-	d.Admitted, d.State, d.Reasons = false, Held, append([]Reason{reason}, d.Reasons...)
-	if d.Needs = needs(d.Reasons); len(d.Reasons) == 1 {
-		d.Needs = reason.Needs
-	}
-	return d
+	return d.with(reason)
 }
 
 // reviewed explains a hold by the branches that are held, since those are what an author can fix
@@ -103,20 +99,8 @@ func (l Landing) reviewed() Decision {
 			r.Message = step.Branch + ": " + r.Message
 			d.Reasons = append(d.Reasons, r)
 		}
-		d.Reviews = union(d.Reviews, s.Reviews, func(r Review) string { return r.ID })
-		d.Findings = union(d.Findings, s.Findings, func(f record.FindingStatus) string { return f.ID })
-		d.Exceptions = union(d.Exceptions, s.Exceptions, func(e Exception) string { return e.ID })
+		d.absorb(s)
 		d.Needs = needs(d.Reasons)
 	}
 	return d
-}
-
-func union[T any](have, more []T, id func(T) string) []T {
-	all := slices.Clone(have)
-	for _, item := range more {
-		if !slices.ContainsFunc(have, func(had T) bool { return id(had) == id(item) }) {
-			all = append(all, item)
-		}
-	}
-	return all
 }

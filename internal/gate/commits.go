@@ -61,9 +61,7 @@ func (j *judge) includeCommits(d *Decision, alone bool) {
 	var first *CommitStep
 	for i, s := range j.Steps {
 		step := s.Decision
-		d.Reviews = join(d.Reviews, step.Reviews, func(r Review) (string, bool) { return r.ID, r.Counted })
-		d.Findings = join(d.Findings, step.Findings, func(f record.FindingStatus) (string, bool) { return f.ID, f.State != record.Repaired })
-		d.Exceptions = join(d.Exceptions, step.Exceptions, func(e Exception) (string, bool) { return e.ID, e.InForce })
+		d.absorb(step)
 		if step.State == Waived && d.State == Approved {
 			d.State = Waived
 		}
@@ -88,19 +86,6 @@ func urgency(d Decision) int {
 		return 1
 	}
 	return 0
-}
-
-// join adds items by their ids. Of two views of one item, the one that bears on its commit is kept.
-func join[T any](have, more []T, about func(T) (id string, bears bool)) []T {
-	for _, item := range more {
-		id, bears := about(item)
-		if i := slices.IndexFunc(have, func(o T) bool { other, _ := about(o); return other == id }); i < 0 {
-			have = append(have, item)
-		} else if _, bore := about(have[i]); bears && !bore {
-			have[i] = item
-		}
-	}
-	return have
 }
 
 // earlierCommits follows the trees down from a staged change's base, and from the bases that it had before a rebase.

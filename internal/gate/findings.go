@@ -3,7 +3,6 @@ package gate
 import (
 	"slices"
 
-	"seconder/internal/patch"
 	"seconder/internal/record"
 	"seconder/internal/review"
 )
@@ -20,7 +19,7 @@ func (f finding) blocks() bool { return f.Severity == record.Blocking && f.State
 
 // twins are one objection, raised in two rounds.
 func twins(a, b record.Finding) bool {
-	return a.ID == b.ID || (a.File == b.File && a.Severity == b.Severity && patch.Squeeze(a.Quote) == patch.Squeeze(b.Quote))
+	return a.ID == b.ID || review.Repeats(a, b)
 }
 
 // weighFindings works out what has become of each finding, oldest first.

@@ -13,13 +13,13 @@ import (
 // NotShownGenerated is why a review names a generated file without showing it.
 const NotShownGenerated = "generated"
 
-// longestPause is how long a pause can last, whatever its record says.
-const longestPause = 24 * time.Hour
+// LongestPause is how long a pause can last, whatever its record says.
+const LongestPause = 24 * time.Hour
 
 // ActivePause returns the pause that is in force at a time, or nil.
 func ActivePause(exceptions []*record.Exception, now time.Time) *record.Exception {
 	for _, e := range slices.Backward(exceptions) {
-		if e.Kind == record.Pause && isPersons(e) && now.Before(e.Until) && !now.Before(e.At) && now.Sub(e.At) < longestPause {
+		if e.Kind == record.Pause && isPersons(e) && now.Before(e.Until) && !now.Before(e.At) && now.Sub(e.At) < LongestPause {
 			return e
 		} else if e.Kind == record.Pause || e.Kind == record.Resume {
 			break

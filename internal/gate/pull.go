@@ -97,17 +97,6 @@ func DecidePull(p policy.Policy, d Decision, pull Pull) Decision {
 	return d
 }
 
-func (d Decision) with(reasons ...Reason) Decision {
-	if len(reasons) == 0 {
-		return d
-	}
-	d.Admitted, d.State, d.Reasons = false, Held, slices.Concat(reasons, d.Reasons)
-	if d.Needs = needs(d.Reasons); !slices.ContainsFunc(d.Reasons, func(r Reason) bool { return r.Needs == d.Needs }) {
-		d.Needs = reasons[0].Needs
-	}
-	return d
-}
-
 // Mergeable reports whether the drive is to merge. Neither a pause nor a mode ever makes it.
 func Mergeable(p policy.Policy, d Decision) bool {
 	return p.Mode == policy.Enforce && p.Drive.Merges() && (d.State == Approved || d.State == Waived)

@@ -66,6 +66,11 @@ func isHeader(line string) bool {
 		func(start string) bool { return strings.HasPrefix(line, start) })
 }
 
+// Repeats reports whether two findings are one objection: as grave, and with the same quote in the same file.
+func Repeats(a, b record.Finding) bool {
+	return a.File == b.File && a.Severity == b.Severity && patch.Squeeze(a.Quote) == patch.Squeeze(b.Quote)
+}
+
 // Overlaps reports whether two grounded findings quote some of the same text in the same file,
 // whatever their lines: one quote holds the other, or ends as the other starts.
 func Overlaps(a, b record.Finding) bool {

@@ -12,10 +12,11 @@ import (
 
 	"seconder/internal/config"
 	"seconder/internal/record"
+	"seconder/internal/review"
 )
 
 const (
-	replyLimit = 8 << 20
+	replyLimit = review.MaxReply
 	// A CLI's stream also carries the prompt and every file that the model read.
 	streamLimit = 64 << 20
 )
