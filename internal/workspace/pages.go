@@ -73,3 +73,9 @@ func (w *Workspace) detach(args ...string) {
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = homeOf(w.Repo.CommonDir), git.Elsewhere(os.Environ()), &syscall.SysProcAttr{Setsid: true}
 	_ = cmd.Run()
 }
+
+// Name is what pages call this clone.
+func (w *Workspace) Name() string { return cloneName(w.Repo.CommonDir) }
+
+// Home returns a folder in which git finds this clone, whichever of its worktrees are left.
+func (w *Workspace) Home() string { return homeOf(w.Repo.CommonDir) }

@@ -28,6 +28,8 @@ type Landing struct {
 	Notes    []string
 }
 
+const allGated = "the policy says which branches are gated, so until it can be read, all are"
+
 // agentWait ends a hook before the shortest time-out of an agent's shell does.
 const agentWait = 100 * time.Second
 
@@ -56,10 +58,10 @@ func (w *Workspace) ProposePush(ctx context.Context, remote string, u Update) (*
 	p := &l.Proposal
 	switch {
 	case trunk.gone:
-		return l, fmt.Errorf("%s no longer has %s, which is the target; push that again, or have a person name another with seconder init --target BRANCH", t.Remote, record.ShortRef(t.Branch))
+		return l, errLost(t)
 	case u.Ref == t.Branch || rules.GatesBranch(u.Ref):
 	case rules.Fault != "":
-		l.Notes = append(l.Notes, "the policy says which branches are gated, so until it can be read, all are")
+		l.Notes = append(l.Notes, allGated)
 	default:
 		if gated, err := w.gatesAnyBranch(ctx, l); err != nil || !gated || u.New == "" {
 			return nil, err

@@ -167,7 +167,7 @@ func (w *Workspace) received(ctx context.Context, u Update, trunk string, rules 
 	switch {
 	case ref == t.Branch || rules.GatesBranch(ref):
 	case rules.Fault != "":
-		l.Notes = append(l.Notes, "the policy says which branches are gated, so until it can be read, all are")
+		l.Notes = append(l.Notes, allGated)
 	case trunk == "":
 		l.Notes = append(l.Notes, fmt.Sprintf("the target, %s, does not exist here, so every branch is gated", record.ShortRef(t.Branch)))
 		if tip == "" {

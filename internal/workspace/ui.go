@@ -7,12 +7,6 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Name is what pages call this clone.
-func (w *Workspace) Name() string { return cloneName(w.Repo.CommonDir) }
-
-// Home returns a folder in which git finds this clone, whichever of its worktrees are left.
-func (w *Workspace) Home() string { return homeOf(w.Repo.CommonDir) }
-
 func (w *Workspace) pageFile() string { return filepath.Join(StateDir(w.Repo), "ui") }
 
 // AnnouncePage leaves the address of a running seconder ui in a file, which stays locked until end is
