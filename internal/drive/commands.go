@@ -32,7 +32,8 @@ func parse(body string) (c command, ok bool) {
 		return c, false
 	}
 	c = command{strings.ToLower(words[1]), strings.ToLower(words[2]), strings.TrimSpace(strings.Join(words[3:], " "))}
-	if c.verb == "hold" && strings.Trim(c.head, "0123456789abcdef") != "" {
+	// A hold need not name a head. Less than git shows of one is the reason's first word, since "bad" is hex too.
+	if c.verb == "hold" && (len(c.head) < 7 || strings.Trim(c.head, "0123456789abcdef") != "") {
 		c.head, c.reason = "", strings.TrimSpace(strings.Join(words[2:], " "))
 	}
 	return c, true

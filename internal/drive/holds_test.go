@@ -78,11 +78,11 @@ func TestAHoldWaitsForThePolicysRepair(t *testing.T) {
 		n := r.open()
 		r.answer(record.Approve, record.Low)
 		r.Commit("main", forges.Files{".seconder.yml": "drive: [\n"})
-		r.Comment("owner", n, "/seconder hold Not today")
+		r.Comment("owner", n, "/seconder hold Bad timing")
 		r.poll("held", gate.PolicyInvalid)
 		r.Commit("main", forges.Files{".seconder.yml": "drive: {merge: squash, people: [owner]}\n"})
 		o := r.poll("held", gate.PersonHold)
-		r.expect(strings.Contains(o.Reasons[0].Message, "Not today"), "%+v", o)
+		r.expect(strings.Contains(o.Reasons[0].Message, "Bad timing"), "%+v", o)
 	})
 }
 
