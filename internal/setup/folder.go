@@ -158,7 +158,7 @@ func (f folder) uninstall(report *Report) error {
 		if err := os.Remove(f.path(name)); err != nil {
 			return err
 		}
-		if hook, _, _ := strings.Cut(name, "."); callsSeconder(hook) || hook == preReceive {
+		if hook, _, _ := strings.Cut(name, "."); named(allHooks(), hook) {
 			report.did("removed %s", f.path(name))
 		}
 	}

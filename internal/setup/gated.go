@@ -10,7 +10,7 @@ import (
 // not since. It stays true while another tool has displaced the hooks, and it runs no git.
 func Gated(commonDir string) bool {
 	for _, dir := range []string{"hooks", ownName} {
-		for _, h := range append(hooks(), receiveHook()) {
+		for _, h := range allHooks() {
 			for _, suffix := range []string{"", ".legacy", ".old"} {
 				if isOurs(filepath.Join(commonDir, dir, h.name+suffix)) {
 					return true
@@ -26,5 +26,5 @@ func Gated(commonDir string) bool {
 func Guards(path string) bool {
 	top, rest, _ := strings.Cut(strings.ToLower(path), "/")
 	name := strings.TrimSuffix(rest, ".legacy")
-	return top == ownName || (top == "hooks" && callsSeconder(name)) || (rest == "" && slices.Contains([]string{"hooks", "config"}, top))
+	return top == ownName || (top == "hooks" && named(allHooks(), name)) || (rest == "" && slices.Contains([]string{"hooks", "config"}, top))
 }

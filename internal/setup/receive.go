@@ -15,6 +15,9 @@ func receiveHook() hook {
 	return hook{name: preReceive, role: gate, stdin: true, loss: "pushes are not gated"}
 }
 
+// allHooks lists those that call seconder in a clone or on a git server.
+func allHooks() []hook { return append(hooks(), receiveHook()) }
+
 // receiving returns the layout of a git server's repository, and the hand-written hook that calls seconder there, if any.
 func receiving(ctx context.Context, repo *git.Repo) (l layout, script string, err error) {
 	l = layoutOf(repo)
