@@ -101,6 +101,7 @@ func TestNothingConfigured(t *testing.T) {
 }
 
 func TestAFaultIsNamedWithItsLine(t *testing.T) {
+	const forge = "forges:\n  a/b: {token_env: T, project: "
 	const mine = "reviewers:\n  mine:\n    "
 	for text, want := range map[string]string{
 		"by: [a]\nreviewer: {}\n":                `:2: unknown key "reviewer"`,
@@ -133,6 +134,9 @@ func TestAFaultIsNamedWithItsLine(t *testing.T) {
 		"reviewers:\n  'role:x': {}\n":           `:2: "role:x" cannot name a reviewer`,
 		"reviewers:\n  mine: {}\n  Mine: {}\n":   `:3: reviewer "mine" is defined twice`,
 		"\xff\xfeb\x00y\x00:\x00 \x00[\x00]\x00": ":1: the file is not UTF-8 text; save it as UTF-8",
+
+		forge + "shop}\n  c/d: {token_env: T, project: Shop}\n": ":3: a/b has the project shop already",
+		forge + "'{shop'}\n": `:2: "{shop" is not a project's name`,
 	} {
 		got, err := load(t, text)
 		if err == nil || !strings.Contains(err.Error(), "config.yml"+want) || !reflect.DeepEqual(got, config.Config{}) {

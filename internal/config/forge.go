@@ -2,6 +2,7 @@ package config
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,7 +31,7 @@ type Forge struct {
 	WebhookSecretEnv string
 }
 
-func (r *reader) forge(entry *ast.MappingValueNode) Forge {
+func (r *reader) forge(entry *ast.MappingValueNode, earlier []Forge) Forge {
 	f := Forge{Repository: r.text(entry.Key, "a repository's name"), Kind: GitHub}
 	if !regexp.MustCompile(`^[\w.-]+/[\w.-]+$`).MatchString(f.Repository) {
 		r.fail(entry.Key, "%q is not a repository's name; write OWNER/NAME", f.Repository)
@@ -57,6 +58,12 @@ func (r *reader) forge(entry *ast.MappingValueNode) Forge {
 			}
 		case "project":
 			f.Project = strings.ToLower(r.text(pair.Value, key))
+			// A project knows its pull requests by their numbers alone, and its name is part of its webhook's path.
+			if i := slices.IndexFunc(earlier, func(o Forge) bool { return o.Project == f.Project }); !regexp.MustCompile(`^[a-z0-9][\w.-]*$`).MatchString(f.Project) {
+				r.fail(pair.Value, "%q is not a project's name; take one from seconder project list", f.Project)
+			} else if i >= 0 {
+				r.fail(pair.Value, "%s has the project %s already; give each repository a project of its own", earlier[i].Repository, f.Project)
+			}
 		default:
 			r.fail(pair.Key, "unknown key %q; a forge's keys are kind, url, token_env, app_id, app_key, project and webhook_secret_env", key)
 		}

@@ -89,7 +89,7 @@ func (r *reader) config(node ast.Node) (cfg Config) {
 			}
 		case "forges":
 			for _, entry := range r.pairs(pair.Value, key) {
-				cfg.Forges = append(cfg.Forges, r.forge(entry))
+				cfg.Forges = append(cfg.Forges, r.forge(entry, cfg.Forges))
 			}
 		case "pages":
 			cfg.Pages = r.people(pair.Value)
