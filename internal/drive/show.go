@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"seconder/internal/forge"
 	"seconder/internal/gate"
@@ -104,17 +103,17 @@ func (t *turn) comment(d gate.Decision) string {
 	var lines []string
 	for _, r := range d.Reasons {
 		if !d.Holds(gate.MissingSection) || r.Rule != gate.NoReview {
-			lines = append(lines, fmt.Sprintf("%s: %s", r.Rule, clip(r.Message, 600)))
+			lines = append(lines, fmt.Sprintf("%s: %s", r.Rule, shortLine(r.Message, 600)))
 		}
 	}
 	for _, r := range d.Reviews {
 		if r.Counted {
-			lines = append(lines, fmt.Sprintf("%s: %s, risk %s. %s", r.Reviewer, r.Outcome, cmp.Or(r.Risk, "unknown"), clip(cmp.Or(r.Summary, r.RiskReason), 600)))
+			lines = append(lines, fmt.Sprintf("%s: %s, risk %s. %s", r.Reviewer, r.Outcome, cmp.Or(r.Risk, "unknown"), shortLine(cmp.Or(r.Summary, r.RiskReason), 600)))
 		}
 	}
 	for _, e := range d.Exceptions {
 		if e.InForce && e.Kind != record.Hold {
-			lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s by %s: %s", e.Kind, e.Who, clip(e.Reason, 300)), ": "))
+			lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s by %s: %s", e.Kind, e.Who, shortLine(e.Reason, 300)), ": "))
 		}
 	}
 	if len(lines) > 0 {
@@ -125,8 +124,8 @@ func (t *turn) comment(d gate.Decision) string {
 	// A forge takes some 65,000 bytes, and a block that was cut would leave its text live.
 	for ; shown < min(len(standing), 10) && text.Len() < 50_000; shown++ {
 		f := standing[shown]
-		text.WriteString(fenced(fmt.Sprintf("%s:%d %s %s\n> %s\nproblem: %s\nrequire: %s", clip(cmp.Or(f.File, "the message"), 200), f.Line, f.Severity, f.ID,
-			clip(f.Quote, 200), clip(f.Problem, 400), clip(f.Require, 300))))
+		text.WriteString(fenced(fmt.Sprintf("%s:%d %s %s\n> %s\nproblem: %s\nrequire: %s", shortLine(cmp.Or(f.File, "the message"), 200), f.Line, f.Severity, f.ID,
+			shortLine(f.Quote, 200), shortLine(f.Problem, 400), shortLine(f.Require, 300))))
 	}
 	if more := len(standing) - shown; more > 0 {
 		fmt.Fprintf(&text, "\n%d more: `seconder show %s`\n", more, d.Candidate)
@@ -184,9 +183,9 @@ func fenced(text string) string {
 	return "\n" + fence + "text\n" + text + "\n" + fence + "\n"
 }
 
-// clip makes text one short line of what can be printed.
-func clip(text string, runes int) string {
-	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
+// shortLine makes text one line of what can be printed, and cuts that to some characters.
+func shortLine(text string, runes int) string {
+	text = forge.OneLine(text)
 	if short := fmt.Sprintf("%.*s", runes, text); short != text {
 		return short + "…"
 	}

@@ -61,7 +61,7 @@ func (c *client) failed(request *http.Request, response *http.Response, message 
 	case status == http.StatusUnauthorized:
 		f.advice = fmt.Sprintf("; %s is wrong or has expired, so replace it", c.who)
 	case status == http.StatusForbidden:
-		f.advice = fmt.Sprintf("; grant %s %s", c.who, cmp.Or(oneLine(response.Header.Get("X-Accepted-GitHub-Permissions")), c.grants))
+		f.advice = fmt.Sprintf("; grant %s %s", c.who, cmp.Or(OneLine(response.Header.Get("X-Accepted-GitHub-Permissions")), c.grants))
 	case status == http.StatusNotFound:
 		f.advice = fmt.Sprintf("; check the name and url under forges, and give %s access to %s, with %s", c.who, c.repository, c.grants)
 	}
@@ -87,10 +87,11 @@ func messageIn(body []byte) string {
 
 // redact makes a forge's words fit for an error. It cuts last, so that no part of a token is left.
 func redact(text, secret string) string {
-	return fmt.Sprintf("%.500s", oneLine(strings.ReplaceAll(text, secret, "[token]")))
+	return fmt.Sprintf("%.500s", OneLine(strings.ReplaceAll(text, secret, "[token]")))
 }
 
-func oneLine(text string) string {
+// OneLine keeps of a text what can be printed, with single spaces between its words.
+func OneLine(text string) string {
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
 }
 

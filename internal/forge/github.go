@@ -148,7 +148,7 @@ func (g *github) Merge(ctx context.Context, number int, head, method string) err
 	case err == nil && result.Merged:
 		return nil
 	case err == nil:
-		return &Refusal{Reason: "GitHub did not say that it merged: " + oneLine(result.Message)}
+		return &Refusal{Reason: "GitHub did not say that it merged: " + OneLine(result.Message)}
 	case statusOf(err) == http.StatusConflict, says(err, http.StatusMethodNotAllowed, "branch was modified", "already in progress"):
 		return ErrMoved
 	case says(err, http.StatusMethodNotAllowed, "merge queue"):

@@ -115,7 +115,7 @@ func (r repo) EditComment(ctx context.Context, id int64, body string) error {
 
 func (r repo) SetStatus(ctx context.Context, commit string, s Check) error {
 	// GitHub takes 140 characters, and none of four bytes.
-	text := []rune(oneLine(strings.Map(func(r rune) rune {
+	text := []rune(OneLine(strings.Map(func(r rune) rune {
 		if utf8.RuneLen(r) > 3 {
 			return -1
 		}

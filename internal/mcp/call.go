@@ -72,7 +72,7 @@ func add[In interface{ path() string }, Out any](s *sdk.Server, work func(contex
 		case errors.Is(ctx.Err(), context.DeadlineExceeded):
 			err = fmt.Errorf("this call was stopped after %s, before its client would give up; a review that it started goes on, so call again, or run the seconder command in a shell", longestCall)
 		default:
-			err = errors.New(limit{bytes: resultBudget / 4}.text(err.Error()))
+			err = fitError(err)
 		}
 		return nil, out, err
 	})

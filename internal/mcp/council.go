@@ -13,6 +13,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"seconder/internal/council"
+	"seconder/internal/view"
 )
 
 type councilInput struct {
@@ -49,7 +50,7 @@ func addCouncil(s *sdk.Server, tool *sdk.Tool) {
 	sdk.AddTool(s, tool, func(_ context.Context, _ *sdk.CallToolRequest, in councilInput) (*sdk.CallToolResult, judged, error) {
 		out, err := judge(in)
 		if err != nil {
-			err = errors.New(limit{bytes: resultBudget / 4}.text(err.Error()))
+			err = fitError(err)
 		}
 		return nil, out, err
 	})
@@ -122,7 +123,7 @@ func shortJudged(j judged, l limit) judged {
 		resolved := *j.Resolved
 		l.cut(&resolved.Lane)
 		if resolved.MergeTarget != nil {
-			resolved.MergeTarget = new(l.text(*resolved.MergeTarget))
+			resolved.MergeTarget = new(view.Clip(*resolved.MergeTarget, l.bytes))
 		}
 		j.Resolved = &resolved
 	}

@@ -2,8 +2,11 @@ package mcp
 
 import (
 	"encoding/json"
+	"errors"
 	"strings"
 	"unicode/utf8"
+
+	"seconder/internal/view"
 )
 
 // Clients cut a long result short, or put it in a file, and the model may not notice. These are bytes of JSON.
@@ -32,16 +35,12 @@ func fit[T any](whole T, budget int, shorten func(T, limit) T) (fitted T, shorte
 	return fitted, shortened
 }
 
-func (l limit) text(s string) string {
-	if len(s) <= l.bytes {
-		return s
-	}
-	return strings.ToValidUTF8(s[:l.bytes], "") + "…"
-}
+// fitError keeps an error that repeats a long input within the budget.
+func fitError(err error) error { return errors.New(view.Clip(err.Error(), resultBudget/4)) }
 
 func (l limit) cut(texts ...*string) {
 	for _, s := range texts {
-		*s = l.text(*s)
+		*s = view.Clip(*s, l.bytes)
 	}
 }
 

@@ -48,7 +48,7 @@ func (p *Page) Audit(r audit.Report) {
 		p.Line("%s on %s since %s: %s.", Count(len(r.Landings), "landing"), target, since, strings.Join(tally, ", "))
 	}
 	if len(skipped) > 0 {
-		p.Line("%s: %s", p.Paint(Bad, fmt.Sprintf("%d skipped the gate", r.Skipped)), clip(strings.Join(skipped, ", "), 1000))
+		p.Line("%s: %s", p.Paint(Bad, fmt.Sprintf("%d skipped the gate", r.Skipped)), Clip(strings.Join(skipped, ", "), 1000))
 		p.Line("  once that is looked into, audit only what follows: seconder audit %.10s..", r.To)
 	} else if len(tally) > 0 {
 		p.Line("%s", p.Paint(Good, "Nothing skipped the gate."))
@@ -87,7 +87,7 @@ func (p *Page) landing(indent string, l audit.Landing) {
 	}
 	subject := ""
 	if n := len(l.Commits); n > 0 {
-		subject = clip(l.Commits[n-1].Subject, 72)
+		subject = Clip(l.Commits[n-1].Subject, 72)
 	}
 	p.Line("%s%s  %.10s  %s %s", indent, p.landingState(l.State, l.Skipped), l.Head, subject, p.Paint(Faint, about))
 	indent += "    "
@@ -99,15 +99,15 @@ func (p *Page) landing(indent string, l audit.Landing) {
 	}
 	for _, e := range l.Exceptions {
 		if e.Kind != record.Hold {
-			p.Line("%s%s by %s: %s", indent, e.Kind, e.Who, clip(cmp.Or(e.Reason, "no reason given"), 500))
+			p.Line("%s%s by %s: %s", indent, e.Kind, e.Who, Clip(cmp.Or(e.Reason, "no reason given"), 500))
 		}
 	}
 	for _, reason := range l.Reasons {
-		p.Line("%s%s: %s", indent, reason.Rule, clip(reason.Message, 500))
+		p.Line("%s%s: %s", indent, reason.Rule, Clip(reason.Message, 500))
 	}
 	if l.Skipped && len(l.Commits) > 1 {
 		for _, c := range l.Commits[:min(len(l.Commits)-1, shownCommits)] {
-			p.Line("%swith %.10s  %s", indent, c.ID, clip(c.Subject, 72))
+			p.Line("%swith %.10s  %s", indent, c.ID, Clip(c.Subject, 72))
 		}
 	}
 }

@@ -40,7 +40,7 @@ func (p *Page) Decision(d gate.Decision, code Code) {
 	}
 	for _, f := range d.Findings {
 		if f.State == record.Disposed && f.Severity == record.Blocking {
-			p.Line("  %s set aside by %s: %s", f.ID, f.Disposal.By, clip(cmp.Or(f.Disposal.Wrong, "the defect "+f.Disposal.Defect), 200))
+			p.Line("  %s set aside by %s: %s", f.ID, f.Disposal.By, Clip(cmp.Or(f.Disposal.Wrong, "the defect "+f.Disposal.Defect), 200))
 		}
 	}
 	standing := slices.DeleteFunc(review.Gravest(d.Findings), func(f record.FindingStatus) bool {
@@ -107,7 +107,7 @@ func (p *Page) reasons(reasons []gate.Reason) {
 // lifted prints what would hold a change but for a pause.
 func (p *Page) lifted(reasons []gate.Reason) {
 	for _, r := range reasons {
-		p.Line("  but for the pause, %s: %s", r.Rule, clip(r.Message, 600))
+		p.Line("  but for the pause, %s: %s", r.Rule, Clip(r.Message, 600))
 	}
 }
 
@@ -116,7 +116,7 @@ func (p *Page) Reason(r gate.Reason) {
 	if r.Commit != "" {
 		r.Message = fmt.Sprintf("commit %.10s: %s", r.Commit, r.Message)
 	}
-	p.Line("  %s: %s", p.Paint(Warning, string(r.Rule)), clip(r.Message, 1200))
+	p.Line("  %s: %s", p.Paint(Warning, string(r.Rule)), Clip(r.Message, 1200))
 }
 
 func outcomeTone(o record.Outcome) Tone {
@@ -139,13 +139,13 @@ func (p *Page) review(r gate.Review, full bool) {
 	add(full, "on %s at %s", r.Candidate, Clock(r.At))
 	p.Line("  %s: %s, %s", cmp.Or(r.Reviewer, "nobody"), p.Paint(outcomeTone(r.Outcome), string(r.Outcome)), strings.Join(facts, ", "))
 	if text := cmp.Or(r.Cause, r.Summary); text != "" && (full || r.Parts == 1) {
-		p.Line("    %s", clip(text, map[bool]int{true: 4000, false: 400}[full]))
+		p.Line("    %s", Clip(text, map[bool]int{true: 4000, false: 400}[full]))
 	}
 	if !full {
 		return
 	}
 	if r.RiskReason != "" {
-		p.Line("    risk: %s", clip(r.RiskReason, 4000))
+		p.Line("    risk: %s", Clip(r.RiskReason, 4000))
 	}
 	if r.NotCounted != "" {
 		p.Line("    %s", p.Paint(Faint, "not counted: "+r.NotCounted))
@@ -202,22 +202,22 @@ func (p *Page) finding(d gate.Decision, f record.FindingStatus, code Code, limit
 		if line.Quoted {
 			mark, tone = ">", Plain
 		}
-		fmt.Fprintln(p.out, p.Paint(tone, fmt.Sprintf("  %s %4d | %s", mark, line.Number, clip(strings.ReplaceAll(line.Text, "\t", "    "), 200))))
+		fmt.Fprintln(p.out, p.Paint(tone, fmt.Sprintf("  %s %4d | %s", mark, line.Number, Clip(strings.ReplaceAll(line.Text, "\t", "    "), 200))))
 	}
 	if len(lines) == 0 {
-		p.Block("  > ", clip(f.Quote, limit))
+		p.Block("  > ", Clip(f.Quote, limit))
 	}
-	p.Line("  problem: %s", clip(f.Problem, limit))
+	p.Line("  problem: %s", Clip(f.Problem, limit))
 	if f.Require != "" {
-		p.Line("  require: %s", clip(f.Require, limit))
+		p.Line("  require: %s", Clip(f.Require, limit))
 	}
 	if f.How != "" {
-		p.Line("  settled: %s", clip(f.How, limit))
+		p.Line("  settled: %s", Clip(f.How, limit))
 	}
 	if by := f.Disposal; by != nil && by.Defect != "" {
 		p.Line("  %s recorded it as the defect %s", by.By, by.Defect)
 	} else if by != nil {
-		p.Line("  %s called it wrong: %s", by.By, clip(by.Wrong, limit))
+		p.Line("  %s called it wrong: %s", by.By, Clip(by.Wrong, limit))
 	}
 }
 
@@ -254,7 +254,7 @@ func (p *Page) Preview(preview desk.Preview, act desk.Act) {
 	p.headline(d, false)
 	p.Line("  commit: %.12s on %s", d.Change.Head, cmp.Or(record.ShortRef(act.Proposal.Branch), "no branch"))
 	if len(d.Change.Files) > 0 {
-		p.Line("  files: %s", clip(strings.Join(d.Change.Files, ", "), 600))
+		p.Line("  files: %s", Clip(strings.Join(d.Change.Files, ", "), 600))
 	}
 	if act.Reason != "" {
 		p.Line("  your reason: %s", act.Reason)

@@ -22,7 +22,7 @@ func (p *Page) Past(past report.Past) {
 	p.Line("  For a decision, check the change out and run: seconder review")
 	if message := strings.TrimSpace(past.Message); message != "" {
 		p.section("Message")
-		p.Block("  | ", clip(message, 8000))
+		p.Block("  | ", Clip(message, 8000))
 	}
 	p.section("Events")
 	p.Log(past.Events)

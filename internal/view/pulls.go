@@ -13,7 +13,7 @@ func (p *Page) Pulls(outcomes []drive.Outcome, dryRun bool) {
 	}
 	for _, o := range outcomes {
 		tone := cmp.Or(map[string]Tone{"merged": Good, "approved": Good, "held": Bad, "draft": Faint, "ungated": Faint, "duplicate": Faint}[o.State], Warning)
-		p.Line("#%d %s: %s", o.Number, p.Paint(tone, o.State), clip(o.Title, 200))
+		p.Line("#%d %s: %s", o.Number, p.Paint(tone, o.State), Clip(o.Title, 200))
 		for _, r := range o.Reasons {
 			p.Reason(r)
 		}

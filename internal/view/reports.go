@@ -32,7 +32,7 @@ func (p *Page) Shown(s report.Shown, code Code) {
 	p.section("Change")
 	p.Line("  commits: %.12s..%.12s", s.Change.Base, s.Change.Head)
 	for _, field := range [][2]string{{"superseded by", s.SupersededBy}, {"branch", record.ShortRef(s.Branch)}, {"issue", s.Issue}, {"patch id", s.Change.PatchID},
-		{"authors", strings.Join(s.Authors, ", ")}, {"files", clip(strings.Join(s.Change.Files, ", "), 2000)}} {
+		{"authors", strings.Join(s.Authors, ", ")}, {"files", Clip(strings.Join(s.Change.Files, ", "), 2000)}} {
 		if field[1] != "" {
 			p.Line("  %s: %s", field[0], field[1])
 		}
@@ -40,7 +40,7 @@ func (p *Page) Shown(s report.Shown, code Code) {
 	for _, field := range [][2]string{{"Message", s.Message}, {"The author's summary", s.Summary}, {"The author's evidence", s.Evidence}} {
 		if strings.TrimSpace(field[1]) != "" {
 			p.section(field[0])
-			p.Block("  | ", clip(strings.TrimSpace(field[1]), 8000))
+			p.Block("  | ", Clip(strings.TrimSpace(field[1]), 8000))
 		}
 	}
 	p.rounds(s.Rounds)
@@ -88,7 +88,7 @@ func (p *Page) rounds(rounds []gate.Round) {
 	for i, r := range rounds {
 		found := Count(len(r.Findings), "finding")
 		if !r.Outcome.IsVerdict() {
-			found = "no verdict: " + clip(r.Cause, 400)
+			found = "no verdict: " + Clip(r.Cause, 400)
 		}
 		p.Line("  %d. %s on tree %.10s (%s): %s, %s", i+1, cmp.Or(r.Reviewer, "nobody"), r.Tree, r.Candidate, p.Paint(outcomeTone(r.Outcome), string(r.Outcome)), found)
 	}
@@ -144,7 +144,7 @@ func (p *Page) Log(events []report.Event) {
 			who += ", until " + Clock(e.Until)
 		}
 		if e.Text != "" {
-			who += ": " + clip(e.Text, 500)
+			who += ": " + Clip(e.Text, 500)
 		}
 		fmt.Fprintf(p.out, "%s  %-9s  %s  %s\n", p.Paint(Faint, Clock(e.At)), Inline(e.Candidate), p.Paint(tone, fmt.Sprintf("%-9s", kind)), Inline(who))
 	}
@@ -160,12 +160,12 @@ func (p *Page) Inbox(items []report.Item) {
 			p.Line("")
 		}
 		who := map[report.ItemKind]string{report.ForPerson: "a person", report.ForAuthor: "its author", report.ForReviewer: "you to review", report.Notice: "your information"}[item.Kind]
-		p.Line("%s %s", p.Paint(Strong, item.Candidate), clip(item.Subject, 200))
+		p.Line("%s %s", p.Paint(Strong, item.Candidate), Clip(item.Subject, 200))
 		p.Line("  %s", p.Paint(Faint, fmt.Sprintf("on %s, for %s, %s", cmp.Or(record.ShortRef(item.Branch), "no branch"), who, humanize.Time(item.Since))))
 		if p.reasons(item.Reasons); item.Packet != nil {
 			p.packet(item)
 		} else if item.Text != "" {
-			p.Line("  %s", clip(item.Text, 600))
+			p.Line("  %s", Clip(item.Text, 600))
 		}
 		p.failedPages(item.FailedPages)
 	}

@@ -39,7 +39,7 @@ func (p *Page) Seats(seats []report.Seat) {
 func (p *Page) Recorded(r desk.Recorded) {
 	p.Line("recorded: %s on %s, risk %s", p.Paint(outcomeTone(r.Outcome), string(r.Outcome)), r.Candidate, cmp.Or(r.Risk, "unknown"))
 	for _, f := range r.Findings {
-		p.Line("  %s %s, in %s: %s", f.Severity, f.ID, cmp.Or(f.File, "the commit message"), clip(f.Quote, 200))
+		p.Line("  %s %s, in %s: %s", f.Severity, f.ID, cmp.Or(f.File, "the commit message"), Clip(f.Quote, 200))
 	}
 	if r.Risk == "" && r.Outcome != record.Changes {
 		p.Line(`note: the reply gave no readable risk, so a person must look; next time add a line "Risk: low|med|high, why"`)
@@ -56,15 +56,15 @@ func (p *Page) Recorded(r desk.Recorded) {
 func (p *Page) packet(item report.Item) {
 	p.Line("  patch id: %s", item.PatchID)
 	p.Line("  commits: %.12s..%.12s for %s", item.Base, item.Head, record.ShortRef(item.Target))
-	p.Line("  files: %s", clip(strings.Join(item.Files, ", "), 2000))
+	p.Line("  files: %s", Clip(strings.Join(item.Files, ", "), 2000))
 	for _, field := range [][2]string{{"the author's summary", item.Summary}, {"the author's evidence", item.Evidence}, {"added and then removed", item.Passing}} {
 		if strings.TrimSpace(field[1]) != "" {
 			p.Line("  %s:", field[0])
-			p.Block("    | ", clip(strings.TrimSpace(field[1]), 4000))
+			p.Block("    | ", Clip(strings.TrimSpace(field[1]), 4000))
 		}
 	}
 	for _, f := range item.Findings[:min(len(item.Findings), shownFindings)] {
-		p.Line("  earlier finding %s (%s, %s): %s", f.ID, f.Severity, f.State, clip(f.Problem, 400))
+		p.Line("  earlier finding %s (%s, %s): %s", f.ID, f.Severity, f.State, Clip(f.Problem, 400))
 	}
 	p.Line("  read: %s", p.Paint(Strong, item.Next[0]))
 	p.Line("  answer: %s", p.Paint(Strong, item.Next[1]))

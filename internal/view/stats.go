@@ -59,7 +59,7 @@ func (p *Page) reviewerStats(reviewers []report.ReviewerStats) {
 	table := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "Reviewer\tRounds\tRepaired\tContested\tDefects\tOpen\tFailures\tCost")
 	for _, r := range reviewers {
-		name := Inline(strings.ReplaceAll(clip(r.Name, 30)+" ("+clip(cmp.Or(r.Vendor, "unknown"), 20)+")", "\t", " "))
+		name := Inline(strings.ReplaceAll(Clip(r.Name, 30)+" ("+Clip(cmp.Or(r.Vendor, "unknown"), 20)+")", "\t", " "))
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%d\t%s\n", name, r.Rounds, r.Findings.Repaired, r.Findings.Contested, r.Findings.Defects, r.Findings.Open, r.Failures.Total, Cost(r.Usage))
 	}
 	_ = table.Flush() // As with every line, a reader that has gone is no error.

@@ -116,8 +116,8 @@ func (p *Page) Patch(text string) {
 // Error prints an error as seconder's.
 func (p *Page) Error(err error) { p.Block("seconder: ", err.Error()) }
 
-// clip shortens text that could fill a reader's screen or an agent's context.
-func clip(text string, limit int) string {
+// Clip shortens text that could fill a reader's screen or an agent's context.
+func Clip(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}

@@ -31,7 +31,7 @@ func (w *Wait) Watch(progress desk.Progress) {
 	}
 	for ; w.failures < len(progress.Failures); w.failures++ {
 		w.End()
-		w.page.Line("seconder: no verdict: %s", clip(gate.Failure(progress.Failures[w.failures]), 600))
+		w.page.Line("seconder: no verdict: %s", Clip(gate.Failure(progress.Failures[w.failures]), 600))
 	}
 	if progress.Done {
 		return
