@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/google/renameio/v2"
+
+	"seconder/internal/stale"
 )
 
 // keep is how long an entry stays. One that is still wanted then costs a single request.
@@ -51,10 +53,5 @@ func (c *cache) prune() {
 		return
 	}
 	c.pruned = time.Now()
-	entries, _ := os.ReadDir(c.dir)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keep {
-			os.Remove(filepath.Join(c.dir, entry.Name()))
-		}
-	}
+	stale.Remove(c.dir, keep)
 }

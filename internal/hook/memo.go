@@ -11,6 +11,7 @@ import (
 
 	"seconder/internal/git"
 	"seconder/internal/record"
+	"seconder/internal/stale"
 	"seconder/internal/workspace"
 )
 
@@ -38,12 +39,7 @@ func (m memo) write(value any) error {
 	} else if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	others, _ := os.ReadDir(dir)
-	for _, other := range others {
-		if info, err := other.Info(); err == nil && time.Since(info.ModTime()) > memoLife {
-			os.Remove(filepath.Join(dir, other.Name()))
-		}
-	}
+	stale.Remove(dir, memoLife)
 	return renameio.WriteFile(string(m), text, 0o666)
 }
 

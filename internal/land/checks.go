@@ -23,6 +23,7 @@ import (
 	"seconder/internal/record"
 	"seconder/internal/reviewer"
 	"seconder/internal/sandbox"
+	"seconder/internal/stale"
 	"seconder/internal/tether"
 	"seconder/internal/workspace"
 )
@@ -111,7 +112,7 @@ func (l *lander) runAll(ctx context.Context, w *workspace.Workspace, c *composit
 	}
 	defer checkout.Close()
 	logs := filepath.Join(workspace.StateDir(w.Repo), "checks")
-	prune(logs)
+	stale.Remove(logs, logsKept)
 	for _, check := range checks {
 		result, err := l.run(ctx, check, checkout.Dir(), env, logs)
 		if err != nil {
@@ -180,14 +181,4 @@ func endOf(log *os.File) (string, error) {
 	text, err := io.ReadAll(io.NewSectionReader(log, max(0, info.Size()-endBytes), endBytes))
 	lines := slices.Collect(strings.Lines(ansi.Strip(strings.ToValidUTF8(string(text), "\ufffd"))))
 	return strings.Join(lines[max(0, len(lines)-endLines):], ""), err
-}
-
-// prune is housekeeping: what it cannot remove does no harm.
-func prune(logs string) {
-	entries, _ := os.ReadDir(logs)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > logsKept {
-			os.Remove(filepath.Join(logs, entry.Name()))
-		}
-	}
 }

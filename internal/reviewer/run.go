@@ -13,6 +13,7 @@ import (
 	"seconder/internal/config"
 	"seconder/internal/record"
 	"seconder/internal/review"
+	"seconder/internal/stale"
 )
 
 const (
@@ -158,11 +159,6 @@ func newScratch() (string, error) {
 		return "", err
 	}
 	// Runs that were killed left their folders behind.
-	earlier, _ := os.ReadDir(runs)
-	for _, entry := range earlier {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 7*24*time.Hour {
-			_ = os.RemoveAll(filepath.Join(runs, entry.Name()))
-		}
-	}
+	stale.Remove(runs, 7*24*time.Hour)
 	return os.MkdirTemp(runs, "run-")
 }
