@@ -4,18 +4,15 @@ import (
 	"context"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"time"
-
-	"mvdan.cc/sh/v3/shell"
 
 	"seconder/internal/git"
 	"seconder/internal/setup"
 )
 
 func (e *exam) hooks(ctx context.Context, repo *git.Repo, receives bool) {
-	inspect, running := setup.InspectHooks, "pre-push and post-commit run in every worktree"
+	inspect, running := setup.InspectHooks, "pre-push, commit-msg and post-commit run in every worktree"
 	if receives {
 		inspect, running = setup.InspectReceiveHook, "pre-receive runs on every push"
 	}
@@ -30,26 +27,9 @@ func (e *exam) hooks(ctx context.Context, repo *git.Repo, receives bool) {
 	if len(report.Problems) == 0 {
 		e.ok("hooks", "%s", running)
 	}
-	if program := hookProgram(ctx, repo); program != "" {
+	if program := setup.HookProgram(ctx, repo); program != "" {
 		e.program(ctx, program)
 	}
-}
-
-// hookProgram returns what seconder's pre-push hook calls, or "" when there is no such hook.
-func hookProgram(ctx context.Context, repo *git.Repo) string {
-	sites, _ := repo.HookSites(ctx)
-	for _, site := range sites {
-		for _, name := range []string{"pre-push", "pre-push.legacy", "pre-receive"} {
-			script, _ := os.ReadFile(filepath.Join(site.Hooks, name))
-			_, rest, _ := strings.Cut(string(script), "\n# Written by seconder init")
-			_, rest, _ = strings.Cut(rest, "\nprogram=")
-			quoted, _, _ := strings.Cut(rest, "\n")
-			if words, _ := shell.Fields(quoted, nil); len(words) == 1 {
-				return words[0]
-			}
-		}
-	}
-	return ""
 }
 
 // program finds the program as the hook would. When there is none, InspectHooks has said so.
@@ -77,9 +57,7 @@ func (e *exam) program(ctx context.Context, named string) {
 
 func isSelf(program string) bool {
 	self, _ := os.Executable()
-	a, errA := os.Stat(self)
-	b, errB := os.Stat(program)
-	return errA == nil && errB == nil && os.SameFile(a, b)
+	return setup.SameFile(self, program)
 }
 
 func answers(ctx context.Context, program string) bool {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 
 	"seconder/internal/git"
 )
@@ -29,18 +30,31 @@ func (l layout) inspect(ctx context.Context, report *Report) error {
 	}
 	for _, site := range sites {
 		switch {
-		case same(site.Hooks, l.own):
+		case SameFile(site.Hooks, string(l.own)):
 			l.own.inspect(l.calling, report)
 			if err := l.inspectForwarding(ctx, report); err != nil {
 				return err
 			}
-		case site.Scope == "" || same(site.Hooks, l.standard) && isOurs(l.standard.slot(l.calling[0].name)):
+		case site.Scope == "" || SameFile(site.Hooks, string(l.standard)) && isOurs(l.standard.slot(l.calling[0].name)):
 			l.standard.inspect(l.calling, report)
 		default:
 			report.found(cureFor(site), "pushes %s %s are not gated: core.hooksPath (%s) sends git to %s", way, site.Worktree, site.Scope, site.Hooks)
 		}
 	}
 	return nil
+}
+
+// HookProgram returns what the hook that gates pushes calls, or "" when there is no such hook.
+func HookProgram(ctx context.Context, repo *git.Repo) string {
+	sites, _ := repo.HookSites(ctx)
+	for _, site := range sites {
+		for _, name := range []string{"pre-push", preReceive} {
+			if script := peek(folder(site.Hooks).slot(name)); strings.HasPrefix(script, signature) {
+				return programIn(script)
+			}
+		}
+	}
+	return ""
 }
 
 func cureFor(site git.HookSite) string {
@@ -90,9 +104,10 @@ func (l layout) inspectForwarding(ctx context.Context, report *Report) error {
 	return nil
 }
 
-func same(path string, f folder) bool {
-	a, errA := os.Stat(path)
-	b, errB := os.Stat(string(f))
+// SameFile reports whether two paths lead to one file or folder that exists.
+func SameFile(one, other string) bool {
+	a, errA := os.Stat(one)
+	b, errB := os.Stat(other)
 	return errA == nil && errB == nil && os.SameFile(a, b)
 }
 
