@@ -19,7 +19,7 @@ type Line struct {
 // not at a line of a file.
 func (r Reader) Excerpt(ctx context.Context, candidate string, f record.Finding) []Line {
 	const around, longest, largest = 2, 8, 4 << 20
-	found, _ := r.newest(ctx, 1, ledger.IDKey(candidate))
+	found, _ := r.Book.Latest(ctx, 1, ledger.IDKey(candidate))
 	c := record.Last[*record.Candidate](found)
 	if c == nil || f.Line < 1 || (f.Place != record.InAdded && f.Place != record.InRemoved && f.Place != record.InFile) {
 		return nil

@@ -80,7 +80,7 @@ func (r Reader) fillEntry(ctx context.Context, e *Entry, c *record.Candidate, he
 	if err != nil {
 		e.Failure = err.Error()
 	}
-	e.Candidate, e.Subject, e.Branch, e.Issue, e.At = c.ID, subject(c), c.Proposal.Branch, c.Proposal.Issue, c.At
+	e.Candidate, e.Subject, e.Branch, e.Issue, e.At = c.ID, Subject(c), c.Proposal.Branch, c.Proposal.Issue, c.At
 	e.Authors = authorsOf(c, records)
 	for _, rec := range records {
 		switch rec := rec.(type) {

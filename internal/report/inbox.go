@@ -48,7 +48,7 @@ type Item struct {
 }
 
 func itemOf(kind ItemKind, c *record.Candidate, since time.Time) Item {
-	return Item{Kind: kind, Candidate: c.ID, PatchID: c.PatchID, Branch: c.Proposal.Branch, Subject: subject(c), Since: since, Reasons: []gate.Reason{}}
+	return Item{Kind: kind, Candidate: c.ID, PatchID: c.PatchID, Branch: c.Proposal.Branch, Subject: Subject(c), Since: since, Reasons: []gate.Reason{}}
 }
 
 // Inbox lists the reviews that the caller owes, the held changes that wait for it, and its notices.
@@ -123,27 +123,4 @@ func (r Reader) item(ctx context.Context, caller record.Seat, latest waiting, ma
 		item.FailedPages, err = r.failedPages(ctx, latest.Thread)
 	}
 	return &item, err
-}
-
-// Revision changes whenever the ledger does.
-func (r Reader) Revision(ctx context.Context) (int64, error) {
-	if r.Book == nil {
-		return 0, nil
-	}
-	return r.Book.Head(ctx)
-}
-
-// AwaitChange returns once the ledger has left a revision, or after a while.
-func (r Reader) AwaitChange(ctx context.Context, revision int64, limit time.Duration) error {
-	for end := time.Now().Add(limit); time.Now().Before(end); {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(25 * time.Millisecond):
-		}
-		if now, err := r.Revision(ctx); err != nil || now != revision {
-			return err
-		}
-	}
-	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"seconder/internal/coverage"
@@ -37,7 +36,7 @@ func (r Reader) Log(ctx context.Context, count int) ([]Event, error) {
 	for _, kind := range []record.Record{&record.Candidate{}, &record.Review{}, &record.Exception{}, &record.Disposal{}, &record.Defect{}, &record.Target{}, &record.Roster{}} {
 		keys = append(keys, ledger.KindKey(kind))
 	}
-	found, err := r.newest(ctx, int64(cmp.Or(count, math.MaxInt32)), keys...)
+	found, err := r.Book.Latest(ctx, int64(cmp.Or(count, math.MaxInt32)), keys...)
 	events := []Event{}
 	for _, rec := range slices.Backward(found) {
 		events = append(events, eventOf(rec))
@@ -54,7 +53,7 @@ func eventOf(rec record.Record) Event {
 		}
 		e.Imported = true
 	case *record.Candidate:
-		e.Who, e.Candidate, e.Text = r.By.String(), r.ID, subject(r)
+		e.Who, e.Candidate, e.Text = r.By.String(), r.ID, Subject(r)
 	case *record.Review:
 		e.Who, e.Candidate, e.Outcome, e.Risk, e.Text = r.By().String(), r.Candidate, r.Outcome, r.Risk, cmp.Or(r.Cause, r.Summary)
 		if r.Parts > 1 {
@@ -83,16 +82,8 @@ func eventOf(rec record.Record) Event {
 	return e
 }
 
-func subject(c *record.Candidate) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(c.Message, c.Proposal.Summary)), "\n")
-	if line == "" && c.Proposal.Rewrite != nil {
-		return "rewrite of " + record.ShortRef(c.Proposal.Target)
-	}
-	return line
-}
-
 // Defects returns the built-in list, oldest first.
 func (r Reader) Defects(ctx context.Context) ([]*record.Defect, error) {
-	found, err := r.newest(ctx, math.MaxInt32, ledger.KindKey(&record.Defect{}))
+	found, err := r.Book.Latest(ctx, math.MaxInt32, ledger.KindKey(&record.Defect{}))
 	return append([]*record.Defect{}, record.All[*record.Defect](found)...), err
 }

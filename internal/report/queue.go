@@ -3,15 +3,10 @@ package report
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"reflect"
-	"slices"
 	"sync"
 	"time"
 
-	"seconder/internal/coverage"
 	"seconder/internal/gate"
-	"seconder/internal/ledger"
 	"seconder/internal/record"
 )
 
@@ -92,94 +87,9 @@ func (q *Queue) recall(ctx context.Context, r Reader, latest waiting) (*thread, 
 	return t, err
 }
 
-// thread is what was found out about a latest candidate, with the ledger up to a mark.
-type thread struct {
-	candidate *record.Candidate
-	records   record.Set
-	mark      ledger.Mark
-	proposal  record.Proposal
-	// unlanded is a tip whose history is known to lack the candidate.
-	unlanded string
-	// facts is nil when it has landed, its pull request is closed, or its objects are gone.
-	facts *coverage.Snapshot
-	keys  ledger.Watch
-	// heldBy is the person who has put the hold label on its pull request.
-	heldBy string
-}
-
-// readThread returns as much as it could read, also with an error.
-func (r Reader) readThread(ctx context.Context, latest waiting, mark ledger.Mark) (*thread, error) {
-	t := &thread{mark: mark, unlanded: latest.Unlanded}
-	found, err := r.Book.Newest(ctx, latest.Seq, 1, ledger.KindKey(&record.Candidate{}))
-	if t.candidate = record.Last[*record.Candidate](found); t.candidate == nil {
-		return t, cmp.Or(err, fmt.Errorf("the ledger has lost candidate %s; run seconder doctor", latest.ID))
-	}
-	t.records, err = r.Book.Find(ctx, mark.Seq, coverage.ThreadKey(t.candidate.Thread))
-	return t, err
-}
-
-func (t *thread) gather(ctx context.Context, r Reader) (err error) {
-	c := t.candidate
-	keys := []ledger.Key{coverage.ThreadKey(c.Thread)}
-	defer func() {
-		// Nobody can act on a change that is gone, and it must not keep the others from being listed.
-		if t.keys = r.Book.Watch(keys...); err != nil && r.isGone(ctx, c) {
-			err = nil
-		}
-	}()
-	if offer := c.Proposal.Pull; offer != nil {
-		keys = append(keys, coverage.PullKey(offer.Number))
-		pull, err := coverage.PullOf(ctx, r.Book, offer.Number)
-		if t.heldBy = pull.HeldBy; err != nil || pull.Closed {
-			return err
-		}
-	}
-	if t.proposal, err = r.Current(ctx, c); err != nil {
-		return err
-	}
-	gather := coverage.GatherAt
-	if p := t.proposal; t.unlanded != "" && p.Tip == t.unlanded && p.Trunk == p.Tip {
-		gather = coverage.Unlanded(c.ID).GatherAt
-	} else if landed, err := r.landed(ctx, c, p, t.records); landed || err != nil {
-		return err
-	}
-	found, err := gather(ctx, r.Store, r.Book, t.proposal, time.Now(), t.mark.Seq)
-	if err != nil {
-		return err
-	}
-	facts := found.Snapshot()
-	keys, facts.Keys, t.facts = append(keys, facts.Keys...), nil, &facts
-	return nil
-}
-
-// stands reports whether gathering again would find the same.
-func (t *thread) stands(ctx context.Context, r Reader, mark ledger.Mark) bool {
-	// A closed pull request was never aimed.
-	if t.proposal.Head != "" {
-		if p, err := r.Current(ctx, t.candidate); err != nil || !reflect.DeepEqual(p, t.proposal) {
-			return false
-		}
-	}
-	if t.mark == mark {
-		return true
-	}
-	now, quiet, _ := r.Book.Quiet(ctx, t.mark, t.keys) // Gathering again reports the error.
-	if quiet {
-		t.mark = now
-	}
-	return quiet
-}
-
-func (t *thread) since() time.Time {
-	if len(t.records) == 0 {
-		return t.candidate.At
-	}
-	return t.records[len(t.records)-1].Header().At
-}
-
 func (t *thread) describe() Row {
 	c := t.candidate
-	return Row{Candidate: c.ID, Subject: subject(c), Branch: c.Proposal.Branch, Issue: c.Proposal.Issue, Target: c.Proposal.Target,
+	return Row{Candidate: c.ID, Subject: Subject(c), Branch: c.Proposal.Branch, Issue: c.Proposal.Issue, Target: c.Proposal.Target,
 		Authors: authorsOf(c, t.records), Files: len(cmp.Or(c.Onto, &c.Span).Files), Since: t.since(), Seq: c.Seq}
 }
 
@@ -206,14 +116,4 @@ func (t *thread) row(now time.Time) Row {
 		}
 	}
 	return row
-}
-
-// authorsOf names each author of the candidate's thread once.
-func authorsOf(c *record.Candidate, records record.Set) (names []string) {
-	for _, seat := range gate.AuthorsOf(append(slices.Clip(records), c), c.Thread).Seats {
-		if !slices.Contains(names, seat.String()) {
-			names = append(names, seat.String())
-		}
-	}
-	return names
 }

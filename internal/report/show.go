@@ -1,4 +1,3 @@
-// Package report reads the ledger for people and their scripts. It decides nothing and writes nothing.
 package report
 
 import (
@@ -8,34 +7,8 @@ import (
 
 	"seconder/internal/coverage"
 	"seconder/internal/gate"
-	"seconder/internal/git"
-	"seconder/internal/ledger"
 	"seconder/internal/record"
 )
-
-// Reader reports on one project. A nil Book is an empty ledger.
-type Reader struct {
-	Store *git.Store
-	Book  *ledger.Ledger
-	// Current returns a candidate's proposal with the tips as they stand now.
-	Current func(context.Context, *record.Candidate) (record.Proposal, error)
-}
-
-// Reaim returns a candidate's proposal with the tips that aim gives it.
-func Reaim(c *record.Candidate, aim func(*record.Proposal) error) (record.Proposal, error) {
-	p := c.Proposal
-	p.Whole = false
-	err := aim(&p)
-	if p.Rewrite == nil || err != nil {
-		return p, err
-	}
-	// A rewrite is of one tip. Once the branch has moved on from that, it is an ordinary change.
-	if p.Tip == p.Rewrite.Replaces || p.Tip == c.Proposal.Tip {
-		return c.Proposal, nil
-	}
-	p.Rewrite = nil
-	return p, nil
-}
 
 // Shown is a change with its decision and its author's account.
 type Shown struct {
@@ -65,45 +38,6 @@ type Rounds struct {
 // RoundsOf takes them from the decision on a staged change.
 func RoundsOf(d gate.Decision) Rounds {
 	return Rounds{append([]gate.Round{}, d.Rounds...), d.Reviews, d.Findings}
-}
-
-func (r Reader) newest(ctx context.Context, count int64, keys ...ledger.Key) (record.Set, error) {
-	return r.Book.Latest(ctx, count, keys...)
-}
-
-func (r Reader) thread(ctx context.Context, id string) (record.Set, error) {
-	head, err := r.Book.Head(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return r.Book.Find(ctx, head, coverage.ThreadKey(id))
-}
-
-// recentCandidates bounds the searches that have no key of their own.
-const recentCandidates = 500
-
-// Search picks out the candidates of one checkout: those with a head or from a branch, or with no
-// head those from the branch even if that is none.
-type Search struct {
-	Head   string `json:"head,omitempty"`
-	Branch string `json:"branch,omitempty"`
-	// Rewrite keeps only pushes that would have rewritten the target.
-	Rewrite bool `json:"rewrite,omitempty"`
-	// Owner is whose clone it is. A server sets it, unless a person has.
-	Owner string `json:"owner,omitempty"`
-}
-
-// Latest returns the newest candidate that a search finds, or nil.
-func (r Reader) Latest(ctx context.Context, s Search) (*record.Candidate, error) {
-	found, err := r.newest(ctx, recentCandidates, ledger.KindKey(&record.Candidate{}))
-	for _, c := range slices.Backward(record.All[*record.Candidate](found)) {
-		p := c.Proposal
-		fromBranch := p.Owner == s.Owner && p.Branch == s.Branch && (s.Branch != "" || s.Head == "")
-		if (fromBranch || p.Head == s.Head) && (p.Rewrite != nil || !s.Rewrite) {
-			return c, nil
-		}
-	}
-	return nil, err
 }
 
 // ShowChange describes a change, whether or not it was submitted.

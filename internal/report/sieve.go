@@ -107,7 +107,7 @@ func (s *sieve) worthDecoding(stored ledger.Stored) bool {
 func searched(rec record.Record) (candidate string, texts []string) {
 	switch r := rec.(type) {
 	case *record.Candidate:
-		texts = append(r.Touched(), r.ID, r.Message, subject(r), record.ShortRef(r.Proposal.Branch), r.Proposal.Issue, r.Proposal.Summary)
+		texts = append(r.Touched(), r.ID, r.Message, Subject(r), record.ShortRef(r.Proposal.Branch), r.Proposal.Issue, r.Proposal.Summary)
 		for _, seat := range append(slices.Clip(r.Authors), r.By) {
 			texts = append(texts, seat.User, seat.Agent, seat.Session)
 		}

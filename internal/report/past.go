@@ -43,13 +43,13 @@ func originals(found record.Set) (all record.Set, err error) {
 // Past returns an imported candidate with its thread, or nil.
 func (r Reader) Past(ctx context.Context, id string) (*Past, error) {
 	id = strings.ToLower(id)
-	found, err := r.newest(ctx, 1, coverage.ImportedCandidateKey(id))
+	found, err := r.Book.Latest(ctx, 1, coverage.ImportedCandidateKey(id))
 	named, unread := originals(found)
 	h, c := record.Last[*record.History](found), record.Last[*record.Candidate](named)
 	if c == nil || c.ID != id {
 		return nil, errors.Join(err, unread)
 	}
-	if found, err = r.newest(ctx, math.MaxInt32, coverage.ImportedThreadKey(c.Thread)); err != nil {
+	if found, err = r.Book.Latest(ctx, math.MaxInt32, coverage.ImportedThreadKey(c.Thread)); err != nil {
 		return nil, err
 	}
 	thread, err := originals(found)
@@ -74,4 +74,28 @@ func (r Reader) recount(ctx context.Context, p *Past, c *record.Candidate, threa
 	}
 	p.Versions, p.Runs, err = r.words(ctx, thread)
 	return err
+}
+
+// Gone returns the record of a candidate whose git objects are gone, or nil if they are there.
+func (r Reader) Gone(ctx context.Context, c *record.Candidate) (*Past, error) {
+	if !r.isGone(ctx, c) {
+		return nil, nil
+	}
+	thread, err := r.thread(ctx, c.Thread)
+	if err != nil {
+		return nil, err
+	}
+	p := &Past{ObjectsGone: true}
+	for _, rec := range thread {
+		if e := eventOf(rec); e.Who != "" {
+			p.Events = append(p.Events, e)
+		}
+	}
+	return p, r.recount(ctx, p, c, thread)
+}
+
+// isGone reports whether a commit that the candidate stands on is surely missing.
+func (r Reader) isGone(ctx context.Context, c *record.Candidate) bool {
+	now, err := r.Current(ctx, c)
+	return err == nil && r.Store.Lacks(ctx, []string{c.Head, c.Base, c.Proposal.Tip, c.Proposal.Trunk}, now.Tip)
 }
