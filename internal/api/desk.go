@@ -13,7 +13,7 @@ import (
 func (s *Server) deskRoutes() {
 	serve(s, wire.Decide, ledger, func(c call, p record.Proposal) (gate.Decision, error) { return c.Decide(c, p, c.pack) })
 	serve(s, wire.Submit, writes, func(c call, p record.Proposal) (desk.Receipt, error) {
-		c.Claim(c.vendor)
+		c.SupposeVendor(c.vendor)
 		// A lead names another's clone only to waive. Its own work could leave its thread under a false name.
 		if !c.Caller.IsPerson() {
 			p.Owner = c.Caller.User
@@ -28,7 +28,7 @@ func (s *Server) deskRoutes() {
 	serve(s, wire.Made, reads, func(c call, p record.Proposal) (bool, error) { return c.Desk.Made(c, c.Caller, p) })
 	serve(s, wire.Progress, ledger, func(c call, w wire.Wait) (wire.Waited, error) { return c.Progress(c, w, s.stopOf(c)) })
 	serve(s, wire.NoteCommit, ledger, func(c call, in wire.Commit) (wire.None, error) {
-		c.Claim(c.vendor)
+		c.SupposeVendor(c.vendor)
 		return wire.None{}, c.Desk.NoteCommit(c, c.Caller, in.Commit, in.Sketch)
 	})
 	serve(s, wire.Target, ledger, func(c call, _ wire.None) (record.Target, error) { return c.Target(c) })

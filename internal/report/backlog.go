@@ -77,7 +77,7 @@ func (b *backlog) update(ctx context.Context, r Reader) error {
 	}
 	var open []waiting
 	for _, w := range latest {
-		if !tips.hold(ctx, &w) {
+		if !tips.have(ctx, &w) {
 			open = append(open, w)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"seconder/internal/coverage"
 	"seconder/internal/gate"
 	"seconder/internal/patch"
 	"seconder/internal/record"
@@ -40,16 +39,8 @@ func (r Reader) Dossier(ctx context.Context, c *record.Candidate) (d Dossier, er
 	}
 	d.Of, d.Versions = c, record.All[*record.Candidate](d.records)
 	d.Running = len(gate.Running(d.records, time.Now())) > 0
-	if whole := wholeOf(c); len(whole.Passing) > 0 {
-		change, err := coverage.Stored(ctx, r.Store, &record.Candidate{Span: whole, Proposal: c.Proposal})
-		if err != nil {
-			return d, err
-		}
-		text, err := change.Text(ctx)
-		if err != nil {
-			return d, err
-		}
-		d.Passing = text.Passing
+	if d.Passing, err = r.passing(ctx, &record.Candidate{Span: wholeOf(c), Proposal: c.Proposal}); err != nil {
+		return d, err
 	}
 	d.FailedPages, err = r.failedPages(ctx, c.Thread)
 	return d, err

@@ -63,9 +63,9 @@ func (l *landings) line(ctx context.Context, target string) *mainline {
 	return m
 }
 
-// hold reports whether the target's history holds the candidate, as Reader.landed would. It notes
+// have reports whether the target's history holds the candidate, as Reader.landed would. It notes
 // the tip in w once it is sure that it does not.
-func (l *landings) hold(ctx context.Context, w *waiting) bool {
+func (l *landings) have(ctx context.Context, w *waiting) bool {
 	p := w.Proposal
 	// A rewrite comes back when the tip that it would replace does.
 	if w.Thread == "" || p.Rewrite != nil || ctx.Err() != nil {

@@ -8,6 +8,7 @@ import (
 
 	"seconder/internal/coverage"
 	"seconder/internal/gate"
+	"seconder/internal/patch"
 	"seconder/internal/record"
 	"seconder/internal/review"
 )
@@ -39,21 +40,30 @@ func (r Reader) Packet(ctx context.Context, c *record.Candidate) (*Packet, gate.
 	p := &Packet{Target: c.Proposal.Target, Base: c.Base, Head: c.Head, Files: record.Paths(c.Files), Message: c.Message,
 		Findings: append([]record.FindingStatus{}, review.Gravest(d.Findings)...), Harsh: d.Harsh}
 	p.Summary, p.Evidence = d.Plan.Link.Account(found.Facts.Records)
-	if len(c.Passing) == 0 {
-		return p, d, nil
-	}
-	change, err := coverage.Stored(ctx, r.Store, c)
+	passing, err := r.passing(ctx, c)
 	if err != nil {
 		return nil, d, err
 	}
-	text, err := change.Text(ctx)
-	if err != nil {
-		return nil, d, err
-	}
-	for _, f := range text.Passing {
+	for _, f := range passing {
 		p.Passing += f.Text
 	}
 	return p, d, nil
+}
+
+// passing returns what a candidate's commits add and later remove.
+func (r Reader) passing(ctx context.Context, c *record.Candidate) ([]patch.File, error) {
+	if len(c.Passing) == 0 {
+		return nil, nil
+	}
+	change, err := coverage.Stored(ctx, r.Store, c)
+	if err != nil {
+		return nil, err
+	}
+	text, err := change.Text(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return text.Passing, nil
 }
 
 // StoredPatch returns a candidate's patch, byte for byte.

@@ -101,8 +101,8 @@ func (v *Visit) Turn(ctx context.Context) error {
 	}
 }
 
-// Claim takes an author's word for its vendor where the token names none. That can only keep a reviewer away.
-func (v *Visit) Claim(vendor string) {
+// SupposeVendor takes an author's word for its vendor where the token names none. That can only keep a reviewer away.
+func (v *Visit) SupposeVendor(vendor string) {
 	if v.Caller.Kind == record.SeatAgent && v.Caller.Vendor == "" && cleanName("vendor", &vendor) == nil {
 		v.Caller.Vendor = vendor
 	}
