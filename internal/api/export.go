@@ -113,18 +113,3 @@ func (w *watched) Read(into []byte) (int, error) {
 	}
 	return n, err
 }
-
-// pacedAnswer fails when its reader falls behind the slowest rate.
-type pacedAnswer struct {
-	w     http.ResponseWriter
-	begun bool
-}
-
-func (p *pacedAnswer) Write(text []byte) (int, error) {
-	p.begun = true
-	// The connection's buffers take megabytes at once, and then nothing until much of that is read.
-	if err := http.NewResponseController(p.w).SetWriteDeadline(time.Now().Add(time.Minute + time.Duration(len(text))*time.Second/slowestRate)); err != nil {
-		return 0, err
-	}
-	return p.w.Write(text)
-}

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -9,19 +8,15 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net"
 	"net/http"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/VictoriaMetrics/metrics"
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
-	"golang.org/x/time/rate"
 
 	"seconder/internal/git"
 	"seconder/internal/record"
@@ -147,98 +142,4 @@ func (s *Server) admit(ctx context.Context, route wire.Route, r *http.Request, l
 		leave()
 	}
 	return leave, err
-}
-
-// readAhead reads the body under a deadline that moves on only as bytes arrive.
-func readAhead(w http.ResponseWriter, r *http.Request, limit int64) error {
-	// In pieces, since joining them would double what a body costs before it is refused.
-	var pieces net.Buffers
-	for body, size := pace(w, r.Body), int64(0); size == int64(len(pieces))*smallBody; {
-		piece, err := io.ReadAll(io.LimitReader(body, smallBody))
-		if err != nil {
-			return brokeOff(err)
-		} else if size += int64(len(piece)); size > limit {
-			return tooLarge(limit)
-		}
-		pieces = append(pieces, piece)
-	}
-	pieces[0] = bytes.TrimPrefix(pieces[0], []byte("\ufeff"))
-	r.Body = io.NopCloser(&pieces)
-	r.Header.Set("Content-Type", "application/json") // No route takes another.
-	return http.NewResponseController(w).SetReadDeadline(time.Time{})
-}
-
-func brokeOff(err error) error {
-	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return refusal(http.StatusRequestTimeout, "the request came slower than %d KiB a second, and nothing was stored; try again on a better connection", slowestRate>>10)
-	}
-	return refusal(http.StatusBadRequest, "the request broke off, and nothing was stored; try again")
-}
-
-// pace returns a request's body, which fails if it falls behind the slowest rate.
-func pace(w http.ResponseWriter, body io.Reader) io.Reader {
-	return &paced{body, http.NewResponseController(w), time.Now().Add(bodyGrace)}
-}
-
-type paced struct {
-	body     io.Reader
-	control  *http.ResponseController
-	deadline time.Time
-}
-
-func (p *paced) Read(into []byte) (int, error) {
-	if err := p.control.SetReadDeadline(p.deadline); err != nil {
-		return 0, err
-	}
-	n, err := p.body.Read(into)
-	// A fast start earns no long silence later.
-	if p.deadline = p.deadline.Add(time.Duration(n) * time.Second / slowestRate); time.Until(p.deadline) > 2*bodyGrace {
-		p.deadline = time.Now().Add(2 * bodyGrace)
-	}
-	return n, err
-}
-
-// quotas keeps one token from taking all of a server.
-type quotas struct {
-	rate  float64
-	large chan struct{}
-
-	mu     sync.Mutex
-	tokens map[string]*quota
-}
-
-type quota struct {
-	*rate.Limiter
-	open  int
-	large bool
-}
-
-func (q *quotas) enter(token string, large bool) (leave func(), err error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.tokens == nil {
-		q.tokens = map[string]*quota{}
-	}
-	if q.tokens[token] == nil {
-		q.tokens[token] = &quota{Limiter: rate.NewLimiter(rate.Limit(q.rate), int(4*q.rate)+1)}
-	}
-	own := q.tokens[token]
-	switch {
-	case !own.Allow() || own.open >= callsAtOnce:
-		return nil, refusal(http.StatusTooManyRequests, "this token is over its limit of %g requests a second or %d at once; wait a second, or give each agent a token of its own", q.rate, callsAtOnce)
-	case large && (own.large || len(q.large) == cap(q.large)):
-		return nil, refusal(http.StatusTooManyRequests, "the server is taking in other large changes; try again in a moment")
-	case large:
-		own.large = true
-		q.large <- struct{}{}
-	}
-	own.open++
-	return func() {
-		q.mu.Lock()
-		defer q.mu.Unlock()
-		if own.open--; large {
-			own.large = false
-			<-q.large
-		}
-	}, nil
 }

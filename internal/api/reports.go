@@ -1,8 +1,6 @@
 package api
 
 import (
-	"context"
-
 	"seconder/internal/audit"
 	"seconder/internal/record"
 	"seconder/internal/report"
@@ -67,18 +65,4 @@ func (s *Server) reportRoutes() {
 	serve(s, wire.Defects, ledger, func(c call, _ wire.None) ([]*record.Defect, error) { return c.Reports.Defects(c) })
 	serve(s, wire.Seats, ledger, func(c call, _ wire.None) ([]report.Seat, error) { return c.Reports.Seats(c, c.Caller) })
 	serve(s, wire.Audit, reads, func(c call, req audit.Request) (audit.Report, error) { return c.Audit(c, req) })
-}
-
-func (s *Server) adminRoutes() {
-	serveGlobal(s, wire.WhoAmI, func(ctx context.Context, _ wire.None) (wire.Token, error) { return tokenOf(ctx), nil })
-	serveGlobal(s, wire.AddProject, s.team.AddProject)
-	serveGlobal(s, wire.Projects, func(ctx context.Context, _ wire.None) ([]wire.Project, error) { return s.team.Projects(ctx) })
-	serveGlobal(s, wire.CreateToken, s.team.CreateToken)
-	serveGlobal(s, wire.Tokens, func(ctx context.Context, _ wire.None) ([]wire.Token, error) { return s.team.Tokens(ctx) })
-	serveGlobal(s, wire.RevokeToken, func(ctx context.Context, in wire.ID) (wire.Token, error) { return s.team.RevokeToken(ctx, in.ID) })
-	serve(s, wire.Settings, ledger, func(c call, _ wire.None) (wire.Project, error) { return c.Settings(), nil })
-	serve(s, wire.SetSettings, ledger, func(c call, p wire.Project) (wire.Project, error) {
-		p.Name = c.Settings().Name
-		return s.team.SetProject(c, p)
-	})
 }
