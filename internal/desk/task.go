@@ -167,12 +167,13 @@ func (d *Desk) addHistory(ctx context.Context, r *review.Request, c *record.Cand
 		return nil
 	}
 	recent, err := d.store.Recent(ctx, c.Base, existing, commits, depth)
-	if err != nil {
+	if err != nil || len(recent) == 0 {
 		return err
 	}
 	var shown []git.Edit
 	var titles []string
-	for _, commit := range recent {
+	var diffs func() []string
+	for i, commit := range recent {
 		entry := review.Commit{ID: commit.ID, Subject: commit.Subject()}
 		for _, edit := range d.editsOf(ctx, commit, existing) {
 			if entry.Paths = append(entry.Paths, edit.Path); edit.From != "" && len(shown) < patches {
@@ -180,10 +181,14 @@ func (d *Desk) addHistory(ctx context.Context, r *review.Request, c *record.Cand
 			}
 		}
 		r.History = append(r.History, entry)
+		// Git writes the patches while the older commits are read.
+		if diffs == nil && (len(shown) == patches || i == len(recent)-1) {
+			diffs = d.store.PatchesOf(ctx, shown)
+		}
 	}
 	// History is a help, and a commit that is too large or cut off by a shallow clone is only named.
 	var text strings.Builder
-	for i, diff := range d.store.PatchesOf(ctx, shown) {
+	for i, diff := range diffs() {
 		if diff != "" {
 			text.WriteString(titles[i] + diff)
 		}

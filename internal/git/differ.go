@@ -1,7 +1,10 @@
 package git
 
 import (
+	"bufio"
+	"bytes"
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -13,21 +16,26 @@ type differ struct{ dialogue }
 // ExpectPatches starts a process that answers Patch from here on, for a caller that will ask for hundreds.
 func (s *Store) ExpectPatches(ctx context.Context) error {
 	// The process must see the trees that merges will write.
-	if _, err := s.scratchObjects(); err != nil {
-		return err
-	}
-	git, err := s.at().converse(ctx, slices.Concat([]string{"diff-tree", "--stdin"}, diffFlags())...)
+	_, err := s.scratchObjects()
 	if err == nil {
-		s.stopDiffer()
-		s.differ = &differ{git}
+		s.WarmPatches(ctx)
 	}
 	return err
+}
+
+// WarmPatches lets git start up while the caller works out which trees to compare.
+func (s *Store) WarmPatches(ctx context.Context) {
+	s.stopDiffer()
+	// If it cannot start, diff names the cause.
+	if git, err := s.at().converse(ctx, slices.Concat([]string{"diff-tree", "--stdin"}, diffFlags())...); err == nil {
+		s.differ = &differ{git}
+	}
 }
 
 func (s *Store) stopDiffer() {
 	if s.differ != nil {
 		_ = s.differ.cmd.Process.Kill() // It may be in the middle of a patch that is too large.
-		_ = s.differ.cmd.Wait()
+		go s.differ.cmd.Wait()          //nolint:errcheck // It was killed.
 		s.differ = nil
 	}
 }
@@ -51,15 +59,17 @@ func (d *differ) patch(from, to string) (string, bool) {
 	if _, err := io.WriteString(d.in, question+end); err != nil {
 		return "", false
 	}
-	var text strings.Builder
+	var text bytes.Buffer
 	for text.Len() <= MaxPatch {
-		line, err := d.out.ReadString('\n')
-		if err != nil {
+		// A long line comes in pieces, so that it cannot outgrow the limit.
+		piece, err := d.out.ReadSlice('\n')
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			break
-		} else if line == end {
-			return strings.CutPrefix(text.String(), question)
 		}
-		text.WriteString(line)
+		text.Write(piece)
+		if patch, ended := bytes.CutSuffix(text.Bytes(), []byte(end)); ended && (len(patch) == 0 || patch[len(patch)-1] == '\n') {
+			return strings.CutPrefix(string(patch), question)
+		}
 	}
 	return "", false
 }

@@ -75,7 +75,7 @@ func TestPatchesOfAgreesWithPatchOf(t *testing.T) {
 	edits := []git.Edit{{From: one, To: two, Path: "a"}, {From: one, To: two, Path: "b c"}, {From: two, To: three, Path: "d"}, {From: one, To: two, Path: "d"}}
 	lost := git.Edit{From: strings.Repeat("1", len(one)), To: two, Path: "a"}
 	for _, some := range [][]git.Edit{edits, append([]git.Edit{lost}, edits...)} {
-		for i, got := range s.PatchesOf(t.Context(), some) {
+		for i, got := range s.PatchesOf(t.Context(), some)() {
 			want, _ := s.PatchOf(t.Context(), some[i].From, some[i].To, some[i].Path)
 			equal(t, some[i].Path, got, want)
 		}

@@ -24,6 +24,7 @@ func (w *Workspace) NoteCommit(ctx context.Context) error {
 	if verb, _, _ := strings.Cut(action, ": "); verb == "cherry-pick" || strings.HasSuffix(verb, "(pick)") {
 		return nil
 	}
+	w.Store.WarmPatches(ctx)
 	if err := w.note(ctx, w.Repo.Head); err != nil {
 		return err
 	}
