@@ -83,7 +83,7 @@ func (a *app) root() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			if seat.InsideReviewer() && cmd.Parent() != nil && cmd.Parent().Name() != "hook" {
+			if cmd.Parent() != nil && cmd.Parent().Name() != "hook" && seat.InsideReviewer() {
 				return errors.New("you are the reviewer of this change, and seconder's commands do not work here; answer as the prompt asks")
 			}
 			return nil

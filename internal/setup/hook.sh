@@ -41,7 +41,11 @@ idle() {
 	else
 		grep -Fqsx "$tip $ref" "$common/packed-refs" || return 1
 	fi
-	[ ! -e .seconder.yml ] || ! grep -Eiqs '^[^#]*commit.*true' .seconder.yml
+	[ -e .seconder.yml ] || return 0
+	# The shell reads a policy in less time than grep takes to start.
+	while read -r line || [ "$line" ]; do
+		case ${line%%#*} in *commit*[Tt][Rr][Uu][Ee]*) return 1 ;; esac
+	done <.seconder.yml
 }
 
 ours() {
