@@ -14,8 +14,8 @@ type load struct {
 	megabytes float64
 }
 
-func (s *scene) load(args ...string) load {
-	return load{s.measure(runs/4, func() time.Duration { return s.time("seconder", args...) }), s.megabytes(args...)}
+func (s *scene) load(command string) load {
+	return load{s.measure(runs/4, func() time.Duration { return s.time("seconder", command) }), s.megabytes("seconder", command)}
 }
 
 // sized holds each row's figures at the usual size, and then at ten times that.
@@ -33,6 +33,7 @@ func (t *sized) add(name string, l load) {
 
 // BenchmarkGrowth prints how time and memory grow when the patch, the ledger or the open threads are ten times as large.
 func BenchmarkGrowth(b *testing.B) {
+	install(b)
 	var table sized
 	for b.Loop() {
 		table = sized{loads: map[string][]load{}}

@@ -79,11 +79,11 @@ func (s *scene) beforeTool() time.Duration {
 	return took
 }
 
-// megabytes returns the peak memory of the largest process in a run of seconder.
-func (s *scene) megabytes(args ...string) float64 {
+// megabytes returns the peak memory of the largest process in a run of a command.
+func (s *scene) megabytes(command ...string) float64 {
 	peak := s.w.Path("peak")
 	s.run(exec.Command("go", "build", "-buildvcs=false", "-o", peak, "./peak"))
-	_, out := s.run(s.author.Command(peak, append([]string{"seconder"}, args...)...))
+	_, out := s.run(s.author.Command(peak, command...))
 	size, err := strconv.ParseFloat(strings.TrimSpace(string(out)), 64)
 	if err != nil {
 		s.b.Fatal(err)

@@ -4,6 +4,7 @@ package speed
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -13,6 +14,24 @@ import (
 )
 
 func TestMain(m *testing.M) { world.Main(m) }
+
+// program is seconder, built as the README says.
+type program struct {
+	// linked is the linker's own file. Linux caches that in large blocks, and counts each as resident once a byte of it is read.
+	linked string
+	// installed is a copy, as a package makes one. The worlds run it.
+	installed string
+}
+
+func install(b *testing.B) program {
+	p := program{filepath.Join(b.TempDir(), "seconder"), filepath.Join(b.TempDir(), "seconder")}
+	build := exec.Command("sh", "-c", `CGO_ENABLED=0 go build -buildvcs=false -ldflags=-s -o "$0" ../../cmd/seconder && cp "$0" "$1"`, p.linked, p.installed)
+	if out, err := build.CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
+	b.Setenv("SECONDER_TEST_BINARY", p.installed)
+	return p
+}
 
 // scene is a clone in which one change is made again and again, each time with new lines.
 type scene struct {
