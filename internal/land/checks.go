@@ -29,8 +29,6 @@ import (
 )
 
 const (
-	// grace is how long a check has to clean up after SIGTERM.
-	grace = 2 * time.Second
 	// heartbeat is how often a long check is said to be running.
 	heartbeat = 30 * time.Second
 	logsKept  = 7 * 24 * time.Hour
@@ -139,17 +137,13 @@ func (l *lander) run(ctx context.Context, check policy.Check, dir string, env []
 	defer log.Close()
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", check.Run)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, env, log, log
-	// A session of its own is a process group to end, and has no terminal at which to pose as a person.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = grace
 	l.say("check %s is running", check.Name)
-	if err := cmd.Start(); err != nil {
+	wait, err := tether.Start(cmd)
+	if err != nil {
 		return Check{}, err
 	}
-	defer tether.Tie(cmd.Process.Pid)()
 	ended := make(chan error, 1)
-	go func() { ended <- cmd.Wait() }()
+	go func() { ended <- wait() }()
 	for running := true; running; {
 		select {
 		case err = <-ended:
@@ -158,7 +152,6 @@ func (l *lander) run(ctx context.Context, check policy.Check, dir string, env []
 			l.say("check %s is still running after %s; its output is in %s", check.Name, time.Since(began).Round(time.Second), log.Name())
 		}
 	}
-	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // The group is usually empty by now.
 	result := Check{CheckResult: record.CheckResult{Name: check.Name, ElapsedMS: time.Since(began).Milliseconds()}, Log: log.Name()}
 	exit, failed := errors.AsType[*exec.ExitError](err)
 	if !failed || ctx.Err() != nil {

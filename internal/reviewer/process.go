@@ -6,18 +6,13 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"syscall"
 	"time"
 
 	"seconder/internal/tether"
 )
 
-const (
-	// grace is how long a reviewer has to end its own helpers after SIGTERM.
-	grace = 2 * time.Second
-	// stderrLimit bounds what is kept of stderr, which is its end.
-	stderrLimit = 256 << 10
-)
+// stderrLimit bounds what is kept of stderr, which is its end.
+const stderrLimit = 256 << 10
 
 var errFlood = errors.New("output is over the limit")
 
@@ -61,17 +56,11 @@ func execute(ctx context.Context, program string, l launch, s setting, limit int
 	cmd := exec.CommandContext(running, program, l.args...)
 	cmd.Dir, cmd.Env = l.dir, l.env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout.w, stderr.w
-	// A session of its own is a process group to end, and has no terminal at which to pose as a person.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = grace
-	if err = cmd.Start(); err == nil {
-		release := tether.Tie(cmd.Process.Pid)
-		defer release()
-		if out.exit = cmd.Wait(); out.exit != nil {
+	wait, err := tether.Start(cmd)
+	if err == nil {
+		if out.exit = wait(); out.exit != nil {
 			out.stopped = ctx.Err()
 		}
-		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // The group is usually empty by now.
 	}
 	stdout.finish()
 	stderr.finish()
@@ -116,7 +105,7 @@ func newPipe(read func(io.Reader)) (pipe, error) {
 // finish waits for the reader, though not for a child that left the process group with the pipe open.
 func (p pipe) finish() {
 	_ = p.w.Close()
-	_ = p.r.SetReadDeadline(time.Now().Add(grace))
+	_ = p.r.SetReadDeadline(time.Now().Add(tether.Grace))
 	<-p.done
 	_ = p.r.Close()
 }
