@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"seconder/internal/record"
@@ -24,6 +23,8 @@ type office struct {
 	server string
 	plain  bool
 }
+
+var errTwoWays = errors.New("--server and --database are two ways to the same records; give one of them")
 
 func (o *office) bind(cmd *cobra.Command) *cobra.Command {
 	o.site.bind(cmd)
@@ -42,7 +43,7 @@ func (a *app) administers(o *office, do func(context.Context, wire.Admin, []stri
 			defer t.Close()
 			return do(cmd.Context(), t, args)
 		} else if o.Database != "" {
-			return errors.New("--server and --database are two ways to the same records; give one of them")
+			return errTwoWays
 		}
 		client, err := a.client(o.server, o.plain)
 		if err != nil {
@@ -161,7 +162,7 @@ func (a *app) client(typed string, plain bool) (*remote.Client, error) {
 		return nil, err
 	}
 	secret := os.Getenv(remote.TokenVariable)
-	if file, ok := a.stdin.(*os.File); secret == "" && ok && term.IsTerminal(file.Fd()) {
+	if secret == "" && a.atKeyboard() {
 		secret, err = seat.AskSecret("Token for " + url + ": ")
 	} else if secret == "" {
 		secret, err = a.readFile("-")

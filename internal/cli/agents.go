@@ -54,12 +54,8 @@ func agentFlags(cmd *cobra.Command, r *agents.Request) {
 // lastingPath returns this program as PATH has it, where it does: a package manager's link outlasts an upgrade.
 func lastingPath() (string, error) {
 	self, err := os.Executable()
-	if onPath, missing := exec.LookPath("seconder"); err == nil && missing == nil && filepath.IsAbs(onPath) {
-		a, errA := os.Stat(self)
-		b, errB := os.Stat(onPath)
-		if errA == nil && errB == nil && os.SameFile(a, b) {
-			return onPath, nil
-		}
+	if onPath, missing := exec.LookPath("seconder"); err == nil && missing == nil && filepath.IsAbs(onPath) && setup.SameFile(self, onPath) {
+		return onPath, nil
 	}
 	return self, err
 }
@@ -82,37 +78,6 @@ func installAgents(r agents.Request, commonDir string, result *initResult) error
 		result.Notes = append(result.Notes, "Trust this folder in Gemini. Until you do it runs no hook here, and its pushes are not gated.")
 	}
 	return nil
-}
-
-// releaseAgents takes seconder out of the agents' settings once no repository uses them, and says so if one does.
-func releaseAgents(commonDir string, report *setup.Report) (note string) {
-	done, others, err := agents.Release(commonDir)
-	report.Done = append(report.Done, done...)
-	if err != nil {
-		report.Problems = append(report.Problems, setup.Problem{What: "the agents' settings stay: " + err.Error(), Cure: "then run seconder uninstall again"})
-	} else if len(others) > 0 {
-		return "The agents' settings stay, since " + strings.TrimSuffix(others[0], "/.git") + " still has a gate. To remove them: seconder uninstall --agent NAME"
-	}
-	return ""
-}
-
-func (a *app) uninstallAgents(given []string) error {
-	names, err := agentNames(given)
-	if err != nil {
-		return err
-	}
-	done, err := agents.Uninstall(names)
-	if err != nil {
-		return err
-	}
-	return a.print(setup.Report{Done: done, Problems: []setup.Problem{}}, func() {
-		if len(done) == 0 {
-			a.out.Line("Those settings hold nothing of seconder's.")
-		}
-		for _, line := range done {
-			a.out.Line("%s", line)
-		}
-	})
 }
 
 func (a *app) agentHookCommands() []*cobra.Command {

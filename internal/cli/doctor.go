@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"seconder/internal/doctor"
 	"seconder/internal/view"
@@ -66,10 +63,8 @@ func (a *app) printCheck(c doctor.Check) {
 
 // room returns how many columns a terminal has left after an indent and the page's margin, or 0 for a pipe.
 func (a *app) room(indent int) int {
-	f, ok := a.stdout.(*os.File)
-	if !ok || !a.out.Terminal() {
+	if !a.out.Terminal() {
 		return 0
 	}
-	width, _, _ := term.GetSize(int(f.Fd()))
-	return max(cmp.Or(width, 80)-indent-2, 20)
+	return max(a.out.Width()-indent-2, 20)
 }

@@ -34,7 +34,7 @@ func (m *move) bind(cmd *cobra.Command) *cobra.Command {
 		if m.project == "" && m.server+m.Database != "" {
 			return errors.New("--server and --database need the project; give --project NAME, from seconder project list")
 		} else if m.server != "" && m.Database != "" {
-			return errors.New("--server and --database are two ways to the same records; give one of them")
+			return errTwoWays
 		}
 		return nil
 	}
@@ -54,13 +54,6 @@ func (m *move) atDatabase(ctx context.Context, do func(*desk.Desk, record.Seat) 
 	}
 	defer v.Close()
 	return do(v.Desk, v.Caller)
-}
-
-func (a *app) fileAt(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(a.dir, name)
 }
 
 func (a *app) export(cmd *cobra.Command, m *move, local bool, to io.Writer) error {

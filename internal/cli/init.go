@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -12,13 +11,9 @@ import (
 
 	"seconder/internal/config"
 	"seconder/internal/desk"
-	"seconder/internal/git"
-	"seconder/internal/land"
 	"seconder/internal/policy"
 	"seconder/internal/record"
 	"seconder/internal/reviewer"
-	"seconder/internal/sandbox"
-	"seconder/internal/seat"
 	"seconder/internal/setup"
 	"seconder/internal/setup/agents"
 	"seconder/internal/view"
@@ -205,52 +200,4 @@ func (a *app) printProblems(problems []setup.Problem) {
 		a.out.Line("%s: %s", a.out.Paint(view.Bad, "problem"), problem.What)
 		a.out.Line("  cure: %s", problem.Cure)
 	}
-}
-
-func (a *app) uninstallCommand() *cobra.Command {
-	var only []string
-	cmd := &cobra.Command{
-		Use:   "uninstall",
-		Short: "Remove the hooks, and put back what was there (not for an agent)",
-		Long: "Removes seconder's hooks and its cached checkouts. The ledger stays, so that a later init finds the record.\n" +
-			"What init --agent added goes with the last repository that has a gate.",
-		Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if caller := seat.Current(); caller.Kind == record.SeatAgent {
-				return desk.RequirePerson(caller, "take the gate away")
-			}
-			if cmd.Flags().Changed("agent") {
-				return a.uninstallAgents(only)
-			}
-			// The ledger is left unopened, so that a broken one cannot keep the hooks in.
-			repo, err := git.Open(cmd.Context(), a.dir)
-			if err != nil {
-				return err
-			}
-			report, err := setup.UninstallHooks(cmd.Context(), repo)
-			if err != nil {
-				return err
-			}
-			if err := errors.Join(sandbox.Remove(repo.CommonDir), sandbox.Remove(land.Pool(repo))); err != nil {
-				report.Problems = append(report.Problems, setup.Problem{What: "the cached checkouts stay: " + err.Error(), Cure: "run seconder uninstall again"})
-			}
-			note := releaseAgents(repo.CommonDir, &report)
-			return a.print(report, func() {
-				if len(report.Done) == 0 {
-					a.out.Line("No hook of seconder's was installed.")
-				}
-				for _, done := range report.Done {
-					a.out.Line("%s", done)
-				}
-				if a.printProblems(report.Problems); note != "" {
-					a.out.Line("%s", note)
-				}
-				if _, err := os.Stat(workspace.StateDir(repo)); !errors.Is(err, os.ErrNotExist) {
-					a.out.Line("The record stays in %s; delete that folder to forget it.", workspace.StateDir(repo))
-				}
-			})
-		},
-	}
-	cmd.Flags().StringSliceVar(&only, "agent", nil, "only take seconder out of the settings of the agent CLI `NAME`; can be repeated")
-	return cmd
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -17,26 +16,6 @@ import (
 	"seconder/internal/view"
 	"seconder/internal/workspace"
 )
-
-// confirm shows on the terminal itself what will be done, where no redirection hides it.
-func confirm(ctx context.Context, question string, describe func(*view.Page)) error {
-	var text strings.Builder
-	describe(view.New(&text))
-	answered := make(chan error, 1)
-	go func() {
-		yes, err := seat.Confirm(text.String() + question)
-		if err == nil && !yes {
-			err = errors.New("the answer was not y, so nothing was done")
-		}
-		answered <- err
-	}()
-	select {
-	case err := <-answered:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
 
 // actCommand finishes a command that acts on one change.
 func (a *app) actCommand(cmd *cobra.Command, act *desk.Act) *cobra.Command {

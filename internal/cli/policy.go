@@ -16,7 +16,6 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"seconder/internal/doctor"
 	"seconder/internal/git"
@@ -106,10 +105,9 @@ func (a *app) checkPolicy(cmd *cobra.Command, args []string) (err error) {
 		if repo, err = git.Open(cmd.Context(), a.dir); err == nil {
 			draft, err = doctor.WorkingDraft(repo.Root)
 		}
-	} else if name = args[0]; filepath.IsAbs(name) {
-		draft, err = doctor.ReadDraft(name)
 	} else {
-		draft, err = doctor.ReadDraft(filepath.Join(a.dir, name))
+		name = args[0]
+		draft, err = doctor.ReadDraft(a.fileAt(name))
 	}
 	if err != nil {
 		return err
@@ -209,11 +207,6 @@ func (a *app) editPolicy(cmd *cobra.Command, _ []string) error {
 		return a.printDraft(after, policy.File, true, policy.File+" is changed, and valid.")
 	}
 	return a.printDraft(after, policy.File, false, "Nothing was changed.")
-}
-
-func (a *app) atKeyboard() bool {
-	in, ok := a.stdin.(*os.File)
-	return ok && term.IsTerminal(int(in.Fd()))
 }
 
 // needsTerminal knows the usual editors that would wait for ever on an agent's pipe.

@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"seconder/internal/desk"
 	"seconder/internal/gate"
 	"seconder/internal/record"
-	"seconder/internal/review"
 	"seconder/internal/workspace"
 )
 
@@ -48,28 +45,6 @@ func (a *app) propose(ctx context.Context, w *workspace.Workspace, n naming, arg
 		}
 	}
 	return w.Propose(ctx, n.Ask)
-}
-
-// readFile reads a file that the user named, or stdin for "-". It refuses one that is larger than a reply may be.
-func (a *app) readFile(name string) (string, error) {
-	text, err := a.readUpTo(name, review.MaxReply+1)
-	if len(text) > review.MaxReply {
-		return "", fmt.Errorf("it is past the limit of %d MiB", review.MaxReply>>20)
-	}
-	return string(text), err
-}
-
-func (a *app) readUpTo(name string, limit int64) ([]byte, error) {
-	source := a.stdin
-	if name != "-" {
-		file, err := os.Open(a.fileAt(name))
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		source = file
-	}
-	return io.ReadAll(io.LimitReader(source, limit))
 }
 
 // judge prints a decision and exits by it.

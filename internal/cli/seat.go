@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"mvdan.cc/sh/v3/syntax"
 
 	"seconder/internal/desk"
 	"seconder/internal/record"
 	"seconder/internal/report"
+	"seconder/internal/shell"
 	"seconder/internal/view"
 	"seconder/internal/workspace"
 )
@@ -128,8 +128,7 @@ func howToSubmit(root string, by []string) (notes []string) {
 			notes = append(notes, "In the agent that reviews, run: seconder seat join; then, as a person: seconder seat grant SEAT --name "+name)
 		}
 	}
-	quoted, _ := syntax.Quote(root, syntax.LangBash)
-	return append(notes, "An agent that is already running submits with: seconder -C "+quoted+" review. "+
+	return append(notes, "An agent that is already running submits with: seconder -C "+shell.Quote(root)+" review. "+
 		"The MCP tool submit_for_review does the same, in sessions begun after seconder init --agent NAME.")
 }
 

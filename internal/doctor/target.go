@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"seconder/internal/coverage"
 	"seconder/internal/policy"
 	"seconder/internal/record"
+	"seconder/internal/shell"
 	"seconder/internal/workspace"
 )
 
@@ -42,7 +41,7 @@ func (e *exam) target(ctx context.Context, w *workspace.Workspace) *coverage.Rul
 	case len(known) == 0 && w.Repo.Head != "":
 		e.problem("target", "a person runs: seconder init --target BRANCH", "%s exists nowhere, as after a rename, so every branch is gated", branch)
 	case usual != "" && usual != t.Branch && !rules.GatesBranch(usual) && rules.Gate.Push != policy.PushAll:
-		e.problem("target", "add it to branches in the policy, or a person runs: seconder init --target "+word(usual),
+		e.problem("target", "add it to branches in the policy, or a person runs: seconder init --target "+shell.Quote(record.ShortRef(usual)),
 			"the gate guards %s, and not %s, which is the default branch of %s", branch, record.ShortRef(usual), t.Remote)
 	case known[t.Tracking(t.Branch)] == "":
 		e.note("target", "%s is not on %s yet", branch, t.Remote)
@@ -59,11 +58,11 @@ func locate(ctx context.Context, w *workspace.Workspace, t *record.Target) error
 	case err != nil:
 		return err
 	case len(remotes) == 0 && t.Published:
-		return fmt.Errorf("its remote, %s, is gone; run git remote add %s URL, then git fetch", t.Remote, word(t.Remote))
+		return fmt.Errorf("its remote, %s, is gone; run git remote add %s URL, then git fetch", t.Remote, shell.Quote(t.Remote))
 	case len(remotes) > 0 && !slices.Contains(remotes, t.Remote):
 		other := "NAME"
 		if len(remotes) == 1 {
-			other = word(remotes[0])
+			other = shell.Quote(remotes[0])
 		}
 		return fmt.Errorf("there is no remote %s, only %s; a person runs: seconder init --remote %s", t.Remote, strings.Join(remotes, ", "), other)
 	}
@@ -74,13 +73,7 @@ func locate(ctx context.Context, w *workspace.Workspace, t *record.Target) error
 	known, err := w.Repo.Refs(ctx, t.Tracking(t.Branch))
 	if err == nil && len(known) == 0 {
 		err = fmt.Errorf("%s is gone from %s, whose default branch is now %s; a person runs: seconder init --target %s",
-			record.ShortRef(t.Branch), t.Remote, record.ShortRef(usual), word(usual))
+			record.ShortRef(t.Branch), t.Remote, record.ShortRef(usual), shell.Quote(record.ShortRef(usual)))
 	}
 	return err
-}
-
-// word spells a branch or a remote for pasting, since a name can hold what a shell would run.
-func word(name string) string {
-	quoted, _ := syntax.Quote(record.ShortRef(name), syntax.LangBash)
-	return quoted
 }

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"seconder/internal/gate"
+	"seconder/internal/shell"
 )
 
 // Result is the decision on a landing, and what came of it. Its lists are never null.
@@ -61,11 +60,10 @@ func (l *lander) again(flags ...string) string {
 	return command(gate.AskLand, slices.Concat(l.Branches, flags)...)
 }
 
-// command quotes the arguments, since a branch's name can hold what a shell would run.
+// command spells one for pasting.
 func command(program string, args ...string) string {
 	for _, arg := range args {
-		quoted, _ := syntax.Quote(arg, syntax.LangBash) // Only a NUL fails, which no argument holds.
-		program += " " + quoted
+		program += " " + shell.Quote(arg)
 	}
 	return program
 }

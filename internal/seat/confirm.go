@@ -8,7 +8,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/charmbracelet/x/term"
+	"golang.org/x/term"
 )
 
 // Confirm puts question, followed by "[y/N]", on the controlling terminal and reports whether the
@@ -42,6 +42,6 @@ func AskSecret(prompt string) (string, error) {
 	defer terminal.Close()
 	fmt.Fprint(terminal, prompt)
 	defer fmt.Fprintln(terminal)
-	typed, err := term.ReadPassword(terminal.Fd())
+	typed, err := term.ReadPassword(int(terminal.Fd()))
 	return string(typed), err
 }

@@ -125,3 +125,9 @@ func (r *reader) literal(word *syntax.Word, s *scope) string { return r.text(wor
 func (r *reader) document(word *syntax.Word, s *scope) string {
 	return r.text(word, s, expand.Document)
 }
+
+// Quote spells a word for pasting into a shell, since a name can hold what that would run.
+func Quote(word string) string {
+	quoted, _ := syntax.Quote(word, syntax.LangBash) // Only a NUL fails, which no name holds.
+	return quoted
+}

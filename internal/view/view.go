@@ -43,6 +43,9 @@ func New(out io.Writer) *Page {
 // Terminal reports whether a person is looking.
 func (p *Page) Terminal() bool { return p.width > 0 }
 
+// Width is that of a terminal, in columns.
+func (p *Page) Width() int { return p.width }
+
 // Tone is what a piece of text means to its reader.
 type Tone int
 

@@ -7,12 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"seconder/internal/gate"
 	"seconder/internal/policy"
 	"seconder/internal/record"
 	"seconder/internal/setup"
+	"seconder/internal/shell"
 )
 
 // Localise adds to a decision what only the checkout knows: where it is, the commands that name this
@@ -82,9 +81,7 @@ func (w *Workspace) reviewCommand(p record.Proposal) string {
 		command += fmt.Sprintf(" %.12s", p.Head)
 	}
 	if p.Target != w.target.Branch {
-		// A branch's name can hold what a shell would run.
-		quoted, _ := syntax.Quote(record.ShortRef(p.Target), syntax.LangBash)
-		command += " --target " + quoted
+		command += " --target " + shell.Quote(record.ShortRef(p.Target))
 	}
 	return command
 }

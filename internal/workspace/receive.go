@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"seconder/internal/coverage"
 	"seconder/internal/desk"
 	"seconder/internal/gate"
@@ -18,6 +16,7 @@ import (
 	"seconder/internal/policy"
 	"seconder/internal/record"
 	"seconder/internal/setup"
+	"seconder/internal/shell"
 )
 
 var errNotBare = errors.New("only a bare repository can judge the pushes that it receives; make one with git clone --bare, and run seconder init --receive there")
@@ -191,10 +190,7 @@ func (w *Workspace) received(ctx context.Context, u Update, trunk string, rules 
 }
 
 // Command spells seconder as it is run on this repository from elsewhere on its machine.
-func (w *Workspace) Command() string {
-	quoted, _ := syntax.Quote(w.Repo.GitDir, syntax.LangBash)
-	return "seconder -C " + quoted
-}
+func (w *Workspace) Command() string { return "seconder -C " + shell.Quote(w.Repo.GitDir) }
 
 // fromAfar respells the next steps where the ledger is the receiving repository's. The pusher's clone
 // knows nothing of that record, and only a push brings a change to it.
