@@ -12,8 +12,6 @@ import (
 
 	"seconder/internal/desk"
 	"seconder/internal/gate"
-	"seconder/internal/record"
-	"seconder/internal/report"
 	"seconder/internal/runner"
 	"seconder/internal/seat"
 	"seconder/internal/view"
@@ -181,10 +179,6 @@ func (a *app) print(result any, text func()) error {
 	return view.JSON(a.stdout, result)
 }
 
-func code(ctx context.Context, w *workspace.Workspace) view.Code {
-	return func(candidate string, f record.Finding) []report.Line { return w.Reports().Excerpt(ctx, candidate, f) }
-}
-
 func (a *app) printDecision(ctx context.Context, w *workspace.Workspace, d gate.Decision) error {
-	return a.print(d, func() { a.out.Decision(d, code(ctx, w)) })
+	return a.print(d, func() { a.out.Decision(d, w.Code(ctx)) })
 }

@@ -28,7 +28,7 @@ func (a *app) landCommand() *cobra.Command {
 			if !result.Admitted {
 				a.exit = exitHeld
 			}
-			return a.print(result, func() { a.out.Landing(result, code(ctx, w)) })
+			return a.print(result, func() { a.out.Landing(result, w.Code(ctx)) })
 		}),
 	}
 	cmd.Flags().BoolVar(&request.Revalidate, "revalidate", false, "reuse green checks of the same commands on the same tree")

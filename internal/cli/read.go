@@ -42,14 +42,14 @@ func (a *app) showStaged(ctx context.Context, w *workspace.Workspace, n naming) 
 	}
 	if shown.Patch = ""; n.messageFile == "" {
 		rounds := report.RoundsOf(shown.Decision)
-		return a.print(rounds, func() { a.out.Rounds(rounds, code(ctx, w)) })
+		return a.print(rounds, func() { a.out.Rounds(rounds, w.Code(ctx)) })
 	}
 	if shown.Decision, err = w.Localise(ctx, p, shown.Decision); err != nil {
 		return err
 	} else if !shown.Admitted {
 		a.exit = exitHeld
 	}
-	return a.print(shown, func() { a.out.Shown(shown, code(ctx, w)) })
+	return a.print(shown, func() { a.out.Shown(shown, w.Code(ctx)) })
 }
 
 func show(ctx context.Context, w *workspace.Workspace, args []string) (shown report.Shown, err error) {
@@ -101,7 +101,7 @@ func (a *app) showCommand() *cobra.Command {
 				_, err := io.WriteString(a.stdout, shown.Patch)
 				return err
 			}
-			return a.print(shown, func() { a.out.Shown(shown, code(ctx, w)) })
+			return a.print(shown, func() { a.out.Shown(shown, w.Code(ctx)) })
 		}),
 	}
 	n.bindStaged(cmd)

@@ -86,7 +86,7 @@ func (a *app) servePage(ctx context.Context, w *workspace.Workspace, candidate s
 	if err != nil {
 		return err
 	}
-	defer w.AnnouncePage(address)()
+	defer w.AnnounceUI(address)()
 	mux := http.NewServeMux()
 	site.Mount(mux)
 	if err := a.offerLink(link, flags); err != nil {

@@ -13,7 +13,6 @@ import (
 	"seconder/internal/intent"
 	"seconder/internal/policy"
 	"seconder/internal/record"
-	"seconder/internal/report"
 	"seconder/internal/seat"
 	"seconder/internal/view"
 	"seconder/internal/workspace"
@@ -111,7 +110,6 @@ func judgeCommit(ctx context.Context, w *workspace.Workspace, rules policy.Polic
 			d.Reasons[i].Next = "run the same git command again"
 		}
 	}
-	page.Line("seconder: commit %s", map[bool]string{true: "admitted", false: "refused"}[d.Admitted])
-	page.Decision(d, func(candidate string, f record.Finding) []report.Line { return w.Reports().Excerpt(ctx, candidate, f) })
+	announce(ctx, w, "commit", d, page)
 	return d, nil
 }

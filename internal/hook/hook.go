@@ -13,7 +13,6 @@ import (
 	"seconder/internal/git"
 	"seconder/internal/policy"
 	"seconder/internal/record"
-	"seconder/internal/report"
 	"seconder/internal/seat"
 	"seconder/internal/view"
 	"seconder/internal/workspace"
@@ -70,12 +69,7 @@ func land(ctx context.Context, w *workspace.Workspace, u workspace.Update, landi
 	if err != nil || d.State == gate.Off || d.State == gate.Empty {
 		return d.Admitted, err
 	}
-	verb := "refused"
-	if d.Admitted {
-		verb = "admitted"
-	}
-	page.Line("seconder: push to %s %s", record.ShortRef(u.Ref), verb)
-	page.Decision(d, func(candidate string, f record.Finding) []report.Line { return w.Reports().Excerpt(ctx, candidate, f) })
+	announce(ctx, w, "push to "+record.ShortRef(u.Ref), d, page)
 	return d.Admitted, nil
 }
 

@@ -15,9 +15,6 @@ import (
 	"seconder/internal/gate"
 	"seconder/internal/git"
 	"seconder/internal/intent"
-	"seconder/internal/record"
-	"seconder/internal/report"
-	"seconder/internal/view"
 	"seconder/internal/workspace"
 )
 
@@ -43,13 +40,6 @@ func merge(ctx context.Context, w *workspace.Workspace, i intent.Intent) error {
 		return nil
 	}
 	return errors.New("merge refused\n" + describe(ctx, w, *d))
-}
-
-// describe writes a decision as the commands do.
-func describe(ctx context.Context, w *workspace.Workspace, d gate.Decision) string {
-	var text strings.Builder
-	view.New(&text).Decision(d, func(candidate string, f record.Finding) []report.Line { return w.Reports().Excerpt(ctx, candidate, f) })
-	return text.String()
 }
 
 // decideMerge returns nil for a pull request that this gate does not guard.

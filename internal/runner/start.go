@@ -20,7 +20,7 @@ const Command = "runner"
 type Early struct {
 	assignment string
 	ended      <-chan error
-	hold       *os.File
+	latch      *os.File
 }
 
 // StartEarly starts a runner that waits for Release. It returns nil when the assignment may go to
@@ -29,29 +29,29 @@ func (r Runner) StartEarly(a *record.Assignment) *Early {
 	if a.Standing() {
 		return nil
 	}
-	input, hold, err := os.Pipe()
+	input, latch, err := os.Pipe()
 	if err != nil {
 		return nil
 	}
 	defer input.Close()
 	ended, err := r.start(a.ID, input)
 	if err != nil {
-		hold.Close()
+		latch.Close()
 		return nil
 	}
-	return &Early{a.ID, ended, hold}
+	return &Early{a.ID, ended, latch}
 }
 
 // Release lets the runner look for its assignment. If that was not stored, it ends.
 func (e *Early) Release() {
 	if e != nil {
-		e.hold.Close()
+		e.latch.Close()
 	}
 }
 
 // start leaves a runner with no parent and no terminal, where ending the caller's process group or
-// tree does not reach it. The channel gets its error, or nil, when it ends. It begins its work once hold, if any, has ended.
-func (r Runner) start(assignment string, hold *os.File) (<-chan error, error) {
+// tree does not reach it. The channel gets its error, or nil, when it ends. It begins its work once latch, if any, has ended.
+func (r Runner) start(assignment string, latch *os.File) (<-chan error, error) {
 	program, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -62,8 +62,8 @@ func (r Runner) start(assignment string, hold *os.File) (<-chan error, error) {
 	}
 	defer to.Close()
 	cmd := exec.Command("/bin/sh", "-c", `{ "$0" "$@" <&3 3<&- & } 3<&0`, program, Command, assignment)
-	if hold != nil {
-		cmd.Stdin = hold
+	if latch != nil {
+		cmd.Stdin = latch
 	}
 	cmd.Dir, cmd.Env = r.Repo.Where()
 	cmd.Stderr, cmd.SysProcAttr = to, &syscall.SysProcAttr{Setsid: true}

@@ -9,9 +9,14 @@ import (
 
 // Remove takes out of a folder whatever was last changed longer ago than age. What it cannot remove does no harm.
 func Remove(dir string, age time.Duration) {
+	RemoveSome(dir, time.Now().Add(-age), func(string) bool { return true })
+}
+
+// RemoveSome does the same for the unwanted entries that were last changed before a time.
+func RemoveSome(dir string, before time.Time, unwanted func(name string) bool) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > age {
+		if info, err := entry.Info(); err == nil && info.ModTime().Before(before) && unwanted(entry.Name()) {
 			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
 		}
 	}

@@ -43,7 +43,7 @@ func ForClone(w *workspace.Workspace, address, candidate string) (site *Site, li
 
 func same(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
 
-func (c *clone) admit(_ context.Context, key string) (project, session string, err error) {
+func (c *clone) letIn(_ context.Context, key string) (project, session string, err error) {
 	if !same(key, c.key) {
 		return "", "", stranger("this link is not the one that seconder ui printed")
 	} else if c.used.Swap(true) {

@@ -104,7 +104,7 @@ func (s *Site) signIn(w http.ResponseWriter, r *http.Request) {
 		goOn(w, r, local.project, next)
 		return
 	}
-	project, session, err := s.place.admit(r.Context(), strings.TrimSpace(secret))
+	project, session, err := s.place.letIn(r.Context(), strings.TrimSpace(secret))
 	if err != nil {
 		s.askToSignIn(w, next, err)
 		return

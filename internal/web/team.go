@@ -37,7 +37,7 @@ func (s server) person(ctx context.Context, secret string) (wire.Token, error) {
 	return token, nil
 }
 
-func (s server) admit(ctx context.Context, secret string) (project, session string, err error) {
+func (s server) letIn(ctx context.Context, secret string) (project, session string, err error) {
 	token, err := s.person(ctx, secret)
 	return token.Project, secret, err
 }

@@ -33,8 +33,8 @@ const (
 
 // place is where the records are: in one clone, or on a team's server.
 type place interface {
-	// admit trades a secret for a session in one project.
-	admit(ctx context.Context, secret string) (project, session string, err error)
+	// letIn trades a secret for a session in one project.
+	letIn(ctx context.Context, secret string) (project, session string, err error)
 	// cookie names the one that holds a project's session.
 	cookie(project string) string
 	// visit opens a project for a session. An error that wraps errStranger asks for a sign-in.

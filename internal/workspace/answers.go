@@ -44,7 +44,7 @@ func enrolled(dir string, people []config.Person) (places []pager.Place, err err
 	var seen []string
 	for _, entry := range entries {
 		clone, gone := filepath.EvalSymlinks(filepath.Join(dir, entry.Name()))
-		if _, err := os.Stat(filepath.Join(clone, "seconder", "ledger.db")); gone != nil || err != nil || slices.Contains(seen, clone) {
+		if _, err := os.Stat(ledgerFile(clone)); gone != nil || err != nil || slices.Contains(seen, clone) {
 			continue
 		}
 		seen = append(seen, clone)

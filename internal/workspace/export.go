@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 	"io"
-	"path/filepath"
 	"slices"
 
 	"seconder/internal/archive"
@@ -18,7 +17,7 @@ func (w *Workspace) Export(ctx context.Context, local bool, to io.Writer) error 
 	} else if !local {
 		return w.Server.Export(ctx, to)
 	}
-	own, err := desk.Open(ctx, filepath.Join(StateDir(w.Repo), "ledger.db"), w.Store, desk.Read)
+	own, err := desk.Open(ctx, ledgerFile(w.Repo.CommonDir), w.Store, desk.Read)
 	if err != nil {
 		return err
 	}

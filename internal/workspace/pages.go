@@ -2,31 +2,18 @@ package workspace
 
 import (
 	"context"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
-	"syscall"
 
 	"seconder/internal/config"
-	"seconder/internal/git"
 	"seconder/internal/pager"
-	"seconder/internal/report"
 	"seconder/internal/seat"
 )
 
 // PagerCommand is the hidden command that calls SweepPages, with candidates as its arguments.
 const PagerCommand = "pager"
 
-func cloneName(commonDir string) string { return filepath.Base(strings.TrimSuffix(commonDir, ".git")) }
-
-// homeOf returns a folder in which git finds a clone, whichever of its worktrees are left.
-func homeOf(commonDir string) string { return strings.TrimSuffix(commonDir, "/.git") }
-
 // Pager returns what calls these people to the holds of a ledger that is in this clone.
 func (w *Workspace) Pager(ctx context.Context, people []config.Person) pager.Pager {
-	p := pager.Pager{Project: cloneName(w.Repo.CommonDir), People: people, Desk: w.Local, Site: w.pageAddress(), Local: true,
-		Reports: report.Reader{Store: w.Store, Book: w.Local.Ledger(), Current: w.Current}}
+	p := pager.Pager{Project: w.Name(), People: people, Desk: w.Local, Site: w.uiAddress(), Local: true, Reports: w.Reader()}
 	if t, err := w.Local.Target(ctx); err == nil && t != nil && t.Receives() {
 		p.Command = w.Command()
 	}
@@ -61,21 +48,3 @@ func (w *Workspace) leavePages() {
 	}
 	w.detach(append([]string{PagerCommand}, w.calls...)...)
 }
-
-// detach starts one of seconder's commands in a process that nobody waits for or hears.
-func (w *Workspace) detach(args ...string) {
-	program, err := os.Executable()
-	if err != nil {
-		return
-	}
-	cmd := exec.Command("/bin/sh", append([]string{"-c", `"$0" "$@" &`, program}, args...)...)
-	// A hook's own variables can name an index or a quarantine that is gone when the hook ends.
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = homeOf(w.Repo.CommonDir), git.Elsewhere(os.Environ()), &syscall.SysProcAttr{Setsid: true}
-	_ = cmd.Run()
-}
-
-// Name is what pages call this clone.
-func (w *Workspace) Name() string { return cloneName(w.Repo.CommonDir) }
-
-// Home returns a folder in which git finds this clone, whichever of its worktrees are left.
-func (w *Workspace) Home() string { return homeOf(w.Repo.CommonDir) }

@@ -10,6 +10,7 @@ import (
 
 	"seconder/internal/record"
 	"seconder/internal/sandbox"
+	"seconder/internal/stale"
 )
 
 // PruneCommand is the hidden command that calls Prune.
@@ -41,12 +42,12 @@ func (w *Workspace) Prune(ctx context.Context, now time.Time) error {
 		return err
 	}
 	w.Store.RemoveLeftovers(now.Add(-day))
-	removeOld(StateDir(w.Repo), now.Add(-day), func(name string) bool { return strings.HasPrefix(name, "probe") })
+	stale.RemoveSome(StateDir(w.Repo), now.Add(-day), func(name string) bool { return strings.HasPrefix(name, "probe") })
 	failed := sandbox.Prune(now)
 	if w.Local == nil {
 		return failed
 	}
-	removeOld(w.Runner().Locks, now.Add(-day), func(assignment string) bool {
+	stale.RemoveSome(w.Runner().Locks, now.Add(-day), func(assignment string) bool {
 		progress, _ := w.Local.Progress(ctx, assignment)
 		return progress.Done
 	})
@@ -56,13 +57,4 @@ func (w *Workspace) Prune(ctx context.Context, now time.Time) error {
 		tip, err = w.ref(ctx, t.Tracking(t.Branch))
 	}
 	return errors.Join(failed, err, w.Local.Prune(ctx, tip, now))
-}
-
-func removeOld(dir string, before time.Time, unwanted func(name string) bool) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && info.ModTime().Before(before) && unwanted(entry.Name()) {
-			os.Remove(filepath.Join(dir, entry.Name()))
-		}
-	}
 }

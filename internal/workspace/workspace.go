@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"seconder/internal/desk"
@@ -49,6 +50,19 @@ type Workspace struct {
 // StateDir returns the folder that holds the ledger and the store for all worktrees.
 func StateDir(repo *git.Repo) string { return filepath.Join(repo.CommonDir, "seconder") }
 
+func ledgerFile(commonDir string) string { return filepath.Join(commonDir, "seconder", "ledger.db") }
+
+func cloneName(commonDir string) string { return filepath.Base(strings.TrimSuffix(commonDir, ".git")) }
+
+// homeOf returns a folder in which git finds a clone, whichever of its worktrees are left.
+func homeOf(commonDir string) string { return strings.TrimSuffix(commonDir, "/.git") }
+
+// Name is what pages call this clone.
+func (w *Workspace) Name() string { return cloneName(w.Repo.CommonDir) }
+
+// Home returns a folder in which git finds this clone, whichever of its worktrees are left.
+func (w *Workspace) Home() string { return homeOf(w.Repo.CommonDir) }
+
 // Open opens the checkout that holds dir. Where nothing can be written it opens for reading, and
 // Writable says why.
 func Open(ctx context.Context, dir string, access desk.Access) (*Workspace, error) {
@@ -59,7 +73,7 @@ func Open(ctx context.Context, dir string, access desk.Access) (*Workspace, erro
 	if err != nil {
 		return nil, err
 	}
-	w, ledger := &Workspace{Repo: repo, Caller: <-caller, opened: time.Now()}, filepath.Join(StateDir(repo), "ledger.db")
+	w, ledger := &Workspace{Repo: repo, Caller: <-caller, opened: time.Now()}, ledgerFile(repo.CommonDir)
 	login, err := remote.LoadLogin(StateDir(repo))
 	if err != nil {
 		return nil, err
@@ -136,6 +150,11 @@ func (w *Workspace) Reports() Reports {
 // Reader is Reports for a ledger that is in this clone.
 func (w *Workspace) Reader() report.Reader {
 	return report.Reader{Store: w.Store, Book: w.Local.Ledger(), Current: w.Current}
+}
+
+// Code returns what finds the lines around a finding.
+func (w *Workspace) Code(ctx context.Context) func(candidate string, f record.Finding) []report.Line {
+	return func(candidate string, f record.Finding) []report.Line { return w.Reports().Excerpt(ctx, candidate, f) }
 }
 
 // Runner returns what runs the reviews of a project whose ledger is in this clone.
