@@ -162,7 +162,7 @@ func (f fixture) gated(theirs ...string) {
 	if out, err := f.try("git push origin HEAD:main"); err == nil {
 		f.Fatalf("the push was not refused:\n%s", out)
 	}
-	lines := []string{"seconder hook commit-msg", "seconder hook post-commit", "seconder hook pre-push origin " + remote, "seconder read " + input}
+	lines := []string{"seconder hook commit-msg", "seconder hook post-commit", "seconder hook pre-push -- origin " + remote, "seconder read " + input}
 	for _, name := range theirs {
 		if lines = append(lines, "user "+name); name == "pre-push" {
 			lines = append(lines, "user read "+input)

@@ -56,7 +56,8 @@ ours() {
 		*) found=$(command -v "$found") ;;
 		esac
 		if [ -f "$found" ] && [ -x "$found" ]; then
-			feed "$found" hook "$hook" "$@"
+			# A remote can be named --help.
+			feed "$found" hook "$hook" -- "$@"
 			return
 		fi
 	done
