@@ -17,7 +17,6 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
-	"seconder/internal/doctor"
 	"seconder/internal/git"
 	"seconder/internal/policy"
 	"seconder/internal/record"
@@ -78,7 +77,7 @@ func (a *app) showPolicy(ctx context.Context, w *workspace.Workspace, _ []string
 	}
 	result := policyInForce{Target: t.Branch, Found: rules.Found, Policy: rules.Policy, Notes: []string{}}
 	if w.Repo.Root != "" {
-		if draft, err := doctor.WorkingDraft(w.Repo.Root); err != nil {
+		if draft, err := workspace.WorkingDraft(w.Repo.Root); err != nil {
 			result.Notes = append(result.Notes, err.Error())
 		} else if how := draft.Differs(rules); how != "" {
 			result.Notes = append(result.Notes, how)
@@ -98,16 +97,16 @@ func (a *app) showPolicy(ctx context.Context, w *workspace.Workspace, _ []string
 }
 
 func (a *app) checkPolicy(cmd *cobra.Command, args []string) (err error) {
-	var draft doctor.Draft
+	var draft workspace.Draft
 	name := policy.File
 	if len(args) == 0 {
 		var repo *git.Repo
 		if repo, err = git.Open(cmd.Context(), a.dir); err == nil {
-			draft, err = doctor.WorkingDraft(repo.Root)
+			draft, err = workspace.WorkingDraft(repo.Root)
 		}
 	} else {
 		name = args[0]
-		draft, err = doctor.ReadDraft(a.fileAt(name))
+		draft, err = workspace.ReadDraft(a.fileAt(name))
 	}
 	if err != nil {
 		return err
@@ -131,7 +130,7 @@ func (a *app) setPolicy(cmd *cobra.Command, args []string) error {
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil && ctx.Err() != nil {
 		return err
 	}
-	draft, err := doctor.WorkingDraft(repo.Root)
+	draft, err := workspace.WorkingDraft(repo.Root)
 	if err != nil {
 		return err
 	}
@@ -169,7 +168,7 @@ func (a *app) editPolicy(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	before, err := doctor.WorkingDraft(repo.Root)
+	before, err := workspace.WorkingDraft(repo.Root)
 	if err != nil {
 		return err
 	}
@@ -187,7 +186,7 @@ func (a *app) editPolicy(cmd *cobra.Command, _ []string) error {
 		}
 	}
 	failed := a.runEditor(editor, before.Path, cmd.ErrOrStderr())
-	after, err := doctor.WorkingDraft(repo.Root)
+	after, err := workspace.WorkingDraft(repo.Root)
 	if err != nil {
 		return err
 	}
@@ -196,7 +195,7 @@ func (a *app) editPolicy(cmd *cobra.Command, _ []string) error {
 		if err := os.Remove(after.Path); err != nil {
 			return err
 		}
-		after = doctor.Draft{Path: after.Path}
+		after = workspace.Draft{Path: after.Path}
 	}
 	switch {
 	case failed != nil && changed:
@@ -229,7 +228,7 @@ func (a *app) runEditor(editor, path string, stderr io.Writer) error {
 }
 
 // printDraft prints said if the draft is valid, and otherwise refuses with its line.
-func (a *app) printDraft(draft doctor.Draft, name string, changed bool, said string, notes ...string) error {
+func (a *app) printDraft(draft workspace.Draft, name string, changed bool, said string, notes ...string) error {
 	_, err := policy.Parse(draft.Text)
 	result := policyFile{File: draft.Path, Found: draft.Found, Valid: err == nil, Changed: changed, Notes: append([]string{}, notes...)}
 	if fault, ok := errors.AsType[*policy.Error](err); ok {

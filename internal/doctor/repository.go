@@ -90,7 +90,7 @@ func (e *exam) policy(repo *git.Repo, rules *coverage.Rules) {
 	if repo.Root == "" {
 		return
 	}
-	draft, err := WorkingDraft(repo.Root)
+	draft, err := workspace.WorkingDraft(repo.Root)
 	if err != nil {
 		e.fault("policy", err.Error())
 		return

@@ -41,7 +41,7 @@ idle() {
 	else
 		grep -Fqsx "$tip $ref" "$common/packed-refs" || return 1
 	fi
-	[ -e .seconder.yml ] || return 0
+	[ -f .seconder.yml ] || return 0
 	# The shell reads a policy in less time than grep takes to start.
 	while read -r line || [ "$line" ]; do
 		case ${line%%#*} in *commit*[Tt][Rr][Uu][Ee]*) return 1 ;; esac
@@ -61,7 +61,7 @@ ours() {
 			return
 		fi
 	done
-	[ "$role" != preview ] || grep -Eqs '^[^#]*commit: *true' .seconder.yml || return 0
+	[ "$role" != preview ] || { [ -f .seconder.yml ] && grep -Eqs '^[^#]*commit: *true' .seconder.yml; } || return 0
 	printf '%s\n' "seconder: the $hook hook cannot find $program, nor seconder on PATH" \
 		"seconder: hint: install seconder again, then run: seconder init" >&2
 	return 1

@@ -36,7 +36,7 @@ func (w *Workspace) Localise(ctx context.Context, p record.Proposal, d gate.Deci
 		return d, err
 	}
 	target := record.ShortRef(w.target.Branch)
-	if text, err := draftPolicy(w.Repo.Root); w.Repo.Root != "" && ((err == nil) != rules.Found || !sameText(string(text), rules.Text)) {
+	if draft, err := plainDraft(w.Repo.Root); w.Repo.Root != "" && (err != nil || draft.Found != rules.Found || !sameText(string(draft.Text), rules.Text)) {
 		inForce := "the one on " + target + " is"
 		if !rules.Found {
 			inForce = target + " has none, so the defaults are"

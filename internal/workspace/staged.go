@@ -4,15 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"seconder/internal/git"
 	"seconder/internal/patch"
-	"seconder/internal/policy"
 	"seconder/internal/record"
 	"seconder/internal/report"
 )
@@ -77,23 +73,6 @@ func (w *Workspace) PreparedMessage(ctx context.Context, amend bool) (string, er
 	}
 	head, err := w.Store.Commit(ctx, w.Repo.Head)
 	return head.Message, err
-}
-
-// AsksForCommitGate reports whether the checkout's own copy of the policy would hold commits.
-func AsksForCommitGate(root string) bool {
-	text, _ := draftPolicy(root)
-	p, err := policy.Parse(text)
-	return err == nil && p.Gate.Commit && p.Mode == policy.Enforce
-}
-
-// draftPolicy reads the checkout's own copy of the policy, up to just past the size that policy.Parse accepts.
-func draftPolicy(root string) ([]byte, error) {
-	file, err := os.Open(filepath.Join(root, policy.File))
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, policy.MaxSize+1))
 }
 
 // Attempt returns the last commit that was tried from where HEAD stands and has not been made, or nil.

@@ -1,6 +1,7 @@
-package doctor
+package workspace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -38,6 +39,15 @@ func ReadDraft(path string) (Draft, error) {
 // WorkingDraft reads the policy of the checkout at root, which may have none. It refuses a file
 // that the gate would refuse or overlook once it is committed.
 func WorkingDraft(root string) (Draft, error) {
+	d, err := plainDraft(root)
+	if err == nil && !d.Found {
+		err = misnamed(root)
+	}
+	return d, err
+}
+
+// plainDraft follows no link, since a change can point one at a terminal or a pipe.
+func plainDraft(root string) (Draft, error) {
 	if root == "" {
 		return Draft{}, fmt.Errorf("there is no working tree here to hold %s; name a checkout with -C DIR", policy.File)
 	}
@@ -45,7 +55,7 @@ func WorkingDraft(root string) (Draft, error) {
 	info, err := os.Lstat(d.Path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return d, misnamed(root)
+		return d, nil
 	case err == nil && !info.Mode().IsRegular():
 		return d, fmt.Errorf("%s is a link or a folder; make it a plain file", policy.File)
 	}
@@ -76,4 +86,11 @@ func (d Draft) Differs(rules coverage.Rules) string {
 		return "this checkout has no " + policy.File + ", but the target's is in force"
 	}
 	return "this checkout's " + policy.File + " is not the policy in force; it takes effect once it is on the target"
+}
+
+// AsksForCommitGate reports whether the checkout's own copy of the policy would hold commits.
+func AsksForCommitGate(root string) bool {
+	d, _ := plainDraft(cmp.Or(root, "."))
+	p, err := policy.Parse(d.Text)
+	return err == nil && p.Gate.Commit && p.Mode == policy.Enforce
 }
