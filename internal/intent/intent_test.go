@@ -17,7 +17,7 @@ func read(line string) []Intent {
 			Output: func(shell.Command) string { return shell.Unknown },
 		},
 		Alias: func(_, name string) string { return aliases[name] },
-		IsDir: func(string) bool { return false },
+		IsDir: func(path string) bool { return path == "/" },
 		Glob:  func(string) ([]string, error) { return nil, nil },
 	})
 }
