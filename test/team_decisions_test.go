@@ -134,6 +134,42 @@ func TestARememberedDecisionIsTheFreshOne(t *testing.T) {
 	})
 }
 
+// A hook names no branch, so only the submission ties its push to the branch's other thread.
+func TestARememberedDecisionSeesTheThreadsThatASubmissionBrings(t *testing.T) {
+	t.Parallel()
+	ctx, w := t.Context(), world.New(t)
+	author := w.Start(world.Options{NoInit: true})
+	server := got(team.Open(ctx, team.Options{Database: w.Path("server.db"), Cache: w.Path("cache"), Log: slog.New(slog.DiscardHandler)}))(t)
+	defer server.Close()
+	got(server.AddProject(ctx, wire.Project{Name: "shop", Upstream: w.Remote}))(t)
+	v := got(server.Visit(ctx, wire.Token{Holder: "owner", Scope: record.ScopePerson, Project: "shop"}, "shop"))(t)
+	defer v.Close()
+	rewrite := func(files world.Files) record.Proposal {
+		author.Git("reset", "-q", "--hard", "origin/main")
+		author.Commit(files)
+		p := record.Proposal{Target: "refs/heads/main", Head: author.Git("rev-parse", "HEAD"), Branch: "work"}
+		pack := []byte(author.Sh("printf 'HEAD\\n^origin/main\\n' | git pack-objects -q --revs --stdout").Exits(0).Stdout)
+		succeeds(t, v.Aim(ctx, []*record.Proposal{&p}, true))
+		succeeds(t, v.Receive(ctx, []*record.Proposal{&p}, pack))
+		return p
+	}
+	got(v.Desk.Act(ctx, v.Caller, desk.Act{Kind: record.Hold, Proposal: rewrite(world.Files{"fee.go": "var fee = 1\n"}), Reason: "no fees"}))(t)
+	got(v.Desk.Submit(ctx, v.Caller, rewrite(world.Files{"tax.go": "var tax = 1\n"})))(t)
+	both := rewrite(world.Files{"fee.go": "var fee = 2\n", "tax.go": "var tax = 1\n"})
+	push := both
+	push.Owner, push.Branch = "hook", ""
+	got(v.Decide(ctx, push, nil))(t)
+
+	offer := desk.Offer{Assignment: got(v.Desk.Submit(ctx, v.Caller, both))(t).Assignment, Reviewers: []record.Reviewer{{Name: "rev"}}}
+	task := got(v.Desk.Claim(ctx, offer))(t).Tasks[0]
+	reply := fmt.Sprintf(`{"token": %q, "verdict": "approve", "risk": "low", "files_read": ["fee.go", "tax.go"]}`, task.Request.Token)
+	got(v.Desk.Complete(ctx, task, record.Run{Reply: reply}))(t)
+	fresh, known := got(v.Desk.Decide(ctx, push))(t), got(v.Decide(ctx, push, nil))(t)
+	if !fresh.Holds(gate.PersonHold) || !known.Holds(gate.PersonHold) {
+		t.Errorf("the push is %s, and by a fresh decision %s", known.State, fresh.State)
+	}
+}
+
 func TestAMarkIsLostWithARestoredLedger(t *testing.T) {
 	onBoth(t, func(t *testing.T, database string) {
 		ctx := t.Context()

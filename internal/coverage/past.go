@@ -183,13 +183,8 @@ func (p *Past) Spend(ctx context.Context, l Landing) error {
 		return nil
 	}
 	for _, c := range append([]*Case{l.Case}, l.Steps...) {
-		for _, id := range c.Facts.Alike {
+		for _, id := range c.covering() {
 			p.spent[id] = true
-		}
-		for _, link := range c.Facts.Links {
-			for _, cover := range link.Covers {
-				p.spent[cover.Candidate] = true
-			}
 		}
 	}
 	// A candidate can also land as a part of something larger.

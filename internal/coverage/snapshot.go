@@ -64,11 +64,17 @@ type search struct {
 }
 
 // GatherAgain is GatherAt for the snapshot's own proposal, where nothing was filed under its keys until since. It
-// skips the files' history: a candidate whose thread was not worth reading then can never bear on the change.
+// skips the files' history, unless a new candidate covers the change: its branch, or the link that it adds,
+// can make a thread bear on the change that was not worth reading before.
 func (s Snapshot) GatherAgain(ctx context.Context, store *git.Store, book *ledger.Ledger, p record.Proposal, now time.Time, since, upTo int64) (*Case, error) {
 	g := newGatherer(store, book)
 	g.earlier = &search{s.weighed, since}
-	return g.gather(ctx, p, now, upTo)
+	c, err := g.gather(ctx, p, now, upTo)
+	covering := g.covering()
+	if slices.ContainsFunc(g.pool, func(c *record.Candidate) bool { return c.Seq > since && slices.Contains(covering, c.ID) }) {
+		return GatherAt(ctx, store, book, p, now, upTo)
+	}
+	return c, err
 }
 
 // Unlanded names a candidate that neither the ledger nor the history of the proposal's tips shows to have landed.

@@ -83,14 +83,20 @@ func (g *gatherer) origins(ctx context.Context, covering []string) ([]record.Pro
 	return from, nil
 }
 
-// findThreads loads the open threads that the change continues, and those of any covering candidate.
-func (g *gatherer) findThreads(ctx context.Context) error {
-	covering := slices.Clone(g.Facts.Alike)
-	for _, link := range g.Facts.Links {
+// covering returns the candidates that are the change, or a link of it.
+func (c *Case) covering() []string {
+	ids := slices.Clone(c.Facts.Alike)
+	for _, link := range c.Facts.Links {
 		for _, cover := range link.Covers {
-			covering = append(covering, cover.Candidate)
+			ids = append(ids, cover.Candidate)
 		}
 	}
+	return ids
+}
+
+// findThreads loads the open threads that the change continues, and those of any covering candidate.
+func (g *gatherer) findThreads(ctx context.Context) error {
+	covering := g.covering()
 	from, err := g.origins(ctx, covering)
 	if err != nil {
 		return err
