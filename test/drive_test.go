@@ -123,3 +123,25 @@ func TestAPersonInTheDrivesCloneEndsItsHolds(t *testing.T) {
 		t.Errorf("pages: %d", pages())
 	}
 }
+
+func TestADirectPushOfAClosedPullRequestCallsAPerson(t *testing.T) {
+	t.Parallel()
+	repo, w := forges.NewGitHub(t).Listen(), world.New(t)
+	driving(t, w, repo, "")
+	w.Process().In(w.Root).Git("clone", "-q", repo.CloneURL(), "shop")
+	w.Reviewer("rev").Will(world.Answer{Risk: "high"})
+	n := repo.OpenPull("author", forges.NewPull{Branch: "tips", Files: forges.Files{"tips.sql": "DROP TABLE tips;\n"}})
+	w.Process().Run("seconder", "drive", "--once").Exits(0).Says("risk-high")
+	repo.Close(n)
+	w.Process().Run("seconder", "drive", "--once").Exits(0)
+	if inbox := w.Person().Run("seconder", "inbox", "--json").Exits(0).Stdout; strings.Contains(inbox, "risk-high") {
+		t.Fatalf("a closed pull request waits for a person:\n%s", inbox)
+	}
+
+	w.Process().Run("seconder", "init").Exits(0)
+	w.Process().Git("fetch", "-q", "origin", fmt.Sprintf("refs/pull/%d/head:tips", n))
+	w.Process().Git("switch", "-q", "tips")
+	w.Process().Push().Fails().Says("risk")
+	w.Person().Run("seconder", "inbox", "--json").Exits(0).Says("risk-high")
+	w.Reviewer("rev").WasCalled(1)
+}

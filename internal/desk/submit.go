@@ -105,7 +105,9 @@ func (d *Desk) commit(ctx context.Context, f *filing) error {
 func (d *Desk) file(ctx context.Context, c *coverage.Case, decision gate.Decision, by record.Seat) (*filing, error) {
 	f, link := &filing{Case: c}, decision.Plan.Link
 	if f.candidate = reusable(c, decision); f.candidate != nil {
-		return f, nil
+		if hidden, err := d.hidesHold(ctx, f, decision); !hidden || err != nil {
+			return f, err
+		}
 	}
 	change, follows := c.Change, link.From != gate.Base && !link.Squashed
 	var err error
@@ -183,6 +185,18 @@ func reusable(c *coverage.Case, decision gate.Decision) *record.Candidate {
 		return nil
 	}
 	return was
+}
+
+// hidesHold reports whether the candidate is a closed pull request's, and the change is now held by another way.
+// The inbox, the queue and pages all pass over such a candidate.
+func (d *Desk) hidesHold(ctx context.Context, f *filing, decision gate.Decision) (bool, error) {
+	offer := f.candidate.Proposal.Pull
+	// A new candidate would not stand for a squashed link, so each submission would add another.
+	if offer == nil || f.Proposal.Pull != nil || decision.State != gate.Held || decision.Plan.Link.Squashed {
+		return false, nil
+	}
+	pull, err := d.Pull(ctx, offer.Number)
+	return pull.Closed, err
 }
 
 // assign returns the open assignment on the link, or adds one.
