@@ -74,12 +74,13 @@ func (g *gatherer) findLinks(ctx context.Context) error {
 // fitsAny reports whether some candidate touches all of the paths. If none does, no longer stretch is covered.
 func (g *gatherer) fitsAny(paths []string) bool {
 	return slices.ContainsFunc(g.pool, func(c *record.Candidate) bool {
-		whole := c.Span
-		if c.Onto != nil {
-			whole = *c.Onto
-		}
-		return !slices.ContainsFunc(paths, func(path string) bool { return !touches(whole, path) && !touches(c.Span, path) })
+		return !slices.ContainsFunc(paths, func(path string) bool { return !touchesEither(c, path) })
 	})
+}
+
+// touchesEither is touches for a candidate by itself, and together with the part that it follows.
+func touchesEither(c *record.Candidate, path string) bool {
+	return touches(c.Span, path) || (c.Onto != nil && touches(*c.Onto, path))
 }
 
 func touches(s record.Span, path string) bool {

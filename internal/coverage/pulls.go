@@ -7,7 +7,7 @@ import (
 	"seconder/internal/record"
 )
 
-// PullOf returns the newest of them, which is zero if there is none.
+// PullOf returns the drive's newest record of a pull request, which is zero if there is none.
 func PullOf(ctx context.Context, book *ledger.Ledger, number int) (record.Pull, error) {
 	pull, err := latest[*record.Pull](ctx, book, PullKey(number))
 	if pull == nil {

@@ -17,9 +17,7 @@ func (g *gatherer) continues(c *record.Candidate, from []record.Proposal) bool {
 	if !g.Proposal.Staged && slices.ContainsFunc(g.Change.Commits, func(commit git.Commit) bool { return commit.ID == c.Head }) {
 		return true
 	}
-	sharesPath := slices.ContainsFunc(g.touched, func(path string) bool {
-		return touches(c.Span, path) || (c.Onto != nil && touches(*c.Onto, path))
-	})
+	sharesPath := slices.ContainsFunc(g.touched, func(path string) bool { return touchesEither(c, path) })
 	named := func(ours, theirs string) bool { return ours != "" && ours == theirs }
 	// Attempts at one commit on a detached HEAD have only their parent in common.
 	retried := g.Proposal.Staged && c.Proposal.Staged && g.Proposal.Branch+c.Proposal.Branch == "" && c.Base == g.Change.Base
@@ -181,9 +179,7 @@ func (g *gatherer) hasEnded(ctx context.Context, c *record.Candidate, thread []*
 		if err != nil {
 			return false, err
 		}
-		rest = slices.DeleteFunc(rest, func(path string) bool {
-			return landed && (touches(other.Span, path) || (other.Onto != nil && touches(*other.Onto, path)))
-		})
+		rest = slices.DeleteFunc(rest, func(path string) bool { return landed && touchesEither(other, path) })
 	}
 	return len(rest) == 0, nil
 }
@@ -201,7 +197,7 @@ func (g *gatherer) checkQuotes(ctx context.Context) (failed error) {
 		if c == nil {
 			continue
 		}
-		g.Facts.Since[c.ID] = differences(*cmp.Or(c.Onto, &c.Span), g.Change.Span)
+		g.Facts.Since[c.ID] = differences(c.Whole(), g.Change.Span)
 		for _, f := range r.Findings {
 			// The same change cannot have repaired anything but its message, or what only passed through it.
 			unchanged := slices.Contains(same, c.ID) && f.Place != record.InMessage && f.Place != record.InHistory

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -148,6 +149,9 @@ type Candidate struct {
 	// Vendors are those that Co-authored-by trailers name.
 	Vendors []string `json:"vendors,omitempty"`
 }
+
+// Whole returns the candidate together with the part that it follows, if any.
+func (c *Candidate) Whole() Span { return *cmp.Or(c.Onto, &c.Span) }
 
 // StandsOn reports whether the candidate is only what follows another.
 func (c *Candidate) StandsOn(id string) bool {

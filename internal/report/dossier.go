@@ -39,7 +39,7 @@ func (r Reader) Dossier(ctx context.Context, c *record.Candidate) (d Dossier, er
 	}
 	d.Of, d.Versions = c, record.All[*record.Candidate](d.records)
 	d.Running = len(gate.Running(d.records, time.Now())) > 0
-	if d.Passing, err = r.passing(ctx, &record.Candidate{Span: wholeOf(c), Proposal: c.Proposal}); err != nil {
+	if d.Passing, err = r.passing(ctx, &record.Candidate{Span: c.Whole(), Proposal: c.Proposal}); err != nil {
 		return d, err
 	}
 	d.FailedPages, err = r.failedPages(ctx, c.Thread)
@@ -93,17 +93,10 @@ type Stored struct {
 	Failure error
 }
 
-func wholeOf(c *record.Candidate) record.Span {
-	if c.Onto != nil {
-		return *c.Onto
-	}
-	return c.Span
-}
-
 // Since returns what the author changed between two versions. Where the earlier one does not replay
 // on the later one's base, mixed is set: the files then show the target's own edits too.
 func (r Reader) Since(ctx context.Context, earlier, later *record.Candidate) (files []patch.File, mixed bool, err error) {
-	was, now := wholeOf(earlier), wholeOf(later)
+	was, now := earlier.Whole(), later.Whole()
 	from := was.Tree
 	if was.BaseTree != now.BaseTree {
 		replayed, err := r.Store.Replay(ctx, was.BaseTree, was.Tree, now.BaseTree)

@@ -89,7 +89,7 @@ func (q *Queue) recall(ctx context.Context, r Reader, latest waiting) (*thread, 
 func (t *thread) describe() Row {
 	c := t.candidate
 	return Row{Candidate: c.ID, Subject: Subject(c), Branch: c.Proposal.Branch, Issue: c.Proposal.Issue, Target: c.Proposal.Target,
-		Authors: authorsOf(c, t.records), Files: len(wholeOf(c).Files), Since: t.since(), Seq: c.Seq}
+		Authors: authorsOf(c, t.records), Files: len(c.Whole().Files), Since: t.since(), Seq: c.Seq}
 }
 
 func (t *thread) row(now time.Time) Row {
