@@ -18,7 +18,7 @@ func (d *Desk) Pull(ctx context.Context, number int) (record.Pull, error) {
 // openPulls finds each opening and closing.
 const openPulls ledger.Key = "pulls"
 
-// NotePull stores that. It fails if another drive has stored anything on the pull request since it was read.
+// NotePull stores what the drive has done. It fails if another drive has stored anything on the pull request since it was read.
 func (d *Desk) NotePull(ctx context.Context, pull *record.Pull, wasOpen bool) error {
 	keys := []ledger.Key{coverage.PullKey(pull.Number)}
 	guard := ledger.Guard{Keys: keys, After: pull.Seq}

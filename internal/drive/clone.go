@@ -15,7 +15,6 @@ import (
 	"seconder/internal/forge"
 	"seconder/internal/gate"
 	"seconder/internal/pager"
-	"seconder/internal/record"
 	"seconder/internal/workspace"
 )
 
@@ -132,7 +131,7 @@ func (c *Clone) await(ctx context.Context, assignment string) (ended bool, err e
 	return ended, err
 }
 
-func (s cloneSite) Page(ctx context.Context, _ record.Proposal, d gate.Decision) error {
+func (s cloneSite) Page(ctx context.Context, d gate.Decision) error {
 	cfg, err := config.Load()
 	if err != nil {
 		return err

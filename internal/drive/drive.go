@@ -13,7 +13,6 @@ import (
 	"seconder/internal/forge"
 	"seconder/internal/gate"
 	"seconder/internal/git"
-	"seconder/internal/record"
 )
 
 // Site is where the drive runs: in a clone, or in a team's server.
@@ -25,7 +24,7 @@ type Site interface {
 	// Review sees to it that an assignment is run, and does not wait for that.
 	Review(ctx context.Context, assignment string) error
 	// Page calls the people that a decision needs, if they have not been called for it.
-	Page(ctx context.Context, p record.Proposal, d gate.Decision) error
+	Page(ctx context.Context, d gate.Decision) error
 }
 
 // Drive is one repository's. No two may poll one repository at once.

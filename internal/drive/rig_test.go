@@ -90,7 +90,7 @@ func (r *rig) Review(_ context.Context, assignment string) error {
 	return r.unaskable
 }
 
-func (r *rig) Page(_ context.Context, _ record.Proposal, d gate.Decision) error {
+func (r *rig) Page(_ context.Context, d gate.Decision) error {
 	r.paged = append(r.paged, d)
 	return nil
 }

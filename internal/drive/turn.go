@@ -273,5 +273,5 @@ func (t *turn) page(ctx context.Context, d gate.Decision) error {
 		}
 		return nil
 	}
-	return t.Site.Page(ctx, t.change, d)
+	return t.Site.Page(ctx, d)
 }

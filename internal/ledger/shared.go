@@ -19,7 +19,7 @@ type Database struct {
 	Name string
 }
 
-// Observer is told of each append: within its transaction, and once that is committed.
+// Observer is told of each append: within its transaction, and once that has ended, committed or not.
 type Observer interface {
 	Appending(ctx context.Context, tx *sql.Tx, entries []Entry) error
 	Appended(entries []Entry)

@@ -97,6 +97,11 @@ func (d *Desk) Join(ctx context.Context, by record.Seat, roles []string) (record
 	return asPerson(ctx, d, by, wire.Join, wire.Roles{Roles: roles})
 }
 
+// Leave calls the server.
+func (d *Desk) Leave(ctx context.Context, by record.Seat, name string) (record.Member, error) {
+	return asPerson(ctx, d, by, wire.Leave, wire.ID{ID: name})
+}
+
 // PreviewGrant calls the server.
 func (d *Desk) PreviewGrant(ctx context.Context, by record.Seat, g *desk.Grant) (record.Member, error) {
 	return asPerson(ctx, d, by, wire.PreviewGrant, *g)

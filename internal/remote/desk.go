@@ -129,11 +129,6 @@ func (d *Desk) NoteCommit(ctx context.Context, _ record.Seat, id string, lines r
 	return done(send(ctx, d, wire.NoteCommit, wire.Commit{Commit: id, Sketch: lines}))
 }
 
-// Leave calls the server.
-func (d *Desk) Leave(ctx context.Context, by record.Seat, name string) (record.Member, error) {
-	return asPerson(ctx, d, by, wire.Leave, wire.ID{ID: name})
-}
-
 // Progress waits for news of an assignment. A server that is being restarted is waited for too.
 func (d *Desk) Progress(ctx context.Context, assignment string, after int64) (wire.Waited, error) {
 	const outage = 30 * time.Second

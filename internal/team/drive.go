@@ -64,6 +64,6 @@ func (s site) Review(ctx context.Context, assignment string) error {
 	return err
 }
 
-func (s site) Page(ctx context.Context, _ record.Proposal, d gate.Decision) error {
+func (s site) Page(ctx context.Context, d gate.Decision) error {
 	return s.pager().Note(ctx, d)
 }
