@@ -157,3 +157,17 @@ func TestGravest(t *testing.T) {
 		t.Errorf("got the order %s", got)
 	}
 }
+
+func TestARepeatHasTheSameFileSeverityAndQuote(t *testing.T) {
+	first := record.Finding{File: "pay.go", Severity: record.Blocking, Quote: "total / n"}
+	for other, want := range map[record.Finding]bool{
+		{File: "pay.go", Severity: record.Blocking, Quote: "total/n", Line: 9}: true,
+		{File: "fee.go", Severity: record.Blocking, Quote: "total / n"}:        false,
+		{File: "pay.go", Severity: record.Note, Quote: "total / n"}:            false,
+		{File: "pay.go", Severity: record.Blocking, Quote: "total / m"}:        false,
+	} {
+		if review.Repeats(first, other) != want {
+			t.Errorf("%+v: wanted %t", other, want)
+		}
+	}
+}
