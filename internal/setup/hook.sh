@@ -29,6 +29,8 @@ feed() {
 	fi
 }
 
+asks() { [ -f .seconder.yml ] && grep -Eiqs '^[^#]*commit: *true' .seconder.yml; }
+
 # The commit gate is idle if the target still stands where seconder last found it off, and the checkout does not ask for it.
 idle() {
 	# These hooks may be another clone's, as in a copy of one, so git says which clone this is.
@@ -41,11 +43,7 @@ idle() {
 	else
 		grep -Fqsx "$tip $ref" "$common/packed-refs" || return 1
 	fi
-	[ -f .seconder.yml ] || return 0
-	# The shell reads a policy in less time than grep takes to start.
-	while read -r line || [ "$line" ]; do
-		case ${line%%#*} in *commit*[Tt][Rr][Uu][Ee]*) return 1 ;; esac
-	done <.seconder.yml
+	! asks
 }
 
 ours() {
@@ -61,7 +59,7 @@ ours() {
 			return
 		fi
 	done
-	[ "$role" != preview ] || { [ -f .seconder.yml ] && grep -Eqs '^[^#]*commit: *true' .seconder.yml; } || return 0
+	[ "$role" != preview ] || asks || return 0
 	printf '%s\n' "seconder: the $hook hook cannot find $program, nor seconder on PATH" \
 		"seconder: hint: install seconder again, then run: seconder init" >&2
 	return 1
