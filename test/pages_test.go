@@ -183,7 +183,6 @@ func TestAnswersOnTelegram(t *testing.T) {
 	other.Commit(world.Files{"tax.go": "package tax\n"})
 	id = other.Review().Held("risk-high").Decision().Candidate
 	arrives(w, &bot.Service, "till: "+id+" needs owner")
-	arrives(w, &bot.Service, "\nSee: https://gate.example.invalid/ui/shop/changes/"+id+"\n")
 	w.Process().Start("seconder", "worker")
 	w.Process().Start("seconder", "worker")
 	bot.Write(owner, "/waive "+id+" it is urgent", nil)
@@ -209,6 +208,7 @@ func TestAServerPagesAndTakesAnswers(t *testing.T) {
 		author.Commit(world.Files{"fee.go": "package shop\n"})
 		id := author.Review().Held("risk-high").Decision().Candidate
 		arrives(w, &bot.Service, "shop: "+id+" needs owner")
+		arrives(w, &bot.Service, "\nSee: https://gate.example.invalid/ui/shop/changes/"+id+"\n")
 		w.Until("the failure to show", func() bool {
 			return strings.Contains(person.Run("seconder", "inbox").Stdout, "could not page lead by slack")
 		})

@@ -40,16 +40,16 @@ func copies(n int) string {
 	return fmt.Sprintf(`blob=$(yes $(seq 30) | head -c 1000000 | git hash-object -w --stdin); seq %d | sed "s/^/100644 blob $blob\t/" | git mktree`, n)
 }
 
-// nested prints a tree that holds a billion copies of another.
-func nested(leaf string) string {
-	return "t=" + leaf + `; for i in $(seq 9); do t=$(seq 10 | sed "s/^/040000 tree $t\t/" | git mktree); done; echo $t`
+// nested prints a tree that holds copies of another, ten times as many for each level.
+func nested(leaf string, levels int) string {
+	return fmt.Sprintf(`t=$(%s); for i in $(seq %d); do t=$(seq 10 | sed "s/^/040000 tree $t\t/" | git mktree); done; echo $t`, leaf, levels)
 }
 
 func TestAChange(t *testing.T) {
 	for name, c := range map[string]struct{ tree, says string }{
 		"a patch of 10 GB":        {copies(10_000), "limit of 64 MiB"},
-		"a billion files":         {nested("$(git rev-parse HEAD^{tree})"), "limit of 20,000 files"},
-		"a billion empty folders": {nested("$(git mktree </dev/null)"), "limit of 200,000 folders"},
+		"a billion files":         {nested(copies(10_000), 5), "limit of 20,000 files"},
+		"a billion empty folders": {nested("git mktree </dev/null", 9), "limit of 200,000 folders"},
 		"150 parts":               {copies(30), "limit of 40 review parts"},
 	} {
 		t.Run(name, func(t *testing.T) {

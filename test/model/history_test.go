@@ -155,7 +155,7 @@ type opening struct {
 var openings = []opening{
 	{steps: "commit, review/approve, rebase, commit, review/approve, squash, merge, push/approve, revert, push/approve, revert"},
 	{maxRounds: 2, steps: "commit, reject, rename, contest, reject, overrule by person, hold by person, release by person"},
-	{steps: "commit, review/high, amend, review/approve, clear by person, commit, review/bandage, clear, commit, review/unsure"},
+	{steps: "commit, review/high, amend, review/approve, clear by person, commit/elsewhere, review/bandage, clear, commit, review/unsure"},
 	{steps: "commit/guarded, review/no risk, clear by person, commit/binary, review/approve, commit/broken, waive by person"},
 	{steps: "commit, review/exit, waive, waive by lead, force, commit by lead, waive by lead, pause by person, resume by person"},
 	{seated: true, steps: "commit by peer, review/prose, verdict/approve, verdict/approve by peer, verdict/approve by lead"},
