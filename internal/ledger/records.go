@@ -103,7 +103,7 @@ func (l *Ledger) read(ctx context.Context, side string, bound int64, order strin
 	// SQLite would compile the query anew for a limit that is an argument.
 	first := " ORDER BY seq " + order + " LIMIT " + strconv.FormatInt(count, 10)
 	wanted := " WHERE " + q.anyOf(keys...) + " AND " + side + q.arg(bound) + " GROUP BY seq" + first
-	//nolint:gosec // Only placeholders and numbers are joined in.
+	// Only placeholders and numbers are joined in.
 	text := `SELECT found.seq, unmatched, COALESCE(kind, ''), ` + l.bytesOf("body") + `, COALESCE(checksum, -1) FROM (
 		SELECT seq, SUM(filings) AS unmatched FROM (
 			SELECT * FROM (SELECT seq, COUNT(*) AS filings FROM lookups` + wanted + `) AS one UNION ALL

@@ -72,9 +72,10 @@ func (l *landings) have(ctx context.Context, w *waiting) bool {
 		return false
 	}
 	tip := l.of(ctx, p.Target)
-	if tip == "" || tip == w.Unlanded {
+	switch tip {
+	case "", w.Unlanded:
 		return false
-	} else if tip == p.Tip {
+	case p.Tip:
 		w.Unlanded = tip
 		return false
 	}

@@ -86,7 +86,7 @@ func (r Runner) start(assignment string, latch *os.File) (<-chan error, error) {
 // HangUp tells whoever started this runner that it has ended well, so that they need not wait while it tidies up.
 func HangUp() {
 	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
-		_ = unix.Dup2(int(null.Fd()), unix.Stderr) //nolint:gosec // Its exit says the same.
+		_ = unix.Dup2(int(null.Fd()), unix.Stderr) // Its exit says the same.
 		null.Close()
 	}
 }
