@@ -43,7 +43,8 @@ idle() {
 	else
 		grep -Fqsx "$tip $ref" "$common/packed-refs" || return 1
 	fi
-	! asks
+	# No note is written for a checkout that asks, so an older policy needs no search.
+	[ "$common/seconder/commit-gate-idle" -nt .seconder.yml ] || ! asks
 }
 
 ours() {
