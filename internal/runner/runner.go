@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -73,14 +74,39 @@ func (r Runner) Work(ctx context.Context, progress desk.Progress) error {
 	}
 	offer := offerOf(progress, reviewer.Resolve(cfg, progress.Assignment.By))
 	for {
-		round, err := r.Desk.Claim(ctx, offer)
-		if err != nil || round == nil {
-			return err
-		}
-		if err := r.play(ctx, cfg, round); err != nil {
+		if played, err := r.next(ctx, cfg, offer); err != nil || !played {
 			return err
 		}
 	}
+}
+
+// next claims a round and plays it. The checkout is made meanwhile; all rounds of an assignment have one commit.
+func (r Runner) next(ctx context.Context, cfg config.Config, offer desk.Offer) (played bool, err error) {
+	var checkout *sandbox.Checkout
+	var unmade error
+	var once sync.Once
+	var making sync.WaitGroup
+	offer.Leasing = func(round desk.Round) {
+		if !reviewer.IsModel(cfg, round.Reviewer.Name) {
+			fill := func(ctx context.Context, dir string) error { return r.Store.Checkout(ctx, dir, round.Commit) }
+			once.Do(func() { making.Go(func() { checkout, unmade = sandbox.Open(ctx, r.Pool, fill) }) })
+		}
+	}
+	round, err := r.Desk.Claim(ctx, offer)
+	if making.Wait(); checkout != nil {
+		defer checkout.Close()
+	}
+	switch {
+	case err != nil || round == nil:
+		return false, err
+	case reviewer.IsModel(cfg, round.Reviewer.Name):
+		err = r.play(ctx, cfg, round, nil)
+	case unmade != nil:
+		_, err = r.Desk.Complete(ctx, round.Tasks[0], record.Run{Failure: record.Error, Cause: "cannot make its checkout: " + unmade.Error()})
+	default:
+		err = r.play(ctx, cfg, round, checkout)
+	}
+	return true, err
 }
 
 // Decline is Work for a machine that can launch no reviewer. The cause goes on the record, where the author sees it.
@@ -103,17 +129,7 @@ func offerOf(progress desk.Progress, reviewers []record.Reviewer) desk.Offer {
 }
 
 // play asks about each part in turn, and stores each answer as it comes.
-func (r Runner) play(ctx context.Context, cfg config.Config, round *desk.Round) error {
-	var checkout *sandbox.Checkout
-	if !reviewer.IsModel(cfg, round.Reviewer.Name) {
-		fill := func(ctx context.Context, dir string) error { return r.Store.Checkout(ctx, dir, round.Commit) }
-		var err error
-		if checkout, err = sandbox.Open(ctx, r.Pool, fill); err != nil {
-			_, err = r.Desk.Complete(ctx, round.Tasks[0], record.Run{Failure: record.Error, Cause: "cannot make its checkout: " + err.Error()})
-			return err
-		}
-		defer checkout.Close()
-	}
+func (r Runner) play(ctx context.Context, cfg config.Config, round *desk.Round, checkout *sandbox.Checkout) error {
 	for _, task := range round.Tasks {
 		for next := &task; next != nil; {
 			run, err := Ask(ctx, cfg, round.Reviewer.Name, next.Request, checkout, round.Timeout)
