@@ -76,6 +76,15 @@ func TestWhatAnEditorAddsChangesNothing(t *testing.T) {
 	}
 }
 
+func TestBlankLinesAreNoPartOfTheNextLine(t *testing.T) {
+	first, rest, _ := strings.Cut(small(t), "\n")
+	// Together they are over the limit of one line.
+	blanks := strings.Repeat(strings.Repeat(" ", 4<<20)+"\n", 17)
+	if _, err := archive.Check(strings.NewReader(first + "\n" + blanks + rest)); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestNoCutAndNoFlippedBitGoesUnseen(t *testing.T) {
 	file := small(t)
 	want, _ := contents(file)

@@ -62,6 +62,7 @@ func (r *reader) scan() ([]byte, error) {
 		} else if text := bytes.TrimSpace(r.text); len(text) > 0 || err != nil {
 			return text, nil
 		}
+		r.text = r.text[:0]
 	}
 	return nil, bufio.ErrTooLong
 }
