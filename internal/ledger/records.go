@@ -140,8 +140,12 @@ func (l *Ledger) read(ctx context.Context, side string, bound int64, order strin
 		r.Header().Seq = seq
 		found = append(found, r)
 	}
+	// Some callers look at the error only when nothing was found.
+	if err := rows.Err(); err != nil {
+		return nil, l.fault(ctx, err)
+	}
 	slices.SortFunc(found, func(a, b record.Record) int { return int(a.Header().Seq - b.Header().Seq) })
-	return found, l.fault(ctx, rows.Err())
+	return found, nil
 }
 
 // Append stores all of the entries or none, and sets their sequence numbers. Each is also filed
