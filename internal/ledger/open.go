@@ -78,13 +78,14 @@ func Open(ctx context.Context, path string, access Access) (*Ledger, error) {
 	if l.db, err = connect(path, "rw", pragmas...); err != nil {
 		return nil, l.fault(ctx, err)
 	}
-	if err := l.prepare(ctx); err != nil {
+	if err := l.checkFormat(ctx); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
 }
 
-func (l *Ledger) prepare(ctx context.Context) error {
+// checkFormat refuses a file that is cut off or newer, and migrates an older one.
+func (l *Ledger) checkFormat(ctx context.Context) error {
 	var format, pageSize int64
 	err := l.db.QueryRowContext(ctx, "SELECT MAX(version_id), (SELECT page_size FROM pragma_page_size) FROM goose_db_version").Scan(&format, &pageSize)
 	if err != nil {

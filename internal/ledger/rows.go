@@ -2,9 +2,7 @@ package ledger
 
 import (
 	"context"
-	"database/sql"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -118,22 +116,4 @@ func (l *Ledger) filings(ctx context.Context, after, upTo int64) (map[int64][]in
 			_, err := binary.Decode(packed, binary.BigEndian, keys[seq])
 			return err
 		})
-}
-
-// Texts hands over every text. It reads one at a time, so that no writer waits for all of them.
-func (l *Ledger) Texts(ctx context.Context, each func(record.Digest, string) error) error {
-	for digest := record.Digest(""); ; {
-		err := l.db.QueryRowContext(ctx, "SELECT digest FROM texts WHERE project = $1 AND digest > $2 ORDER BY digest LIMIT 1", l.project, string(digest)).Scan(&digest)
-		if errors.Is(err, sql.ErrNoRows) {
-			return nil
-		} else if err != nil {
-			return l.fault(ctx, err)
-		}
-		text, err := l.Text(ctx, digest)
-		if err != nil {
-			return err
-		} else if err := each(digest, text); err != nil {
-			return err
-		}
-	}
 }

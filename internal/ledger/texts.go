@@ -57,3 +57,21 @@ func (l *Ledger) Text(ctx context.Context, digest record.Digest) (string, error)
 	}
 	return string(text), nil
 }
+
+// Texts hands over every text. It reads one at a time, so that no writer waits for all of them.
+func (l *Ledger) Texts(ctx context.Context, each func(record.Digest, string) error) error {
+	for digest := record.Digest(""); ; {
+		err := l.db.QueryRowContext(ctx, "SELECT digest FROM texts WHERE project = $1 AND digest > $2 ORDER BY digest LIMIT 1", l.project, string(digest)).Scan(&digest)
+		if errors.Is(err, sql.ErrNoRows) {
+			return nil
+		} else if err != nil {
+			return l.fault(ctx, err)
+		}
+		text, err := l.Text(ctx, digest)
+		if err != nil {
+			return err
+		} else if err := each(digest, text); err != nil {
+			return err
+		}
+	}
+}
