@@ -74,10 +74,6 @@ func (t *Team) page(ctx context.Context, job *river.Job[pageJob]) error {
 	return nil
 }
 
-func (t *Team) allProjects(ctx context.Context) ([]settings, error) {
-	return rows(ctx, t, scanProject, projectColumns+"ORDER BY name")
-}
-
 // SweepPages sends what is due in every project, and waits for that.
 func (t *Team) SweepPages(ctx context.Context) (all []pager.Attempt, err error) {
 	projects, err := t.allProjects(ctx)

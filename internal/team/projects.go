@@ -37,12 +37,18 @@ func (t *Team) settings(ctx context.Context, column, value string) (settings, er
 	return found[0], err
 }
 
+func (t *Team) allProjects(ctx context.Context) ([]settings, error) {
+	return rows(ctx, t, scanProject, projectColumns+"ORDER BY name")
+}
+
 // Projects lists them by name.
 func (t *Team) Projects(ctx context.Context) ([]wire.Project, error) {
-	return rows(ctx, t, func(row *sql.Rows) (wire.Project, error) {
-		s, err := scanProject(row)
-		return s.Project, err
-	}, projectColumns+"ORDER BY name")
+	all, err := t.allProjects(ctx)
+	projects := make([]wire.Project, len(all))
+	for i, s := range all {
+		projects[i] = s.Project
+	}
+	return projects, err
 }
 
 // AddProject records a project whose upstream answers. What its target holds now needs no review.
