@@ -35,8 +35,8 @@ func parse(text, bot string) (c command, ours bool) {
 	return c, ours && (!addressed || strings.EqualFold(to, bot))
 }
 
-// patience is how long an answer waits for a database that is away, and all later ones with it.
-const patience = 10 * time.Minute
+// longestOutage is how long an answer waits for a database that is away, and all later ones with it.
+const longestOutage = 10 * time.Minute
 
 // carryOut returns what to reply. An error leaves the command for the next poll.
 func (l *Listener) carryOut(ctx context.Context, c command) (reply string, err error) {
@@ -47,7 +47,7 @@ func (l *Listener) carryOut(ctx context.Context, c command) (reply string, err e
 			return err
 		})
 	}
-	if err != nil && (ctx.Err() != nil || (desk.IsFault(err) && time.Since(c.at) < patience)) {
+	if err != nil && (ctx.Err() != nil || (desk.IsFault(err) && time.Since(c.at) < longestOutage)) {
 		return "", err
 	} else if err != nil {
 		return "Not done: " + notify.Defuse(err.Error(), 1000), nil

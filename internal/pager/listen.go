@@ -88,14 +88,14 @@ func (l *Listener) drain(ctx context.Context, wait time.Duration) (err error) {
 	if l.self.ID == 0 {
 		l.self, err = l.Bot.Self(ctx)
 	}
-	answered := map[int64]bool{}
+	strangers := map[int64]bool{}
 	for offset := int64(0); err == nil; wait = 0 {
 		var updates []notify.Update
 		if updates, err = l.Bot.Updates(ctx, offset, wait); len(updates) == 0 {
 			break
 		}
 		for _, u := range updates {
-			if err = l.handle(ctx, u, answered); err != nil {
+			if err = l.handle(ctx, u, strangers); err != nil {
 				// Those before it are done with. If this call fails too, they come again and are known.
 				_, _ = l.Bot.Updates(ctx, u.ID, 0)
 				break

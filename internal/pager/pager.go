@@ -1,5 +1,5 @@
 // Package pager calls people to the holds that need them, once for each change and cause, and
-// carries out what they answer. What it records bears on no decision.
+// carries out what they answer. Its own records bear on no decision: an answer goes through the desk.
 package pager
 
 import (
