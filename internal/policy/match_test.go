@@ -27,6 +27,11 @@ func TestGatesBranch(t *testing.T) {
 	})
 }
 
+func TestASectionsBranchMayBeAFullRef(t *testing.T) {
+	drive := mustParse(t, `drive: {sections: [{branches: "refs/heads/fix/**", heading: Root cause}]}`).Drive
+	expect(t, func(branch string) bool { return len(drive.Headings(branch)) > 0 }, map[string]bool{"fix/fee": true, "feature/fee": false})
+}
+
 func TestIsGenerated(t *testing.T) {
 	expect(t, Default().IsGenerated, map[string]bool{
 		"go.sum": true, "web/yarn.lock": true, "go.mod": false, "locks": false, "locks/mutex.go": false, "go.sum/main.go": false,
