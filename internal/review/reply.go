@@ -19,6 +19,8 @@ const (
 	maxItems = 1000
 )
 
+var errTooLong = errors.New("the reply is past the limit of 8 MiB")
+
 // Reply is a reviewer's answer. Its text is as the reviewer wrote it, and needs patch.Escape to be shown.
 type Reply struct {
 	// Verdict may be Changes with no blocking finding. That is still a no, and the caller asks again.
@@ -39,7 +41,7 @@ func Parse(text, token string, shown []string) (Reply, error) {
 	case token == "":
 		return Reply{}, errNoToken
 	case len(text) > MaxReply:
-		return Reply{}, errors.New("the reply is past the limit of 8 MiB")
+		return Reply{}, errTooLong
 	case strings.TrimSpace(text) == "":
 		return Reply{}, errors.New("the reply is empty")
 	}

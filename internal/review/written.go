@@ -7,9 +7,26 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"seconder/internal/record"
+)
+
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+// These are used on each line of a reply, so they are made once, though not at every hook's start-up.
+var (
+	emphasis    = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer("*", "", "_", "", "`", "", "\u00a0", " ") })
+	riskLine    = pattern(`(?i)\brisk(?: \pL+)?\s*[:=]\s*(.*)`)
+	riskOpening = pattern(`(?i)^(low|med|medium|high)(?:$|[^\pL-]|-to-)(.*)`)
+	riskTokens  = pattern(`[\pL-]+|[.,;]`)
+	approval    = pattern(`^(?:approved?|root)(?:[.!]?$|[.!]\s|[,;]?\s+risk\s*:|(?:\s*[:—–]|\s+-\s)\s*(\pL.*))`)
+	hedge       = pattern(`\b(if|unless|once|after|before|until|provided|assuming|long as|pending|subject|conditional|conditionally|but|except|when|` +
+		`not|never|cannot|must|should|needs?|false|denied|rejected|withheld)\b|n['’]t\b|\?|^no\b\s*([^\pL\s]|$)`)
+	changesAsNoun = pattern(`^changes (look|seem|are|appear)\b`)
 )
 
 // ParseWritten reads a standing reviewer's reply: an answer object, a bare list of findings, or text
@@ -24,7 +41,7 @@ func ParseWritten(text, risk string, sources *Sources) (reply Reply, err error) 
 	case risk != "" && riskOf(risk) == "":
 		err = fmt.Errorf("%.40q is not a risk; give low, med or high", risk)
 	case len(text) > MaxReply:
-		err = errors.New("the reply is past the limit of 8 MiB")
+		err = errTooLong
 	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
 		err = errors.New("the reply is not UTF-8 text; save it as UTF-8")
 	case data == "":
@@ -53,7 +70,7 @@ func readJSON(data string) (Reply, error) {
 
 // undecorated drops Markdown's emphasis, and the marks that open a heading or an item.
 func undecorated(line string) string {
-	return strings.TrimSpace(strings.TrimLeft(strings.NewReplacer("*", "", "_", "", "`", "", "\u00a0", " ").Replace(line), "#-+ \t"))
+	return strings.TrimSpace(strings.TrimLeft(emphasis().Replace(line), "#-+ \t"))
 }
 
 func readProse(text string, sources *Sources) (Reply, error) {
@@ -89,16 +106,16 @@ func readProse(text string, sources *Sources) (Reply, error) {
 
 // riskIn reads a "Risk:" line. Low counts only as its first word; a higher label counts anywhere, unless it is denied.
 func riskIn(line string) (risk record.Risk, reason string) {
-	found := regexp.MustCompile(`(?i)\brisk(?: \pL+)?\s*[:=]\s*(.*)`).FindStringSubmatch(line)
+	found := riskLine().FindStringSubmatch(line)
 	if found == nil {
 		return "", ""
 	}
 	reason = found[1]
-	if opening := regexp.MustCompile(`(?i)^(low|med|medium|high)(?:$|[^\pL-]|-to-)(.*)`).FindStringSubmatch(reason); opening != nil {
+	if opening := riskOpening().FindStringSubmatch(reason); opening != nil {
 		risk, reason = riskOf(opening[1]), opening[2]
 	}
 	denied := false
-	for _, token := range regexp.MustCompile(`[\pL-]+|[.,;]`).FindAllString(strings.ToLower(reason), -1) {
+	for _, token := range riskTokens().FindAllString(strings.ToLower(reason), -1) {
 		switch label := riskOf(strings.TrimSuffix(token, "-risk")); {
 		case slices.Contains([]string{"no", "not", "nothing", "none", "never", "without"}, token):
 			denied = true
@@ -128,13 +145,11 @@ func ownLines(lines []string) (own []string) {
 // "approve, once the test passes" are none.
 func openingVerdict(line string) record.Outcome {
 	line = strings.ToLower(line)
-	found := regexp.MustCompile(`^(?:approved?|root)(?:[.!]?$|[.!]\s|[,;]?\s+risk\s*:|(?:\s*[:—–]|\s+-\s)\s*(\pL.*))`).FindStringSubmatch(line)
-	hedge := `\b(if|unless|once|after|before|until|provided|assuming|long as|pending|subject|conditional|conditionally|but|except|when|` +
-		`not|never|cannot|must|should|needs?|false|denied|rejected|withheld)\b|n['’]t\b|\?|^no\b\s*([^\pL\s]|$)`
-	if found != nil && !regexp.MustCompile(hedge).MatchString(found[1]) {
+	found := approval().FindStringSubmatch(line)
+	if found != nil && !hedge().MatchString(found[1]) {
 		return record.Approve
 	}
-	if regexp.MustCompile(`^changes (look|seem|are|appear)\b`).MatchString(line) {
+	if changesAsNoun().MatchString(line) {
 		return ""
 	}
 	if verdict := verdictOf(line); verdict != record.Approve {

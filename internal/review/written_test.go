@@ -88,6 +88,16 @@ func TestAGivenRiskNeverLowersTheWrittenOne(t *testing.T) {
 	}
 }
 
+// Compiling a pattern for each line would make a long reply take minutes.
+func TestALineOfProseCostsLittle(t *testing.T) {
+	const lines = 1000
+	text, sources := "approve\n"+strings.Repeat("Risk: low\n", lines), feeSources(t)
+	allocations := testing.AllocsPerRun(1, func() { _, _ = review.ParseWritten(text, "", sources) })
+	if allocations > 40*lines {
+		t.Errorf("%.0f allocations for each line", allocations/lines)
+	}
+}
+
 func FuzzWrittenReply(f *testing.F) {
 	f.Add("**Verdict: ROOT**\nRisk: low")
 	f.Add("changes\n- `total / n`\n> x\n```\n")
