@@ -88,6 +88,7 @@ func (r Runner) next(ctx context.Context, cfg config.Config, offer desk.Offer) (
 	var making sync.WaitGroup
 	offer.Leasing = func(round desk.Round) {
 		if !reviewer.IsModel(cfg, round.Reviewer.Name) {
+			// This runs beside the desk's use of the store, which is safe only while Checkout keeps off the store's caches.
 			fill := func(ctx context.Context, dir string) error { return r.Store.Checkout(ctx, dir, round.Commit) }
 			once.Do(func() { making.Go(func() { checkout, unmade = sandbox.Open(ctx, r.Pool, fill) }) })
 		}
