@@ -45,10 +45,14 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		// Parsing stops at a bad flag, and --json may stand after it.
 		a.json = a.json || slices.Contains(args, "--json")
+		if cmd.HasSubCommands() && cmd.Flags().NArg() > 0 {
+			return noCommand(cmd, cmd.Flags().Arg(0))
+		}
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	refuseUnknownCommands(root)
 	if first(args) == cobra.ShellCompRequestCmd || first(args) == cobra.ShellCompNoDescRequestCmd {
 		offerCompletions(root)
 	}
@@ -138,28 +142,6 @@ func (a *app) opens(access desk.Access, do action) func(*cobra.Command, []string
 		defer w.Close()
 		return do(cmd.Context(), w, args)
 	}
-}
-
-// takes checks the number of arguments, and shows the usage when it is wrong.
-func takes(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < least || len(args) > most {
-			return fmt.Errorf("%s got %s; use: %s", cmd.Name(), view.Count(len(args), "argument"), cmd.UseLine())
-		}
-		return nil
-	}
-}
-
-// parent returns a command that only has subcommands. Unlike cobra's own, it fails on an unknown one.
-func parent(use, short string, children ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, RunE: func(cmd *cobra.Command, args []string) error {
-		if len(args) > 0 {
-			return fmt.Errorf("%s has no command %q; see %s --help", cmd.Name(), args[0], cmd.CommandPath())
-		}
-		return cmd.Help()
-	}}
-	cmd.AddCommand(children...)
-	return cmd
 }
 
 // first returns an optional argument.
