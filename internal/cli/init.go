@@ -11,6 +11,7 @@ import (
 
 	"seconder/internal/config"
 	"seconder/internal/desk"
+	"seconder/internal/doctor"
 	"seconder/internal/policy"
 	"seconder/internal/record"
 	"seconder/internal/reviewer"
@@ -141,7 +142,7 @@ func install(ctx context.Context, w *workspace.Workspace, cfg config.Config) (re
 	}
 	if w.Server == nil && !slices.ContainsFunc(result.Reviewers, func(r record.Reviewer) bool { return r.Unavailable == "" }) {
 		result.Problems = append(result.Problems, setup.Problem{What: "no reviewer can be run here, so every change is held",
-			Cure: "install claude, codex, gemini, copilot or opencode, then run seconder doctor"})
+			Cure: doctor.AddReviewer() + ", then run seconder doctor"})
 	}
 	if rules.Mode != policy.Enforce {
 		result.Notes = append(result.Notes, fmt.Sprintf("The policy has mode: %s, so no push is stopped.", rules.Mode))
@@ -154,7 +155,16 @@ func install(ctx context.Context, w *workspace.Workspace, cfg config.Config) (re
 		return result, err
 	}
 	if !t.Published && w.Server == nil {
-		result.Notes = append(result.Notes, fmt.Sprintf("%s is not on %s yet. What it holds now needs no review; all later work does.", record.ShortRef(t.Branch), t.Remote))
+		known, err := w.Repo.Refs(ctx, t.Branch, t.Tracking(t.Branch))
+		switch branch := record.ShortRef(t.Branch); {
+		case err != nil:
+			return result, err
+		case len(known) == 0 && w.Repo.Head != "":
+			result.Problems = append(result.Problems, setup.Problem{What: fmt.Sprintf("there is no branch %s, here or on %s", branch, t.Remote),
+				Cure: "make that branch, or a person runs: seconder init --target BRANCH"})
+		default:
+			result.Notes = append(result.Notes, fmt.Sprintf("%s is not on %s yet. What it holds now needs no review; all later work does.", branch, t.Remote))
+		}
 	}
 	if slices.ContainsFunc(rules.Review.By, record.IsStanding) {
 		result.Notes = append(result.Notes, howToSubmit(w.Repo.Root, rules.Review.By)...)

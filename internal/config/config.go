@@ -55,6 +55,15 @@ func Path() (string, error) {
 	return filepath.Join(dir, "seconder", "config.yml"), nil
 }
 
+// Name is what a message calls the configuration: its path, where it has one.
+func Name() string {
+	path, err := Path()
+	if err != nil {
+		return "the user configuration"
+	}
+	return path
+}
+
 // Load reads the configuration. A missing file is the zero Config; a faulty one is an error that names its line.
 func Load() (Config, error) {
 	path, err := Path()
@@ -63,6 +72,11 @@ func Load() (Config, error) {
 	}
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
+		// Passing it over would send the code to whichever CLI is installed.
+		misnamed := filepath.Join(filepath.Dir(path), "config.yaml")
+		if _, err := os.Stat(misnamed); err == nil {
+			return Config{}, fmt.Errorf("%s is not read; rename it to %s", misnamed, filepath.Base(path))
+		}
 		return Config{}, nil
 	}
 	if err != nil {

@@ -168,6 +168,15 @@ func TestAnUnreadableFileIsNotAnEmptyOne(t *testing.T) {
 	}
 }
 
+func TestAMisnamedFileIsNotAMissingOne(t *testing.T) {
+	if err := os.WriteFile(strings.TrimSuffix(home(t), "yml")+"yaml", []byte(sample), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := config.Load(); err == nil || !strings.Contains(err.Error(), "rename it to config.yml") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestPathIsNeverRelative(t *testing.T) {
 	for _, c := range []struct{ xdg, home, want string }{
 		{"/xdg", "/user", "/xdg/seconder/config.yml"},

@@ -75,7 +75,7 @@ func (e *exam) modelFailed(cause string) {
 
 func (e *exam) answer(name string, request review.Request, run record.Run) {
 	const again = ", then run: seconder doctor --live"
-	const form = "have it answer as the prompt asks, or choose another model for it in the user configuration"
+	form := "have it answer as the prompt asks, or choose another model for it in " + config.Name()
 	reply, unparsed := review.Parse(run.Reply, request.Token, request.Part.Paths())
 	switch {
 	case run.Quota:

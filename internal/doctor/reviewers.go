@@ -17,32 +17,37 @@ import (
 	"seconder/internal/workspace"
 )
 
-const addReviewer = "install claude, codex, gemini, copilot or opencode, or add a model or a command reviewer to the user configuration"
+// AddReviewer is the cure for a machine with too few reviewers.
+func AddReviewer() string {
+	return "install claude, codex, gemini, copilot or opencode, or add a model or a command reviewer to " + config.Name()
+}
 
 // reviewers returns those that the policy asks for and this machine can run.
 func (e *exam) reviewers(cfg config.Config) (runnable []record.Reviewer) {
 	var names []string
+	var faulty bool
 	standing := slices.ContainsFunc(e.rules.Review.By, record.IsStanding)
 	for _, r := range reviewer.Resolve(cfg, e.rules.Review.By) {
 		if record.IsStanding(r.Name) {
 			continue
 		} else if r.Unavailable != "" {
 			e.fault("reviewers", "cannot run "+r.Name+": "+r.Unavailable)
+			faulty = true
 			continue
 		}
 		runnable, names = append(runnable, r), append(names, r.Name+" ("+cmp.Or(r.Vendor, "vendor unknown")+")")
 	}
-	if len(runnable) == 0 && standing {
+	if len(runnable) == 0 && (standing || faulty) {
 		return nil
 	} else if len(runnable) == 0 {
-		e.problem("reviewers", addReviewer, "none can be run here, so every change is held")
+		e.problem("reviewers", AddReviewer(), "none can be run here, so every change is held")
 		return nil
 	}
 	e.ok("reviewers", "%s", strings.Join(names, ", then "))
 	if standing {
 		return runnable
 	} else if wanted := e.rules.Review.Approvals; len(runnable) < wanted {
-		e.problem("reviewers", addReviewer+"; or lower review.approvals",
+		e.problem("reviewers", AddReviewer()+"; or lower review.approvals",
 			"review.approvals is %d and only %d can be run here, so every change is held", wanted, len(runnable))
 	} else {
 		e.vendors(runnable)
@@ -98,7 +103,7 @@ func (e *exam) vendors(runnable []record.Reviewer) {
 			}
 		}
 		if len(runnable)-len(barred) < e.rules.Review.Approvals {
-			e.problem("reviewers", "install another vendor's CLI, or set a reviewer's vendor in the user configuration",
+			e.problem("reviewers", "install another vendor's CLI, or set a reviewer's vendor in "+config.Name(),
 				"no second vendor for changes by %s, which review.other_vendor: require then holds: %s", author.Agent, strings.Join(barred, ", "))
 		}
 	}
