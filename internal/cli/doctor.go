@@ -2,9 +2,7 @@ package cli
 
 import (
 	"fmt"
-	"strings"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
 	"seconder/internal/doctor"
@@ -17,7 +15,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Name each thing that keeps the gate from working, and its cure",
 		Long: "Checks git, the hooks, the ledger, the target, the policy and the reviewers, and exits 1 if any has\n" +
-			"a problem. It repairs nothing, records nothing, and without --live uses no network.",
+			"a problem. It repairs nothing and records nothing. Without --live it calls only a team server.",
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			report, err := doctor.Run(cmd.Context(), doctor.Options{Dir: a.dir, Live: live, Found: a.printCheck,
@@ -52,7 +50,7 @@ func (a *app) printCheck(c doctor.Check) {
 	tone := map[doctor.Status]view.Tone{doctor.OK: view.Good, doctor.Note: view.Warning, doctor.Problem: view.Bad}[c.Status]
 	margin := a.out.Paint(tone, fmt.Sprintf("%-7s", c.Status))
 	text := fmt.Sprintf("%s: %s", a.out.Paint(view.Strong, c.Name), view.Inline(c.What))
-	for line := range strings.SplitSeq(ansi.Wordwrap(text, a.room(8), ""), "\n") {
+	for _, line := range view.Wrap(text, a.room(8)) {
 		a.out.Line("%s %s", margin, view.Painted(line))
 		margin = "       "
 	}

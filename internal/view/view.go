@@ -96,9 +96,25 @@ func (p *Page) Line(format string, args ...any) {
 	if p.Terminal() && !strings.Contains(line, "seconder ") {
 		text := strings.TrimLeft(line, " ")
 		indent := line[:len(line)-len(text)]
-		line = indent + strings.ReplaceAll(ansi.Wordwrap(text, max(20, p.width-len(indent)-2), ""), "\n", "\n  "+indent)
+		line = indent + strings.Join(Wrap(text, max(20, p.width-len(indent)-2)), "\n  "+indent)
 	}
 	fmt.Fprintln(p.out, strings.TrimRight(line, " "))
+}
+
+// Wrap breaks text at spaces only, so that a path can be copied; ansi.Wordwrap also breaks at each hyphen.
+// A width of 0 means none.
+func Wrap(text string, width int) (lines []string) {
+	start, column := 0, 0
+	words := strings.Split(text, " ")
+	for i, word := range words {
+		size := ansi.StringWidth(word)
+		if width > 0 && size > 0 && i > start && column+size > width {
+			lines = append(lines, strings.Join(words[start:i], " "))
+			start, column = i, 0
+		}
+		column += size + 1
+	}
+	return append(lines, strings.Join(words[start:], " "))
 }
 
 // Block prints text line by line, each behind a prefix.
