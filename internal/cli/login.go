@@ -22,7 +22,7 @@ func (a *app) loginCommand() *cobra.Command {
 	var name string
 	var plain bool
 	cmd := &cobra.Command{
-		Use: "login URL", Short: "Have a team's server review and record this clone's work", Args: takes(1, 1),
+		Use: "login URL", Short: "Have a team server review and record this clone's work", Args: takes(1, 1),
 		Long: "Reads a token from the terminal, stdin or " + remote.TokenVariable + ", stores it for this clone, and installs the hooks.\n" +
 			"A person's token and an admin's are never stored: a command that needs one asks for it.\n\n" +
 			"In the bare repository of a git server it takes a hook token, and installs the pre-receive hook.",

@@ -21,7 +21,7 @@ func (a *app) workerCommand() *cobra.Command {
 	var s site
 	var once bool
 	cmd := &cobra.Command{
-		Use: "worker", Short: "Run reviews and send pages, for a team's server or for this clone", Args: takes(0, 0),
+		Use: "worker", Short: "Run reviews and send pages, for a team server or for this clone", Args: takes(0, 0),
 		Long: "With a database, a worker takes its work from there, and must be able to fetch each project's upstream.\n" +
 			"Without one, in a clone that has a ledger, it sends that clone's pages, reads the answers on Telegram,\n" +
 			"and restarts reviews whose runner has died.",
