@@ -68,10 +68,6 @@ func (s *Store) CheckoutToRun(ctx context.Context, dir string, commit Commit, tr
 		return err
 	}
 	err := s.Checkout(ctx, dir, commit.ID)
-	if exitCode(err) > 0 {
-		s.demandFiles(ctx, s.EmptyTree(), commit.Tree)
-		err = s.Checkout(ctx, dir, commit.ID)
-	}
 	if err != nil || tip == "" {
 		return err
 	}

@@ -83,31 +83,36 @@ func (r Runner) Work(ctx context.Context, progress desk.Progress) error {
 // next claims a round and plays it. The checkout is made meanwhile; all rounds of an assignment have one commit.
 func (r Runner) next(ctx context.Context, cfg config.Config, offer desk.Offer) (played bool, err error) {
 	var checkout *sandbox.Checkout
-	var unmade error
+	open := func(commit string, fill func(ctx context.Context, dir, commit string) error) (err error) {
+		checkout, err = sandbox.Open(ctx, r.Pool, func(ctx context.Context, dir string) error { return fill(ctx, dir, commit) })
+		return err
+	}
+	defer func() {
+		if checkout != nil {
+			checkout.Close()
+		}
+	}()
 	var once sync.Once
-	var making sync.WaitGroup
+	var early sync.WaitGroup
 	offer.Leasing = func(round desk.Round) {
 		if !reviewer.IsModel(cfg, round.Reviewer.Name) {
-			// This runs beside the desk's use of the store, which is safe only while Checkout keeps off the store's caches.
-			fill := func(ctx context.Context, dir string) error { return r.Store.Checkout(ctx, dir, round.Commit) }
-			once.Do(func() { making.Go(func() { checkout, unmade = sandbox.Open(ctx, r.Pool, fill) }) })
+			// A failure is met again below.
+			once.Do(func() { early.Go(func() { _ = open(round.Commit, r.Store.CheckoutAtHand) }) })
 		}
 	}
 	round, err := r.Desk.Claim(ctx, offer)
-	if making.Wait(); checkout != nil {
-		defer checkout.Close()
-	}
-	switch {
-	case err != nil || round == nil:
+	if early.Wait(); err != nil || round == nil {
 		return false, err
-	case reviewer.IsModel(cfg, round.Reviewer.Name):
-		err = r.play(ctx, cfg, round, nil)
-	case unmade != nil:
-		_, err = r.Desk.Complete(ctx, round.Tasks[0], record.Run{Failure: record.Error, Cause: "cannot make its checkout: " + unmade.Error()})
-	default:
-		err = r.play(ctx, cfg, round, checkout)
+	} else if reviewer.IsModel(cfg, round.Reviewer.Name) {
+		return true, r.play(ctx, cfg, round, nil)
 	}
-	return true, err
+	if checkout == nil {
+		if err := open(round.Commit, r.Store.Checkout); err != nil {
+			_, err = r.Desk.Complete(ctx, round.Tasks[0], record.Run{Failure: record.Error, Cause: "cannot make its checkout: " + err.Error()})
+			return true, err
+		}
+	}
+	return true, r.play(ctx, cfg, round, checkout)
 }
 
 // Decline is Work for a machine that can launch no reviewer. The cause goes on the record, where the author sees it.
