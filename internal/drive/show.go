@@ -31,7 +31,7 @@ func statusOf(p policy.Policy, d gate.Decision) forge.Check {
 	}
 	held := "held: " + strings.Join(rules, ", ")
 	switch {
-	case d.State != gate.Held:
+	case d.State != gate.Held && d.Admitted:
 		return forge.Check{Result: forge.Passed, Description: string(d.State)}
 	case p.Mode == policy.Advise:
 		return forge.Check{Result: forge.Passed, Description: "advice only; it would be " + held}
