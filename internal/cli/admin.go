@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"seconder/internal/config"
 	"seconder/internal/record"
 	"seconder/internal/remote"
 	"seconder/internal/seat"
@@ -167,7 +168,7 @@ func (a *app) client(typed string, plain bool) (*remote.Client, error) {
 	} else if secret == "" {
 		secret, err = a.readFile("-")
 	}
-	if secret = remote.CleanSecret(secret); err == nil && (secret == "" || strings.ContainsFunc(secret, func(r rune) bool { return r <= ' ' || r > '~' })) {
+	if secret = config.CleanSecret(secret); err == nil && (secret == "" || strings.ContainsFunc(secret, func(r rune) bool { return r <= ' ' || r > '~' })) {
 		err = errors.New("a token is one word of plain text; give it on stdin or in " + remote.TokenVariable)
 	}
 	return &remote.Client{URL: url, Secret: secret}, err

@@ -39,7 +39,7 @@ func (h Host) Open(entry config.Forge) (Forge, error) {
 	if entry.AppID != 0 {
 		return openApp(c, entry, h.Cache)
 	}
-	secret := strings.TrimSpace(strings.TrimPrefix(h.Getenv(entry.TokenEnv), "\ufeff"))
+	secret := config.CleanSecret(h.Getenv(entry.TokenEnv))
 	if secret == "" {
 		return nil, fmt.Errorf("%s is not set; put a token for %s in it", entry.TokenEnv, entry.Repository)
 	} else if strings.ContainsFunc(secret, func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII }) {

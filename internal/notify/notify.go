@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"seconder/internal/config"
@@ -60,6 +59,4 @@ func (c Channel) Send(ctx context.Context, m Message) error {
 	return c.send(ctx, m.defused())
 }
 
-func secret(variable string) string {
-	return strings.TrimSpace(strings.TrimPrefix(os.Getenv(variable), "\ufeff"))
-}
+func secret(variable string) string { return config.CleanSecret(os.Getenv(variable)) }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"seconder/internal/config"
 	"seconder/internal/coverage"
 	"seconder/internal/git"
 	"seconder/internal/record"
@@ -77,7 +78,7 @@ func asPerson[In, Out any](ctx context.Context, d *Desk, by record.Seat, op wire
 		if err != nil {
 			return none, err
 		}
-		d.personal = new(CleanSecret(typed))
+		d.personal = new(config.CleanSecret(typed))
 	}
 	out, err := send(ctx, d, op, in)
 	if statusOf(err) == http.StatusUnauthorized && d.personal != nil && *d.personal != "" {

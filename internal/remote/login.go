@@ -116,11 +116,8 @@ func Logout(stateDir string) error {
 	return os.Remove(loginFile(stateDir))
 }
 
-// CleanSecret drops what an editor or a terminal puts around a token.
-func CleanSecret(text string) string { return strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")) }
-
 func (l Login) secret() (string, error) {
-	if secret := CleanSecret(os.Getenv(TokenVariable)); secret != "" && !l.StoredOnly {
+	if secret := config.CleanSecret(os.Getenv(TokenVariable)); secret != "" && !l.StoredOnly {
 		return secret, nil
 	}
 	file, err := l.secretFile()
@@ -133,5 +130,5 @@ func (l Login) secret() (string, error) {
 	} else if err != nil {
 		return "", fmt.Errorf("there is no token for %s here, and %w; run seconder login %[1]s, or set %[3]s", l.URL, ErrUnreachable, TokenVariable)
 	}
-	return CleanSecret(string(text)), nil
+	return config.CleanSecret(string(text)), nil
 }

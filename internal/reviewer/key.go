@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"seconder/internal/config"
 )
 
 // apiKey is a model reviewer's secret. It is empty for a server that needs none.
@@ -13,7 +15,7 @@ func (d definition) key() (apiKey, error) {
 	if d.KeyEnv == "" {
 		return "", nil
 	}
-	key := strings.TrimSpace(strings.TrimPrefix(os.Getenv(d.KeyEnv), "\ufeff"))
+	key := config.CleanSecret(os.Getenv(d.KeyEnv))
 	if key == "" {
 		return "", fmt.Errorf("%s, the variable for its key, is not set; export it where seconder and git run, "+
 			"or remove key_env from %s if the server needs no key", d.KeyEnv, configFile())
