@@ -16,7 +16,7 @@ var factRules = map[string][]mutation{
 	},
 	"landing spends an approval": {
 		never("coverage.Landed", `brought`, "cover_spent"),
-		always("coverage.holds", `replayed == tree`, "cover_not_spent"),
+		always("coverage.holds", `replayed == tree`, "cover_rebase"),
 		always("coverage.findLanding", `t.Branch != p.Target`, "cover_spent_elsewhere"),
 	},
 	"a no follows the work": {
@@ -53,7 +53,7 @@ var factRules = map[string][]mutation{
 		never("desk.othersWork", `!noted`, "seat_lead"),
 		always("desk.Check", `a.Kind == record.Waiver`, "seat_lead"),
 		never("desk.weigh", `!wasRead(p.Decision)`, "person_clear_limits"),
-		never("desk.actOnce", `overtaken(c, act)`, "person_clear_overtaken"),
+		never("desk.actOnce", `overtaken(c, act)`, "person_still_deciding"),
 		never("desk.weighDisposal", `f.State == record.Disputed`, "finding_disputed"),
 		never("coverage.Opaque", `!isMedia(string(f.Path), start)`, "reviewer_binary"),
 	},

@@ -16,6 +16,8 @@ type Actor struct {
 	Stdin string
 	// Answer is what a person types at each "[y/N]"; at first "y".
 	Answer string
+	// Waits names a file without which a person types nothing.
+	Waits string
 	// Token is what a person types when asked for one.
 	Token string
 	// Screen sends a person's stdout and stderr to the terminal. Result.Stdout is then all that it showed.

@@ -72,10 +72,10 @@ func (a *Actor) startChild(cmd *exec.Cmd, dir string) (group int, wait func() in
 		if err != nil {
 			return 0, nil, err
 		}
-		go func(answers map[string]string) {
+		go func(waits string, answers map[string]string) {
 			defer close(watched)
-			watch(terminal, filepath.Join(dir, "terminal"), answers)
-		}(map[string]string{"[y/N]": a.Answer, "oken for http": a.Token})
+			watch(terminal, filepath.Join(dir, "terminal"), waits, answers)
+		}(a.Waits, map[string]string{"[y/N]": a.Answer, "oken for http": a.Token})
 	} else {
 		close(watched)
 		cmd.Stdin, cmd.SysProcAttr = files["stdin"], &syscall.SysProcAttr{Setsid: true}
@@ -97,7 +97,7 @@ func (a *Actor) startChild(cmd *exec.Cmd, dir string) (group int, wait func() in
 }
 
 // watch copies what a terminal shows to a file, and types the answer to each question.
-func watch(terminal *os.File, file string, answers map[string]string) {
+func watch(terminal *os.File, file, waits string, answers map[string]string) {
 	defer terminal.Close()
 	saved, err := os.Create(file)
 	if err != nil {
@@ -115,6 +115,11 @@ func watch(terminal *os.File, file string, answers map[string]string) {
 		shown = append(shown, chunk[:n]...)
 		for question, answer := range answers {
 			for ; answered[question] < bytes.Count(shown, []byte(question)); answered[question]++ {
+				for began := time.Now(); waits != "" && time.Since(began) < Patience; time.Sleep(10 * time.Millisecond) {
+					if _, err := os.Stat(waits); err == nil {
+						break
+					}
+				}
 				_, _ = terminal.WriteString(answer + "\n")
 			}
 		}

@@ -36,7 +36,12 @@ func (s *story) actor() *world.Actor {
 		a = s.w.Process()
 	case "person":
 		a = s.w.Person()
-		if a.Screen = detail == "screen"; !a.Screen {
+		switch detail {
+		case "screen":
+			a.Screen = true
+		case "slow":
+			a.Waits = s.w.Path("answer")
+		default:
 			a.Answer = cmp.Or(detail, a.Answer)
 		}
 	default:
