@@ -10,6 +10,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"seconder/internal/record"
 )
 
@@ -68,9 +70,9 @@ func readJSON(data string) (Reply, error) {
 	return readReply(readObject(raw), nil)
 }
 
-// undecorated drops Markdown's emphasis, and the marks that open a heading or an item.
+// undecorated drops colours, Markdown's emphasis, and the marks that open a heading or an item.
 func undecorated(line string) string {
-	return strings.TrimSpace(strings.TrimLeft(emphasis().Replace(line), "#-+ \t"))
+	return strings.TrimSpace(strings.TrimLeft(emphasis().Replace(ansi.Strip(line)), "#-+ \t"))
 }
 
 func readProse(text string, sources *Sources) (Reply, error) {
@@ -132,7 +134,7 @@ func riskIn(line string) (risk record.Risk, reason string) {
 func ownLines(lines []string) (own []string) {
 	fenced := false
 	for _, line := range lines {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "```") {
+		if line = strings.TrimSpace(ansi.Strip(line)); strings.HasPrefix(line, "```") {
 			fenced = !fenced
 		} else if !fenced && !strings.HasPrefix(line, ">") {
 			own = append(own, undecorated(line))

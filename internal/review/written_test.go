@@ -26,6 +26,7 @@ func TestWrittenReplies(t *testing.T) {
 		"## Verdict\n\nApproved.\n\n- Risk: `high`":                                           "approve high",
 		"APPROVE. No issues found. Risk: low":                                                 "approve low",
 		"ROOT — fixes the cause\nRisk: low-to-medium":                                         "approve med",
+		"\x1b[32mapprove\x1b[0m\n\x1b[1mRisk: \x1b[31mhigh\x1b[0m":                            "approve high",
 		"approve\nRisk: low\nRisk: high, on second thoughts":                                  "approve high",
 		"approve\n> Risk: low\n```\nRisk: low\n```":                                           "approve ",
 		"approve\nRisk: not high":                                                             "approve ",
