@@ -27,7 +27,7 @@ func (e *Error) Error() string {
 	if e.Stderr == "" {
 		return fmt.Sprintf("git %s exited with %d", e.Command, e.Code)
 	}
-	return fmt.Sprintf("git %s: %s", e.Command, e.Stderr)
+	return fmt.Sprintf("git %s: %s", e.Command, strings.TrimPrefix(e.Stderr, "fatal: "))
 }
 
 // exitCode returns git's exit code, or -1 when err is not from a git that ran.

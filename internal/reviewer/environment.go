@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"seconder/internal/config"
 )
 
 // environment returns what the reviewer inherits, then what its launch sets; the later value wins.
@@ -47,7 +49,7 @@ func searchPath(checkout string) []string {
 func (d definition) program(checkout string) (string, error) {
 	name, cure := d.Name, "install it with `npm install -g "+d.adapter.npm+"`"
 	if len(d.Command) > 0 {
-		name, cure = d.Command[0], "correct the command of "+d.Name+" in "+configFile()
+		name, cure = d.Command[0], "correct the command of "+d.Name+" in "+config.Name()
 	}
 	if rest, inHome := strings.CutPrefix(name, "~/"); inHome {
 		name = filepath.Join(os.Getenv("HOME"), rest)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"seconder/internal/config"
 	"seconder/internal/patch"
 	"seconder/internal/record"
 )
@@ -65,7 +66,7 @@ func (d definition) judge(out output, a answer, timeout time.Duration) record.Ru
 		run.Cause = fmt.Sprintf("%s is not logged in (%s); %s", d.Name, brief(cmp.Or(a.problem, lineWith(loginNotice(), said))), d.adapter.login)
 	case lengthNotice().MatchString(a.problem):
 		run.Cause = fmt.Sprintf("the change is too long for the model that %s runs (%s); review fewer commits at a time, or choose a larger model in %s",
-			d.Name, brief(a.problem), configFile())
+			d.Name, brief(a.problem), config.Name())
 	case a.problem != "":
 		run.Cause = d.Name + " failed: " + brief(a.problem)
 	case out.exit != nil:

@@ -18,7 +18,7 @@ func (d definition) key() (apiKey, error) {
 	key := config.CleanSecret(os.Getenv(d.KeyEnv))
 	if key == "" {
 		return "", fmt.Errorf("%s, the variable for its key, is not set; export it where seconder and git run, "+
-			"or remove key_env from %s if the server needs no key", d.KeyEnv, configFile())
+			"or remove key_env from %s if the server needs no key", d.KeyEnv, config.Name())
 	}
 	if strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return "", fmt.Errorf("%s has a space, a line break or a character outside ASCII; set it to the key alone", d.KeyEnv)

@@ -67,7 +67,7 @@ func failed(format string, args ...any) record.Run {
 }
 
 func (c call) overLimit() record.Run {
-	return failed("%s gave a reply over the limit of %d MiB; choose another model in %s", c.Name, replyLimit>>20, configFile())
+	return failed("%s gave a reply over the limit of %d MiB; choose another model in %s", c.Name, replyLimit>>20, config.Name())
 }
 
 func (c call) unanswered(ctx context.Context, err error) record.Run {
@@ -83,7 +83,7 @@ func (c call) unanswered(ctx context.Context, err error) record.Run {
 		err = wrapped.Err
 	}
 	return failed("%s got no answer from %s (%s); check that the server is up, and base_url in %s",
-		c.Name, oneLine(c.url), brief(c.tell(err.Error())), configFile())
+		c.Name, oneLine(c.url), brief(c.tell(err.Error())), config.Name())
 }
 
 // declined explains an error from the server.
@@ -96,7 +96,7 @@ func (c call) declined(r response) (run record.Run) {
 	switch {
 	case r.status/100 == 3:
 		run = failed("%s was redirected to %q, and seconder follows no redirect; if you trust that address, set base_url to it in %s",
-			c.Name, brief(c.tell(r.header.Get("Location"))), configFile())
+			c.Name, brief(c.tell(r.header.Get("Location"))), config.Name())
 	case r.spent():
 		run = failed("%s is out of quota (%s); add credit or raise the account's limit", c.Name, said)
 		run.Quota = true
@@ -106,13 +106,13 @@ func (c call) declined(r response) (run record.Run) {
 		run = failed("%s is out of quota (%s); %s", c.Name, said, later)
 		run.Quota = true
 	case denied && c.KeyEnv == "":
-		run = failed("%s was refused without a key (%s); name the key's variable as key_env in %s", c.Name, said, configFile())
+		run = failed("%s was refused without a key (%s); name the key's variable as key_env in %s", c.Name, said, config.Name())
 	case denied:
 		run = failed("%s's key was refused (%s); set %s to a key that may use %s", c.Name, said, c.KeyEnv, oneLine(c.Model))
 	case r.status == http.StatusNotFound || r.status == http.StatusMethodNotAllowed:
-		run = failed("%s was not found at %s (%s); check model, and base_url with its /v1, in %s", c.Name, oneLine(c.url), said, configFile())
+		run = failed("%s was not found at %s (%s); check model, and base_url with its /v1, in %s", c.Name, oneLine(c.url), said, config.Name())
 	case r.status/100 == 4 && !r.busy():
-		run = failed("%s's request was refused (%s); check its settings in %s", c.Name, said, configFile())
+		run = failed("%s's request was refused (%s); check its settings in %s", c.Name, said, config.Name())
 	default:
 		run = failed("%s's server failed (%s); %s", c.Name, said, later)
 	}
@@ -124,16 +124,16 @@ func (c call) declined(r response) (run record.Run) {
 func (c call) answered(body []byte) (run record.Run) {
 	a, err := c.dialect.read(body)
 	if err != nil {
-		run = failed("%s's answer is not in the form of api: %s (%s); check api and base_url in %s", c.Name, c.API, brief(c.tell(err.Error())), configFile())
+		run = failed("%s's answer is not in the form of api: %s (%s); check api and base_url in %s", c.Name, c.API, brief(c.tell(err.Error())), config.Name())
 		run.Log = c.tell(string(body))
 		return run
 	}
-	reason, another := brief(c.tell(a.reason)), "try again, or choose another model in "+configFile()
+	reason, another := brief(c.tell(a.reason)), "try again, or choose another model in "+config.Name()
 	switch {
 	case len(a.text) > replyLimit:
 		run = c.overLimit()
 	case a.stop == stopLength:
-		run = failed("%s's answer was cut off (%s); raise max_tokens in %s, or the server's context length", c.Name, reason, configFile())
+		run = failed("%s's answer was cut off (%s); raise max_tokens in %s, or the server's context length", c.Name, reason, config.Name())
 	case a.stop == stopRefused:
 		run = failed("%s refused to review the change (%s); %s", c.Name, reason, another)
 	case a.stop == stopFiltered:
@@ -145,7 +145,7 @@ func (c call) answered(body []byte) (run record.Run) {
 	case !strings.Contains(a.text, c.job.Token):
 		// Ollama drops the start of a prompt that is too long, and says nothing. The token goes with it.
 		run = failed("%s's answer lacks this run's token, as when a server cuts a prompt short (%d bytes were sent, and it counted %d tokens); "+
-			"raise the server's context length, or choose another model in %s", c.Name, len(c.job.Prompt), a.usage.InputTokens, configFile())
+			"raise the server's context length, or choose another model in %s", c.Name, len(c.job.Prompt), a.usage.InputTokens, config.Name())
 		run.Failure = record.Unparsed
 	default:
 		run.Reply = c.key.hideInReply(a.text)

@@ -122,19 +122,11 @@ func define(cfg config.Config, name string) (definition, error) {
 		names = append(names, cli.name)
 	}
 	return d, fmt.Errorf("reviewer %q is not built in (%s) and has no command or api; give it one under reviewers in %s",
-		name, strings.Join(names, ", "), configFile())
+		name, strings.Join(names, ", "), config.Name())
 }
 
 // IsModel reports whether the named reviewer is asked through an API, and so needs no checkout.
 func IsModel(cfg config.Config, name string) bool {
 	d, _ := define(cfg, strings.ToLower(name))
 	return d.API != ""
-}
-
-func configFile() string {
-	path, err := config.Path()
-	if err != nil {
-		return "the user configuration"
-	}
-	return path
 }
