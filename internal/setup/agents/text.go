@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// lineEnd returns the line ending that a text uses.
+// lineEnd returns the line ending that a text uses. A bare \n after a last \r would be read back as one with it.
 func lineEnd(text string) string {
-	if strings.Contains(text, "\r\n") {
+	if strings.Contains(text, "\r\n") || strings.HasSuffix(text, "\r") {
 		return "\r\n"
 	}
 	return "\n"
