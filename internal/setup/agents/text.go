@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// lineEnd returns the line ending that a text uses. A bare \n after a last \r would be read back as one with it.
+// lineEnd returns the ending of a text's last whole line. A bare \n after a last \r would be read back as one with it.
 func lineEnd(text string) string {
-	if strings.Contains(text, "\r\n") || strings.HasSuffix(text, "\r") {
+	if strings.HasSuffix(text[:strings.LastIndexByte(text, '\n')+1], "\r\n") || strings.HasSuffix(text, "\r") {
 		return "\r\n"
 	}
 	return "\n"
@@ -29,7 +29,7 @@ func appended(text, paragraph string) string {
 
 // without removes whole lines, and the blank one that set them apart.
 func without(text string, from, to int) string {
-	end := lineEnd(text)
+	end := lineEnd(text[:to])
 	before, after := text[:from], text[to:]
 	if strings.HasSuffix(before, end+end) || before == end {
 		before = strings.TrimSuffix(before, end)
@@ -63,7 +63,7 @@ func (b block) put(text string) (string, error) {
 	if err != nil || from < 0 {
 		return appended(text, passage), err
 	}
-	return text[:from] + strings.ReplaceAll(passage, "\n", lineEnd(text)) + text[to:], nil
+	return text[:from] + strings.ReplaceAll(passage, "\n", lineEnd(text[:to])) + text[to:], nil
 }
 
 func (b block) drop(text string) (string, error) {
@@ -71,7 +71,7 @@ func (b block) drop(text string) (string, error) {
 	if err != nil || from < 0 {
 		return text, err
 	}
-	if end := lineEnd(text); strings.HasPrefix(text[to:], end) {
+	if end := lineEnd(text[:to]); strings.HasPrefix(text[to:], end) {
 		to += len(end)
 	}
 	return without(text, from, to), nil
