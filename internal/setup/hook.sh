@@ -29,7 +29,7 @@ feed() {
 	fi
 }
 
-asks() { [ -f .seconder.yml ] && grep -Eiqs '^[^#]*commit: *true' .seconder.yml; }
+policy_has() { [ -f .seconder.yml ] && grep -Eqs "$@" .seconder.yml; }
 
 # The commit gate is idle if the target still stands where seconder last found it off, and the checkout does not ask for it.
 idle() {
@@ -44,7 +44,7 @@ idle() {
 		grep -Fqsx "$tip $ref" "$common/packed-refs" || return 1
 	fi
 	# No note is written for a checkout that asks, so an older policy needs no search.
-	[ "$common/seconder/commit-gate-idle" -nt .seconder.yml ] || ! asks
+	[ "$common/seconder/commit-gate-idle" -nt .seconder.yml ] || ! policy_has -i '^[^#]*commit.*true'
 }
 
 ours() {
@@ -60,7 +60,7 @@ ours() {
 			return
 		fi
 	done
-	[ "$role" != preview ] || asks || return 0
+	[ "$role" != preview ] || policy_has '^[^#]*commit: *true' || return 0
 	printf '%s\n' "seconder: the $hook hook cannot find $program, nor seconder on PATH" \
 		"seconder: hint: install seconder again, then run: seconder init" >&2
 	return 1
