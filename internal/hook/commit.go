@@ -43,20 +43,22 @@ func CommitMsg(ctx context.Context, dir, file string, page *view.Page) (admitted
 // openForCommit returns no workspace where the commit gate is idle. Where the policy in force cannot
 // be read, the checkout's own copy says whether that stops commits.
 func openForCommit(ctx context.Context, dir string, page *view.Page) (*workspace.Workspace, policy.Policy, error) {
-	// Git runs a hook at the top of the work tree, which is also where dir is if it is given.
-	asks := workspace.AsksForCommitGate(dir)
+	idle := false
 	w, err := workspace.Open(ctx, dir, desk.Write)
 	if err == nil {
 		rules, unread := w.Rules(ctx)
 		if err = unread; err == nil && rules.Gate.Commit && rules.Mode != policy.Off {
 			return w, rules.Policy, nil
-		} else if err == nil && rules.Fault == "" && !asks { // A later version may be able to read a faulty policy.
+		}
+		defer w.Close()
+		idle = err == nil && rules.Fault == "" // A later version may be able to read a faulty policy.
+	}
+	// Git runs a hook at the top of the work tree, which is also where dir is if it is given.
+	switch {
+	case !workspace.AsksForCommitGate(dir):
+		if idle {
 			w.NoteIdle(ctx)
 		}
-		w.Close()
-	}
-	switch {
-	case !asks:
 	case err != nil:
 		return nil, policy.Policy{}, fmt.Errorf("commit refused: %w", err)
 	default:
