@@ -63,7 +63,7 @@ linters:
             - {pkg: net, desc: a pure package does no I/O}
             - {pkg: syscall, desc: a pure package does no I/O}
         doors:
-          files: ["$all", "!**/cmd/seconder/**", "!**/packaging/**", "!**/internal/{cli,hook,mcp,api,web,demo}/**"]
+          files: ["$all", "!**/cmd/seconder/**", "!**/packaging/generate/**", "!**/internal/{cli,hook,mcp,api,web,demo}/**"]
           list-mode: lax
           deny:
             - {pkg: seconder/internal/cli, desc: &door only cmd/seconder and other doors import a door}
@@ -73,7 +73,7 @@ linters:
             - {pkg: seconder/internal/web, desc: *door}
             - {pkg: seconder/internal/demo, desc: *door}
         ledger:
-          files: ["$all", "!$test", "!**/test/**", "!**/internal/{ledger,desk,coverage,report,audit,pager,team}/**"]
+          files: ["$all", "!$test", "!**/test/fill/**", "!**/internal/{ledger,desk,coverage,report,audit,pager,team}/**"]
           list-mode: lax
           deny:
             - {pkg: seconder/internal/ledger, desc: "only desk, coverage, report, audit, pager and team use the ledger"}
