@@ -211,10 +211,12 @@ type Review struct {
 	Seat   *Seat  `json:"seat,omitempty"`
 	Member string `json:"member,omitempty"`
 
-	Outcome    Outcome      `json:"outcome"`
-	Cause      string       `json:"cause,omitempty"`
-	Quota      bool         `json:"quota,omitempty"`
-	Risk       Risk         `json:"risk,omitempty"`
+	Outcome Outcome `json:"outcome"`
+	Cause   string  `json:"cause,omitempty"`
+	Quota   bool    `json:"quota,omitempty"`
+	Risk    Risk    `json:"risk,omitempty"`
+	// RiskWord is what the reviewer called the risk, when that is no known label. It sticks as a high risk does.
+	RiskWord   string       `json:"risk_word,omitempty"`
 	RiskReason string       `json:"risk_reason,omitempty"`
 	Summary    string       `json:"summary,omitempty"`
 	Findings   []Finding    `json:"findings,omitempty"`
