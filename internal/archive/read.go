@@ -119,10 +119,10 @@ func read(from io.Reader, each func(Item) error) (Summary, error) {
 	r := &reader{in: bufio.NewReader(transform.NewReader(from, unicode.BOMOverride(transform.Nop))), sum: sha256.New()}
 	if err := r.next(); err != nil {
 		return Summary{}, err
-	} else if r.now.Format != Format || (r.now.From != Clone && r.now.From != Server) {
+	} else if r.now.Format < 1 || (r.now.From != Clone && r.now.From != Server) {
 		return Summary{}, damaged("its first line lacks the format or the origin")
 	}
-	s := Summary{From: r.now.From}
+	s := Summary{Format: r.now.Format, From: r.now.From}
 	// An unknown kind is a newer one only in a file whose checksum is right.
 	var unknown error
 	for {

@@ -17,7 +17,10 @@ import (
 )
 
 // Format is the version of the file.
-const Format = 1
+const Format = 2
+
+// WithObjections is the first format whose ledger has objection records.
+const WithObjections = 2
 
 // Type says what a line holds.
 type Type string
@@ -42,6 +45,7 @@ const (
 
 // Summary says what a file holds.
 type Summary struct {
+	Format  int    `json:"-"`
 	From    Origin `json:"from"`
 	Records int    `json:"records"`
 	Texts   int    `json:"texts"`

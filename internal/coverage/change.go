@@ -23,6 +23,8 @@ type Change struct {
 
 	store *git.Store
 	text  *Text
+	// lines remembers what Lines has returned.
+	lines map[bool]Lines
 }
 
 // Resolve works out the change that a proposal names.
@@ -48,7 +50,7 @@ func Resolve(ctx context.Context, store *git.Store, p record.Proposal) (*Change,
 
 // Stored returns the change that a candidate holds.
 func Stored(ctx context.Context, store *git.Store, c *record.Candidate) (change *Change, err error) {
-	change = &Change{Span: c.Span, store: store}
+	change = &Change{Span: c.Span, store: store, lines: map[bool]Lines{}}
 	if len(c.Passing) > 0 {
 		change.Commits, err = store.Between(ctx, c.Head, c.Base, c.Proposal.Tip, c.Proposal.Trunk)
 	}
@@ -126,7 +128,7 @@ func between(ctx context.Context, store *git.Store, base, head string, commits [
 	if err != nil {
 		return nil, err
 	}
-	c := &Change{Span: record.Span{Base: base, Head: head, BaseTree: from.Tree, Tree: to.Tree}, Commits: commits, store: store}
+	c := &Change{Span: record.Span{Base: base, Head: head, BaseTree: from.Tree, Tree: to.Tree}, Commits: commits, store: store, lines: map[bool]Lines{}}
 	if c.Files, err = store.Files(ctx, from.Tree, to.Tree); err != nil || len(commits) < 2 {
 		return c, err
 	}

@@ -9,6 +9,7 @@ import (
 	"seconder/internal/gate"
 	"seconder/internal/git"
 	"seconder/internal/ledger"
+	"seconder/internal/objection"
 	"seconder/internal/policy"
 	"seconder/internal/record"
 )
@@ -21,14 +22,15 @@ type Case struct {
 	// Guide is the target's instructions to reviewers.
 	Guide string
 	Facts gate.Facts
-	// Thread is the open thread that the change continues, if any. Threads are all that bear on it.
-	Thread  string
-	Threads []string
+	// Thread is the open thread that the change continues, if any.
+	Thread string
 	// Landed lists the candidates that the target was found to hold, which the ledger does not yet say.
 	Landed []*record.Candidate
 	// Steps are the change's commits, where gate.commit has each judged by itself.
 	Steps []*Case
-	// read is every thread that was looked at, whether or not it bears on the change.
+	// quoted marks the candidates that have a finding whose quote the change has.
+	quoted map[string]bool
+	// read finds all else that was looked at, whether or not it bears on the change.
 	read []ledger.Key
 	// weighed finds the candidates of the pool that are in those threads.
 	weighed []ledger.Key
@@ -53,14 +55,23 @@ type gatherer struct {
 	Case
 	store *git.Store
 	book  *ledger.Ledger
-	lines Lines
 	// touched is the change's paths.
 	touched []string
-	// pool is the target's candidates that share a path or lines with the change.
+	// pool is the candidates that share a path or a telling line with the change. known has them by id, and all others that were read.
 	pool   []*record.Candidate
+	known  map[string]*record.Candidate
 	points gate.Point
-	loaded map[string]record.Set
-	spent  map[string]bool
+	// submittedAs are the proposals under which other clones submitted the change.
+	submittedAs []record.Proposal
+	loaded      map[string]record.Set
+	spent       map[string]bool
+	// work is the change as objections are matched with it, and base the tree that it reads.
+	work *objection.Change
+	base *baseTree
+	// These three are by candidate. answers has what is filed under its objections, once it has been tied.
+	edits   map[string]*record.Edits
+	answers map[string]record.Set
+	akin    map[string]bool
 	// past is set when the change has landed since, and the pool comes from there.
 	past *Past
 	// earlier is set when the ledger up to a point has been searched for this change before.
@@ -70,7 +81,9 @@ type gatherer struct {
 }
 
 func newGatherer(store *git.Store, book *ledger.Ledger) *gatherer {
-	return &gatherer{store: store, book: book, loaded: map[string]record.Set{}, spent: map[string]bool{}}
+	return &gatherer{Case: Case{quoted: map[string]bool{}}, store: store, book: book, known: map[string]*record.Candidate{},
+		loaded: map[string]record.Set{}, spent: map[string]bool{}, edits: map[string]*record.Edits{}, answers: map[string]record.Set{},
+		akin: map[string]bool{}}
 }
 
 // Gather reads everything that a decision on the proposal rests on. A nil ledger is an empty one.
@@ -101,7 +114,9 @@ func (g *gatherer) gather(ctx context.Context, p record.Proposal, now time.Time,
 	if p.Committed {
 		g.Facts.Commit = p.Head
 	}
-	for _, step := range []func(context.Context) error{g.readRules, g.readChange, g.findSteps, g.findPool, g.findLinks, g.findThreads, g.checkQuotes, g.awaitPatchID} {
+	steps := []func(context.Context) error{g.readRules, g.readChange, g.findSteps, g.findPool, g.findLinks, g.findObjections,
+		g.findThreads, g.tieThreads, g.addObjections, g.dropLaterCommits, g.checkQuotes, g.awaitPatchID}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -159,8 +174,7 @@ func (g *gatherer) readChange(ctx context.Context) (err error) {
 		}
 		g.Facts.BreaksPolicy = after.Fault
 	}
-	g.lines, err = c.Lines(ctx, false)
-	return err
+	return nil
 }
 
 func (g *gatherer) awaitPatchID(context.Context) (err error) {
@@ -177,36 +191,63 @@ func (g *gatherer) find(ctx context.Context, keys ...ledger.Key) (record.Set, er
 	return g.book.Find(ctx, g.Guard.After, keys...)
 }
 
-func (g *gatherer) findPool(ctx context.Context) error {
-	if g.book == nil {
-		return nil
-	} else if g.past != nil {
-		return g.past.fillPool(ctx, g)
+func (g *gatherer) findPool(ctx context.Context) (err error) {
+	switch {
+	case g.book == nil:
+	case g.past != nil:
+		err = g.past.fillPool(ctx, g)
+	default:
+		err = g.fillPool(ctx)
 	}
-	g.Guard.Keys = append(spanKeys(g.Change.Span), lineKeys("candidate", g.lines, soughtLines)...)
-	found, err := g.search(ctx, g.Guard.Keys)
-	g.pool = slices.DeleteFunc(record.All[*record.Candidate](found), func(c *record.Candidate) bool { return c.Proposal.Target != g.Proposal.Target })
+	for _, c := range g.pool {
+		g.known[c.ID] = c
+	}
 	return err
 }
 
-func (g *gatherer) candidate(ctx context.Context, id string) (*record.Candidate, error) {
-	if i := slices.IndexFunc(g.pool, func(c *record.Candidate) bool { return c.ID == id }); i >= 0 {
-		return g.pool[i], nil
+func (g *gatherer) fillPool(ctx context.Context) error {
+	// Any other line would find every candidate that has an import or an error check.
+	telling, err := g.Change.hashLines(ctx, false, objection.IsTelling)
+	if err != nil {
+		return err
 	}
-	found, err := g.find(ctx, ledger.IDKey(id))
-	c := record.Last[*record.Candidate](found)
-	if err == nil && (c == nil || c.ID != id) {
+	g.Guard.Keys = append(spanKeys(g.Change.Span), lineKeys("candidate", telling, soughtLines)...)
+	found, err := g.search(ctx, g.Guard.Keys)
+	g.pool = record.All[*record.Candidate](found)
+	return err
+}
+
+// candidate returns one that another record names.
+func (g *gatherer) candidate(ctx context.Context, id string) (*record.Candidate, error) {
+	c, err := g.lookUp(ctx, id)
+	if err == nil && c == nil {
 		err = fmt.Errorf("the ledger has lost candidate %s; run seconder doctor", id)
 	}
 	return c, err
 }
 
-func (g *gatherer) thread(ctx context.Context, id string) (records record.Set, err error) {
-	if _, ok := g.loaded[id]; !ok {
-		g.loaded[id], err = g.find(ctx, ThreadKey(id))
-		g.read = append(g.read, ThreadKey(id))
+// lookUp returns nil for a candidate that the ledger did not have yet.
+func (g *gatherer) lookUp(ctx context.Context, id string) (*record.Candidate, error) {
+	if g.known[id] != nil {
+		return g.known[id], nil
 	}
-	return g.loaded[id], err
+	found, err := g.find(ctx, ledger.IDKey(id))
+	if c := record.Last[*record.Candidate](found); c != nil && c.ID == id {
+		g.known[id] = c
+	}
+	return g.known[id], err
+}
+
+func (g *gatherer) thread(ctx context.Context, id string) (records record.Set, err error) {
+	if loaded, ok := g.loaded[id]; ok {
+		return loaded, nil
+	}
+	records, err = g.find(ctx, ThreadKey(id))
+	g.loaded[id], g.read = records, append(g.read, ThreadKey(id))
+	for _, c := range record.All[*record.Candidate](records) {
+		g.known[c.ID] = c
+	}
+	return records, err
 }
 
 func (g *gatherer) hasLanded(ctx context.Context, c *record.Candidate) (bool, error) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"seconder/internal/ledger"
+	"seconder/internal/objection"
 	"seconder/internal/record"
 )
 
@@ -56,6 +57,9 @@ func CandidateKeys(c *record.Candidate) []ledger.Key {
 	if c.Onto != nil {
 		keys = append(keys, spanKeys(*c.Onto)...)
 	}
+	for _, id := range c.Inherits {
+		keys = append(keys, ObjectionsKey(id))
+	}
 	return keys
 }
 
@@ -77,3 +81,23 @@ func ImportedCandidateKey(id string) ledger.Key { return ledger.Key("imported ca
 
 // ImportedThreadKey finds an imported thread's events.
 func ImportedThreadKey(thread string) ledger.Key { return ledger.Key("imported thread " + thread) }
+
+// ObjectionsKey finds a candidate's objection records, the acts that were shown them, and the candidates that inherit them.
+func ObjectionsKey(candidate string) ledger.Key { return ledger.Key(objection.CandidateKey(candidate)) }
+
+// SettlesKey finds the reviews that settle a finding, in whatever thread.
+func SettlesKey(finding string) ledger.Key { return ledger.Key("settles " + finding) }
+
+// ClosedKey finds the end of an assignment.
+func ClosedKey(assignment string) ledger.Key { return ledger.Key("closed " + assignment) }
+
+// AssignmentKeys returns what the assignment of a candidate is filed under, so that other changes to its files can wait for it.
+func AssignmentKeys(c *record.Candidate) []ledger.Key { return assignedKeys(c.Touched()) }
+
+func assignedKeys(paths []string) []ledger.Key {
+	keys := make([]ledger.Key, len(paths))
+	for i, path := range paths {
+		keys[i] = ledger.Key("assigned path " + path)
+	}
+	return keys
+}

@@ -3,7 +3,6 @@ package coverage
 import (
 	"cmp"
 	"context"
-	"hash/maphash"
 	"maps"
 	"slices"
 	"time"
@@ -19,27 +18,20 @@ type Past struct {
 	store *git.Store
 	book  *ledger.Ledger
 
-	seed    maphash.Seed
-	weights map[record.Version]Sum
-	bySum   map[Sum][]*record.Candidate
+	*summer
+	bySum map[Sum][]*record.Candidate
 
 	// waiting holds the candidates that no landing's ledger had yet, and open by path those that one had.
 	waiting []*record.Candidate
 	open    map[string][]*record.Candidate
 	// spent has every candidate, so that the gatherer never searches for one.
 	spent map[string]bool
-	// last is each thread's latest candidate so far, and blocked marks those with findings.
-	last    map[string]string
-	blocked map[string]bool
 }
 
-// NewPast starts a walk. records holds all of the ledger's candidates and reviews.
+// NewPast starts a walk. records holds all of the ledger's candidates.
 func NewPast(ctx context.Context, store *git.Store, book *ledger.Ledger, target string, records record.Set) (*Past, error) {
-	p := &Past{store: store, book: book, seed: maphash.MakeSeed(), weights: map[record.Version]Sum{}, bySum: map[Sum][]*record.Candidate{},
-		open: map[string][]*record.Candidate{}, spent: map[string]bool{}, last: map[string]string{}, blocked: map[string]bool{}}
-	for _, r := range record.All[*record.Review](records) {
-		p.blocked[r.Candidate] = p.blocked[r.Candidate] || len(r.Findings) > 0
-	}
+	p := &Past{store: store, book: book, summer: newSummer(store), bySum: map[Sum][]*record.Candidate{},
+		open: map[string][]*record.Candidate{}, spent: map[string]bool{}}
 	for _, c := range record.All[*record.Candidate](records) {
 		if p.spent[c.ID] = false; c.Proposal.Target != target {
 			continue
@@ -72,7 +64,6 @@ func (p *Past) Matching(sum Sum, upTo int64) []*record.Candidate {
 func (p *Past) Open(path string, upTo int64) []*record.Candidate {
 	for ; len(p.waiting) > 0 && p.waiting[0].Seq <= upTo; p.waiting = p.waiting[1:] {
 		c := p.waiting[0]
-		p.last[c.Thread] = c.ID
 		for _, span := range spansOf(c) {
 			for _, touched := range span.Touched() {
 				p.open[touched] = append(p.open[touched], c)
@@ -149,17 +140,14 @@ func (p *Past) fillPool(ctx context.Context, g *gatherer) error {
 		}
 		sums = append(sums, sum)
 	}
+	lines, err := g.Change.Lines(ctx, false)
+	if err != nil {
+		return err
+	}
 	found := len(p.Matching(sums[len(sums)-1], upTo)) > 0
 	for _, path := range g.Change.Touched() {
 		for _, c := range p.Open(path, upTo) {
-			bears := pool[c.ID] != nil || g.continues(c, []record.Proposal{g.Proposal}) || (!found && g.lines.couldBeIn(c.Sketch))
-			if !bears && p.blocked[c.ID] && !p.spent[p.last[c.Thread]] {
-				var err error
-				if bears, err = g.keepsFinding(ctx, c); err != nil {
-					return err
-				}
-			}
-			if bears {
+			if g.hasCommit(c.Head) || lines.HasMostOf(c.Sketch) || (!found && lines.couldBeIn(c.Sketch)) {
 				pool[c.ID] = c
 			}
 		}
@@ -183,7 +171,7 @@ func (p *Past) Spend(ctx context.Context, l Landing) error {
 		return nil
 	}
 	for _, c := range append([]*Case{l.Case}, l.Steps...) {
-		for _, id := range c.covering() {
+		for _, id := range c.Facts.Covering() {
 			p.spent[id] = true
 		}
 	}

@@ -18,6 +18,18 @@ type Lines []uint32
 // Lines hashes the changed lines, white space aside. With byPath, the same line in another file
 // is another line.
 func (c *Change) Lines(ctx context.Context, byPath bool) (Lines, error) {
+	if known, ok := c.lines[byPath]; ok {
+		return known, nil
+	}
+	// Brackets and "else" are in every change.
+	lines, err := c.hashLines(ctx, byPath, func(line string) bool { return byPath || len(patch.Squeeze(line)) > 4 })
+	if err == nil {
+		c.lines[byPath] = lines
+	}
+	return lines, err
+}
+
+func (c *Change) hashLines(ctx context.Context, byPath bool, keep func(line string) bool) (Lines, error) {
 	text, err := c.Text(ctx)
 	if err != nil {
 		return nil, err
@@ -29,9 +41,8 @@ func (c *Change) Lines(ctx context.Context, byPath bool) (Lines, error) {
 			salt = f.Path
 		}
 		for mark, line := range f.Changed() {
-			// Brackets and "else" are in every change.
-			if line = patch.Squeeze(line); len(line) > 4 || (byPath && line != "") {
-				lines = append(lines, hashLine(salt, mark, line))
+			if squeezed := patch.Squeeze(line); squeezed != "" && keep(line) {
+				lines = append(lines, hashLine(salt, mark, squeezed))
 			}
 		}
 	}

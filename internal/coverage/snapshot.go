@@ -70,7 +70,7 @@ func (s Snapshot) GatherAgain(ctx context.Context, store *git.Store, book *ledge
 	g := newGatherer(store, book)
 	g.earlier = &search{s.weighed, since}
 	c, err := g.gather(ctx, p, now, upTo)
-	covering := g.covering()
+	covering := g.Facts.Covering()
 	if slices.ContainsFunc(g.pool, func(c *record.Candidate) bool { return c.Seq > since && slices.Contains(covering, c.ID) }) {
 		return GatherAt(ctx, store, book, p, now, upTo)
 	}

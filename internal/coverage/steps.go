@@ -40,11 +40,11 @@ func (c *Case) Step(commit string) *Case {
 	return nil
 }
 
-// dropLaterCommits leaves out the reviews of commits that were made on top of this one. They share
-// its thread, but what they found is theirs to answer.
-func (g *gatherer) dropLaterCommits() {
+// dropLaterCommits leaves out the reviews of commits that were made on top of this one. What they
+// found is theirs to answer.
+func (g *gatherer) dropLaterCommits(context.Context) error {
 	if !g.Proposal.Staged {
-		return
+		return nil
 	}
 	same, trees, later := g.Facts.Same(), map[string]bool{}, map[string]bool{}
 	for _, c := range record.All[*record.Candidate](g.Facts.Records) {
@@ -53,10 +53,12 @@ func (g *gatherer) dropLaterCommits() {
 			trees[c.Tree], trees[g.Change.Tree] = true, true
 		case c.Proposal.Staged && trees[c.BaseTree] && c.BaseTree != g.Change.BaseTree:
 			trees[c.Tree], later[c.ID] = true, true
+			delete(g.Facts.Ties, c.ID)
 		}
 	}
 	g.Facts.Records = slices.DeleteFunc(g.Facts.Records, func(r record.Record) bool {
 		review, ok := r.(*record.Review)
 		return ok && later[review.Candidate]
 	})
+	return nil
 }

@@ -18,51 +18,62 @@ type Sum uint64
 // largestSummed is the size past which a file counts as one line.
 const largestSummed = 4 << 20
 
+// summer works out sums that can be compared with each other. It reads each version of a file once.
+type summer struct {
+	store   *git.Store
+	seed    maphash.Seed
+	weights map[record.Version]Sum
+}
+
+func newSummer(store *git.Store) *summer {
+	return &summer{store: store, seed: maphash.MakeSeed(), weights: map[record.Version]Sum{}}
+}
+
 // Sum returns the sum of the change between two trees. One that is too large for the gate has 0.
-func (p *Past) Sum(ctx context.Context, from, to string) (Sum, error) {
-	files, err := p.store.Files(ctx, from, to)
+func (s *summer) Sum(ctx context.Context, from, to string) (Sum, error) {
+	files, err := s.store.Files(ctx, from, to)
 	if _, large := errors.AsType[*git.LimitError](err); large {
 		return 0, nil
 	} else if err != nil {
 		return 0, err
 	}
-	return p.sumOf(ctx, files)
+	return s.sumOf(ctx, files)
 }
 
-func (p *Past) sumOf(ctx context.Context, files []record.File) (sum Sum, err error) {
+func (s *summer) sumOf(ctx context.Context, files []record.File) (sum Sum, err error) {
 	for _, f := range files {
-		was, err := p.weigh(ctx, f.Old)
+		was, err := s.weigh(ctx, f.Old)
 		if err != nil {
 			return 0, err
 		}
-		now, err := p.weigh(ctx, f.New)
+		now, err := s.weigh(ctx, f.New)
 		if err != nil {
 			return 0, err
 		}
-		sum += (p.hash(string(f.Path)) | 1) * (now - was)
+		sum += (s.hash(string(f.Path)) | 1) * (now - was)
 	}
 	return sum, nil
 }
 
-func (p *Past) hash(text string) Sum { return Sum(maphash.String(p.seed, text)) }
+func (s *summer) hash(text string) Sum { return Sum(maphash.String(s.seed, text)) }
 
-func (p *Past) weigh(ctx context.Context, v record.Version) (Sum, error) {
-	if known, ok := p.weights[v]; ok || v.ID == "" {
+func (s *summer) weigh(ctx context.Context, v record.Version) (Sum, error) {
+	if known, ok := s.weights[v]; ok || v.ID == "" {
 		return known, nil
 	}
 	text := v.ID
 	if v.Mode != git.ModeSubmodule {
-		content, size, err := p.store.Blob(ctx, v.ID, largestSummed)
+		content, size, err := s.store.Blob(ctx, v.ID, largestSummed)
 		if err == nil && size <= largestSummed {
 			text = content
 		} else if err != nil && !errors.Is(err, git.ErrMissing) {
 			return 0, err
 		}
 	}
-	weight := p.hash("mode " + v.Mode)
+	weight := s.hash("mode " + v.Mode)
 	for line := range strings.Lines(text) {
-		weight += p.hash(line)
+		weight += s.hash(line)
 	}
-	p.weights[v] = weight
+	s.weights[v] = weight
 	return weight, nil
 }

@@ -119,7 +119,7 @@ func (d *Desk) Acted(ctx context.Context, source string) (bool, error) {
 	return len(found) > 0, err
 }
 
-// except stores an exception on the change's last link, in every thread that the actor was shown.
+// except stores an exception on the change's last link, where its threads and each objection that the actor was shown will find it.
 func (d *Desk) except(ctx context.Context, c *coverage.Case, decision gate.Decision, e *record.Exception, submitter record.Seat) error {
 	f := &filing{Case: c, candidate: c.Candidate(decision.Candidate)}
 	// Acting on a stored candidate must not submit it anew, which would supersede later ones.
@@ -129,14 +129,18 @@ func (d *Desk) except(ctx context.Context, c *coverage.Case, decision gate.Decis
 			return err
 		}
 	}
-	e.Meta, e.Candidate, e.Threads = ledger.NewMeta("x"), f.candidate.ID, slices.Clone(c.Threads)
+	e.Meta, e.Candidate, e.Threads = ledger.NewMeta("x"), f.candidate.ID, slices.Clone(c.Facts.Threads)
 	if !slices.Contains(e.Threads, f.candidate.Thread) {
 		e.Threads = append(e.Threads, f.candidate.Thread)
 	}
 	for _, link := range decision.Plan.Before {
 		e.Earlier = append(e.Earlier, liveCovers(link)...)
 	}
+	e.Shown = slices.Compact(slices.Sorted(slices.Values(append(c.Bearing(), e.Candidates()...))))
 	entry := ledger.Entry{Record: e}
+	for _, id := range e.Shown {
+		entry.Keys = append(entry.Keys, coverage.ObjectionsKey(id))
+	}
 	for _, thread := range e.Threads {
 		entry.Keys = append(entry.Keys, coverage.ThreadKey(thread))
 	}
@@ -147,7 +151,28 @@ func (d *Desk) except(ctx context.Context, c *coverage.Case, decision gate.Decis
 		entry.Keys = append(entry.Keys, coverage.AnnouncedKey)
 	}
 	f.entries = append(f.entries, entry)
+	if e.Kind == record.Hold {
+		if err := d.fileHeld(ctx, f, e); err != nil {
+			return err
+		}
+	}
 	return d.commit(ctx, f)
+}
+
+// fileHeld ties a hold to the edits of every link of the change.
+func (d *Desk) fileHeld(ctx context.Context, f *filing, hold *record.Exception) error {
+	held := []*record.Candidate{f.candidate}
+	for _, id := range hold.Earlier {
+		held = append(held, f.Candidate(id))
+	}
+	for _, c := range held {
+		entries, err := coverage.Object(ctx, d.store, d.book, c, nil)
+		if err != nil {
+			return err
+		}
+		f.entries = append(f.entries, entries...)
+	}
+	return nil
 }
 
 func newsSince(c *coverage.Case, seen int64) bool {

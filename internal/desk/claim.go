@@ -185,8 +185,8 @@ func (d *Desk) next(ctx context.Context, t *turn) (*Round, error) {
 }
 
 func (d *Desk) choose(ctx context.Context, t *turn, decision gate.Decision) (*Round, error) {
-	authors := gate.AuthorsOf(t.records, t.Assignment.Thread)
-	reviewers, err := d.inOrder(ctx, t.seated(writers(t.Case, t.records, t.Assignment.Thread)), authors, decision.Plan.Prefer)
+	authors := t.Facts.Authors()
+	reviewers, err := d.inOrder(ctx, t.seated(authors), authors, decision.Plan.Prefer)
 	if err != nil || t.keepsSeat(reviewers, authors, decision.Plan) {
 		return nil, err
 	}

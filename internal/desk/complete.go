@@ -8,6 +8,7 @@ import (
 
 	"seconder/internal/coverage"
 	"seconder/internal/ledger"
+	"seconder/internal/objection"
 	"seconder/internal/record"
 	"seconder/internal/review"
 )
@@ -52,7 +53,11 @@ func (d *Desk) Complete(ctx context.Context, task Task, run record.Run) (Complet
 			entries = append(entries, reviewEntry(r))
 		}
 		entries[0].Texts, entries[0].Keys = []string{prompt, output}, append(entries[0].Keys, ran)
-		return done, d.book.Append(ctx, freshFindings(r, task.First), entries...)
+		objections, err := d.objectionIn(ctx, candidate, reviews[len(reviews)-1])
+		if err != nil {
+			return done, err
+		}
+		return done, d.book.Append(ctx, freshFindings(r, task.First), append(entries, objections...)...)
 	})
 }
 
@@ -61,7 +66,20 @@ func reviewEntry(r *record.Review) ledger.Entry {
 	for _, f := range r.Findings {
 		entry.Keys = append(entry.Keys, findingKey(f.ID))
 	}
+	for _, s := range r.Settled {
+		entry.Keys = append(entry.Keys, coverage.SettlesKey(s.Finding))
+	}
 	return entry
+}
+
+// objectionIn returns what must be stored with a review if it objects to its candidate.
+func (d *Desk) objectionIn(ctx context.Context, c *record.Candidate, r *record.Review) ([]ledger.Entry, error) {
+	rules, unread := d.Rules(ctx, c.Proposal.Trunk)
+	callsPerson := func(risk record.Risk) bool { return unread != nil || rules.CallsPerson(risk) }
+	if !objection.Raises(r, callsPerson) {
+		return nil, nil
+	}
+	return coverage.Object(ctx, d.store, d.book, c, objection.Blocking(r))
 }
 
 func findingKey(id string) ledger.Key { return ledger.Key("finding " + id) }

@@ -26,7 +26,7 @@ func (d *Desk) othersWork(ctx context.Context, c *coverage.Case, decision gate.D
 	if err != nil {
 		return lead, err
 	}
-	if writers(c, nil, "").Include(lead) || (gate.Authors{Seats: makers}).Include(lead) {
+	if c.Facts.Authors().Include(lead) || (gate.Authors{Seats: makers}).Include(lead) {
 		return lead, errors.New("a lead cannot waive its own change; run seconder review, or ask a person to waive it")
 	}
 	if stored := c.Candidate(decision.Candidate); stored != nil && covered(decision) {

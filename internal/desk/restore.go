@@ -40,6 +40,9 @@ func (d *Desk) restore(ctx context.Context, by record.Seat, in Import, head int6
 	guard := ledger.Guard{After: head, Keys: []ledger.Key{targetKey(), ledger.KindKey(&record.Candidate{}), ledger.KindKey(&record.Exception{})}}
 	err = d.book.Load(ctx, guard, func(b *ledger.Batch) ([]ledger.Entry, error) {
 		err := in.File.Each(func(item archive.Item) error { return r.take(ctx, b, item) })
+		if err == nil && in.File.Format < archive.WithObjections {
+			err = b.FileObjections(ctx)
+		}
 		if err == nil && target != nil && r.Added > 0 {
 			err = b.Add(ctx, ledger.Entry{Record: target})
 		}

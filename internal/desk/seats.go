@@ -42,8 +42,9 @@ func (d *Desk) Withdraw(ctx context.Context, a *record.Assignment, trunk string)
 }
 
 // filed files a record of an assignment, also where standing reviewers look for their work.
-func filed(a *record.Assignment, r record.Record) ledger.Entry {
+func filed(a *record.Assignment, r record.Record, keys ...ledger.Key) ledger.Entry {
 	entry := inThread(a.Thread, r)
+	entry.Keys = append(entry.Keys, keys...)
 	if a.Standing() {
 		entry.Keys = append(entry.Keys, coverage.StandingKey)
 	}
@@ -51,17 +52,7 @@ func filed(a *record.Assignment, r record.Record) ledger.Entry {
 }
 
 func closing(a *record.Assignment) ledger.Entry {
-	return filed(a, &record.Close{Meta: ledger.NewMeta("z"), Thread: a.Thread, Assignment: a.ID})
-}
-
-// writers returns the authors of a thread and of all others that bear on the case.
-func writers(c *coverage.Case, records record.Set, thread string) gate.Authors {
-	all := gate.AuthorsOf(records, thread)
-	for _, other := range c.Threads {
-		more := gate.AuthorsOf(c.Facts.Records, other)
-		all.Seats, all.Vendors = append(all.Seats, more.Seats...), append(all.Vendors, more.Vendors...)
-	}
-	return all
+	return filed(a, &record.Close{Meta: ledger.NewMeta("z"), Thread: a.Thread, Assignment: a.ID}, coverage.ClosedKey(a.ID))
 }
 
 // seated puts, in the place of each role or seat, its live members who are no authors.

@@ -13,7 +13,7 @@ import (
 
 // Receipt is what came of a submission.
 type Receipt struct {
-	// Assignment names the review that is owed. When there is none, Decision is set.
+	// Assignment names the review that is owed, or else one that the change must wait for. When there is none, Decision is set.
 	Assignment string         `json:"assignment,omitempty"`
 	Decision   *gate.Decision `json:"decision,omitempty"`
 	// Step is the one commit that the assignment is for, where each is judged by itself. Others may follow.
@@ -42,7 +42,7 @@ func (d *Desk) Submit(ctx context.Context, by record.Seat, p record.Proposal) (R
 		if decision.State == gate.Held || decision.Plan.Owed {
 			f.addAuthor(by)
 		}
-		var receipt Receipt
+		receipt := Receipt{Assignment: decision.Plan.Awaits}
 		// Most pushes that would rewrite a branch are only behind it, and will be rebased.
 		if decision.Plan.Owed && !decision.Holds(gate.RewritesTarget) {
 			if receipt.Assignment, err = d.assign(ctx, f, decision.Plan); err != nil {
@@ -78,7 +78,7 @@ type filing struct {
 func (f *filing) add(r record.Record) { f.entries = append(f.entries, inThread(f.candidate.Thread, r)) }
 
 func (f *filing) addAuthor(by record.Seat) {
-	if f.candidate.Seq != 0 && !slices.ContainsFunc(gate.AuthorsOf(f.Facts.Records, f.candidate.Thread).Seats, by.Same) {
+	if f.candidate.Seq != 0 && !slices.ContainsFunc(f.Facts.Authors().Seats, by.Same) {
 		f.add(&record.Submission{Meta: ledger.NewMeta("s"), Thread: f.candidate.Thread, Candidate: f.candidate.ID, By: by})
 	}
 }
@@ -117,7 +117,7 @@ func (d *Desk) file(ctx context.Context, c *coverage.Case, decision gate.Decisio
 		}
 	}
 	f.candidate = &record.Candidate{Meta: ledger.Stamp(ledger.ShortID("c")), Thread: cmp.Or(c.Thread, ledger.NewID("w")), Proposal: c.Proposal,
-		Span: change.Span, Message: change.Message(), By: by, Vendors: c.Change.CoAuthors()}
+		Span: change.Span, Message: change.Message(), By: by, Vendors: c.Change.CoAuthors(), Inherits: c.Bearing()}
 	if follows {
 		f.candidate.Onto = &c.Change.Span
 		for _, before := range decision.Plan.Before {
@@ -177,7 +177,7 @@ func reusable(c *coverage.Case, decision gate.Decision) *record.Candidate {
 	sameRewrite := p.Rewrite == nil || (was.Proposal.Rewrite != nil && *was.Proposal.Rewrite == *p.Rewrite)
 	sameAccount := repeats(p.Summary, was.Proposal.Summary) && repeats(p.Evidence, was.Proposal.Evidence) && repeats(p.Issue, was.Proposal.Issue)
 	// A thread is found by its branch, so held work under a new name goes on the record anew.
-	samePlace := was.Head == c.Change.Head && repeats(p.Branch, was.Proposal.Branch) && (len(c.Threads) < 2 || repeats(p.Owner, was.Proposal.Owner))
+	samePlace := was.Head == c.Change.Head && repeats(p.Branch, was.Proposal.Branch) && (len(c.Facts.Threads) < 2 || repeats(p.Owner, was.Proposal.Owner))
 	admitted := decision.State == gate.Approved || decision.State == gate.Waived
 	// The pull request's own rules are read from the candidate that its holds name.
 	sameOffer := p.Pull == nil || (was.Proposal.Pull != nil && *was.Proposal.Pull == *p.Pull)
@@ -212,7 +212,7 @@ func (d *Desk) assign(ctx context.Context, f *filing, plan gate.Plan) (string, e
 		return "", err
 	}
 	a := &record.Assignment{Meta: ledger.NewMeta("a"), Thread: f.candidate.Thread, Candidate: f.candidate.ID, Proposal: f.Proposal, By: f.Rules.Review.By}
-	if f.entries = append(f.entries, filed(a, a)); d.Assigning != nil {
+	if f.entries = append(f.entries, filed(a, a, coverage.AssignmentKeys(f.candidate)...)); d.Assigning != nil {
 		d.Assigning(a)
 	}
 	return a.ID, nil

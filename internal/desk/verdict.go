@@ -57,7 +57,7 @@ func (d *Desk) Verdict(ctx context.Context, by record.Seat, v Verdict) (Recorded
 		if err != nil {
 			return Recorded{}, err
 		}
-		member, err := d.mayAnswer(ctx, by, v.Trunk, writers(c, records, candidate.Thread))
+		member, err := d.mayAnswer(ctx, by, v.Trunk, c.Facts.Authors())
 		if err != nil {
 			return Recorded{}, err
 		} else if !strings.EqualFold(strings.TrimSpace(v.PatchID), candidate.PatchID) {
@@ -73,6 +73,11 @@ func (d *Desk) Verdict(ctx context.Context, by record.Seat, v Verdict) (Recorded
 		}
 		entries := []ledger.Entry{reviewEntry(r)}
 		entries[0].Texts = []string{v.Reply}
+		objections, err := d.objectionIn(ctx, candidate, r)
+		if err != nil {
+			return Recorded{}, err
+		}
+		entries = append(entries, objections...)
 		// Closing in the same write wakes the author at once.
 		r.Seq, c.Facts.Records = c.Guard.After+1, append(c.Facts.Records, r)
 		decision = c.Decide()

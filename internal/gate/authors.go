@@ -7,27 +7,46 @@ import (
 	"seconder/internal/record"
 )
 
-// Authors are those who made or submitted a thread's changes.
+// Authors are those who made or submitted some candidates.
 type Authors struct {
 	Seats   []record.Seat
 	Vendors []string
 }
 
-// AuthorsOf collects a thread's authors from its records.
-func AuthorsOf(records record.Set, thread string) Authors {
+// AuthorsOf collects the authors of those candidates among the records that match.
+func AuthorsOf(records record.Set, match func(*record.Candidate) bool) Authors {
 	var a Authors
+	matched := map[string]bool{}
 	for _, c := range record.All[*record.Candidate](records) {
-		if c.Thread == thread {
+		if matched[c.ID] = match(c); matched[c.ID] {
 			a.Seats = append(append(a.Seats, c.By), c.Authors...)
 			a.Vendors = append(a.Vendors, c.Vendors...)
 		}
 	}
 	for _, s := range record.All[*record.Submission](records) {
-		if s.Thread == thread {
+		if matched[s.Candidate] {
 			a.Seats = append(a.Seats, s.By)
 		}
 	}
 	return a
+}
+
+// ThreadAuthors returns those who have worked on a thread. It is for telling people whose work that is.
+func ThreadAuthors(records record.Set, thread string) Authors {
+	return AuthorsOf(records, func(c *record.Candidate) bool { return c.Thread == thread })
+}
+
+// Authors returns those who wrote the change: the authors of each candidate that it is, contains or reworks.
+func (f Facts) Authors() Authors {
+	covering := f.Covering()
+	return AuthorsOf(f.Records, func(c *record.Candidate) bool { return len(f.Ties[c.ID]) > 0 || slices.Contains(covering, c.ID) })
+}
+
+// Cover reports whether some other authors are all among these.
+func (a Authors) Cover(others Authors) bool {
+	newSeat := func(s record.Seat) bool { return !slices.ContainsFunc(a.Seats, s.Same) }
+	newVendor := func(vendor string) bool { return !slices.Contains(a.Vendors, vendor) }
+	return !slices.ContainsFunc(others.Seats, newSeat) && !slices.ContainsFunc(others.Vendors, newVendor)
 }
 
 // Include reports whether the seat is an author's, or was started by one.
@@ -57,7 +76,7 @@ func (a Authors) Bars(p policy.Policy, reviewer, vendor string) string {
 
 // discount says why an answer can never be an approval, or returns "".
 func (j *judge) discount(a answer) string {
-	authors := j.authorsOf(a.Thread)
+	authors := j.authors
 	switch {
 	case a.Seat != nil && a.Seat.Kind != record.SeatAgent && !a.Seat.IsPerson():
 		return "it came from a plain process"
@@ -69,11 +88,4 @@ func (j *judge) discount(a answer) string {
 		return ""
 	}
 	return authors.Bars(j.policy, a.Reviewer, a.Vendor)
-}
-
-func (j *judge) authorsOf(thread string) Authors {
-	if _, known := j.authors[thread]; !known {
-		j.authors[thread] = AuthorsOf(j.Records, thread)
-	}
-	return j.authors[thread]
 }

@@ -35,19 +35,12 @@ func (j *judge) rejections(t tally) tally {
 // anchored returns the waivers and clearances that were given for a link.
 func (j *judge) anchored(l Link) []*record.Exception {
 	return slices.DeleteFunc(slices.Clone(j.exceptions), func(e *record.Exception) bool {
-		byLead := e.By.Kind == record.SeatAgent && !j.authorsOf(j.threadOf(e.Candidate)).Include(e.By) &&
+		byLead := e.By.Kind == record.SeatAgent && !j.authors.Include(e.By) &&
 			// A lead answers only for the rejections that it could have seen.
 			!slices.ContainsFunc(j.on(l.Covers, false), func(a answer) bool { return a.Outcome == record.Changes && a.Seq > e.Seq })
 		valid := (e.Kind == record.Clearance && isPersons(e)) || (isWaiver(e) && (isPersons(e) || byLead))
 		return !valid || !covering(l.Covers, e.Candidate, true)
 	})
-}
-
-func (j *judge) threadOf(candidate string) string {
-	if c := j.candidates[candidate]; c != nil {
-		return c.Thread
-	}
-	return ""
 }
 
 func isWaiver(e *record.Exception) bool { return e.Kind == record.Waiver }
@@ -171,27 +164,4 @@ func (j *judge) actsOn(index int) []*record.Exception {
 		}
 	}
 	return acts
-}
-
-// waivedSince reports whether a waiver in the chain answers for what an answer raised. One of the whole
-// change answers for everything, and one of the last link for the threads that were shown. One of an
-// earlier link answers only for what had been said by then about that link or the work before it.
-func (j *judge) waivedSince(a answer, kind func(*record.Exception) bool) bool {
-	for i, l := range j.chain {
-		for _, e := range j.anchored(l) {
-			shown := len(j.chain) == 1 || slices.Contains(e.Threads, a.Thread)
-			before := covering(l.Covers, a.Candidate, false) || j.older(a.Candidate, e.Candidate)
-			if kind(e) && shown && (i == len(j.chain)-1 || (e.Seq > a.Seq && before && !covering(j.ends, a.Candidate, false))) {
-				return true
-			}
-		}
-	}
-	return slices.ContainsFunc(j.exceptions, func(e *record.Exception) bool {
-		return kind(e) && isPersonsWaiver(e) && e.Seq > a.Seq && slices.Contains(e.Threads, a.Thread) && j.below[e.Candidate] && !j.same[a.Candidate]
-	})
-}
-
-func (j *judge) older(candidate, than string) bool {
-	a, b := j.candidates[candidate], j.candidates[than]
-	return a != nil && b != nil && a.Seq < b.Seq
 }

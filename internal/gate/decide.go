@@ -12,7 +12,7 @@ type judge struct {
 	Facts
 	policy     policy.Policy
 	candidates map[string]*record.Candidate
-	authors    map[string]Authors
+	authors    Authors
 	exceptions []*record.Exception
 	answers    tally
 	findings   []finding
@@ -54,6 +54,7 @@ func Decide(p policy.Policy, f Facts) Decision {
 		j.checkFindings()
 		j.checkRounds()
 		j.checkApprovals()
+		j.checkRunning()
 		j.checkRisk()
 		j.checkPaths()
 		j.redirect()
@@ -70,7 +71,7 @@ func Decide(p policy.Policy, f Facts) Decision {
 }
 
 func newJudge(p policy.Policy, f Facts) *judge {
-	j := &judge{Facts: f, policy: p, candidates: map[string]*record.Candidate{}, authors: map[string]Authors{}, same: map[string]bool{},
+	j := &judge{Facts: f, policy: p, candidates: map[string]*record.Candidate{}, authors: f.Authors(), same: map[string]bool{},
 		exceptions: record.All[*record.Exception](f.Records), answers: answersIn(f.Records)}
 	for _, c := range record.All[*record.Candidate](f.Records) {
 		j.candidates[c.ID] = c
@@ -95,14 +96,28 @@ func (f Facts) Same() []string {
 	return same
 }
 
+// Covering returns the candidates that are the change, or a link of it.
+func (f Facts) Covering() []string {
+	ids := slices.Clone(f.Alike)
+	for _, link := range f.Links {
+		for _, cover := range link.Covers {
+			ids = append(ids, cover.Candidate)
+		}
+	}
+	return ids
+}
+
 func (j *judge) last() Link { return j.chain[len(j.chain)-1] }
 
 // newest returns the candidate that stands for the change: the latest that is still live, or else
 // one whose rejection holds it.
 func (j *judge) newest(covers []Cover) string {
 	id := ""
-	if len(j.rejected) > 0 {
-		id = j.rejected[len(j.rejected)-1].Candidate
+	for _, a := range j.rejected {
+		// A command that names a candidate acts on that candidate's own target.
+		if c := j.candidates[a.Candidate]; c != nil && c.Proposal.Target == j.Change.Target {
+			id = c.ID
+		}
 	}
 	for _, c := range record.All[*record.Candidate](j.Records) {
 		if covering(covers, c.ID, true) {

@@ -129,7 +129,7 @@ func TestWhoCounts(t *testing.T) {
 		{"a seat of no known kind", c1().approve(from(record.Seat{})), unreviewed},
 		{"the maker of a commit", c1().with(committed).approve(from(outsider)), unreviewed},
 		{"an author of an earlier candidate", c1().with(committed).edit().approve(from(outsider)), unreviewed},
-		{"a submitter", c1().add("s", &record.Submission{Thread: "t1", By: outsider}).approve(from(outsider)), unreviewed},
+		{"a submitter", c1().add("s", &record.Submission{Thread: "t1", Candidate: "c1", By: outsider}).approve(from(outsider)), unreviewed},
 		{"the same vendor", c1().approve(vendor("anthropic")), "approved"},
 		{"require: another vendor", c1().set(require).approve(), "approved"},
 		{"require: the same vendor", c1().set(require).approve(vendor("anthropic")), unreviewed},

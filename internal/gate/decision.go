@@ -37,6 +37,7 @@ type Rule string
 const (
 	NoReview         Rule = "no-review"
 	ReviewFailed     Rule = "review-failed"
+	ReviewUnderWay   Rule = "review-under-way"
 	ChangesRequested Rule = "changes-requested"
 	FindingStands    Rule = "finding-stands"
 	PolicyInvalid    Rule = "policy-invalid"
@@ -65,7 +66,7 @@ func (r Rule) Waivable() bool {
 
 // LeadWaivable reports whether a lead's waiver lifts the rule.
 func (r Rule) LeadWaivable() bool {
-	return slices.Contains([]Rule{NoReview, ReviewFailed, ChangesRequested, FindingStands, ReviewerSilent}, r)
+	return slices.Contains([]Rule{NoReview, ReviewFailed, ReviewUnderWay, ChangesRequested, FindingStands, ReviewerSilent}, r)
 }
 
 // Reason is one rule that holds the change, with who must act and the command to run.
@@ -165,6 +166,8 @@ type Plan struct {
 	Commit string
 	// Owed is set when Link, or else Commit, should get a round now.
 	Owed bool
+	// Awaits is the assignment of another version whose verdict the change must wait for.
+	Awaits string
 	// Prefer is the key of the reviewer whose finding the round returns to.
 	Prefer string
 	// Read is set when reviewers have read all of the change and none of their rejections stands.

@@ -6,13 +6,13 @@ import (
 	"seconder/internal/record"
 )
 
-// explain fills in the threads' reviews, findings and exceptions, oldest first.
+// explain fills in the reviews, findings and exceptions, oldest first.
 func (j *judge) explain(d *Decision) {
 	d.Reviews, d.Findings, d.Exceptions = []Review{}, []record.FindingStatus{}, []Exception{}
 	for _, a := range j.answers {
 		shown := Review{ID: a.ID, At: a.At, Candidate: a.Candidate, Round: a.Round, Reviewer: a.Reviewer, Vendor: a.Vendor, Model: a.Model, Session: a.Session, Seat: a.Member,
 			Outcome: a.Outcome, Cause: a.Cause, Risk: a.Risk, RiskReason: a.RiskReason, Summary: a.Summary, Part: a.Part + 1, Parts: a.Parts,
-			NotShown: a.Named, ElapsedMS: a.ElapsedMS, Usage: a.Usage, SameVendor: a.Reviewer != "" && j.authorsOf(a.Thread).SameVendor(a.Reviewer, a.Vendor)}
+			NotShown: a.Named, ElapsedMS: a.ElapsedMS, Usage: a.Usage, SameVendor: a.Reviewer != "" && j.authors.SameVendor(a.Reviewer, a.Vendor)}
 		if a.Outcome.IsVerdict() {
 			shown.NotCounted = j.notCounted(a)
 			shown.Counted = shown.NotCounted == ""
@@ -20,7 +20,10 @@ func (j *judge) explain(d *Decision) {
 		d.Reviews = append(d.Reviews, shown)
 	}
 	for _, f := range j.findings {
-		d.Findings = append(d.Findings, f.FindingStatus)
+		// An earlier version's finding that is about code which this change does not have is none of its concern.
+		if !f.State.Stands() || j.bears(f) || (f.Severity == record.Note && slices.Contains(j.Threads, f.raised.Thread)) {
+			d.Findings = append(d.Findings, f.FindingStatus)
+		}
 	}
 	if j.Staged {
 		d.Rounds = j.rounds()
@@ -30,7 +33,8 @@ func (j *judge) explain(d *Decision) {
 		inForce = append(inForce, j.anchored(l)...)
 	}
 	for _, e := range j.exceptions {
-		active := slices.Contains(inForce, e) || j.standing(e)
+		_, held := j.holding(e)
+		active := slices.Contains(inForce, e) || len(held) > 0
 		if active || len(e.Threads) > 0 {
 			d.Exceptions = append(d.Exceptions, Exception{ID: e.ID, Kind: e.Kind, Who: e.By.String(), Reason: e.Reason, At: e.At,
 				Until: e.Until, Candidate: e.Candidate, Source: e.Source, InForce: active})

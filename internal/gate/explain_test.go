@@ -31,7 +31,7 @@ func TestADecisionExplainsItself(t *testing.T) {
 		"a repair":           {c1().reject(quote).edit().repair("f1"), []string{`"state":"repaired"`}},
 		"a settlement":       {c1().reject(quote).edit().approve(settles("f1", "guarded")), []string{`"state":"settled"`, `"how":"guarded"`}},
 		"a dispute":          {c1().reject(quote).file("f1").reject(quote), []string{`"state":"disposed"`, `"state":"disputed"`, "seconder dispose f2"}},
-		"earlier risk":       {c1().approve(high).edit().approve(), []string{"rev, in an earlier round of this work (seconder show c1), rated the risk high", "seconder clear c2"}},
+		"earlier risk":       {c1().approve(high).edit().approve(), []string{"rev rated the risk high", "that was about c1 by claude", "+ pay(all)", "seconder clear c2"}},
 		"a waiver":           {c1().waive(), []string{`"kind":"waiver","who":"dev (a person)","reason":"urgent","at":"2001-`, `"in_force":true`}},
 		"a lapsed waiver":    {c1().waive().edit(), []string{`"kind":"waiver"`, `"in_force":false`}},
 		"a hold":             {c1().hold(), []string{"put a hold on this work: urgent", "seconder release c1", `"in_force":true`}},

@@ -5,6 +5,7 @@ package gate
 import (
 	"time"
 
+	"seconder/internal/objection"
 	"seconder/internal/record"
 )
 
@@ -37,8 +38,15 @@ type Facts struct {
 	// Alike are further candidates with the same net effect, such as a follow-up together with the
 	// part that it followed. Only their rejections apply.
 	Alike []string
-	// Records are those of every thread that bears on the change, and the latest pause.
+	// Threads are those that the change is a version of. They count its rounds, and decide nothing else.
+	Threads []string
+	// Records are those of its threads, those of each other candidate that is tied to it, and the latest pause.
 	Records record.Set
+	// Ties says what the change has in common with a candidate or with a finding's quote, by the id of either.
+	// What was said against a candidate bears on the change only through these.
+	Ties map[string]objection.Tie
+	// Landed marks the waived candidates that the target holds.
+	Landed map[string]bool
 	// Gone holds the ids of the findings whose quotes no longer occur.
 	Gone map[string]bool
 	// Since gives, for a candidate that covers no link, the paths at which this change differs from it.

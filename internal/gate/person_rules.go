@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"seconder/internal/objection"
 	"seconder/internal/policy"
 	"seconder/internal/record"
 )
@@ -43,20 +44,32 @@ func (j *judge) checkRewrite() {
 	j.hold(RewritesTarget, NeedsPerson, message, j.command("waive")+" --rewrite --reason REASON")
 }
 
-// standing reports whether a hold has a thread among the facts that no person has released since.
-func (j *judge) standing(hold *record.Exception) bool {
-	return hold.Kind == record.Hold && slices.ContainsFunc(record.All[*record.Candidate](j.Records), func(c *record.Candidate) bool {
-		return slices.Contains(hold.Threads, c.Thread) && !slices.ContainsFunc(j.exceptions, func(e *record.Exception) bool {
-			return e.Kind == record.Release && isPersons(e) && e.Seq > hold.Seq && slices.Contains(e.Threads, c.Thread)
-		})
-	})
+// holding returns one of the candidates that a hold is on, with the bonds by which that still holds the change.
+func (j *judge) holding(hold *record.Exception) (string, objection.Tie) {
+	if hold.Kind != record.Hold {
+		return "", nil
+	}
+	isRelease := func(e *record.Exception) bool { return e.Kind == record.Release && isPersons(e) }
+	for _, id := range hold.Candidates() {
+		if tie := j.unanswered(raised{id, hold.Seq, j.Ties[id]}, isRelease); len(tie) > 0 {
+			return id, tie
+		}
+	}
+	return "", nil
 }
 
 func (j *judge) checkHolds() {
 	for _, e := range j.exceptions {
-		if j.standing(e) {
-			j.hold(PersonHold, NeedsPerson, fmt.Sprintf("%s put a hold on this work: %s", e.By, e.Reason), "seconder release "+cmp.Or(j.candidate, e.Candidate))
+		held, tie := j.holding(e)
+		if len(tie) == 0 {
+			continue
 		}
+		next := j.command("release")
+		// A change that was never submitted has no id, but releasing the work that is held releases it too.
+		if c := j.candidates[e.Candidate]; j.candidate == "" && c != nil && c.Proposal.Target == j.Change.Target {
+			next += " " + c.ID
+		}
+		j.hold(PersonHold, NeedsPerson, fmt.Sprintf("%s put a hold on this work: %s%s", e.By, e.Reason, j.origin(held, tie)), next)
 	}
 }
 
@@ -78,50 +91,44 @@ func (j *judge) checkPolicy() {
 	j.hold(PolicyInvalid, NeedsAuthor, "this change breaks the policy: "+j.BreaksPolicy, "seconder policy check")
 }
 
-// cleared reports whether a person has seen an answer and let it pass. An answer on a link of the
-// chain needs that for its link; an answer on a superseded candidate, anywhere in its thread.
-func (j *judge) cleared(a answer) bool {
-	inChain := false
+// uncleared reports whether a risk or a doubt in an answer still calls a person, and says where it comes from. An answer on a link
+// of the chain is one of the change's approvals, and needs an act on that link. Any other stands by its bonds.
+func (j *judge) uncleared(a answer) (origin string, stands bool) {
+	if !j.inChain(a) {
+		tie := j.unanswered(j.raisedBy(a), func(e *record.Exception) bool { return isPersons(e) && (e.Kind == record.Clearance || isWaiver(e)) })
+		return j.origin(a.Candidate, tie), len(tie) > 0
+	}
+	clears := func(e *record.Exception) bool { return isPersons(e) && (isWaiver(e) || e.Seq > a.Seq) }
 	for i, l := range j.chain {
-		if !covering(l.Covers, a.Candidate, true) {
-			continue
-		}
-		inChain = true
-		if slices.ContainsFunc(j.actsOn(i), func(e *record.Exception) bool { return isPersons(e) && (isWaiver(e) || e.Seq > a.Seq) }) {
-			return true
+		if covering(l.Covers, a.Candidate, true) && slices.ContainsFunc(j.actsOn(i), clears) {
+			return "", false
 		}
 	}
-	return !inChain && (j.waivedSince(a, isPersonsWaiver) || slices.ContainsFunc(j.exceptions, func(e *record.Exception) bool {
-		return e.Kind == record.Clearance && isPersons(e) && e.Seq > a.Seq && slices.Contains(e.Threads, a.Thread) && !j.follows(a, e.Candidate)
-	}))
-}
-
-// follows reports whether an answer is about work stacked on a candidate, and not about the candidate itself.
-func (j *judge) follows(a answer, candidate string) bool {
-	c := j.candidates[a.Candidate]
-	return c != nil && c.StandsOn(candidate)
+	return "", true
 }
 
 // checkRisk gives each rule once, from the latest answer that raises it.
 func (j *judge) checkRisk() {
 	for _, a := range slices.Backward(j.answers) {
-		above := !j.inChain(a) && slices.ContainsFunc(j.last().Covers, func(c Cover) bool { return j.follows(a, c.Candidate) })
-		if !a.Outcome.IsVerdict() || above || j.cleared(a) {
+		unrated := a.Risk.Rank() == 0 && j.inChain(a) && len(j.slots(tally{a})) > 0
+		if !objection.Raises(a.Review, j.policy.CallsPerson) && !unrated {
 			continue
 		}
-		who := a.Reviewer
-		if !j.inChain(a) {
-			who += ", in an earlier round of this work (seconder show " + a.Candidate + "),"
+		origin, stands := j.uncleared(a)
+		if !stands {
+			continue
 		}
 		raise := func(rule Rule, format, why string) {
 			if !j.holds(rule) {
-				j.hold(rule, NeedsPerson, fmt.Sprintf(format, who, cmp.Or(why, "it gave no reason")), j.command("clear"))
+				j.hold(rule, NeedsPerson, fmt.Sprintf(format, a.Reviewer, cmp.Or(why, "it gave no reason"))+origin, j.command("clear"))
 			}
 		}
 		switch {
 		case j.policy.CallsPerson(a.Risk):
 			raise(RiskHigh, "%s rated the risk "+string(a.Risk)+": %s", a.RiskReason)
-		case a.Risk.Rank() == 0 && j.inChain(a) && len(j.slots(tally{a})) > 0:
+		case a.RiskWord != "" && (unrated || j.policy.CallsPerson(record.High)):
+			raise(RiskUnknown, "%s called the risk %.40q, which is no known label and is taken for high", a.RiskWord)
+		case unrated:
 			raise(RiskUnknown, "%s gave no readable risk, %s", "which is never taken for low")
 		}
 		switch a.Outcome {

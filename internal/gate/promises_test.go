@@ -185,7 +185,7 @@ func explained(t rapid.TB, d gate.Decision) {
 	for _, r := range slices.Concat(d.Reasons, d.Lifted) {
 		needs := gate.NeedsPerson
 		switch r.Rule {
-		case gate.NoReview, gate.ReviewFailed:
+		case gate.NoReview, gate.ReviewFailed, gate.ReviewUnderWay:
 			needs = gate.NeedsReview
 		case gate.ChangesRequested, gate.FindingStands, gate.PolicyInvalid:
 			needs = gate.NeedsAuthor

@@ -34,26 +34,38 @@ func (j *judge) refused() bool {
 	return slices.ContainsFunc(j.rejected, func(a answer) bool { return slices.ContainsFunc(j.blockingIn(a), finding.blocks) })
 }
 
+// bears reports whether a finding is about this change, whatever has become of it.
+func (j *judge) bears(f finding) bool {
+	return len(j.raisedIn(f).tie) > 0 || covering(j.ends, f.raised.Candidate, false)
+}
+
 func (j *judge) checkFindings() {
 	var open []string
+	origin := ""
 	for _, f := range j.findings {
+		if f.Severity != record.Blocking {
+			continue
+		}
+		if f.State == record.Disputed {
+			if tie := j.unanswered(j.raisedIn(f), isPersonsWaiver); len(tie) > 0 {
+				message := fmt.Sprintf("%s raised %s again after it was disposed of%s", f.Reviewer, f.ID, j.origin(f.raised.Candidate, tie))
+				j.hold(Disputed, NeedsPerson, message, "seconder dispose "+f.ID+" --wrong REASON")
+			}
+			continue
+		}
+		tie := j.unanswered(j.raisedIn(f), isWaiver)
 		ofThisChange := slices.ContainsFunc(j.rejected, func(a answer) bool { return a.ID == f.Review })
 		switch {
-		case f.Severity != record.Blocking:
-		case f.State == record.Disputed:
-			if !j.waivedSince(f.raised, isPersonsWaiver) {
-				j.hold(Disputed, NeedsPerson, fmt.Sprintf("%s raised %s again after it was disposed of", f.Reviewer, f.ID),
-					"seconder dispose "+f.ID+" --wrong REASON")
-			}
-		case ofThisChange || j.waivedSince(f.raised, isWaiver):
+		case ofThisChange || len(tie) == 0:
 		case f.State == record.Open:
-			open = append(open, f.ID)
+			open, origin = append(open, f.ID), j.origin(f.raised.Candidate, tie)
 		case f.State == record.Disposed && !f.overruled:
 			j.requireSeen(f)
 		}
 	}
 	if len(open) > 0 {
-		j.hold(FindingStands, NeedsAuthor, "still open: "+list(open)+"; the quoted text is still there, and no reviewer has settled it", j.command("show"))
+		message := "still open: " + list(open) + "; the quoted text is still there, and no reviewer has settled it" + origin
+		j.hold(FindingStands, NeedsAuthor, message, j.command("show"))
 	}
 }
 
@@ -71,16 +83,17 @@ func (j *judge) lacksApproval() bool {
 	return j.plan.slots.count() < j.wanted() || len(j.plan.again) > 0
 }
 
-// restarted reports whether a person has let rounds begin afresh since an answer.
+// restarted reports whether a person has let a thread's rounds begin afresh since an answer.
 func (j *judge) restarted(a answer) bool {
-	return j.waivedSince(a, isPersonsWaiver) || slices.ContainsFunc(j.exceptions, func(e *record.Exception) bool {
-		return (e.Kind == record.Clearance || e.Kind == record.Restart) && isPersons(e) && e.Seq > a.Seq && slices.Contains(e.Threads, a.Thread)
+	return j.waivedBy(isPersonsWaiver) || slices.ContainsFunc(j.exceptions, func(e *record.Exception) bool {
+		restarts := e.Kind == record.Clearance || e.Kind == record.Restart || (isWaiver(e) && j.waiverReaches(e, a.Candidate))
+		return restarts && isPersons(e) && e.Seq > a.Seq && slices.Contains(e.Threads, a.Thread)
 	})
 }
 
 func (j *judge) checkRounds() {
 	rejections := map[string]map[string]bool{}
-	for _, a := range j.answers {
+	for _, a := range j.answers.where(func(a answer) bool { return slices.Contains(j.Threads, a.Thread) }) {
 		if rejections[a.Thread] == nil || j.endsDispute(a) {
 			rejections[a.Thread] = map[string]bool{}
 		}
@@ -163,20 +176,44 @@ func (j *judge) checkApprovals() {
 	j.hold(NoReview, NeedsReview, message, askReview)
 }
 
-// redirect sends the author to a review that can help, and to none that would not be launched.
+// redirect makes each reason name a command that will run now. A review is launched only when one is owed,
+// and a person can clear only what a reviewer has read.
 func (j *judge) redirect() {
-	first := slices.IndexFunc(j.reasons, func(r Reason) bool {
-		return r.Rule == RoundLimit || (r.Rule == PolicyInvalid && j.PolicyFault != "")
-	})
-	for i, r := range j.reasons {
-		if first >= 0 && r.Next == askReview {
-			j.reasons[i].Message += "; no round is launched while " + string(j.reasons[first].Rule) + " holds"
-			j.reasons[i].Next = j.reasons[first].Next
-		} else if r.Rule == FindingStands && j.plan.Owed && !j.policy.Review.Harsh {
-			j.reasons[i].Message += "; if it is fixed all the same, a review can settle it"
-			j.reasons[i].Next = askReview
+	blocker := j.blocker()
+	for i := range j.reasons {
+		r := &j.reasons[i]
+		switch {
+		case r.Rule == ReviewUnderWay && j.plan.Awaits != "":
+		case r.Next == askReview && blocker != nil:
+			r.Message += "; no round is launched while " + string(blocker.Rule) + " holds"
+			r.Next = blocker.Next
+		case r.Rule == FindingStands && j.plan.Owed && !j.policy.Review.Harsh:
+			r.Message += "; if it is fixed all the same, a review can settle it"
+			r.Next = askReview
+		case r.Rule.Clearable() && j.plan.Owed && !j.wasRead():
+			r.Next = askReview
 		}
 	}
+}
+
+// blocker returns the reason for which no round is launched, or nil.
+func (j *judge) blocker() *Reason {
+	for _, r := range j.reasons {
+		if r.Rule == RoundLimit || (r.Rule == PolicyInvalid && j.PolicyFault != "") {
+			return &r
+		}
+	}
+	for _, r := range j.reasons {
+		if j.refused() && (r.Rule == Disputed || r.Rule == ChangesRequested) && r.Next != askReview {
+			return &r
+		}
+	}
+	return nil
+}
+
+// wasRead reports whether reviewers have read all of the last link, if only to reject it.
+func (j *judge) wasRead() bool {
+	return j.on(j.last().Covers, true).where(func(a answer) bool { return a.Outcome.IsVerdict() }).count() > 0
 }
 
 // failures gives the cause of each failure in the last pass over the reviewers.
@@ -201,7 +238,7 @@ func Failure(r *record.Review) string {
 
 // lapsed says why the latest approval is not enough, or returns "".
 func (j *judge) lapsed() string {
-	for _, a := range slices.Backward(j.answers) {
+	for _, a := range slices.Backward(j.answers.where(func(a answer) bool { return slices.Contains(j.Threads, a.Thread) })) {
 		if a.Outcome == record.Changes {
 			return ""
 		} else if a.Outcome != record.Approve {

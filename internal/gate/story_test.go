@@ -2,11 +2,13 @@ package gate_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"seconder/internal/gate"
+	"seconder/internal/objection"
 	"seconder/internal/policy"
 	"seconder/internal/record"
 )
@@ -38,7 +40,29 @@ func newStory() *story {
 	return s.edit()
 }
 
-func (s *story) decide() gate.Decision { return gate.Decide(s.policy, s.Facts) }
+func (s *story) decide() gate.Decision { return gate.Decide(s.policy, s.facts()) }
+
+// facts ties each candidate to the change by one edit that all later versions have, unless the story has said otherwise.
+func (s *story) facts() gate.Facts {
+	f := s.Facts
+	f.Ties = map[string]objection.Tie{}
+	for _, c := range record.All[*record.Candidate](s.Records) {
+		f.Threads = append(f.Threads, c.Thread)
+		bond := objection.Bond{Path: "pay.go", Line: "+ pay(all)"}
+		for _, e := range record.All[*record.Exception](s.Records) {
+			if e.Showed(c) && s.seqOf(e.Candidate) >= c.Seq {
+				bond.Answered = append(bond.Answered, e.ID)
+			}
+		}
+		f.Ties[c.ID] = objection.Tie{bond}
+	}
+	maps.Copy(f.Ties, s.Ties)
+	return f
+}
+
+func (s *story) seqOf(id string) int64 {
+	return int64(slices.IndexFunc(s.Records, func(r record.Record) bool { return r.Header().ID == id }) + 1)
+}
 
 func (s *story) id(prefix string) string {
 	s.drawn[prefix]++
@@ -58,7 +82,7 @@ func (s *story) link() *gate.Link { return &s.Links[len(s.Links)-1] }
 
 // submit stores a further candidate for the last link.
 func (s *story) submit() *story {
-	s.add("c", &record.Candidate{Thread: s.thread, By: author})
+	s.add("c", &record.Candidate{Thread: s.thread, By: author, Proposal: record.Proposal{Target: s.Change.Target}})
 	s.link().Covers = append(s.link().Covers, gate.Cover{Candidate: s.candidate().ID})
 	return s.on(s.candidate().ID)
 }

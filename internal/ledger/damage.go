@@ -24,6 +24,9 @@ func (l *Ledger) fault(ctx context.Context, err error) error {
 	if err == nil {
 		return nil
 	}
+	if fault, ok := errors.AsType[Fault](err); ok {
+		return fault
+	}
 	// An interrupted transaction fails in many ways, none of which is damage.
 	if ctx.Err() != nil {
 		return ctx.Err()

@@ -19,7 +19,7 @@ import (
 )
 
 // Format is the number of the newest migration.
-const Format = 1
+const Format = 2
 
 // local is the one project in a clone's ledger.
 const local = "local"
@@ -99,9 +99,11 @@ func (l *Ledger) checkFormat(ctx context.Context) error {
 	case format > Format:
 		return l.newer(format)
 	case format < Format:
-		_, err = migrate(ctx, l.db, false)
+		if _, err = migrate(ctx, l.db, false, l.path); err != nil {
+			return fmt.Errorf("the ledger is from an earlier seconder, and must be upgraded once by a command that may write to it: %w", l.fault(ctx, err))
+		}
 	}
-	return l.fault(ctx, err)
+	return nil
 }
 
 func (l *Ledger) newer(format int64) error {
@@ -129,7 +131,7 @@ func create(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	_, err = migrate(ctx, db, false)
+	_, err = migrate(ctx, db, false, path)
 	if err := errors.Join(err, db.Close()); err != nil {
 		return err
 	}
@@ -140,7 +142,7 @@ func create(ctx context.Context, path string) error {
 }
 
 // migrate returns the format that the database has afterwards.
-func migrate(ctx context.Context, db *sql.DB, postgres bool) (int64, error) {
+func migrate(ctx context.Context, db *sql.DB, postgres bool, name string) (int64, error) {
 	folder, dialect := "migrations/sqlite", goose.DialectSQLite3
 	if postgres {
 		folder, dialect = "migrations/postgres", goose.DialectPostgres
@@ -149,7 +151,8 @@ func migrate(ctx context.Context, db *sql.DB, postgres bool) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	provider, err := goose.NewProvider(dialect, db, files)
+	objections := &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error { return fileObjections(ctx, tx, postgres, name) }}
+	provider, err := goose.NewProvider(dialect, db, files, goose.WithGoMigrations(goose.NewGoMigration(2, objections, nil)))
 	if err != nil {
 		return 0, err
 	}

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"database/sql"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -42,9 +43,15 @@ func (l *Ledger) Rows(ctx context.Context, each func(record.Row) error) error {
 	return nil
 }
 
+// querier is the database, or a transaction in it.
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
 // scan calls each after it has put a row into the values.
-func (l *Ledger) scan(ctx context.Context, query string, args, values []any, each func() error) error {
-	rows, err := l.db.QueryContext(ctx, query, args...)
+func scan(ctx context.Context, db querier, query string, args, values []any, each func() error) error {
+	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
 		return err
 	}
@@ -64,7 +71,7 @@ func altered(seq int64) error { return fmt.Errorf("record %d is not as it was wr
 func (l *Ledger) page(ctx context.Context, after, upTo int64, keys map[int64][]int64) (page []record.Row, err error) {
 	var seq, sum int64
 	var row record.Row
-	err = l.scan(ctx, "SELECT seq, kind, body, checksum FROM records WHERE project = $1 AND seq > $2 AND seq <= $3 ORDER BY seq",
+	err = scan(ctx, l.db, "SELECT seq, kind, body, checksum FROM records WHERE project = $1 AND seq > $2 AND seq <= $3 ORDER BY seq",
 		[]any{l.project, after, upTo}, []any{&seq, &row.Kind, &row.Body, &sum}, func() error {
 			if row.Keys = keys[seq]; checksum(seq, row.Kind, row.Body) != sum || row.Keys == nil {
 				return altered(seq)
@@ -86,7 +93,7 @@ func (l *Ledger) shared() bool { return l.project != local }
 func (l *Ledger) allLookups(ctx context.Context) (map[int64][]int64, error) {
 	var seq, key, copies int64
 	keys, own := map[int64][]int64{}, l.place(0)
-	return keys, l.scan(ctx, "SELECT seq, key, COUNT(*) FROM (SELECT * FROM lookups UNION ALL SELECT * FROM lookup_copies) AS filed GROUP BY key, seq",
+	return keys, scan(ctx, l.db, "SELECT seq, key, COUNT(*) FROM (SELECT * FROM lookups UNION ALL SELECT * FROM lookup_copies) AS filed GROUP BY key, seq",
 		nil, []any{&seq, &key, &copies}, func() error {
 			if keys[seq] = append(keys[seq], key^own); copies != 2 {
 				return altered(seq)
@@ -107,7 +114,7 @@ func (l *Ledger) filings(ctx context.Context, after, upTo int64) (map[int64][]in
 	var seq, sum int64
 	var packed []byte
 	keys := map[int64][]int64{}
-	return keys, l.scan(ctx, "SELECT seq, keys, checksum FROM filings WHERE project = $1 AND seq > $2 AND seq <= $3",
+	return keys, scan(ctx, l.db, "SELECT seq, keys, checksum FROM filings WHERE project = $1 AND seq > $2 AND seq <= $3",
 		[]any{l.project, after, upTo}, []any{&seq, &packed, &sum}, func() error {
 			if checksum(seq, "keys", packed) != sum {
 				return altered(seq)

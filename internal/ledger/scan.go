@@ -30,7 +30,7 @@ func (l *Ledger) Scan(ctx context.Context, after, upTo int64, keys []Key, each f
 		var s Stored
 		var sum int64
 		var body sql.RawBytes
-		err := l.scan(ctx, text, q.args, []any{&s.Seq, &s.ID, &s.Kind, &body, &sum}, func() error {
+		err := scan(ctx, l.db, text, q.args, []any{&s.Seq, &s.ID, &s.Kind, &body, &sum}, func() error {
 			if s.Body, s.Damage = body, nil; checksum(s.Seq, s.Kind, body) != sum {
 				s.Damage = l.fault(ctx, altered(s.Seq))
 			}

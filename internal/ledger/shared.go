@@ -66,7 +66,7 @@ func (d *Database) Migrate(ctx context.Context, more func() error) error {
 		if err := l.lock(ctx, tx); err != nil {
 			return d.Fault(ctx, err)
 		}
-		if format, err := migrate(ctx, d.SQL, true); err != nil {
+		if format, err := migrate(ctx, d.SQL, true, d.Name); err != nil {
 			return d.Fault(ctx, err)
 		} else if format > Format {
 			return l.newer(format)

@@ -36,11 +36,15 @@ func pack(text string) packedText {
 
 // Text returns the patch, prompt or reply that a record names. No digest is no text.
 func (l *Ledger) Text(ctx context.Context, digest record.Digest) (string, error) {
+	return l.text(ctx, l.db, digest)
+}
+
+func (l *Ledger) text(ctx context.Context, db querier, digest record.Digest) (string, error) {
 	if digest == "" {
 		return "", nil
 	}
 	var packed []byte
-	err := l.db.QueryRowContext(ctx, "SELECT content FROM texts WHERE project = $1 AND digest = $2", l.project, string(digest)).Scan(&packed)
+	err := db.QueryRowContext(ctx, "SELECT content FROM texts WHERE project = $1 AND digest = $2", l.project, string(digest)).Scan(&packed)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = fmt.Errorf("text %.12s is missing", digest)
 	}

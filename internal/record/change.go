@@ -144,6 +144,9 @@ type Candidate struct {
 	Opaque []Path `json:"opaque,omitempty"`
 	Sketch Sketch `json:"sketch,omitempty"`
 
+	// Inherits lists the candidates whose objections bore on this one when it was submitted.
+	Inherits []string `json:"inherits,omitempty"`
+
 	By      Seat   `json:"by"`
 	Authors []Seat `json:"authors"`
 	// Vendors are those that Co-authored-by trailers name.

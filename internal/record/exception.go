@@ -1,6 +1,9 @@
 package record
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // ExceptionKind is a way in which someone overrode the ordinary course of review.
 type ExceptionKind string
@@ -29,13 +32,26 @@ type Exception struct {
 	// the act bears on only together with Candidate.
 	Candidate string   `json:"candidate,omitempty"`
 	Earlier   []string `json:"earlier,omitempty"`
-	// Threads are those whose records the actor was shown.
+	// Threads are those of the change.
 	Threads []string `json:"threads,omitempty"`
+	// Shown lists the candidates whose objections bore on the change, which the actor was therefore shown.
+	Shown []string `json:"shown,omitempty"`
 	// Source is the comment or the message that asked for it, if one did.
 	Source string `json:"source,omitempty"`
 	// Rewrite is the one rewrite of the target that a waiver allows.
 	Rewrite *Rewrite  `json:"rewrite,omitempty"`
 	Until   time.Time `json:"until,omitzero"`
+}
+
+// Candidates returns those that make up the change that was acted on.
+func (e *Exception) Candidates() []string { return append([]string{e.Candidate}, e.Earlier...) }
+
+// Showed reports whether the actor was shown a candidate's objections. In ledger format 1 that was all of a thread's.
+func (e *Exception) Showed(c *Candidate) bool {
+	if e.Shown == nil {
+		return slices.Contains(e.Threads, c.Thread)
+	}
+	return slices.Contains(e.Shown, c.ID)
 }
 
 // StoredAs implements Record.

@@ -37,7 +37,8 @@ type Record interface {
 // Kinds returns an empty record of each kind.
 func Kinds() []Record {
 	return []Record{&Review{}, &Candidate{}, &Assignment{}, &Claim{}, &Close{}, &Commit{}, &Submission{}, &Exception{}, &Disposal{},
-		&Landed{}, &Defect{}, &Target{}, &Roster{}, &Presence{}, &Pack{}, &History{}, &Pull{}, &Page{}, &Delivery{}, &Sweep{}, &Checks{}}
+		&Landed{}, &Defect{}, &Target{}, &Roster{}, &Presence{}, &Pack{}, &History{}, &Pull{}, &Page{}, &Delivery{}, &Sweep{}, &Checks{},
+		&Objection{}}
 }
 
 // New returns an empty record of the named kind, or nil when this version does not know it.

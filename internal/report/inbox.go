@@ -103,7 +103,7 @@ func (r Reader) item(ctx context.Context, caller record.Seat, latest waiting, ma
 	if err != nil {
 		return nil, err
 	}
-	own := gate.AuthorsOf(t.records, latest.Thread).Include(caller)
+	own := gate.ThreadAuthors(t.records, latest.Thread).Include(caller)
 	if caller.Kind == record.SeatAgent && !own {
 		return nil, nil
 	}

@@ -52,7 +52,7 @@ func (r Reader) notices(ctx context.Context, caller record.Seat, roster coverage
 		}
 		if records, err := r.thread(ctx, c.Thread); err != nil {
 			return nil, err
-		} else if all || gate.AuthorsOf(records, c.Thread).Include(caller) {
+		} else if all || gate.ThreadAuthors(records, c.Thread).Include(caller) {
 			item := itemOf(Notice, c, meta.At)
 			item.Text, item.Seq = text, meta.Seq
 			items = append(items, item)

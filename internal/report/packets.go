@@ -82,7 +82,7 @@ func (r Reader) reviews(ctx context.Context, m *coverage.Member) (items []Item, 
 		if err != nil {
 			return nil, err
 		}
-		claim, authors := gate.Awaited(records, a.ID), gate.AuthorsOf(records, a.Thread)
+		claim, authors := gate.Awaited(records, a.ID), gate.ThreadAuthors(records, a.Thread)
 		if claim == nil || claim.Queued || !slices.ContainsFunc(a.By, m.Holds) || authors.Include(m.Seat) {
 			continue
 		}

@@ -87,7 +87,7 @@ func ChangePath(project, candidate string) string {
 
 // authorsOf names each author of the candidate's thread once.
 func authorsOf(c *record.Candidate, records record.Set) (names []string) {
-	for _, seat := range gate.AuthorsOf(append(slices.Clip(records), c), c.Thread).Seats {
+	for _, seat := range gate.ThreadAuthors(append(slices.Clip(records), c), c.Thread).Seats {
 		if !slices.Contains(names, seat.String()) {
 			names = append(names, seat.String())
 		}

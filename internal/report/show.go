@@ -118,8 +118,8 @@ func describe(ctx context.Context, c *coverage.Case) (shown Shown, err error) {
 	if p.Summary+p.Evidence == "" {
 		shown.Summary, shown.Evidence = shown.Plan.Link.Account(c.Facts.Records)
 	}
-	for _, thread := range c.Threads {
-		for _, author := range gate.AuthorsOf(c.Facts.Records, thread).Seats {
+	for _, thread := range c.Facts.Threads {
+		for _, author := range gate.ThreadAuthors(c.Facts.Records, thread).Seats {
 			if !slices.Contains(shown.Authors, author.String()) {
 				shown.Authors = append(shown.Authors, author.String())
 			}

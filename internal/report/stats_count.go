@@ -39,7 +39,7 @@ func (c *course) countRuns(s *sums) {
 }
 
 func (c *course) countRounds(s *sums) {
-	authors := gate.AuthorsOf(c.records, c.last.Thread)
+	authors := gate.ThreadAuthors(c.records, c.last.Thread)
 	begun, rejected := map[string]bool{}, map[string]bool{}
 	for _, r := range c.verdicts {
 		rejected[roundOf(r)] = rejected[roundOf(r)] || r.Outcome == record.Changes

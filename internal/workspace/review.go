@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -57,24 +58,32 @@ func (w *Workspace) Review(ctx context.Context, p record.Proposal, wait time.Dur
 	return w.Status(ctx, p)
 }
 
-// await submits the change and waits for its review. Commits that are judged by themselves get theirs
-// in turn, until one has no verdict or the time is up.
+// await submits the change and waits for its review, and then for any other whose verdict would bear on it. Commits
+// that are judged by themselves get theirs in turn. It stops when one has no verdict, or the time is up.
 func (w *Workspace) await(ctx context.Context, p record.Proposal, wait time.Duration, watch func(desk.Progress)) (desk.Receipt, error) {
 	end := time.Now().Add(wait)
-	for {
+	for followed := map[string]bool{}; ; {
 		receipt, early, err := w.submit(ctx, p)
-		if err != nil || receipt.Assignment == "" {
+		if err != nil || receipt.Assignment == "" || followed[receipt.Assignment] {
 			return receipt, err
 		}
+		followed[receipt.Assignment] = true
 		var stop <-chan time.Time
 		if wait != Forever {
 			stop = time.After(time.Until(end))
 		}
-		if err := w.follow(ctx, receipt.Assignment, early, stop, watch); err != nil || receipt.Step == nil {
+		if err := w.follow(ctx, receipt.Assignment, early, stop, watch); err != nil {
 			return receipt, err
 		}
-		if d, err := w.Desk.Decide(ctx, *receipt.Step); err != nil || d.Owed {
+		d, err := w.Desk.Decide(ctx, *cmp.Or(receipt.Step, &p))
+		if err != nil {
 			return receipt, err
+		}
+		if receipt.Step == nil {
+			receipt.Decision = &d
+		}
+		if d.Owed || (receipt.Step == nil && !d.Holds(gate.ReviewUnderWay)) {
+			return receipt, nil
 		}
 	}
 }

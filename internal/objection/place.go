@@ -1,0 +1,101 @@
+package objection
+
+import (
+	"slices"
+	"strings"
+
+	"seconder/internal/record"
+)
+
+// text is a file as the hashes of its lines, between two edges.
+type text struct {
+	lines record.Lines
+	// at gives each line's indexes in lines.
+	at map[record.Line][]int
+}
+
+func textOf(lines record.Lines) *text {
+	t := &text{lines: slices.Concat(record.Lines{edge}, lines, record.Lines{edge}), at: map[record.Line][]int{}}
+	for i, line := range t.lines {
+		t.at[line.Hash()] = append(t.at[line.Hash()], i)
+	}
+	return t
+}
+
+func readText(content string) *text {
+	var lines record.Lines
+	for line := range strings.Lines(content) {
+		lines = append(lines, hash(line))
+	}
+	return textOf(lines)
+}
+
+func (t *text) count(line record.Line) int { return len(t.at[line.Hash()]) }
+
+func (t *text) empty() bool { return len(t.lines) == 2 }
+
+// after returns the text as some edits leave it, and where each of them is then.
+func (t *text) after(edits []record.Edit) (*text, []span) {
+	var lines record.Lines
+	old, spans, copied := t.lines[1:len(t.lines)-1], make([]span, len(edits)), 0
+	for i, e := range edits {
+		if e.Header {
+			continue
+		}
+		start := min(max(e.At, copied), len(old))
+		lines = append(lines, old[copied:start]...)
+		spans[i] = span{len(lines), len(lines) + len(e.Added)}
+		lines, copied = append(lines, e.Added...), min(start+len(e.Removed), len(old))
+	}
+	return textOf(append(lines, old[copied:]...)), spans
+}
+
+// span is some lines of a file, counted from 0. An empty one is the gap between two lines.
+type span struct{ from, to int }
+
+// near reports whether one span reaches into the surroundings of the other.
+func (s span) near(other span) bool {
+	return s.from < other.to+surrounding && other.from < s.to+surrounding
+}
+
+// location is where an edit belongs in a text.
+type location struct {
+	span
+	// score is how much of the edit's surroundings is there, out of most.
+	score, most int
+}
+
+// found allows for one side of the surroundings having changed since.
+func (l location) found() bool { return l.score > 0 && 5*l.score >= 2*l.most }
+
+// intact reports whether the text reads there exactly as it did for the edit.
+func (l location) intact() bool { return l.found() && l.score == l.most }
+
+// locate returns where the text is most like some lines with an edit's surroundings.
+// Of equal places it takes the one nearest to where the edit was.
+func (t *text) locate(e record.Edit, middle record.Lines) location {
+	// The start of a long edit says where it is. All of it would only cost time.
+	const longest = 12
+	window := slices.Concat(e.Above, middle[:min(len(middle), longest)])
+	if len(middle) <= longest {
+		window = append(window, e.Below...)
+	}
+	best, scores := location{}, map[int]int{}
+	for offset, line := range window {
+		worth := 3
+		if line.Weight() == record.Trivial {
+			worth = 1
+		}
+		best.most += worth
+		for _, index := range t.at[line.Hash()] {
+			scores[index-offset+len(e.Above)-1] += worth
+		}
+	}
+	distance := func(from int) int { return max(2*(from-e.At), 2*(e.At-from)-1) }
+	for from, score := range scores {
+		if score > best.score || (score == best.score && distance(from) < distance(best.from)) {
+			best.span, best.score = span{from, from + len(middle)}, score
+		}
+	}
+	return best
+}

@@ -1,0 +1,110 @@
+package objection
+
+import (
+	"slices"
+	"strings"
+
+	"seconder/internal/patch"
+	"seconder/internal/record"
+)
+
+// Quoted returns what ties one of the objection's findings to a change that has its quote among its own edits.
+// A quote is often less than a line, so this compares text. Whether the finding is repaired is another question.
+func (o Objection) Quoted(f record.Finding, c *Change) Tie {
+	if f.Place == record.InMessage || f.Place == record.InFile {
+		return nil
+	}
+	theirs := record.FileEdits{Path: record.Path(f.File)}
+	if i := slices.IndexFunc(o.Edits.Files, func(e record.FileEdits) bool { return slices.Contains(names(e), theirs.Path) }); i >= 0 {
+		theirs = o.Edits.Files[i]
+	}
+	m := &matcher{Objection: o, change: c}
+	q := readQuote(f)
+	same := c.counterparts(theirs)
+	for _, ours := range same {
+		m.pair(theirs, ours).matchQuote(q)
+	}
+	// A reviewer has picked these lines out, so it is enough that they are telling.
+	for _, line := range linesOf(record.Telling, theirs.Edits...) {
+		for _, ours := range c.byLine[line.hash] {
+			if !slices.Contains(same, ours) && !line.removed && ours.tells(line) && q.isIn(line, c) {
+				m.pair(theirs, ours).bondByLine(line)
+			}
+		}
+	}
+	return m.tie
+}
+
+// quote is the heaviest lines of a finding's quote, without their white space.
+type quote struct {
+	pieces []string
+	weight record.Weight
+	place  record.Place
+}
+
+func readQuote(f record.Finding) quote {
+	q := quote{place: f.Place}
+	for text := range strings.Lines(f.Quote) {
+		// The quote may have a patch's marks. A piece without its first character is still in the line.
+		piece := strings.TrimLeft(patch.Squeeze(text), "+-")
+		weight := min(weigh(strings.TrimLeft(text, "+- \t")), record.Telling)
+		switch {
+		case piece == "" || weight < q.weight:
+		case weight > q.weight:
+			q.pieces, q.weight = []string{piece}, weight
+		default:
+			q.pieces = append(q.pieces, piece)
+		}
+	}
+	return q
+}
+
+// share returns how much of a line of the change is quoted, from 0 to 1.
+func (q quote) share(line signed, c *Change) float64 {
+	if q.place != record.InPatch && line.removed != (q.place == record.InRemoved) {
+		return 0
+	}
+	text, longest := patch.Squeeze(c.texts[line.hash]), 0
+	for _, piece := range q.pieces {
+		if len(piece) > longest && strings.Contains(text, piece) {
+			longest = len(piece)
+		}
+	}
+	return float64(longest) / float64(max(len(text), 1))
+}
+
+func (q quote) isIn(line signed, c *Change) bool { return q.share(line, c) > 0 }
+
+// matchQuote finds the quote at the place of one of the objection's edits, or anywhere in the file if it is telling.
+func (p pair) matchQuote(q quote) {
+	// A quote of a word or two is in many a line that has nothing to do with it.
+	const telling = 0.3
+	var atPlace signedSet
+	for _, line := range linesOf(record.Trivial, p.ours.Edits...) {
+		share := q.share(line, p.change)
+		if share == 0 {
+			continue
+		}
+		if atPlace == nil {
+			atPlace = p.linesAtPlaces()
+		}
+		besides := p.ours.before().count(line.hash)
+		if line.removed {
+			besides--
+		}
+		if atPlace[line] || (q.weight == record.Telling && share >= telling && besides == 0) {
+			p.bondByLine(line)
+		}
+	}
+}
+
+// linesAtPlaces returns the lines that the change adds or removes where the objection has an edit.
+func (p pair) linesAtPlaces() signedSet {
+	var edits []record.Edit
+	for _, theirs := range p.theirs.Edits {
+		if theirs, pending := p.pending(theirs); pending {
+			edits = append(edits, p.ours.editsAt(theirs)...)
+		}
+	}
+	return setOfSigned(linesOf(record.Trivial, edits...))
+}
