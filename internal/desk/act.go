@@ -227,7 +227,7 @@ func (d *Desk) weigh(ctx context.Context, by record.Seat, act Act) (*coverage.Ca
 	case record.Release:
 		lifts = func(r gate.Rule) bool { return r == gate.PersonHold }
 	case record.Clearance:
-		if !wasRead(p.Decision) {
+		if !p.Decision.Plan.Read && !p.Decision.Plan.Judged {
 			p.Kind = record.Restart
 		}
 		lifts = func(r gate.Rule) bool {
@@ -243,17 +243,6 @@ func (d *Desk) weigh(ctx context.Context, by record.Seat, act Act) (*coverage.Ca
 		return c, p, pointlessError{err}
 	}
 	return c, p, nil
-}
-
-// wasRead reports whether reviewers have read all of the change, if only to reject it.
-func wasRead(d gate.Decision) bool {
-	read := map[int]bool{}
-	return d.Plan.Read || slices.ContainsFunc(d.Reviews, func(r gate.Review) bool {
-		if r.Counted && r.Candidate == d.Candidate {
-			read[r.Part] = true
-		}
-		return len(read) == r.Parts && len(read) > 0
-	})
 }
 
 // pointless refuses an act that would do nothing, and says what would.

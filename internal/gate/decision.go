@@ -172,6 +172,8 @@ type Plan struct {
 	Prefer string
 	// Read is set when reviewers have read all of the change and none of their rejections stands.
 	Read bool
+	// Judged is set when they have read all of it, if only to reject it. A person can then clear its risk.
+	Judged bool
 
 	wanted int
 	slots  tally

@@ -72,7 +72,12 @@ func (j *judge) origin(candidate string, tie objection.Tie) string {
 	} else if c.Proposal.Branch != "" {
 		work += " on " + record.ShortRef(c.Proposal.Branch)
 	}
-	return fmt.Sprintf("; that was about %s by %s, and this change %s", work, c.By, tie)
+	// A person who acts on work that was never submitted is its submitter, and did not write it.
+	author := c.By
+	if len(c.Authors) > 0 {
+		author = c.Authors[0]
+	}
+	return fmt.Sprintf("; that was about %s by %s, and this change %s", work, author, tie)
 }
 
 // checkRunning holds the change while a review that may yet object to it has no verdict.

@@ -144,7 +144,9 @@ func (j *judge) waivedBy(kind func(*record.Exception) bool) bool {
 }
 
 func (j *judge) checkApprovals() {
+	read := func(a answer) bool { return a.Outcome == record.Changes || len(j.slots(tally{a})) > 0 }
 	j.plan.Read = j.plan.slots.count() > 0 && len(j.rejected) == 0
+	j.plan.Judged = j.on(j.last().Covers, true).where(read).count() > 0
 	if j.waived(j.last()) || !j.lacksApproval() || j.refused() {
 		return
 	}
@@ -195,7 +197,7 @@ func (j *judge) redirect() {
 		case r.Rule == FindingStands && j.plan.Owed && !j.policy.Review.Harsh:
 			r.Message += "; if it is fixed all the same, a review can settle it"
 			r.Next = askReview
-		case r.Rule.Clearable() && j.plan.Owed && !j.wasRead():
+		case r.Rule.Clearable() && j.plan.Owed && !j.plan.Judged:
 			r.Next = askReview
 		}
 	}
@@ -214,11 +216,6 @@ func (j *judge) blocker() *Reason {
 		}
 	}
 	return nil
-}
-
-// wasRead reports whether reviewers have read all of the last link, if only to reject it.
-func (j *judge) wasRead() bool {
-	return j.on(j.last().Covers, true).where(func(a answer) bool { return a.Outcome.IsVerdict() }).count() > 0
 }
 
 // failures gives the cause of each failure in the last pass over the reviewers.

@@ -60,7 +60,7 @@ var factRules = map[string][]mutation{
 		never("desk.othersWork", `(gate.Authors{Seats: makers}).Include(lead)`, "seat_lead"),
 		never("desk.othersWork", `!noted`, "seat_lead"),
 		always("desk.Check", `a.Kind == record.Waiver`, "seat_lead"),
-		never("desk.weigh", `!wasRead(p.Decision)`, "person_clear_limits"),
+		never("desk.weigh", `!p.Decision.Plan.Judged`, "person_clear_limits"),
 		never("desk.actOnce", `overtaken(c, act)`, "person_still_deciding"),
 		never("desk.weighDisposal", `f.State == record.Disputed`, "finding_disputed"),
 		never("coverage.Opaque", `!isMedia(string(f.Path), start)`, "reviewer_binary"),
