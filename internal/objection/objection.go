@@ -37,7 +37,13 @@ func OriginOf(c *record.Candidate) Origin {
 func Akin(ours, theirs []Origin) bool {
 	return anyPair(ours, theirs, func(a, b Origin) bool {
 		sameBranch := a.Branch != "" && a.Branch == b.Branch && a.Owner == b.Owner
-		return sameBranch || anyPair(a.Authors, b.Authors, func(x, y record.Seat) bool { return x.ActsFor(y) || y.ActsFor(x) })
+		return sameBranch || anyPair(a.Authors, b.Authors, func(x, y record.Seat) bool {
+			// On a git server every pusher is the same plain process, and only the owner tells them apart.
+			if x.Kind == record.SeatProcess && x.Token == "" && a.Owner != b.Owner {
+				return false
+			}
+			return x.ActsFor(y) || y.ActsFor(x)
+		})
 	})
 }
 

@@ -80,6 +80,8 @@ func TestWhatAnObjectionBearsOn(t *testing.T) {
 
 		{name: "another value, by a stranger", objected: steps(forever), change: steps(write("auth.conf", "session_hours = 2\n")), by: stranger, want: "nothing"},
 		{name: "a branch of that name in another clone", objected: steps(forever), change: steps(write("auth.conf", "session_hours = 2\n")), by: sameName, want: "nothing"},
+		{name: "another pusher on a git server", objected: steps(forever), change: steps(write("auth.conf", "session_hours = 2\n")),
+			by: objection.Origin{Owner: "another clone", Authors: []record.Seat{process}}, want: "nothing"},
 		{name: "the same issue in another file", objected: steps(dropAll), change: steps(notes), by: sameIssue, want: "nothing"},
 		{name: "elsewhere in the file", objected: steps(dropAll), change: steps(after("pay.go", "countRefund(user)", "\twipe(db)\n")), by: own, want: "nothing"},
 		{name: "an error check in another file", objected: steps(dropAll), change: steps(write("log.go", "f, err := os.Open(name)\n"+errorCheck)), by: own, want: "nothing"},

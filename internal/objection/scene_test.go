@@ -103,11 +103,12 @@ var shop = tree{
 }
 
 var (
-	claude = record.Seat{Kind: record.SeatAgent, Agent: "claude", Session: "one"}
-	codex  = record.Seat{Kind: record.SeatAgent, Agent: "codex", Session: "two"}
+	claude  = record.Seat{Kind: record.SeatAgent, Agent: "claude", Session: "one"}
+	codex   = record.Seat{Kind: record.SeatAgent, Agent: "codex", Session: "two"}
+	process = record.Seat{Kind: record.SeatProcess, User: "git"}
 
 	// first is where every objection comes from.
-	first      = objection.Origin{Branch: "refs/heads/work", Issue: "PAY-1", Authors: []record.Seat{claude}}
+	first      = objection.Origin{Branch: "refs/heads/work", Issue: "PAY-1", Authors: []record.Seat{claude, process}}
 	stranger   = objection.Origin{Branch: "refs/heads/other", Authors: []record.Seat{codex}}
 	sameAuthor = objection.Origin{Authors: []record.Seat{claude}}
 	sameBranch = objection.Origin{Branch: "refs/heads/work", Authors: []record.Seat{codex}}
