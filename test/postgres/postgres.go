@@ -66,7 +66,10 @@ func Start(t testing.TB) *Server {
 
 func programs() string {
 	if path, err := exec.LookPath("initdb"); err == nil {
-		return filepath.Dir(path)
+		// The other programs are beside the file, and may have no links of their own.
+		if file, err := filepath.EvalSymlinks(path); err == nil {
+			return filepath.Dir(file)
+		}
 	}
 	// Debian keeps them off PATH.
 	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
@@ -90,7 +93,7 @@ func (s *Server) Restart() {
 	s.check(s.running.Start())
 	var err error
 	for end := time.Now().Add(time.Minute); time.Now().Before(end); time.Sleep(20 * time.Millisecond) {
-		if err = s.exec("SELECT 1"); err == nil {
+		if err = execute(s.url("postgres"), "SELECT 1"); err == nil {
 			return
 		}
 	}
@@ -110,7 +113,7 @@ func (s *Server) Kill() {
 func (s *Server) Database(t testing.TB) string {
 	t.Helper()
 	name := "test_" + strings.ToLower(rand.Text())
-	if err := s.exec("CREATE DATABASE " + name); err != nil {
+	if err := execute(s.url("postgres"), "CREATE DATABASE "+name); err != nil {
 		t.Fatal(err)
 	}
 	return s.url(name)
@@ -120,14 +123,14 @@ func (s *Server) url(database string) string {
 	return fmt.Sprintf("postgres://test@127.0.0.1:%d/%s?sslmode=disable", s.port, database)
 }
 
-func (s *Server) exec(statement string) error {
+func execute(url, statements string) error {
 	ctx := context.Background()
-	conn, err := pgx.Connect(ctx, s.url("postgres"))
+	conn, err := pgx.Connect(ctx, url)
 	if err != nil {
 		return err
 	}
 	defer conn.Close(ctx)
-	_, err = conn.Exec(ctx, statement)
+	_, err = conn.Exec(ctx, statements)
 	return err
 }
 
