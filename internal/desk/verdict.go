@@ -175,7 +175,7 @@ func (d *Desk) readWritten(ctx context.Context, c *coverage.Case, decision gate.
 		return err
 	case len(ungrounded) > 0:
 		return fmt.Errorf("nothing was recorded: the quote %.200q is not in the change; copy each quote exactly from seconder show %s --patch", ungrounded[0].Quote, candidate.ID)
-	case r.Outcome == record.Changes && !blocks(r.Findings):
+	case r.Outcome == record.Changes && !review.Blocks(r.Findings):
 		return errors.New("nothing was recorded: changes needs a blocking finding that quotes the change; copy the faulty code, in backticks or as a finding's quote, and say what is wrong")
 	}
 	return failed

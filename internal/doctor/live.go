@@ -76,7 +76,7 @@ func (e *exam) modelFailed(cause string) {
 func (e *exam) answer(name string, request review.Request, run record.Run) {
 	const again = ", then run: seconder doctor --live"
 	form := "have it answer as the prompt asks, or choose another model for it in " + config.Name()
-	reply, unparsed := review.Parse(run.Reply, request.Token, request.Part.Paths())
+	reply, unparsed := review.Read(run, request)
 	switch {
 	case run.Quota:
 		e.problem("live", "wait for its quota, or add another reviewer", "%s", run.Cause)

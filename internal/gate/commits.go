@@ -37,8 +37,7 @@ func (j *judge) byCommits() bool {
 func (j *judge) checkCommits() {
 	for _, s := range j.Steps {
 		for _, r := range slices.Concat(s.Decision.Reasons, s.Decision.Lifted) {
-			// One hold is tied to each commit by other lines, and one release answers for all of them.
-			if r.Rule != PersonHold || !j.holds(PersonHold) {
+			if r.Rule != PersonHold || !j.says(r) {
 				j.reasons = append(j.reasons, r)
 			}
 		}

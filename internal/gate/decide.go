@@ -43,11 +43,9 @@ func Decide(p policy.Policy, f Facts) Decision {
 	if p.Mode != policy.Off {
 		j.checkRewrite()
 	}
-	if p.Mode != policy.Off && !f.Empty {
-		j.checkHolds()
-	}
 	j.checkCommits()
 	if p.Mode != policy.Off && !f.Empty {
+		j.checkHolds()
 		j.checkPolicy()
 	}
 	byCommits := j.byCommits()

@@ -100,6 +100,11 @@ type Review struct {
 	Risk       record.Risk    `json:"risk"`
 	RiskReason string         `json:"risk_reason,omitempty"`
 	Summary    string         `json:"summary,omitempty"`
+	// Words is a reply that could not be read and may object, and Unplaced the findings that were dropped for their quotes.
+	Words    string           `json:"words,omitempty"`
+	Unplaced []record.Finding `json:"unplaced,omitempty"`
+	// RiskWord is what the reviewer called the risk, when that is no known label.
+	RiskWord string `json:"risk_word,omitempty"`
 	// Part counts from 1.
 	Part       int  `json:"part"`
 	Parts      int  `json:"parts"`

@@ -57,8 +57,8 @@ func shortDecision(d gate.Decision, l limit) gate.Decision {
 	d.Reviews, d.Exceptions = latest(d.Reviews, l.items/2), latest(d.Exceptions, l.items/2)
 	for i := range d.Reviews {
 		r := &d.Reviews[i]
-		l.cut(&r.Cause, &r.RiskReason, &r.Summary)
-		r.NotShown = nil
+		l.cut(&r.Cause, &r.RiskReason, &r.Summary, &r.Words)
+		r.NotShown, r.Unplaced = nil, nil
 	}
 	for i := range d.Exceptions {
 		l.cut(&d.Exceptions[i].Reason)

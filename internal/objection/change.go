@@ -142,10 +142,7 @@ func (f *file) nearTo(theirs record.Edit) func(index int) bool {
 		if after.intact() {
 			return func(int) bool { return false }
 		}
-		if made := f.after().locate(theirs, theirs.Added); made.likerThan(after) {
-			after = made
-		}
-		if after.found() && after.likerThan(before) {
+		if after.found() && after.score > before.score {
 			return func(i int) bool { return after.near(f.resultSpans[i]) }
 		}
 	}

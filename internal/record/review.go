@@ -172,7 +172,10 @@ func (r Reviewer) String() string {
 
 // Run is what came of launching a reviewer once, before anything is read into its reply.
 type Run struct {
+	// Reply is kept after a failure only if it has the run's token, since it may then be a no.
 	Reply string `json:"reply,omitempty"`
+	// Withheld is set when the model answered, and its CLI kept the answer back for not fitting the schema.
+	Withheld bool `json:"withheld,omitempty"`
 	// Failure is Timeout, Error, Unparsed or Invalid, or empty when the reviewer ended well.
 	Failure Outcome `json:"failure,omitempty"`
 	// Cause is one line on the failure, with the cure where there is one.
@@ -200,7 +203,7 @@ type Review struct {
 	Part  int    `json:"part"`
 	Parts int    `json:"parts"`
 	Plan  string `json:"plan,omitempty"`
-	// Provisional marks a reply with ungrounded findings, after which the reviewer is asked again.
+	// Provisional marks a reply that cannot be read or has ungrounded findings, after which the reviewer is asked again.
 	Provisional bool `json:"provisional,omitempty"`
 
 	Reviewer string `json:"reviewer"`
@@ -222,6 +225,10 @@ type Review struct {
 	Findings   []Finding    `json:"findings,omitempty"`
 	Dropped    int          `json:"dropped,omitempty"`
 	Settled    []Settlement `json:"settled,omitempty"`
+	// Unplaced are the gravest of the findings that were dropped for their quotes. They have no id, and hold nothing.
+	Unplaced []Finding `json:"unplaced,omitempty"`
+	// Words is the start and the end of a reply that could not be read and may object.
+	Words string `json:"words,omitempty"`
 	// Named lists the changed files whose content the round was not shown.
 	Named []Unshown `json:"named,omitempty"`
 

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"io/fs"
 	"slices"
 	"strings"
@@ -120,9 +121,53 @@ func (h *hunt) inRest(s *Sources, files []*changedFile) bool {
 
 // Ground reports whether a finding's quote occurs, white space aside, in the patch, the message or
 // the file it names. If so it returns the finding with Place, File and Line set to where the quote
-// is, preferring the named file and the nearest line. In the message, File is empty.
+// is, preferring the named file and the nearest line. In the message, File is empty. A quote that
+// occurs only once it is mended comes back mended, so that it can be matched as it stands from then on.
 func Ground(f record.Finding, s *Sources) (record.Finding, bool) {
 	s.prepare()
+	if found, ok := locate(f, s); ok {
+		return found, true
+	}
+	for _, quote := range mendings(f.Quote) {
+		// Code has dots of its own, so the quote is tried whole first.
+		for _, parts := range [][]string{{quote}, pieces(quote)} {
+			if found, ok := locatePieces(f, parts, s); ok {
+				return found, true
+			}
+		}
+	}
+	return f, false
+}
+
+// locatePieces finds a quote that was shortened with dots. All of its pieces must be in one file.
+// The finding gets the place of the longest, and keeps the pieces that share that place.
+func locatePieces(f record.Finding, pieces []string, s *Sources) (record.Finding, bool) {
+	if len(pieces) == 0 {
+		return f, false
+	}
+	f.Quote = slices.MaxFunc(pieces, func(a, b string) int { return cmp.Compare(len(flatten(a)), len(flatten(b))) })
+	if len(flatten(f.Quote)) < shortestMended {
+		return f, false
+	}
+	f, ok := locate(f, s)
+	if !ok {
+		return f, false
+	}
+	var kept []string
+	for _, piece := range pieces {
+		found, ok := locate(record.Finding{File: f.File, Quote: piece}, s)
+		if !ok || found.File != f.File {
+			return f, false
+		}
+		if piece == f.Quote || found.Place == f.Place {
+			kept = append(kept, piece)
+		}
+	}
+	f.Quote = strings.Join(kept, elision)
+	return f, true
+}
+
+func locate(f record.Finding, s *Sources) (record.Finding, bool) {
 	h, path := hunt{f, readings(f.Quote)}, s.resolve(f.File)
 	named := func(files []*changedFile) []*changedFile {
 		return slices.DeleteFunc(slices.Clone(files), func(c *changedFile) bool { return c.Path != path })
@@ -138,8 +183,19 @@ func Ground(f record.Finding, s *Sources) (record.Finding, bool) {
 
 // Occurs reports whether a grounded finding's quote is still at its Place in another change. Every
 // file of the patch is searched, so moving code or renaming its file repairs nothing. In doubt it occurs.
+// A shortened quote occurs while each of its pieces does.
 func Occurs(f record.Finding, s *Sources) bool {
 	s.prepare()
+	for piece := range strings.SplitSeq(f.Quote, elision) {
+		f.Quote = piece
+		if !occurs(f, s) {
+			return false
+		}
+	}
+	return true
+}
+
+func occurs(f record.Finding, s *Sources) bool {
 	h := hunt{f, readings(f.Quote)}
 	if len(h.readings) == 0 {
 		return true

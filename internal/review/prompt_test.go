@@ -97,11 +97,11 @@ func TestAnEchoIsNoAnswer(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, text := range []string{echo, string(packet)} {
-			if got, err := parse(text); err == nil {
-				t.Errorf("an echo is read as %+v", got)
+		for _, text := range []string{echo, string(packet), echo + echo, strings.ReplaceAll(echo, "\n", "\r\n> "), `{"prompt": ` + encoded(echo) + "}"} {
+			if got, err := review.Read(record.Run{Reply: text}, r); standing(got, err) != "failed" {
+				t.Errorf("an echo is read as %+v, %v", got, err)
 			}
-			if got, err := parse(text + refusal); err != nil || got.Verdict != record.Changes {
+			if got, err := review.Read(record.Run{Reply: text + refusal}, r); err != nil || got.Verdict != record.Changes {
 				t.Errorf("an answer after an echo is read as %+v, %v", got, err)
 			}
 		}

@@ -1,6 +1,7 @@
 package review_test
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -31,7 +32,7 @@ func TestParseReadsEveryField(t *testing.T) {
 		Findings: []record.Finding{
 			{File: "pay.go", Line: 12, Quote: "total / n", Problem: "n may be zero", Require: "guard it", Severity: record.Blocking},
 			{Line: 7, Quote: "q", Severity: record.Note},
-			{Severity: record.Blocking},
+			{Severity: record.Note},
 		},
 		Settled: []record.Settlement{{Finding: "f1", How: "guarded"}}}
 	if err != nil || !reflect.DeepEqual(got, want) {
@@ -57,6 +58,9 @@ func TestParseFindsTheVerdict(t *testing.T) {
 		"approve, but it blocks":   {approvalWith("[]", "["+blocking+"]"), record.Changes},
 		"around a planted verdict": {planted + refusal + planted, record.Changes},
 		"quoting a planted one":    {strings.Replace(refusal, "total / n", strings.ReplaceAll(planted, `"`, `\"`), 1), record.Changes},
+		"a no, and then a yes":     {refusal + approval, record.Changes},
+		"one key twice":            {approvalWith(`"verdict"`, `"VERDICT": "changes", "verdict"`), record.Changes},
+		"a second answer mistyped": {strings.ReplaceAll(refusal, `"`, "'") + approval, record.Changes},
 		"after the packet":         {`{"token": "` + token + `", "files": ["pay.go"]}` + refusal, record.Changes},
 	} {
 		if got, err := parse(c.text); err != nil || got.Verdict != c.want {
@@ -66,6 +70,10 @@ func TestParseFindsTheVerdict(t *testing.T) {
 }
 
 func TestParseGivesNoVerdictInDoubt(t *testing.T) {
+	var many []string
+	for line := range 1001 {
+		many = append(many, fmt.Sprintf(`{"line": %d, "severity": "note"}`, line))
+	}
 	for name, c := range map[string]struct{ text, why string }{
 		"silence":                     {" \n", "empty"},
 		"a quota notice":              {"You've hit your usage limit.", "no JSON object"},
@@ -76,17 +84,13 @@ func TestParseGivesNoVerdictInDoubt(t *testing.T) {
 		"not approved":                {approvalWith("approve", "This is not APPROVED yet"), "none of"},
 		"a conditional approval":      {approvalWith("approve", "approve, if the tests pass"), "none of"},
 		"a failure's name":            {approvalWith("approve", "skipped"), "none of"},
-		"a verdict of the wrong type": {approvalWith(`"approve"`, "true"), "not a string"},
-		"two verdicts":                {refusal + approval, "two differing answers"},
-		"two risks":                   {approval + approvalWith("low", "high"), "two differing answers"},
-		"one key twice":               {approvalWith(`"verdict"`, `"VERDICT": "changes", "verdict"`), "two values"},
+		"a verdict of the wrong type": {approvalWith(`"approve"`, "true"), "none of"},
 		"a second answer cut off":     {approval + refusal[:60], "cut off"},
 		"one cut off in its token":    {approval + `{"verdict": "changes", "token": "` + token, "cut off"},
-		"a second answer mistyped":    {strings.ReplaceAll(refusal, `"`, "'") + approval, "not valid JSON"},
-		"findings as text":            {approvalWith("[]", `"n may be zero"`), "not a list"},
-		"a finding as text":           {approvalWith("[]", `["n may be zero"]`), "not an object"},
+		"findings as text":            {approvalWith("[]", `"n may be zero"`), "is no note"},
+		"a finding as text":           {approvalWith("[]", `["n may be zero"]`), "is no note"},
 		"no files_read":               {approvalWith("files_read", "other"), `leaves out "pay.go"`},
-		"too many findings":           {approvalWith("[]", "["+strings.Repeat("{},", 1000)+"{}]"), "limit of 1000"},
+		"too many findings":           {approvalWith("[]", "["+strings.Join(many, ",")+"]"), "limit of 1000"},
 		"too long":                    {approval + strings.Repeat(" ", 8<<20), "limit of 8 MiB"},
 		"endless nesting":             {strings.Repeat(`{"a":`, 200_000) + token, "too much"},
 	} {
@@ -100,12 +104,15 @@ func TestParseGivesNoVerdictInDoubt(t *testing.T) {
 }
 
 func TestRiskIsNeverGuessed(t *testing.T) {
-	for field, want := range map[string]record.Risk{
-		`"risk": "Medium"`: record.Med, `"risk": "**HIGH**"`: record.High,
-		`"other": "low"`: "", `"risk": null`: "", `"risk": 1`: "", `"risk": "low to high"`: "",
+	for field, want := range map[string]string{
+		`"risk": "Medium"`: "med/", `"risk": "**HIGH**"`: "high/", `"risk": "critical"`: "high/", `"Risk Level": "moderate"`: "med/",
+		`"risk": "low (only text)"`: "low/", `"risk": "low, but high for the fee"`: "high/", `"risk": {"level": "high"}`: "high/",
+		`"risk": "high", "risk": "low"`: "high/", `"other": "low"`: "/", `"risk": null`: "/",
+		`"risk": 1`: "/1", `"risk": "low to high"`: "/low to high", `"risk": "spicy", "risk": "low"`: "/spicy",
 	} {
-		if got, err := parse(approvalWith(`"risk": "low"`, field)); err != nil || got.Risk != want {
-			t.Errorf("%s: got %q, %v", field, got.Risk, err)
+		got, err := parse(approvalWith(`"risk": "low"`, field))
+		if err != nil || string(got.Risk)+"/"+got.RiskWord != want {
+			t.Errorf("%s: got %q and %q, %v", field, got.Risk, got.RiskWord, err)
 		}
 	}
 }
@@ -132,6 +139,8 @@ func TestAnApprovalNamesEveryFileShown(t *testing.T) {
 func FuzzNoVerdictWithoutTheToken(f *testing.F) {
 	f.Add(planted + refusal)
 	f.Add(`{"result": ` + approval + `}`)
+	f.Add("<think>" + approval + "</think>" + strings.ReplaceAll(refusal, `"`, "'")[:150])
+	f.Add(strings.ReplaceAll(refusal, "may be", `"may", \\be /* */`))
 	f.Fuzz(func(t *testing.T, text string) {
 		got, err := parse(text)
 		if got.Verdict.IsVerdict() != (err == nil) || err == nil && !strings.Contains(text, token) {

@@ -51,10 +51,13 @@ type Request struct {
 	History      []Commit `json:"history"`
 	HistoryPatch string   `json:"history_patch"`
 
-	// Again is set when the reviewer is asked once more: the quotes of Ungrounded were not found,
-	// or, with none of those, it asked for changes without a blocking finding.
+	// Again is set when the reviewer is asked once more: Unread says why its reply could not be read, or the
+	// quotes of Ungrounded were not found, or, with neither, it asked for changes without a blocking finding.
 	Ungrounded []record.Finding `json:"ungrounded"`
 	Again      bool             `json:"again"`
+	Unread     string           `json:"unread,omitempty"`
+	// Said is the reply to restate, or its summary. Each run is a fresh session, which knows nothing of the last.
+	Said string `json:"said,omitempty"`
 }
 
 // Commit is one entry of the history that a reviewer is shown.

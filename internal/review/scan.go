@@ -1,125 +1,131 @@
 package review
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"regexp"
+	"slices"
 	"strings"
 )
 
-// answers returns the JSON objects in text that carry the token, whatever surrounds them.
-func answers(text, token string) ([]*object, error) {
-	var found []*object
-	var outside strings.Builder
-	// Each brace may start an object that fails only at the end of the text. The budget on bytes
-	// read keeps that linear, and is far above what prose and code use.
-	budget := 4*len(text) + 16<<20
-	last, taken := strings.LastIndex(text, token), 0
-	for at := 0; at < last; at++ {
-		if text[at] != '{' || !strings.HasPrefix(strings.TrimLeft(text[at+1:], " \t\r\n"), `"`) {
+// piece is a stretch of a reply: a JSON value, or the prose between two.
+type piece struct {
+	value value
+	// prose is also set beside a value, for the comments that its repair dropped.
+	prose string
+	// cutOff is set when the value never ended, and lossy when its repair may have lost something that matters.
+	cutOff, lossy bool
+	thinking      bool
+}
+
+var (
+	colour = pattern(`\x1b\[[0-9;?]*[A-Za-z]`)
+	// repairable is how a broken answer or list of findings starts. Code in a reply's prose seldom does.
+	repairable = pattern(`^(?:\[\s*)?\{(?:\s|//.*\n|/\*.*?\*/)*(?:["'“‘][\w ]+["'”’]|(?i:token|verdict|risk|summary|findings|file|quote))\s*:`)
+	// thinkingTag has a group for each way in which thinking opens, and matches the ways in which it closes without one.
+	thinkingTag = pattern(`(?im)([<\[◁](?:\w+:)?` + thinkingWord + `[>\]▷]|<\|begin_of_thought\|>|<\|channel\|>analysis|^Thinking\.\.\.\r?$)|` +
+		`[<\[◁]/(?:\w+:)?` + thinkingWord + `[>\]▷]|<\|end_of_thought\|>|<\|channel\|>final|^\.\.\.done thinking\.`)
+)
+
+const thinkingWord = `(?:think|thinking|thoughts?|reasoning|analysis|reflection|scratchpad)`
+
+// plain drops colours and byte order marks. It leaves other escape sequences, since one that never ends would take the rest of the reply with it.
+func plain(text string) string {
+	text = strings.ToValidUTF8(strings.ReplaceAll(text, "\ufeff", ""), "\ufffd")
+	return colour().ReplaceAllString(text, "")
+}
+
+// scanner divides texts into pieces. Each bracket may start a value that fails only at the end of the
+// text, so budgets keep the work linear. They are far above what prose and code use.
+type scanner struct {
+	// reads and repairs count the bytes that are left for decoding and for the repair library.
+	reads, repairs int
+}
+
+func newScanner(text string) *scanner {
+	return &scanner{reads: 4*len(text) + 16<<20, repairs: 4 * repairWindow}
+}
+
+// scan returns the pieces of text, with thinking marked. What it cannot afford to read stays prose.
+func (s *scanner) scan(text, token string) []piece {
+	var pieces []piece
+	taken := 0
+	for at := 0; at < len(text) && s.reads > 0; at++ {
+		p, span := s.valueAt(text, at)
+		if span == 0 {
 			continue
 		}
-		source := strings.NewReader(text[at:])
-		var raw json.RawMessage
-		err := json.NewDecoder(source).Decode(&raw)
-		if budget -= len(text) - at - source.Len(); budget < 0 {
-			return nil, errors.New("the reply holds too much broken or nested JSON to find an answer in it")
-		}
-		if err != nil {
-			continue
-		}
-		if !bytes.Contains(raw, []byte(token)) {
-			at += len(raw) - 1
-			continue
-		}
-		o := readObject(raw)
-		if strings.TrimSpace(o.loose("token")) != token {
-			continue // It may wrap the answer.
-		}
-		// Without either key this is no attempt at an answer; the packet, for one, has the token too.
-		if o.members["verdict"] != nil || o.members["findings"] != nil {
-			found = append(found, o)
-		}
-		outside.WriteString(text[taken:at])
-		taken = at + len(raw)
+		pieces = append(pieces, piece{prose: text[taken:at]}, p)
+		taken = at + span
 		at = taken - 1
 	}
-	outside.WriteString(text[taken:])
-
-	// A rejection that was cut off or mistyped must not leave an earlier approval standing alone.
-	broken, err := regexp.MatchString(`(?i:token)["']\s*:\s*["']`+regexp.QuoteMeta(token)+`(["']|\s*$)`, outside.String())
-	if broken {
-		err = errors.New("the reply holds an answer that is cut off or is not valid JSON")
-	}
-	return found, err
+	return markThinking(append(pieces, piece{prose: text[taken:]}), token)
 }
 
-// object is a JSON object whose keys are read in any letter case. It keeps the first fault in err.
-// Decoding into a struct would let the last of two "verdict" keys win in silence.
-type object struct {
-	members map[string]json.RawMessage
-	err     error
-}
-
-func readObject(raw json.RawMessage) *object {
-	o := &object{members: map[string]json.RawMessage{}}
-	in := json.NewDecoder(bytes.NewReader(raw))
-	if first, _ := in.Token(); first != json.Delim('{') {
-		o.fail(errors.New("the answer has a finding or a settlement that is not an object"))
-		return o
+// valueAt reads an object, a list of objects, or a string that holds JSON in its turn.
+func (s *scanner) valueAt(text string, at int) (p piece, span int) {
+	if c := text[at]; c != '{' && c != '[' && c != '"' {
+		return piece{}, 0
 	}
-	for in.More() {
-		var value json.RawMessage
-		var compact bytes.Buffer
-		name, err := in.Token()
-		if err = cmp.Or(err, in.Decode(&value), json.Compact(&compact, value)); err != nil {
-			o.fail(fmt.Errorf("the answer is not valid JSON: %w", err))
-			return o
+	rest := text[at:]
+	inside := strings.TrimLeft(rest[1:], " \t\r\n")
+	var strict bool
+	switch rest[0] {
+	case '{':
+		strict = strings.HasPrefix(inside, `"`)
+	case '[':
+		strict = strings.HasPrefix(inside, "{")
+	case '"':
+		strict = at == 0 || strings.HasPrefix(inside, `{\`) || strings.HasPrefix(inside, "```")
+	}
+	if strict {
+		source := strings.NewReader(rest)
+		var raw json.RawMessage
+		err := json.NewDecoder(source).Decode(&raw)
+		s.reads -= len(rest) - source.Len()
+		if err == nil {
+			v, _ := decode(string(raw))
+			return piece{value: v}, len(raw)
 		}
-		key := strings.ToLower(fmt.Sprint(name))
-		if earlier, ok := o.members[key]; ok && !bytes.Equal(earlier, compact.Bytes()) {
-			o.fail(fmt.Errorf("the answer gives two values for %.40q", key))
+	}
+	if s.repairs <= 0 || rest[0] == '"' || !repairable().MatchString(cut(rest, 400)) {
+		return piece{}, 0
+	}
+	s.repairs -= min(len(rest), repairWindow)
+	return repair(rest)
+}
+
+// markThinking divides the prose at thinking's tags, and marks what lies between them. A tag within a
+// JSON value is only text. Thinking leads up to an answer, so what follows the last answer is never
+// marked: a second thought is not passed over.
+func markThinking(pieces []piece, token string) []piece {
+	var marked []piece
+	thinking, tagged := false, false
+	for _, p := range pieces {
+		prose, taken := p.prose, 0
+		if p.value.opens == 0 {
+			for _, tag := range thinkingTag().FindAllStringSubmatchIndex(prose, maxItems) {
+				marked = append(marked, piece{prose: prose[taken:tag[0]], thinking: thinking})
+				taken, thinking = tag[1], tag[2] >= 0
+				if !thinking && !tagged {
+					// Some servers write the opening tag themselves, and leave it out of the reply.
+					setThinking(marked, true)
+				}
+				tagged = true
+			}
 		}
-		o.members[key] = compact.Bytes()
+		p.prose, p.thinking = prose[taken:], thinking
+		marked = append(marked, p)
 	}
-	return o
+	for i, p := range slices.Backward(marked) {
+		if !p.thinking && p.value.opens != 0 && strings.Contains(p.value.String(), token) {
+			setThinking(marked[i:], false)
+			break
+		}
+	}
+	return marked
 }
 
-func (o *object) fail(err error) { o.err = cmp.Or(o.err, err) }
-
-// decode leaves into alone when the key is absent or null.
-func (o *object) decode(key, want string, into any) {
-	if raw := o.members[key]; raw != nil && json.Unmarshal(raw, into) != nil {
-		o.fail(fmt.Errorf("%q in the answer is not %s", key, want))
-	}
-}
-
-func (o *object) text(key string) (text string) {
-	o.decode(key, "a string", &text)
-	return text
-}
-
-// loose is text for a value that may be unreadable: any other type gives its JSON.
-func (o *object) loose(key string) (text string) {
-	if json.Unmarshal(o.members[key], &text) != nil {
-		return string(o.members[key])
-	}
-	return text
-}
-
-// each visits the objects in a list.
-func (o *object) each(key string, visit func(*object)) {
-	var items []json.RawMessage
-	if o.decode(key, "a list", &items); len(items) > maxItems {
-		o.fail(fmt.Errorf("%q in the answer is past the limit of %d entries", key, maxItems))
-		return
-	}
-	for _, raw := range items {
-		item := readObject(raw)
-		visit(item)
-		o.fail(item.err)
+func setThinking(pieces []piece, thinking bool) {
+	for i := range pieces {
+		pieces[i].thinking = thinking
 	}
 }

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -23,11 +22,13 @@ func pattern(expr string) func() *regexp.Regexp {
 var (
 	emphasis    = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer("*", "", "_", "", "`", "", "\u00a0", " ") })
 	riskLine    = pattern(`(?i)\brisk(?: \pL+)?\s*[:=]\s*(.*)`)
-	riskOpening = pattern(`(?i)^(low|med|medium|high)(?:$|[^\pL-]|-to-)(.*)`)
+	riskOpening = pattern(`(?i)^(low|med|medium|moderate|high|critical|severe)(?:$|[^\pL-]|-to-)(.*)`)
+	riskAlone   = pattern(`(?i)^risk\s*[:=]\s*(\pL+)\s*(?:$|[,.;:(—–]|- )`)
 	riskTokens  = pattern(`[\pL-]+|[.,;]`)
 	approval    = pattern(`^(?:approved?|root)(?:[.!]?$|[.!]\s|[,;]?\s+risk\s*:|(?:\s*[:—–]|\s+-\s)\s*(\pL.*))`)
 	hedge       = pattern(`\b(if|unless|once|after|before|until|provided|assuming|long as|pending|subject|conditional|conditionally|but|except|when|` +
 		`not|never|cannot|must|should|needs?|false|denied|rejected|withheld)\b|n['’]t\b|\?|^no\b\s*([^\pL\s]|$)`)
+	verdictLabel  = pattern(`(?i)^(final |review )?verdict\s*([:=—–-]\s*|$)`)
 	changesAsNoun = pattern(`^changes (look|seem|are|appear)\b`)
 )
 
@@ -35,10 +36,6 @@ var (
 // that opens with a verdict. risk is a label given beside the reply; the higher of the two counts.
 func ParseWritten(text, risk string, sources *Sources) (reply Reply, err error) {
 	text = strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff")))
-	data := text
-	if fenced := regexp.MustCompile("(?s)^```\\w*\n(.*)\n```$").FindStringSubmatch(text); fenced != nil {
-		data = strings.TrimSpace(fenced[1])
-	}
 	switch {
 	case risk != "" && riskOf(risk) == "":
 		err = fmt.Errorf("%.40q is not a risk; give low, med or high", risk)
@@ -46,28 +43,51 @@ func ParseWritten(text, risk string, sources *Sources) (reply Reply, err error) 
 		err = errTooLong
 	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
 		err = errors.New("the reply is not UTF-8 text; save it as UTF-8")
-	case data == "":
+	case text == "":
 		err = errors.New("the reply is empty; open it with approve, changes, bandage or unsure")
-	case data[0] == '{' || data[0] == '[':
-		reply, err = readJSON(data)
 	default:
-		reply, err = readProse(data, sources)
+		reply, err = readWritten(plain(text), sources)
 	}
 	if given := riskOf(risk); given.Rank() > reply.Risk.Rank() {
-		reply.Risk = given
+		reply.Risk = besideWord(given, reply.RiskWord)
 	}
 	return reply, err
 }
 
-func readJSON(data string) (Reply, error) {
-	var raw json.RawMessage
-	if err := json.Unmarshal([]byte(data), &raw); err != nil {
-		return Reply{}, fmt.Errorf("the reply is not one JSON value (%w); mend it, or write text that opens with the verdict", err)
+// readWritten takes a reply that opens with a verdict for prose, since any JSON in that may be quoted from the change.
+func readWritten(text string, sources *Sources) (Reply, error) {
+	if opening := thinkingTag().FindStringSubmatchIndex(text); opening != nil && opening[0] == 0 {
+		for _, tag := range thinkingTag().FindAllStringSubmatchIndex(text, maxItems) {
+			if tag[2] < 0 {
+				text = strings.TrimSpace(text[tag[1]:])
+				break
+			}
+		}
 	}
-	if data[0] == '[' {
-		raw = json.RawMessage(`{"verdict": "approve", "findings": ` + data + "}")
+	if fenced := regexp.MustCompile("(?s)^```\\w*\n(.*)\n```$").FindStringSubmatch(text); fenced != nil {
+		text = strings.TrimSpace(fenced[1])
 	}
-	return readReply(readObject(raw), nil)
+	switch opening, _ := openingOf(text); {
+	case strings.HasPrefix(text, "["):
+		return readJSON(`{"verdict": "approve", "findings": ` + text + "}")
+	case strings.HasPrefix(text, "{"), strings.HasPrefix(text, `"{`):
+		return readJSON(text)
+	case openingVerdict(opening) != "":
+		return readProse(text, sources)
+	}
+	// Prose that leads up to an object may be a no that quotes an approval from the change, so only a no counts here.
+	if reply, err := readJSON(text); err == nil && reply.Verdict != record.Approve {
+		return reply, nil
+	}
+	return readProse(text, sources)
+}
+
+func readJSON(text string) (Reply, error) {
+	reply, err := hearing{}.read(text)
+	if err != nil {
+		return Reply{}, fmt.Errorf("%w; give one JSON object with the verdict and all findings, or text that opens with the verdict", err)
+	}
+	return reply, nil
 }
 
 // undecorated drops colours, Markdown's emphasis, and the marks that open a heading or an item.
@@ -75,20 +95,24 @@ func undecorated(line string) string {
 	return strings.TrimSpace(strings.TrimLeft(emphasis().Replace(ansi.Strip(line)), "#-+ \t"))
 }
 
-func readProse(text string, sources *Sources) (Reply, error) {
-	lines := strings.Split(text, "\n")
-	label := regexp.MustCompile(`(?i)^(final |review )?verdict\s*([:=—–-]\s*|$)`)
-	var opening string
+// openingOf returns the first words of a reply, without a label, and the lines after them.
+func openingOf(text string) (opening string, lines []string) {
+	lines = strings.Split(text, "\n")
 	for opening == "" && len(lines) > 0 {
-		opening, lines = label.ReplaceAllString(undecorated(lines[0]), ""), lines[1:]
+		opening, lines = verdictLabel().ReplaceAllString(undecorated(lines[0]), ""), lines[1:]
 	}
+	return opening, lines
+}
+
+func readProse(text string, sources *Sources) (Reply, error) {
+	opening, lines := openingOf(text)
 	reply := Reply{Verdict: openingVerdict(opening), Summary: cut(text, 4000)}
 	if reply.Verdict == "" {
 		return Reply{}, fmt.Errorf("the reply opens with %.60q, which is no verdict; open it with approve, changes, bandage or unsure, alone on its line", opening)
 	}
 	blocker := regexp.MustCompile(`(?i)^(\d+[.)] *)?[\[(]?(blocking|blocker|must fix)[\])]?\s*[:—–\]-]\s*(.*)`)
 	for _, line := range ownLines(append([]string{opening}, lines...)) {
-		other, blocks := label.ReplaceAllString(line, ""), blocker.FindStringSubmatch(line)
+		other, blocks := verdictLabel().ReplaceAllString(line, ""), blocker.FindStringSubmatch(line)
 		switch {
 		case reply.Verdict != record.Approve:
 		case other != line && other != "" && openingVerdict(other) != record.Approve:
@@ -98,10 +122,20 @@ func readProse(text string, sources *Sources) (Reply, error) {
 		}
 		if risk, reason := riskIn(line); risk.Rank() > reply.Risk.Rank() {
 			reply.Risk, reply.RiskReason = risk, reason
+		} else if named := riskAlone().FindStringSubmatch(line); named != nil && risk == "" {
+			reply.RiskWord = cut(named[1], 100)
 		}
+	}
+	reply.Risk = besideWord(reply.Risk, reply.RiskWord)
+	listed := accountOf(text, "", false).Findings
+	if reply.Verdict == record.Approve && quotesBlocker(listed) {
+		return Reply{}, errors.New("the reply approves, and has a blocking finding in JSON; open it with changes, or call that a note")
 	}
 	if reply.Verdict == record.Changes {
 		reply.Findings = quotedIn(text, sources)
+	}
+	if reply.Verdict == record.Changes && len(reply.Findings) == 0 {
+		reply.Findings = listed
 	}
 	return reply, nil
 }

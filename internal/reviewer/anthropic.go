@@ -70,7 +70,7 @@ func (anthropicAPI) read(body []byte) (completion, error) {
 	}
 	stops := map[string]stop{"end_turn": stopFinished, "max_tokens": stopLength, "model_context_window_exceeded": stopLength, "refusal": stopRefused}
 	used := response.Usage
-	return completion{id: response.ID, model: response.Model, text: response.Content.answer(),
+	return completion{id: response.ID, model: response.Model, text: string(response.Content),
 		stop: stops[response.Stop], reason: cmp.Or(response.Details.Explanation, response.Stop),
 		usage: record.Usage{InputTokens: used.Input + used.CacheRead + used.CacheWrite, OutputTokens: used.Output}}, nil
 }

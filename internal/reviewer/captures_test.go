@@ -89,7 +89,8 @@ func TestCapturedFailures(t *testing.T) {
 			m.install(cli, "cat ~/stdout; cat ~/stderr >&2")
 			for _, run := range []record.Run{withStatus, m.run(cli)} {
 				wantFailure(t, run, record.Error, phrases...)
-				if run.Quota != strings.HasSuffix(capture, "429") || run.Session == "" || run.Log == "" {
+				if run.Quota != strings.HasSuffix(capture, "429") || run.Session == "" || run.Log == "" ||
+					run.Withheld != strings.HasSuffix(capture, "schema-retries") {
 					t.Errorf("got quota %t, session %q and a log of %d bytes", run.Quota, run.Session, len(run.Log))
 				}
 			}

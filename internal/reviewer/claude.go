@@ -64,12 +64,13 @@ func readClaude(out output) (a answer) {
 		}
 	}
 	if result.Type == "" {
-		return out.incomplete(a)
+		return out.incomplete(answer{said: []string{string(out.stdout)}})
 	}
 	a = answer{reply: result.Result, session: result.Session}
 	if len(result.Structured) > 0 && string(result.Structured) != "null" {
 		a.reply = string(result.Structured)
 	}
+	a.said, a.withheld = []string{a.reply}, result.Subtype == "error_max_structured_output_retries"
 	written := map[string]int64{}
 	for model, tokens := range result.Models {
 		a.usage.InputTokens += tokens.Input + tokens.CacheRead + tokens.CacheWrite

@@ -53,7 +53,7 @@ func readCodex(out output) (a answer) {
 			a.session = event.Thread
 		case "item.completed":
 			if event.Item.Type == "agent_message" {
-				a.reply = event.Item.Text
+				a.reply, a.said = event.Item.Text, append(a.said, event.Item.Text)
 			}
 		case "turn.completed":
 			complete = true

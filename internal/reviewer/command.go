@@ -1,6 +1,7 @@
 package reviewer
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"strings"
@@ -28,8 +29,13 @@ func readCommand(out output) answer {
 		Result  string `json:"result"`
 	}
 	_ = json.Unmarshal(out.stdout, &envelope) // Most replies are no envelope.
+	said := []string{string(out.stdout)}
 	if envelope.IsError {
-		return answer{problem: cmp.Or(strings.TrimSpace(envelope.Result), "it reported an error")}
+		return answer{said: said, problem: cmp.Or(strings.TrimSpace(envelope.Result), "it reported an error")}
 	}
-	return answer{reply: string(out.stdout)}
+	if len(bytes.TrimSpace(out.stdout)) == 0 {
+		// A script may well print its rejection as it would any other complaint.
+		said = []string{string(out.stderr)}
+	}
+	return answer{said: said, reply: string(out.stdout)}
 }

@@ -58,6 +58,7 @@ func readCopilot(out output) (a answer) {
 		switch event.Type {
 		case "assistant.message":
 			a.reply, a.model = event.Data.Content, event.Data.Model
+			a.said = append(a.said, a.reply)
 		case "session.error":
 			a.problem, a.status = cmp.Or(event.Data.Message, "it reported an error"), event.Data.Status
 		case "result":

@@ -3,7 +3,6 @@ package reviewer
 import (
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"seconder/internal/config"
@@ -66,21 +65,4 @@ func (c *content) UnmarshalJSON(data []byte) error {
 	}
 	*c = content(text.String())
 	return err
-}
-
-// answer leaves out the thinking that local servers put first, since a draft there is no verdict.
-func (c content) answer() string {
-	if json.Valid([]byte(c)) {
-		return string(c)
-	}
-	// Some templates write the opening tag themselves, so all before the last closing one goes.
-	tags := regexp.MustCompile(`(?i)[<\[]/?(think|thinking|thought|reasoning)[>\]]`).FindAllStringIndex(string(c), -1)
-	if len(tags) > 0 {
-		last := tags[len(tags)-1]
-		if c = c[last[0]:]; c[1] != '/' {
-			return ""
-		}
-		c = c[last[1]-last[0]:]
-	}
-	return string(c)
 }

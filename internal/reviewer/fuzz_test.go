@@ -43,11 +43,5 @@ func FuzzAModelsAnswer(f *testing.F) {
 				t.Errorf("%T takes %+v for finished", api, c)
 			}
 		}
-		if got := content("<think>" + text + "</think>the answer").answer(); got != "the answer" {
-			t.Errorf("of thinking, %q is left", got)
-		}
-		if got := content(text + "<think>a draft").answer(); got != "" {
-			t.Errorf("of thinking that never ended, %q is left", got)
-		}
 	})
 }

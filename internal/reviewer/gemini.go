@@ -74,9 +74,10 @@ func readGemini(out output) (a answer) {
 		a = answer{problem: complaint(strings.TrimSpace(string(out.stderr))), status: http.StatusUnauthorized}
 	}
 	if !found {
+		a.said = []string{string(out.stdout)}
 		return out.incomplete(a)
 	}
-	a.reply, a.session = result.Response, result.Session
+	a.reply, a.said, a.session = result.Response, []string{result.Response}, result.Session
 	written := map[string]int64{}
 	for model, stats := range result.Stats.Models {
 		written[model] = stats.Tokens.Candidates + stats.Tokens.Thoughts

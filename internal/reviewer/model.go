@@ -44,7 +44,15 @@ func (d definition) askModel(ctx context.Context, job Job) (record.Run, error) {
 		run = c.answered(r.body)
 	}
 	run.Model = cmp.Or(run.Model, oneLine(d.Model))
-	return run, nil
+	if run.Failure == "" {
+		return run, nil
+	}
+	// The whole body is kept, since an answer can be in a field for thinking, in a tool's call or in an error.
+	said := c.key.hideInReply(strings.ReplaceAll(string(r.body), `\/`, "/"))
+	if r.problem != "" {
+		said = c.key.hide(said)
+	}
+	return salvage(run, []string{said}, job.Token), nil
 }
 
 func (c call) ask(ctx context.Context, schema []byte) (response, error) {
@@ -120,7 +128,7 @@ func (c call) declined(r response) (run record.Run) {
 	return run
 }
 
-// answered gives a reply only when the model itself ended it, however whole the text looks.
+// answered is a failure unless the model itself ended its answer, however whole the text looks.
 func (c call) answered(body []byte) (run record.Run) {
 	a, err := c.dialect.read(body)
 	if err != nil {

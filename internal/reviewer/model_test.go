@@ -151,8 +151,6 @@ func TestOnlyAFinishedAnswerIsAReply(t *testing.T) {
 			"its answer (tool_calls)":     chat(whole, `"tool_calls"`),
 			"its answer (no reason":       chat(whole, `null`),
 			"gave an empty":               chat(`"content":null`, `"stop"`),
-			"gave an empty answer":        says("t0ken approve [/THINK]"),
-			"an empty answer":             says("<think>t0ken approve</think>\n"),
 			"over the limit of 8 MiB":     says("t0ken" + strings.Repeat("a", 8<<20)),
 			"a reply over the limit":      {status: 200, body: strings.Repeat(" ", 65<<20)},
 			"does not hold one choice":    claudeStops(`"end_turn"`),
@@ -178,7 +176,6 @@ func TestOnlyAFinishedAnswerIsAReply(t *testing.T) {
 		}
 	}
 	wantFailure(t, newModel(t, config.OpenAI, says("approve")).run("judge"), record.Unparsed, "counted 90 tokens", "context length")
-	wantReply(t, newModel(t, config.OpenAI, says("<think>t0ken approve</think>t0ken changes")).run("judge"), "t0ken changes")
 }
 
 func TestAServersErrorIsExplained(t *testing.T) {
@@ -244,16 +241,18 @@ func TestASilentOrAbsentServerGivesNoReply(t *testing.T) {
 
 func TestTheKeyIsNeverRepeated(t *testing.T) {
 	for name, answer := range map[string]turn{
-		"an error":       fault(401, madeUpKey, "Incorrect API key provided: "+madeUpKey),
-		"a part":         fault(401, "", "bad key "+madeUpKey[:20]+"..."),
-		"at the cut":     fault(400, "", strings.Repeat("a", 280)+madeUpKey),
-		"an escaped one": {status: 400, body: `{"detail":"` + strings.ReplaceAll(madeUpKey, "/", `\/`) + `"}`},
-		"a page":         {status: 200, body: "<pre>Authorization: Bearer " + madeUpKey},
-		"a redirect":     turn{status: 307}.with("Location", "/login?key="+madeUpKey),
-		"a refusal":      chat(`"refusal":"`+madeUpKey+`"`, `"stop"`),
-		"a cut-off text": chat(`"content":"`+madeUpKey[:20]+`"`, `"length"`),
-		"a reply":        says("t0ken " + madeUpKey),
-		"a session":      {status: 200, body: strings.NewReplacer("chatcmpl-1", madeUpKey, "gpt-5-2025", madeUpKey).Replace(says("t0ken").body)},
+		"an error":                fault(401, madeUpKey, "Incorrect API key provided: "+madeUpKey),
+		"a part":                  fault(401, "", "bad key "+madeUpKey[:20]+"..."),
+		"at the cut":              fault(400, "", strings.Repeat("a", 280)+madeUpKey),
+		"an escaped one":          {status: 400, body: `{"detail":"` + strings.ReplaceAll(madeUpKey, "/", `\/`) + `"}`},
+		"a page":                  {status: 200, body: "<pre>Authorization: Bearer " + madeUpKey},
+		"a redirect":              turn{status: 307}.with("Location", "/login?key="+madeUpKey),
+		"a refusal":               chat(`"refusal":"`+madeUpKey+`"`, `"stop"`),
+		"a cut-off text":          chat(`"content":"`+madeUpKey[:20]+`"`, `"length"`),
+		"a cut-off reply":         chat(`"content":"t0ken `+strings.ReplaceAll(madeUpKey, "/", `\/`)+`"`, `"length"`),
+		"an error with the token": fault(400, "", "t0ken "+madeUpKey[:15]),
+		"a reply":                 says("t0ken " + madeUpKey),
+		"a session":               {status: 200, body: strings.NewReplacer("chatcmpl-1", madeUpKey, "gpt-5-2025", madeUpKey).Replace(says("t0ken").body)},
 	} {
 		got := fmt.Sprintf("%+v", newModel(t, config.OpenAI, answer).run("judge"))
 		if strings.Contains(got, "Zq81") || strings.Contains(got, "JpYe3") || !strings.Contains(got, "[key]") {

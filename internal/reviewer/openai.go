@@ -70,7 +70,7 @@ func (openaiAPI) read(body []byte) (completion, error) {
 		return completion{}, errors.New("it does not hold one choice")
 	}
 	choice := response.Choices[0]
-	c := completion{id: response.ID, model: response.Model, text: choice.Message.Content.answer(), reason: choice.Finish,
+	c := completion{id: response.ID, model: response.Model, text: string(choice.Message.Content), reason: choice.Finish,
 		stop:  map[string]stop{"stop": stopFinished, "length": stopLength, "content_filter": stopFiltered}[choice.Finish],
 		usage: record.Usage{InputTokens: response.Usage.Input, OutputTokens: response.Usage.Output}}
 	// A refusal's finish_reason is that of an answer.

@@ -69,7 +69,7 @@ func readOpencode(out output) (a answer) {
 		case "step_start":
 			complete = false
 		case "text":
-			a.reply = event.Part.Text
+			a.reply, a.said = event.Part.Text, append(a.said, event.Part.Text)
 		case "step_finish":
 			complete = true
 			a.usage.InputTokens += tokens.Input + tokens.Cache.Read + tokens.Cache.Write

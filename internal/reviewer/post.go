@@ -79,7 +79,7 @@ func (c call) send(ctx context.Context, body []byte) (response, error) {
 	r := response{status: got.StatusCode, header: got.Header}
 	// JSON's escapes make the body longer than the reply in it.
 	if r.body, err = io.ReadAll(io.LimitReader(got.Body, streamLimit+1)); err != nil {
-		return response{}, err
+		return r, err
 	} else if len(r.body) > streamLimit {
 		return response{}, errFlood
 	}
@@ -130,6 +130,10 @@ func (r response) tooLong() bool {
 }
 
 func (r response) refusesSchema() bool {
+	// Such a server took the schema, and sends back the answer that did not fit it.
+	if bytes.Contains(r.body, []byte(`"failed_generation"`)) {
+		return false
+	}
 	return (r.status == http.StatusBadRequest || r.status == http.StatusUnprocessableEntity) && schemaNotice().MatchString(r.problem)
 }
 

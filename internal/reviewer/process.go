@@ -66,7 +66,7 @@ func execute(ctx context.Context, program string, l launch, s setting, limit int
 	stderr.finish()
 	out.stderr = end
 	if len(out.stdout) > limit {
-		out.stdout, out.stopped = nil, errFlood
+		out.stdout, out.stopped = out.stdout[:limit], errFlood
 	}
 	return out, err
 }

@@ -73,13 +73,18 @@ type launch struct {
 type answer struct {
 	reply, session, model string
 	usage                 record.Usage
+	// said is all that the model wrote, also before its last message and in a run that then failed.
+	said []string
+	// withheld is set when the CLI kept the model's answer back.
+	withheld bool
 	// problem is the CLI's own account of a failure, and status the HTTP status behind it, where known.
 	problem string
 	status  int
 }
 
 // Run launches the named reviewer once and waits for it. When Run returns, the reviewer's process
-// group has been ended. Whatever goes wrong is a Failure with a Cause, and then there is no Reply.
+// group has been ended. Whatever goes wrong is a Failure with a Cause. There is then a Reply
+// only if the reviewer wrote something with the job's token in it, which may be a no.
 func Run(ctx context.Context, cfg config.Config, name string, job Job) record.Run {
 	start := time.Now()
 	run, err := attempt(ctx, cfg, strings.ToLower(name), job)
@@ -124,7 +129,11 @@ func attempt(ctx context.Context, cfg config.Config, name string, job Job) (reco
 		return record.Run{}, fmt.Errorf("could not start %s: %w", name, err)
 	}
 	a := d.adapter.read(out)
-	run := d.judge(out, a, job.Timeout)
+	run := salvage(d.judge(out, a, job.Timeout), a.said, job.Token)
+	if run.Failure == "" && !strings.Contains(run.Reply, job.Token) {
+		run = d.withEarlier(run, a.said, job.Token)
+	}
+	run.Withheld = a.withheld
 	run.Session, run.Usage = oneLine(a.session), a.usage
 	run.Model, run.Vendor = oneLine(cmp.Or(a.model, d.Model)), maker(a.model)
 	return run, nil

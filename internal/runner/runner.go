@@ -4,6 +4,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -140,7 +141,7 @@ func (r Runner) play(ctx context.Context, cfg config.Config, round *desk.Round, 
 		for next := &task; next != nil; {
 			run, err := Ask(ctx, cfg, round.Reviewer.Name, next.Request, checkout, round.Timeout)
 			if err != nil {
-				return err
+				return errors.Join(err, r.keepObjection(ctx, *next, run))
 			}
 			done, err := r.Desk.Complete(ctx, *next, run)
 			for r.Patient && desk.IsFault(err) && ctx.Err() == nil {
@@ -156,7 +157,20 @@ func (r Runner) play(ctx context.Context, cfg config.Config, round *desk.Round, 
 	return nil
 }
 
-// Ask launches a reviewer once. A run that leaves the checkout changed is invalid, whatever it said.
+// keepObjection stores what a reviewer had said when the runner was told to stop, if that may be a no.
+func (r Runner) keepObjection(ctx context.Context, task desk.Task, run record.Run) error {
+	reply, err := review.Read(run, task.Request)
+	_, mayObject := errors.AsType[*review.Doubt](err)
+	if !mayObject && (err != nil || reply.Verdict == record.Approve) {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	_, err = r.Desk.Complete(ctx, task, run)
+	return err
+}
+
+// Ask launches a reviewer once. A run that leaves the checkout changed is invalid, and so cannot approve.
 // The checkout may be nil for a model reviewer.
 func Ask(ctx context.Context, cfg config.Config, name string, request review.Request, checkout *sandbox.Checkout, timeout time.Duration) (record.Run, error) {
 	prompt, err := review.Prompt(request)
@@ -168,6 +182,10 @@ func Ask(ctx context.Context, cfg config.Config, name string, request review.Req
 		return record.Run{}, err
 	}
 	job := reviewer.Job{Prompt: prompt, Token: request.Token, Packet: packet, Schema: review.Schema(), Timeout: timeout}
+	if request.Unread != "" && request.Said == "" {
+		// The CLI kept the last answer back for not fitting the schema. Without one, it passes on whatever the model writes.
+		job.Schema = nil
+	}
 	if checkout == nil {
 		return reviewer.Run(ctx, cfg, name, job), ctx.Err()
 	}

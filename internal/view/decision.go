@@ -26,7 +26,8 @@ func (p *Page) Decision(d gate.Decision, code Code) {
 	p.reasons(d.Reasons)
 	p.lifted(d.Lifted)
 	for _, r := range d.Reviews {
-		if r.Counted {
+		// Words that may object are shown to whoever must decide, also if the reviewer never finished or read an earlier version.
+		if r.Counted || r.Outcome == record.Unsure && d.Holds(gate.Unsure) && (r.Words != "" || len(r.Unplaced) > 0) {
 			if r.Candidate != d.Candidate {
 				r.Reviewer += ", on " + r.Candidate
 			}
@@ -131,6 +132,7 @@ func (p *Page) review(r gate.Review, full bool) {
 		}
 	}
 	add(r.Risk != "", "risk %s", r.Risk)
+	add(r.RiskWord != "", "risk %q", r.RiskWord)
 	add(r.Parts > 1, "part %d of %d", r.Part, r.Parts)
 	add(r.SameVendor, "same vendor as an author")
 	add(true, "%s", Lasted(time.Duration(r.ElapsedMS)*time.Millisecond))
@@ -142,8 +144,15 @@ func (p *Page) review(r gate.Review, full bool) {
 		p.Line("    %s", Clip(text, map[bool]int{true: 4000, false: 400}[full]))
 	}
 	if !full {
+		if r.Outcome == record.Unsure {
+			p.unread(r, 1200, 3)
+		}
 		return
 	}
+	if r.Cause != "" && r.Summary != "" {
+		p.Line("    summary: %s", Clip(r.Summary, 4000))
+	}
+	p.unread(r, 16000, len(r.Unplaced))
 	if r.RiskReason != "" {
 		p.Line("    risk: %s", Clip(r.RiskReason, 4000))
 	}
@@ -152,6 +161,25 @@ func (p *Page) review(r gate.Review, full bool) {
 	}
 	for _, named := range r.NotShown {
 		p.Line("    not shown: %s (%s)", named.Path, named.Why)
+	}
+}
+
+// unread prints what a reviewer said that did not become a finding: at most limit bytes of each text, and that many dropped findings.
+func (p *Page) unread(r gate.Review, limit, findings int) {
+	if r.Words != "" {
+		p.Line("    its reply:")
+		p.Block("    | ", Clip(r.Words, limit))
+	}
+	for _, f := range r.Unplaced[:min(len(r.Unplaced), findings)] {
+		p.Line("    dropped, as its quote is not in the change: %s, %s", cmp.Or(f.File, "no file"), f.Severity)
+		p.Block("      > ", Clip(f.Quote, limit))
+		p.Line("      problem: %s", Clip(f.Problem, limit))
+		if f.Require != "" {
+			p.Line("      require: %s", Clip(f.Require, limit))
+		}
+	}
+	if more := len(r.Unplaced) - findings; more > 0 {
+		p.Line("    %d more dropped: seconder show %s", more, r.Candidate)
 	}
 }
 

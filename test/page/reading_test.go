@@ -133,3 +133,14 @@ func TestThePageInOddClones(t *testing.T) {
 	everyPage(change)
 	expect(t, v.Post(home+change, v.Get(home+change).Form("act", "clearance")), http.StatusOK, "Approved, and cleared by a person")
 }
+
+func TestAPersonSeesWhatCouldNotBeRead(t *testing.T) {
+	t.Parallel()
+	w := world.New(t)
+	author := w.Start(world.Options{})
+	prose := next(w, author, "Split it", world.Files{"split.go": "total / n\n"}, world.Answer{Raw: new("Token {token}. It panics <b>at zero</b>.")})
+	misquoted := fromMain(w, author, "tax", "Tax it", world.Files{"tax.go": "rate * 2\n"}, world.Rejection("tax.go", "an invented quote"))
+	v, home := visitorOf(t, w, w.Person())
+	expect(t, v.Get(home+"changes/"+prose.Candidate), http.StatusOK, "<pre>Token (token). It panics &lt;b&gt;at zero&lt;/b&gt;.</pre>")
+	expect(t, v.Get(home+"changes/"+misquoted.Candidate), http.StatusOK, "Dropped, as its quote", "<pre>an invented quote</pre>")
+}
