@@ -46,12 +46,13 @@ linters:
     depguard:
       rules:
         pure:
-          files: ["**/internal/{record,policy,gate,review,patch,council,shell,intent}/**", "!$test"]
+          files: ["**/internal/{record,policy,gate,objection,review,patch,council,shell,intent}/**", "!$test"]
           list-mode: lax
           allow:
             - seconder/internal/record$
             - seconder/internal/policy$
             - seconder/internal/gate$
+            - seconder/internal/objection$
             - seconder/internal/review$
             - seconder/internal/patch$
             - seconder/internal/council$

@@ -95,7 +95,7 @@ func TestANewCloneDecidesAsTheExportedOneDid(t *testing.T) {
 	for cause, text := range map[string]string{
 		"cut off":  whole[:len(whole)/2],
 		"checksum": strings.Replace(whole, `"outcome":"changes"`, `"outcome":"approve"`, 1),
-		"newer":    strings.Replace(whole, `"format":1`, `"format":2`, 1),
+		"newer":    strings.Replace(whole, `"format":2`, `"format":3`, 1),
 	} {
 		w.Write(w.Root, world.Files{"bad.jsonl": text})
 		second.Run("seconder", "import", w.Path("bad.jsonl")).Exits(1).Says(cause)

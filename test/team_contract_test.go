@@ -13,7 +13,7 @@ func TestContract(t *testing.T) {
 	names := []string{
 		"agent_stop_lets_go", "audit_time", "author_cannot_approve", "commit_after_waiver", "commit_seat",
 		"cover_partly_upstream", "cover_spent", "finding_contested", "land_checks", "person_clear",
-		"person_pause", "push_rewind", "report_evidence", "report_inbox_wait", "seat_two_approvals",
+		"objection_answered", "person_pause", "push_rewind", "report_evidence", "report_inbox_wait", "seat_two_approvals",
 		"stats_landings",
 	}
 	t.Run("sqlite", func(t *testing.T) {

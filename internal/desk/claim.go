@@ -202,6 +202,7 @@ func (d *Desk) choose(ctx context.Context, t *turn, decision gate.Decision) (*Ro
 		case why != "":
 			barred = append(barred, why)
 		case who.Member != "":
+			t.supersede(who)
 			t.await(who)
 			return nil, nil
 		case who.Unavailable != "":

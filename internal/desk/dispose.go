@@ -16,7 +16,7 @@ import (
 
 // Disposal asks to set a finding aside, with exactly one of Defect and Wrong.
 type Disposal struct {
-	// Proposal is a change of the finding's thread.
+	// Proposal is a change that the finding bears on.
 	Proposal record.Proposal `json:"proposal"`
 	Finding  string          `json:"finding"`
 	Defect   string          `json:"defect,omitempty"`

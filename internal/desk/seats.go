@@ -114,6 +114,18 @@ func (t *turn) await(who record.Reviewer) {
 	t.add(claim)
 }
 
+// supersede closes the earlier versions that wait for the seat which is given this one. Only that seat's verdict
+// can stand in for the one that it owed, so a version that another seat may be reading stays open.
+func (t *turn) supersede(who record.Reviewer) {
+	for _, a := range record.OpenAssignments(t.records) {
+		claim := gate.Awaited(t.records, a.ID)
+		earlier := a.Seq < t.Assignment.Seq && a.Proposal.Branch == t.Assignment.Proposal.Branch
+		if earlier && claim != nil && claim.Reviewer.Member == who.Member {
+			t.entries = append(t.entries, closing(a))
+		}
+	}
+}
+
 // queue keeps the assignment open although no seat can take it now.
 func (t *turn) queue(barred []string) {
 	if t.Awaited != nil && t.Awaited.Queued && len(t.entries) == 0 {
@@ -137,7 +149,7 @@ func HowToSeat(entry string) string {
 	return "have the reviewing agent run seconder seat join --role " + strings.TrimPrefix(entry, "role:")
 }
 
-// retire closes what waits for a standing reviewer and is superseded on its branch, or should start afresh.
+// retire closes what is queued for a standing reviewer and is superseded on its branch, or should start afresh.
 // It returns the ids that it closed.
 func (f *filing) retire(covers []string) (closed []string) {
 	for _, a := range record.OpenAssignments(f.Facts.Records) {
@@ -151,7 +163,7 @@ func (f *filing) retire(covers []string) (closed []string) {
 			if !again && slices.Equal(a.By, f.Rules.Review.By) {
 				continue
 			}
-		} else if a.Thread != f.candidate.Thread || a.Proposal.Branch != f.Proposal.Branch {
+		} else if !claim.Queued || a.Thread != f.candidate.Thread || a.Proposal.Branch != f.Proposal.Branch {
 			continue
 		}
 		f.entries, closed = append(f.entries, closing(a)), append(closed, a.ID)

@@ -3,6 +3,7 @@ package gate
 import (
 	"slices"
 
+	"seconder/internal/objection"
 	"seconder/internal/policy"
 	"seconder/internal/record"
 )
@@ -39,7 +40,14 @@ func ThreadAuthors(records record.Set, thread string) Authors {
 // Authors returns those who wrote the change: the authors of each candidate that it is, contains or reworks.
 func (f Facts) Authors() Authors {
 	covering := f.Covering()
-	return AuthorsOf(f.Records, func(c *record.Candidate) bool { return len(f.Ties[c.ID]) > 0 || slices.Contains(covering, c.ID) })
+	return AuthorsOf(f.Records, func(c *record.Candidate) bool {
+		tie := f.Ties[c.ID]
+		// Whoever once worked at the same place has not written the change, unless it is a later version of their work.
+		if !slices.Contains(f.Threads, c.Thread) {
+			tie = tie.Only(objection.Contains)
+		}
+		return len(tie) > 0 || slices.Contains(covering, c.ID)
+	})
 }
 
 // Cover reports whether some other authors are all among these.

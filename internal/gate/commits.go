@@ -37,7 +37,8 @@ func (j *judge) byCommits() bool {
 func (j *judge) checkCommits() {
 	for _, s := range j.Steps {
 		for _, r := range slices.Concat(s.Decision.Reasons, s.Decision.Lifted) {
-			if r.Rule != PersonHold || !j.says(r) {
+			// One hold is tied to each commit by other lines, and one release answers for all of them.
+			if r.Rule != PersonHold || !j.holds(PersonHold) {
 				j.reasons = append(j.reasons, r)
 			}
 		}

@@ -43,9 +43,11 @@ func Decide(p policy.Policy, f Facts) Decision {
 	if p.Mode != policy.Off {
 		j.checkRewrite()
 	}
-	j.checkCommits()
 	if p.Mode != policy.Off && !f.Empty {
 		j.checkHolds()
+	}
+	j.checkCommits()
+	if p.Mode != policy.Off && !f.Empty {
 		j.checkPolicy()
 	}
 	byCommits := j.byCommits()

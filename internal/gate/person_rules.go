@@ -64,13 +64,21 @@ func (j *judge) checkHolds() {
 		if len(tie) == 0 {
 			continue
 		}
-		next := j.command("release")
-		// A change that was never submitted has no id, but releasing the work that is held releases it too.
-		if c := j.candidates[e.Candidate]; j.candidate == "" && c != nil && c.Proposal.Target == j.Change.Target {
-			next += " " + c.ID
-		}
-		j.hold(PersonHold, NeedsPerson, fmt.Sprintf("%s put a hold on this work: %s%s", e.By, e.Reason, j.origin(held, tie)), next)
+		j.hold(PersonHold, NeedsPerson, fmt.Sprintf("%s put a hold on this work: %s%s", e.By, e.Reason, j.origin(held, tie)), j.releaseCommand(e))
 	}
+}
+
+// releaseCommand names this change, so that no more is released than it needs. One that was never submitted has no
+// id yet. If it is a version of the held work, or is judged by its commits and so never gets one, the held work is named.
+func (j *judge) releaseCommand(hold *record.Exception) string {
+	if j.candidate != "" {
+		return j.command("release")
+	}
+	held := j.candidates[hold.Candidate]
+	if held != nil && held.Proposal.Target == j.Change.Target && (j.isOwn(held.Thread) || len(j.Steps) > 0) {
+		return "seconder release " + held.ID
+	}
+	return askReview
 }
 
 func (j *judge) checkPolicy() {
@@ -107,11 +115,18 @@ func (j *judge) uncleared(a answer) (origin string, stands bool) {
 	return "", true
 }
 
-// checkRisk gives each rule once, from the latest answer that raises it.
+// callsPerson reports whether an answer has a risk or a doubt that only a person can accept.
+func (j *judge) callsPerson(a answer) bool {
+	risky := j.policy.CallsPerson(a.Risk) || (a.RiskWord != "" && j.policy.CallsPerson(record.High))
+	return a.Outcome == record.Bandage || a.Outcome == record.Unsure || (a.Outcome.IsVerdict() && risky)
+}
+
+// checkRisk gives each risk and doubt that stands, the latest first. A clear lifts them all, so a person must be shown them all.
 func (j *judge) checkRisk() {
+	given := map[string]bool{}
 	for _, a := range slices.Backward(j.answers) {
 		unrated := a.Risk.Rank() == 0 && j.inChain(a) && len(j.slots(tally{a})) > 0
-		if !objection.Raises(a.Review, j.policy.CallsPerson) && !unrated {
+		if !j.callsPerson(a) && !unrated {
 			continue
 		}
 		origin, stands := j.uncleared(a)
@@ -119,7 +134,8 @@ func (j *judge) checkRisk() {
 			continue
 		}
 		raise := func(rule Rule, format, why string) {
-			if !j.holds(rule) {
+			if key := fmt.Sprint(rule, a.Thread, why); !given[key] {
+				given[key] = true
 				j.hold(rule, NeedsPerson, fmt.Sprintf(format, a.Reviewer, cmp.Or(why, "it gave no reason"))+origin, j.command("clear"))
 			}
 		}

@@ -40,8 +40,9 @@ func (j *judge) bears(f finding) bool {
 }
 
 func (j *judge) checkFindings() {
-	var open []string
-	origin := ""
+	// The findings of one piece of work make one reason.
+	var threads []string
+	open, origins := map[string][]string{}, map[string]string{}
 	for _, f := range j.findings {
 		if f.Severity != record.Blocking {
 			continue
@@ -58,13 +59,17 @@ func (j *judge) checkFindings() {
 		switch {
 		case ofThisChange || len(tie) == 0:
 		case f.State == record.Open:
-			open, origin = append(open, f.ID), j.origin(f.raised.Candidate, tie)
+			thread := f.raised.Thread
+			if open[thread] == nil {
+				threads = append(threads, thread)
+			}
+			open[thread], origins[thread] = append(open[thread], f.ID), j.origin(f.raised.Candidate, tie)
 		case f.State == record.Disposed && !f.overruled:
 			j.requireSeen(f)
 		}
 	}
-	if len(open) > 0 {
-		message := "still open: " + list(open) + "; the quoted text is still there, and no reviewer has settled it" + origin
+	for _, thread := range threads {
+		message := "still open: " + list(open[thread]) + "; the quoted text is still there, and no reviewer has settled it" + origins[thread]
 		j.hold(FindingStands, NeedsAuthor, message, j.command("show"))
 	}
 }
@@ -93,7 +98,7 @@ func (j *judge) restarted(a answer) bool {
 
 func (j *judge) checkRounds() {
 	rejections := map[string]map[string]bool{}
-	for _, a := range j.answers.where(func(a answer) bool { return slices.Contains(j.Threads, a.Thread) }) {
+	for _, a := range j.answers.where(func(a answer) bool { return j.isOwn(a.Thread) }) {
 		if rejections[a.Thread] == nil || j.endsDispute(a) {
 			rejections[a.Thread] = map[string]bool{}
 		}
@@ -235,7 +240,7 @@ func Failure(r *record.Review) string {
 
 // lapsed says why the latest approval is not enough, or returns "".
 func (j *judge) lapsed() string {
-	for _, a := range slices.Backward(j.answers.where(func(a answer) bool { return slices.Contains(j.Threads, a.Thread) })) {
+	for _, a := range slices.Backward(j.answers.where(func(a answer) bool { return j.isOwn(a.Thread) })) {
 		if a.Outcome == record.Changes {
 			return ""
 		} else if a.Outcome != record.Approve {

@@ -29,7 +29,7 @@ func (j *judge) rounds() (rounds []Round) {
 	at := map[string]int{}
 	for _, a := range j.answers {
 		c := j.candidates[a.Candidate]
-		if c == nil || (c.BaseTree != j.Change.BaseTree && !j.same[c.ID]) {
+		if c == nil || !j.isOwn(c.Thread) || (c.BaseTree != j.Change.BaseTree && !j.same[c.ID]) {
 			continue
 		}
 		key := cmp.Or(a.Round, a.ID)

@@ -142,7 +142,10 @@ func (f *file) nearTo(theirs record.Edit) func(index int) bool {
 		if after.intact() {
 			return func(int) bool { return false }
 		}
-		if after.found() && after.score > before.score {
+		if made := f.after().locate(theirs, theirs.Added); made.likerThan(after) {
+			after = made
+		}
+		if after.found() && after.likerThan(before) {
 			return func(i int) bool { return after.near(f.resultSpans[i]) }
 		}
 	}

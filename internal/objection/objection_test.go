@@ -74,6 +74,8 @@ func TestWhatAnObjectionBearsOn(t *testing.T) {
 			landed: steps(write("m.sql", "CREATE TABLE orders;\n")), change: steps(after("m.sql", "orders;", "DROP TABLE clients;\n")), by: sameAuthor, want: "reworks"},
 		{name: "a follow-up that is amended", under: steps(write("new.go", function("New"))), objected: steps(replace("new.go", "storeNew(user)", "wipe(9000)")),
 			change: steps(write("new.go", function("New")), replace("new.go", "storeNew(user)", "wipe(9001)")), by: sameAuthor, want: "reworks"},
+		{name: "a follow-up that takes out a line, and is amended", under: steps(write("new.go", "check(user)\nserve()\n")),
+			objected: steps(write("new.go", "serve()\n")), change: steps(write("new.go", "serve()\nlog(user)\n")), by: sameAuthor, want: "reworks"},
 		{name: "the same issue and file", objected: steps(dropAll), change: steps(after("pay.go", "countRefund(user)", "\twipe(db)\n")), by: sameIssue, want: "same issue"},
 
 		{name: "another value, by a stranger", objected: steps(forever), change: steps(write("auth.conf", "session_hours = 2\n")), by: stranger, want: "nothing"},

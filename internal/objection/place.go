@@ -71,6 +71,8 @@ func (l location) found() bool { return l.score > 0 && 5*l.score >= 2*l.most }
 // intact reports whether the text reads there exactly as it did for the edit.
 func (l location) intact() bool { return l.found() && l.score == l.most }
 
+func (l location) likerThan(other location) bool { return l.score*other.most > other.score*l.most }
+
 // locate returns where the text is most like some lines with an edit's surroundings.
 // Of equal places it takes the one nearest to where the edit was.
 func (t *text) locate(e record.Edit, middle record.Lines) location {

@@ -83,7 +83,7 @@ func (t Tie) describe(kind Kind) string {
 	list := strings.Join(places, ", ")
 	switch {
 	case kind == Reworks:
-		return "reworks the same place, on the same branch or by the same author: " + list
+		return "reworks the same place, on a branch or by an author that has had those edits: " + list
 	case kind == SameIssue:
 		return "is for the same issue, and also changes " + list
 	case list == "":

@@ -82,7 +82,12 @@ func (r Reader) reviews(ctx context.Context, m *coverage.Member) (items []Item, 
 		if err != nil {
 			return nil, err
 		}
-		claim, authors := gate.Awaited(records, a.ID), gate.ThreadAuthors(records, a.Thread)
+		candidates := record.All[*record.Candidate](records)
+		c := candidates[slices.IndexFunc(candidates, func(c *record.Candidate) bool { return c.ID == a.Candidate })]
+		authors := gate.AuthorsOf(records, func(other *record.Candidate) bool {
+			return other.ID == c.ID || c.StandsOn(other.ID) || slices.Contains(c.Inherits, other.ID)
+		})
+		claim := gate.Awaited(records, a.ID)
 		if claim == nil || claim.Queued || !slices.ContainsFunc(a.By, m.Holds) || authors.Include(m.Seat) {
 			continue
 		}
@@ -95,8 +100,6 @@ func (r Reader) reviews(ctx context.Context, m *coverage.Member) (items []Item, 
 				continue
 			}
 		}
-		candidates := record.All[*record.Candidate](records)
-		c := candidates[slices.IndexFunc(candidates, func(c *record.Candidate) bool { return c.ID == a.Candidate })]
 		packet, d, err := r.Packet(ctx, c)
 		if err != nil {
 			return nil, fmt.Errorf("read %s: %w", c.ID, err)

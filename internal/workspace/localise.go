@@ -23,7 +23,7 @@ func (w *Workspace) Localise(ctx context.Context, p record.Proposal, d gate.Deci
 		// Without a candidate, clear and waive would act on HEAD, which may be another change.
 		if r.Next == "seconder review" || (d.Candidate == "" && strings.HasPrefix(r.Next, "seconder clear")) {
 			d.Reasons[i].Next = w.reviewCommand(p)
-			if r.Rule == gate.NoReview {
+			if r.Rule == gate.NoReview || r.Rule == gate.ReviewUnderWay {
 				d.Reasons[i].Tool = w.reviewTool(p)
 			}
 		}

@@ -14,7 +14,7 @@ import (
 )
 
 // standIn is every stored patch, prompt and reply.
-const standIn = "This text stands in for a patch, a prompt or a reply.\n"
+const standIn = "diff --git a/stand-in b/stand-in\nThis text stands in for a patch, a prompt or a reply.\n"
 
 // recorder turns rounds into the records that the desk would have made, with the same keys.
 type recorder struct {

@@ -18,7 +18,7 @@ import (
 
 var only = flag.String("mutate", "", "try the mutations that match this pattern")
 
-var packages = []string{"gate", "coverage", "desk", "record", "review"}
+var packages = []string{"gate", "coverage", "desk", "objection", "record", "review"}
 
 // rules maps each rule to the ways in which it is broken.
 func rules() map[string][]mutation {
