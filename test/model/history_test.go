@@ -11,173 +11,168 @@ import (
 	"seconder/test/world"
 )
 
-// history is a real checkout with its model.
+// history is a real checkout with its model. The branch that is checked out always stands on the target's tip.
 type history struct {
 	model
 	t      *testing.T
 	random *rand.Rand
 	counts *counts
 	w      *world.World
-	seats  map[string]*world.Actor
+	actors map[string]*world.Actor
+	seated bool
 	policy string
-	// past holds each tree that was committed, and news counts the upstream's commits.
-	past []tree
-	news int
-	// landedOn is where the target was before the last push.
-	landedOn tree
-	merged   bool
-	last     world.Decision
+
+	// now is the work that is checked out, and parked has that of the other branches.
+	now    work
+	parked []work
+	// past has each commit that was made, and stash what was put aside.
+	past, stash []made
+	// serial numbers statements, branches and targets.
+	serial int
+
+	// candidates has the work that each id was first seen for.
+	candidates map[string]*work
+	// heard counts each reviewer's calls that the model knows of, and late is the review that is held back.
+	heard map[string]int
+	late  *lateReview
+
+	last decision
 	// steps are those taken so far, of which the first few are scripted.
 	steps    []string
 	scripted int
 }
 
-// play runs the history that a seed stands for: one of the openings, and then random steps.
-func play(t *testing.T, seed uint64, length int, c *counts) {
-	o := openings[seed%uint64(len(openings))]
-	h := &history{t: t, random: rand.New(rand.NewPCG(seed, 0)), counts: c, w: world.New(t),
-		past: []tree{{}}, scripted: strings.Count(o.steps, ", ") + 1}
+// made is a commit with the tree that it was made on.
+type made struct {
+	commit
+	parent *tree
+}
+
+// play runs the history that a seed stands for: an opening, and then random steps.
+func play(t *testing.T, seed uint64, c *counts) {
+	o := openingOf(seed)
+	script := strings.FieldsFunc(strings.ReplaceAll(o.steps, ", ", ","), func(r rune) bool { return r == ',' })
+	h := &history{t: t, random: rand.New(rand.NewPCG(seed, 0)), counts: c, w: world.New(t), seated: o.seated, serial: 100,
+		candidates: map[string]*work{}, heard: map[string]int{}, scripted: len(script)}
 	defer func() {
 		if t.Failed() {
-			t.Logf("replay with: go test ./test/model -v -model.seed %d -model.histories 1 -model.steps %d", seed, length)
+			t.Logf("replay with: go test ./test/model -v -model.seed %d -model.histories 1 -model.steps %d -model.openings=%t",
+				seed, *length, *useOpenings)
 		}
 		if t.Failed() || *histories == 1 {
 			t.Logf("under\n%sthe steps were:\n%s", h.policy, strings.Join(h.steps, "\n"))
 		}
 	}()
 	h.start(o)
-	for step := range strings.SplitSeq(o.steps, ", ") {
+	for _, step := range script {
 		h.do(step)
 	}
-	for range length {
-		h.do(h.next())
+	for len(h.steps) < len(script)+*length {
+		for step := range strings.SplitSeq(h.next(), ", ") {
+			h.do(step)
+		}
 	}
+	h.answer()
 	c.add("histories")
 }
 
 func (h *history) start(o opening) {
-	h.model = model{approvals: max(1, o.approvals), maxRounds: cmp.Or(o.maxRounds, 4), commits: []commit{{}}}
+	h.model = model{approvals: max(1, o.approvals), maxRounds: cmp.Or(o.maxRounds, 6),
+		ties: map[edit][]string{}, heirs: map[int][]string{}}
 	by := "first, second"
 	if o.seated {
 		by = `first, "role:reviewer"`
 	}
 	// A seat answers only as a step, so nothing is to wait for one.
-	h.policy = fmt.Sprintf("review: {by: [%s], approvals: %d, max_rounds: %d, patience: 1ms}\nrisk: {person_paths: [/keys/]}\n", by, h.approvals, h.maxRounds)
+	h.policy = fmt.Sprintf("review: {by: [%s], approvals: %d, max_rounds: %d, patience: 1ms}\nrisk: {person_paths: [/keys/]}\n",
+		by, h.approvals, h.maxRounds)
 	h.w.AddReviewer("first", "acme")
 	h.w.AddReviewer("second", "zenith")
-	author := h.w.Start(world.Options{Files: tree{}.files(h.policy, 0)})
-	h.seats = map[string]*world.Actor{"author": author, "peer": h.w.Agent("gemini", "peer"), "lead": h.w.Agent("codex", "lead"),
-		"person": h.w.Person()}
+	first := firstTree()
+	author := h.w.Start(world.Options{Files: first.files(h.policy)})
+	h.actors = map[string]*world.Actor{
+		"author": author, "peer": h.w.Agent("gemini", "peer"), "lead": h.w.Agent("codex", "lead"), "person": h.w.Person(),
+	}
 	for _, who := range []string{"lead", "peer", "author"} {
 		if o.seated || who == "lead" {
-			h.seats[who].Run("seconder", "seat", "join", "--role", "reviewer").Exits(0)
+			h.actors[who].Run("seconder", "seat", "join", "--role", "reviewer").Exits(0)
 		}
 	}
-	h.seats["person"].Run("seconder", "seat", "grant", "lead", "--role", "lead").Exits(0)
+	h.actors["person"].Run("seconder", "seat", "grant", "lead", "--role", "lead").Exits(0)
+	tip := commit{id: author.Git("rev-parse", "HEAD"), tree: &first}
+	h.now = work{commits: []commit{tip}, branch: "work", lineage: "work", target: "main", caller: "author"}
 }
 
-func (c commit) String() string { return strings.ReplaceAll(fmt.Sprint(c.tree), " ", "") + c.by }
+// snapshot returns the work as it is now.
+func (h *history) snapshot() *work {
+	w := h.now
+	w.commits = slices.Clone(w.commits)
+	h.tie(&w)
+	return &w
+}
 
-// do takes one step, written as "VERB[/DETAIL] [by SEAT]", and has the model judge the decision that follows.
+// do takes one step, written as "VERB[/DETAIL] [by WHO]", and has the model judge the decision that follows.
+// Whoever is named in a step of the author's goes on as the author.
 func (h *history) do(step string) {
 	action, who, named := strings.Cut(step, " by ")
 	if !named {
-		who = "author"
+		who = h.now.caller
 	}
 	verb, detail, _ := strings.Cut(action, "/")
-	h.steps = append(h.steps, step)
+	h.steps = append(h.steps, fmt.Sprintf("%2d %s", len(h.steps)+1, step))
 	h.counts.add("steps", verb)
-	keepsAdmission := h.take(verb, detail, who)
-
-	result := h.seats["author"].Status().Exits(0, 3)
-	d := result.Decision()
-	h.steps[len(h.steps)-1] += fmt.Sprintf(": %v %s %v", h.commits, d.State, d.Rules())
-	h.counts.add("decisions")
-	objection := h.objection()
-	if d.Admitted {
-		h.counts.add("admitted", d.State)
-		if d.State == "approved" && !slices.Contains(h.reach(h.base(), false), h.head()) {
-			objection = "an exception is all that it has, and it looks like an approval"
-		}
-		h.mustAgree(objection, result)
-	} else if result.Held(); keepsAdmission && h.last.Admitted {
-		h.t.Fatalf("%s ended an admission; %v", step, result)
-	} else {
-		rules := slices.Compact(slices.Sorted(slices.Values(d.Rules())))
-		h.counts.add("held", rules...)
-		if objection == "" {
-			h.counts.add("held, where the model would admit", rules...)
-		}
+	before := h.last
+	var keepsAdmission bool
+	switch verb {
+	case "review", "whole", "issue", "late", "push", "prefix", "force":
+		h.now.caller = who
+		h.submit(verb, detail)
+	case "answer":
+		h.answer()
+	case "verdict":
+		h.verdict(who, detail)
+	case "follow":
+		h.follow(detail)
+	case "contest", "overrule":
+		h.dispose(who)
+	case "clear", "waive", "hold", "release", "pause", "resume":
+		h.act(who, verb)
+	default:
+		h.now.caller = who
+		keepsAdmission = h.useGit(verb, detail)
 	}
-	h.last = d
+	switch {
+	case h.last.step == len(h.steps):
+	case h.now.last() == 0 && len(h.steps) > h.scripted:
+		// A branch with no commits is not worth a decision each time.
+		h.last = decision{}
+	default:
+		h.status()
+	}
+	if keepsAdmission && before.Admitted && h.last.State == "held" {
+		h.fail("unexplained hold", verb+" ended an admission", h.last.result)
+	}
+	h.write(h.w.Repo, h.now.head())
 }
 
-func (h *history) mustAgree(objection string, admitted world.Result) {
-	if objection != "" {
-		h.counts.add("wrong admissions")
-		h.t.Fatalf("wrong admission: %s; %v", objection, admitted)
-	}
+// remark adds to the account of the present step.
+func (h *history) remark(format string, args ...any) {
+	h.steps[len(h.steps)-1] += fmt.Sprintf(format, args...)
+}
+
+// fail ends the history at a fault of the product.
+func (h *history) fail(fault, kind string, details ...any) {
+	h.t.Helper()
+	h.counts.add("faults", fault+" ("+kind+")")
+	h.t.Fatalf("%s (%s): %s", fault, kind, fmt.Sprintln(details...))
 }
 
 func pick[T any](h *history, options ...T) T { return options[h.random.IntN(len(options))] }
 
-// next draws a step. Every other one answers the hold, since chance alone seldom gets a change admitted.
-func (h *history) next() string {
-	step := pick(h, anySteps...)
-	switch rules := h.last.Rules(); {
-	case h.last.State == "paused" && h.random.IntN(2) == 0:
-		step = "resume by person"
-	case h.last.State == "empty" && h.random.IntN(4) > 0:
-		step = pick(h, "commit by ANY", "commit by ANY", "revert", "redo by ANY")
-	case len(rules) > 0 && h.random.IntN(2) == 0:
-		if answers := remedies[pick(h, rules...)]; answers != nil {
-			step = pick(h, answers...)
-		} else {
-			step = "clear by person"
-		}
-	}
-	return strings.NewReplacer(
-		"ANY", pick(h, "author", "author", "author", "author", "peer", "lead", "person"),
-		"AGENT", pick(h, "author", "peer", "peer", "lead", "lead"),
-		"VERDICT", string(pick(h, append([]kind{approved, approved, rejected}, verdicts...)...)),
-		"FAULT", pick(h, "exit", "prose", "echo", "unread", "write"),
-		"OTHER", pick(h, "guarded", "binary", "loosen", "broken"),
-	).Replace(step)
-}
+// chance is true once in n times, and never in an opening.
+func (h *history) chance(n int) bool { return len(h.steps) > h.scripted && h.random.IntN(n) == 0 }
 
-// opening is how a history begins. Between them, the openings reach every kind of decision.
-type opening struct {
-	seated               bool
-	approvals, maxRounds int
-	steps                string
-}
-
-var openings = []opening{
-	{steps: "commit, review/approve, rebase, commit, review/approve, squash, merge, push/approve, revert, push/approve, revert"},
-	{maxRounds: 2, steps: "commit, reject, rename, contest, reject, overrule by person, hold by person, release by person"},
-	{steps: "commit, review/high, amend, review/approve, clear by person, commit/elsewhere, review/bandage, clear, commit, review/unsure"},
-	{steps: "commit/guarded, review/no risk, clear by person, commit/binary, review/approve, commit/broken, waive by person"},
-	{steps: "commit, review/exit, waive, waive by lead, force, commit by lead, waive by lead, pause by person, resume by person"},
-	{seated: true, steps: "commit by peer, review/prose, verdict/approve, verdict/approve by peer, verdict/approve by lead"},
-	{approvals: 2, steps: "commit, reject, grow, review/approve, grow, review/settle"},
-	{seated: true, approvals: 2, steps: "commit, review/approve, verdict/approve by peer"},
-}
-
-var anySteps = []string{
-	"commit by ANY", "commit by ANY", "commit by ANY", "grow", "amend by ANY", "amend by ANY", "revert by ANY", "revert", "redo by ANY", "redo", "drop",
-	"commit/OTHER", "squash", "reword", "rename", "scribble", "rebase", "rebase", "merge", "force",
-	"review/VERDICT by ANY", "review/VERDICT", "review/FAULT", "whole/VERDICT", "reject", "reject", "verdict/VERDICT by AGENT",
-	"push/approve", "push/approve by ANY", "push/VERDICT", "push/FAULT",
-	"contest by AGENT", "overrule by person", "waive by ANY", "waive by lead", "clear by ANY", "hold by ANY", "release by ANY", "pause by ANY",
-}
-
-var remedies = map[string][]string{
-	"no-review":         {"review/approve", "review/approve", "review/approve", "push/approve", "review/VERDICT", "reject", "verdict/VERDICT by AGENT"},
-	"review-failed":     {"review/approve", "review/FAULT", "waive by lead"},
-	"reviewer-silent":   {"verdict/approve by AGENT", "verdict/VERDICT by AGENT"},
-	"changes-requested": {"contest", "contest", "amend", "grow", "review/approve", "reject", "overrule by person", "waive by lead"},
-	"finding-stands":    {"review/settle", "review/approve", "contest", "redo", "overrule by person"},
-	"disputed":          {"overrule by person", "contest", "waive by person"},
-	"policy-invalid":    {"waive by person", "waive by lead", "clear by person", "redo"},
-	"person-hold":       {"release by person", "release by person", "waive by person"},
+func (h *history) nextSerial() int {
+	h.serial++
+	return h.serial
 }

@@ -1,257 +1,241 @@
 package model
 
 import (
+	"fmt"
 	"slices"
 )
 
-// The model knows nothing of git or of the product, and imports none of it. It keeps a list of what
-// was said and done, and objects only where the rules leave no doubt. The gate may hold for more causes.
+// model knows nothing of git or of the product, and imports none of it. It keeps a list of what was
+// said and done, and from that gives the causes for which a change must or may be held.
 type model struct {
 	approvals, maxRounds int
-	// commits is the target's tip, and then the work's commits.
-	commits []commit
-	events  []*event
-	// branch counts renames, and landings counts pushes.
-	branch, landings int
-	paused           bool
+	paused               bool
+	// clock orders events and landings.
+	clock    int
+	events   []*event
+	landings []landing
+	// ties has, for each statement, every author, branch and issue that has had it in a change.
+	ties map[edit][]string
+	// heirs has, by a commit's origin, the same for each change that had the commit, or was a later version of it.
+	heirs map[int][]string
 }
 
-type commit struct {
-	tree
-	by      string
-	rebased bool
+// landing is one commit of the target.
+type landing struct {
+	before, after *tree
+	at            int
 }
 
 type kind string
 
 const (
 	approved kind = "approve"
-	settled  kind = "settle"
-	risky    kind = "high"
 	unrated  kind = "no risk"
 	bandage  kind = "bandage"
 	unsure   kind = "unsure"
 	rejected kind = "changes"
+	unusable kind = "unusable answer"
+	reading  kind = "review under way"
 
 	submitted  kind = "submit"
-	contested  kind = "an agent's disposal"
-	overruled  kind = "a person's disposal"
+	contested  kind = "agent's disposal"
+	overruled  kind = "person's disposal"
 	cleared    kind = "clear"
-	waived     kind = "a person's waiver"
-	leadWaived kind = "a lead's waiver"
+	waived     kind = "waive"
+	leadWaived kind = "lead's waiver"
 	held       kind = "hold"
 	released   kind = "release"
 )
 
-var verdicts = []kind{approved, settled, risky, unrated, bandage, unsure, rejected}
+var verdicts = []kind{approved, unrated, bandage, unsure, rejected}
 
 type event struct {
 	kind kind
 	by   string
-	// about is what was read or waived, and whole the change that it was the end of.
-	about, whole delta
-	// quote is the line that a finding or a disposal names.
-	quote string
-	// commits, branch and landings are the model's at the time.
-	commits              []commit
-	at, branch, landings int
-	spent                bool
+	// seated marks a verdict that was not a launched reviewer's.
+	seated bool
+	// The event is about the commits of work that follow start. sure is maybe if the model cannot tell that it is.
+	work  *work
+	start int
+	sure  truth
+	risky bool
+	// quote is what a finding or a disposal names, and settles has the quotes of the findings that a verdict settles.
+	quote   edit
+	settles []string
+	// began is when a reviewer was asked, and step is for a failure's message.
+	began, at, step int
 }
 
 func (e *event) is(kinds ...kind) bool { return slices.Contains(kinds, e.kind) }
 
-func (m *model) base() tree { return m.commits[0].tree }
+func (e *event) about() delta { return between(e.work.tree(e.start), e.work.head()) }
 
-func (m *model) head() tree { return m.commits[len(m.commits)-1].tree }
-
-func (m *model) change() delta { return between(m.base(), m.head()) }
-
-func (m *model) note(k kind, by string, about delta, quote string) {
-	m.events = append(m.events, &event{kind: k, by: by, about: about, whole: m.change(), quote: quote,
-		commits: slices.Clone(m.commits), at: len(m.events), branch: m.branch, landings: m.landings})
+func (e *event) String() string {
+	return fmt.Sprintf("%q by %s in step %d, of %v", e.kind, e.by, e.step, e.about())
 }
 
-// waive covers what follows any admitted part of the change.
-func (m *model) waive(k kind, by string) {
-	for _, from := range m.reach(m.base(), true) {
-		m.note(k, by, between(from, m.head()), "")
+func (m *model) tick() int {
+	m.clock++
+	return m.clock
+}
+
+func (m *model) add(e event) *event {
+	e.at = m.tick()
+	if e.began == 0 {
+		e.began = e.at
+	}
+	m.events = append(m.events, &e)
+	return &e
+}
+
+func (m *model) all(kinds ...kind) []*event { return m.since(0, kinds...) }
+
+func (m *model) since(time int, kinds ...kind) []*event {
+	return slices.DeleteFunc(slices.Clone(m.events), func(e *event) bool { return e.at <= time || !e.is(kinds...) })
+}
+
+func (m *model) land(w *work) {
+	for i := 1; i <= w.last(); i++ {
+		m.landings = append(m.landings, landing{w.tree(i - 1), w.tree(i), m.tick()})
 	}
 }
 
-// land spends what each commit brings to the target.
-func (m *model) land() {
-	for i, c := range m.commits[1:] {
-		for _, e := range m.events {
-			e.spent = e.spent || (e.about.leads(c.tree, c.tree) && !e.about.leads(m.commits[i].tree, m.commits[i].tree))
-		}
+// landed reports whether a commit of the target has brought in all of the edits since a time.
+func (m *model) landed(d delta, since int) bool {
+	return slices.ContainsFunc(m.landings, func(l landing) bool { return l.at > since && d.heldBy(l.after) && !d.heldBy(l.before) })
+}
+
+// cause is a ground for holding a change. It explains a reason that has one of its rules.
+type cause struct {
+	holds truth
+	// kind is for counting, and source is the event behind it, if any.
+	kind   string
+	source *event
+	rules  []string
+}
+
+func (c cause) String() string {
+	if c.source == nil {
+		return c.kind
 	}
-	m.commits = []commit{{tree: m.head()}}
-	m.landings++
+	return fmt.Sprintf("%s: %v", c.kind, c.source)
 }
 
-func (m *model) any(test func(*event) bool) bool { return slices.ContainsFunc(m.events, test) }
+var (
+	reviewRules  = []string{"no-review", "review-failed", "reviewer-silent"}
+	findingRules = []string{"changes-requested", "finding-stands"}
+)
 
-func (m *model) since(e *event, kinds ...kind) bool {
-	return m.any(func(later *event) bool { return later.at > e.at && later.is(kinds...) })
-}
-
-// wrote reports whether a seat is surely an author of the change.
-func (m *model) wrote(who string) bool {
-	for i, c := range m.commits[1:] {
-		if made := between(m.commits[i].tree, c.tree); c.by == who && made != (delta{}) && (!c.rebased || made.within(m.change())) {
-			return true
-		}
+// causes returns all that holds the change, surely or perhaps.
+func (m *model) causes(w *work) []cause {
+	if len(w.net())+len(w.passing(0, w.last())) == 0 {
+		return nil
 	}
-	return m.any(func(e *event) bool { return e.is(submitted) && e.by == who && m.isThisChange(e) })
-}
-
-func (m *model) isThisChange(e *event) bool {
-	return e.landings == m.landings && e.whole == m.change() && e.whole != delta{}
-}
-
-// isThisWork reports whether an event is surely of the change's thread.
-func (m *model) isThisWork(e *event) bool {
-	return m.isThisChange(e) || (e.landings == m.landings && e.branch == m.branch && e.about == e.whole && e.whole.sharesFile(m.change()))
-}
-
-func (m *model) isOverruled(no *event) bool {
-	return m.any(func(e *event) bool { return e.is(overruled) && e.quote == no.quote })
-}
-
-// isContested reports whether an agent set a finding aside. It cannot if the finding had come back.
-func (m *model) isContested(no *event) bool {
-	disposes := func(e *event) bool { return e.is(contested) && e.quote == no.quote }
-	return m.any(func(e *event) bool { return disposes(e) && e.at > no.at }) &&
-		!m.any(func(e *event) bool {
-			return disposes(e) && e.at < no.at && e.whole == no.whole && e.landings == no.landings
-		})
-}
-
-// counts reports whether a verdict takes the place of an approval.
-func (m *model) counts(e *event) bool {
-	switch {
-	case e.spent:
-		return false
-	case e.is(risky, unrated, bandage, unsure):
-		return m.since(e, cleared, waived)
+	var all []cause
+	for _, e := range m.all(held) {
+		all = append(all, cause{m.stands(e, w, released), "a person's hold", e, []string{"person-hold"}})
 	}
-	return e.is(approved, settled) || (e.is(rejected) && m.isOverruled(e))
+	if !m.paused {
+		all = slices.Concat(all, m.findings(w), m.calls(w), m.readings(w), m.paths(w), m.rounds(w), m.gaps(w))
+	}
+	return slices.DeleteFunc(all, func(c cause) bool { return c.holds == no })
 }
 
-// passes reports whether enough reviewers passed one step, with no rejection as the last word.
-func (m *model) passes(from, to tree) bool {
-	reviewers, refused := map[string]bool{}, false
-	for _, e := range m.events {
-		if e.about.leads(from, to) && m.counts(e) {
-			reviewers[e.by], refused = true, false
-		} else if e.is(rejected) && e.about == between(from, to) && !m.isOverruled(e) {
-			refused = true
-		}
-	}
-	return len(reviewers) >= m.approvals && !refused
-}
-
-// reach returns the trees that chains of approvals lead to.
-func (m *model) reach(start tree, withWaivers bool) []tree {
-	reached := []tree{start}
-	for i := 0; i < len(reached); i++ {
-		for _, e := range m.events {
-			next, _ := e.about.apply(reached[i])
-			if !slices.Contains(reached, next) && ((withWaivers && e.is(waived, leadWaived) && !e.spent) || m.passes(reached[i], next)) {
-				reached = append(reached, next)
-			}
-		}
-	}
-	return reached
-}
-
-// excuses returns a test of whether a waiver on the way to the head answers for an event.
-func (m *model) excuses(kinds ...kind) func(*event) bool {
-	var onTheWay, last []*event
-	reached := m.reach(m.base(), true)
-	for _, w := range m.events {
-		for _, from := range reached {
-			if next, clean := w.about.apply(from); w.is(kinds...) && !w.spent && clean && slices.Contains(m.reach(next, true), m.head()) {
-				if onTheWay = append(onTheWay, w); next == m.head() && w.is(waived) {
-					last = append(last, w)
-				}
-			}
-		}
-	}
-	return func(e *event) bool {
-		return len(last) > 0 || slices.ContainsFunc(onTheWay, func(w *event) bool { return w.at > e.at || (w.is(waived) && w.about == e.about) })
+func (m *model) gaps(w *work) []cause {
+	return []cause{
+		{not(m.covered(w, standard{waivers: true})), "no chain of approvals", nil, reviewRules},
+		{not(m.covered(w, standard{waivers: true, cleared: true})), "no chain of cleared approvals", nil, nil},
 	}
 }
 
-// objection says why the change must be held, or returns "".
-func (m *model) objection() string {
-	if m.any(func(e *event) bool { return e.is(held) && m.isThisWork(e) && !m.since(e, released) }) {
-		return "a person holds it"
-	} else if m.paused {
-		return ""
-	} else if !slices.Contains(m.reach(m.base(), true), m.head()) {
-		return "no chain of unspent approvals and waivers leads to it"
+// callRules returns the rules by which a verdict calls a person.
+func (e *event) callRules() (rules []string) {
+	if e.risky {
+		rules = append(rules, "risk-high")
 	}
-	byPerson, byAnyone, rejections := m.excuses(waived), m.excuses(waived, leadWaived), 0
-	for _, e := range m.events {
-		if e.is(risky, bandage, unsure) && m.isThisWork(e) && !m.since(e, cleared) && !byPerson(e) {
-			return "a reviewer called for a person"
-		} else if !e.is(rejected) || m.isOverruled(e) {
+	switch e.kind {
+	case bandage, unsure:
+		rules = append(rules, string(e.kind))
+	case unrated:
+		rules = append(rules, "risk-unknown")
+	}
+	return rules
+}
+
+// calls gives the risks and doubts. A missing risk is no objection: it matters only while its approval is used.
+func (m *model) calls(w *work) (all []cause) {
+	for _, e := range m.all(verdicts...) {
+		rules := e.callRules()
+		if rules == nil {
 			continue
 		}
-		if why := m.standing(e); why != "" && !byAnyone(e) {
-			return why
+		if !e.is(unrated) {
+			all = append(all, cause{m.stands(e, w, cleared, waived), "a risk or doubt", e, rules})
 		}
-		if m.isThisChange(e) && !m.since(e, approved, settled, risky, unrated, overruled, cleared) && !byPerson(e) {
-			rejections++
-		}
+		all = append(all, cause{min(maybe, m.linked(e, w), not(m.clearedLink(e, w))), "a link that is not cleared", e, rules})
 	}
-	if rejections >= m.maxRounds {
-		return "its rounds are used up"
-	}
-	return m.unseen()
+	return all
 }
 
-// standing says how a rejection still holds the change, or returns "".
-func (m *model) standing(no *event) string {
-	same, change := no.whole == m.change() && no.whole != delta{}, m.change()
-	if m.isContested(no) {
-		if same && !m.since(no, approved, settled, risky, unrated, bandage, unsure) {
-			return "no reviewer has seen the disposal"
-		}
-		return ""
-	} else if same {
-		return "it was rejected"
+func (m *model) readings(w *work) (all []cause) {
+	for _, e := range m.all(reading) {
+		holds := m.stands(e, w, waived, leadWaived)
+		// The change that is being read has only to wait for its own approval.
+		holds = min(holds, max(maybe, not(m.ends(e, w))))
+		all = append(all, cause{holds, "a review under way", e, append([]string{"review-under-way"}, reviewRules...)})
 	}
-	for slot := range codeSlots {
-		added := func(d delta) bool { return d.edits(slot) && line(slot, d[slot].to) == no.quote }
-		if added(no.about) && added(change) && no.landings == m.landings && !m.since(no, settled) {
-			return "the finding on " + no.quote + " stands"
-		}
-	}
-	return ""
+	return all
 }
 
-// unseen objects to a value that the commits bring, and that was not put before whoever must see it.
-func (m *model) unseen() string {
-	for _, c := range m.commits[1:] {
-		for slot, value := range c.tree {
-			net := m.change().touches(fileOf(slot))
-			seenBy := func(kinds ...kind) bool {
-				return m.any(func(e *event) bool {
-					return e.is(kinds...) && slices.ContainsFunc(e.commits, func(was commit) bool { return was.tree[slot] == value })
-				})
-			}
-			switch {
-			case value == m.base()[slot], net && value != m.head()[slot]:
-			case !net && !seenBy(append([]kind{waived, leadWaived}, verdicts...)...):
-				return "nobody saw what passes through " + fileOf(slot)
-			case slot >= codeSlots && !seenBy(cleared, waived):
-				return "no person saw " + fileOf(slot)
-			case slot == policySlot && net && value == brokenPolicy && !seenBy(waived):
-				return "it breaks the policy"
-			}
+// paths gives the files that a person must see.
+func (m *model) paths(w *work) (all []cause) {
+	for file, rule := range map[string]string{policyFile: "person-path", guardedFile: "person-path", binaryFile: "unseen-files"} {
+		all = append(all, cause{m.unseen(w, file, cleared, waived), "a file for a person", nil, []string{rule}})
+	}
+	if w.head()[spotAt(policyFile, "")] == brokenPolicy {
+		all = append(all, cause{m.unseen(w, policyFile, waived), "a broken policy", nil, []string{"policy-invalid"}})
+	}
+	return all
+}
+
+// unseen is whether the change publishes something in a file that none of the acts was shown.
+func (m *model) unseen(w *work, file string, acts ...kind) truth {
+	touched := w.editsAfter(0).touches(file) || slices.ContainsFunc(m.all(verdicts...), func(e *event) bool {
+		return e.work.editsAfter(e.start).touches(file) && m.linked(e, w) > no
+	})
+	shown := some(m.all(acts...), func(act *event) truth {
+		k, begins := m.begins(act, w)
+		if begins == no || w.editsAfter(k).touches(file) {
+			return no
+		}
+		// What was shown counts for a longer change only while it is a link of that.
+		return min(act.sure, begins, max(is(k == w.last()), m.covered(act.work, standard{waivers: true})))
+	})
+	if !touched || shown == yes {
+		return no
+	}
+	published := append(w.net(), w.passing(0, w.last())...)
+	return surely(slices.ContainsFunc(published, func(e edit) bool {
+		saw := func(act *event) bool { return act.sure > no && act.work.brings(e) }
+		return e.spot().file == file && !slices.ContainsFunc(m.all(acts...), saw)
+	}))
+}
+
+// rounds gives the limits, which go by threads. The model has no threads, so it is sure only of one change that is rejected again and again.
+func (m *model) rounds(w *work) []cause {
+	const unusableAllowed = 3
+	rejections, unanswered, failures := m.all(rejected), 0, 0
+	for _, e := range rejections {
+		answered := len(m.since(e.at, approved, unrated, cleared))+len(m.all(overruled, waived)) > 0
+		if !e.seated && !answered && e.work.isStill(w) {
+			unanswered++
 		}
 	}
-	return ""
+	for _, e := range m.all(unusable) {
+		if m.ends(e, w) > no {
+			failures++
+		}
+	}
+	holds := min(is(len(rejections) >= m.maxRounds || failures >= unusableAllowed), surely(unanswered >= m.maxRounds))
+	return []cause{{holds, "the limit of rounds", nil, []string{"round-limit"}}}
 }
