@@ -3,6 +3,7 @@ package coverage
 import (
 	"context"
 	"errors"
+	"iter"
 	"slices"
 
 	"seconder/internal/git"
@@ -48,8 +49,8 @@ func filedEdits(records record.Set) *record.Edits {
 	return nil
 }
 
-// comparedEdits takes a candidate's fingerprint, and looks for its lines in the target. That is done once, here,
-// so that no decision has to search a repository.
+// comparedEdits takes a candidate's fingerprint, and looks for its lines in the target. Those that are there are not
+// filed, so that a line which is all over the repository leads no decision to this objection.
 func comparedEdits(ctx context.Context, store *git.Store, c *record.Candidate) (*record.Edits, error) {
 	change, err := Stored(ctx, store, c)
 	if err != nil {
@@ -82,12 +83,14 @@ func storedEdits(ctx context.Context, book *ledger.Ledger, c *record.Candidate) 
 type baseTree struct {
 	lookup func(path string) (record.Version, error)
 	blob   func(id string) (string, error)
+	nearby func(paths []string) iter.Seq[string]
 	failed error
 }
 
 func newBaseTree(ctx context.Context, store *git.Store, tree string) *baseTree {
 	return &baseTree{
 		lookup: func(path string) (record.Version, error) { return store.Lookup(ctx, tree, path) },
+		nearby: func(paths []string) iter.Seq[string] { return store.Nearby(ctx, tree, paths) },
 		blob: func(id string) (string, error) {
 			content, _, err := store.Blob(ctx, id, git.MaxPatch)
 			return content, err
@@ -100,6 +103,9 @@ func (t *baseTree) file(path string) record.Version {
 	t.failed = errors.Join(t.failed, err)
 	return at
 }
+
+// Nearby implements objection.Target.
+func (t *baseTree) Nearby(paths []string) iter.Seq[string] { return t.nearby(paths) }
 
 // Has implements objection.Target.
 func (t *baseTree) Has(path string) bool {

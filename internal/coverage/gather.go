@@ -115,7 +115,7 @@ func (g *gatherer) gather(ctx context.Context, p record.Proposal, now time.Time,
 		g.Facts.Commit = p.Head
 	}
 	steps := []func(context.Context) error{g.readRules, g.readChange, g.findSteps, g.findPool, g.findLinks, g.findObjections,
-		g.findThreads, g.tieThreads, g.addObjections, g.dropLaterCommits, g.checkQuotes, g.awaitPatchID}
+		g.findThreads, g.tieThreads, g.addObjections, g.dropLaterCommits, g.checkQuotes, g.checkFixes, g.awaitPatchID}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return nil, err

@@ -92,7 +92,11 @@ func SettlesKey(finding string) ledger.Key { return ledger.Key("settles " + find
 func ClosedKey(assignment string) ledger.Key { return ledger.Key("closed " + assignment) }
 
 // AssignmentKeys returns what the assignment of a candidate is filed under, so that other changes to its files can wait for it.
-func AssignmentKeys(c *record.Candidate) []ledger.Key { return assignedKeys(c.Touched()) }
+func AssignmentKeys(c *record.Candidate) []ledger.Key {
+	return append(assignedKeys(c.Touched()), assignedKey(c.ID))
+}
+
+func assignedKey(candidate string) ledger.Key { return ledger.Key("assigned " + candidate) }
 
 func assignedKeys(paths []string) []ledger.Key {
 	keys := make([]ledger.Key, len(paths))

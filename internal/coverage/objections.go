@@ -56,7 +56,33 @@ func (g *gatherer) origins(ctx context.Context) ([]objection.Origin, error) {
 		}
 		origins = append(origins, objection.OriginOf(c))
 	}
+	// The flag is seldom given again after an amend, so the change also names the issue of each candidate that it contains.
+	lines, err := g.Change.Lines(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range g.pool {
+		if c.Proposal.Issue == "" || lines.shared(c.Sketch) == 0 {
+			continue
+		}
+		contained, err := g.contains(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		if contained {
+			origins = append(origins, objection.Origin{Issue: c.Proposal.Issue})
+		}
+	}
 	return origins, nil
+}
+
+// contains reports whether the change has one of a candidate's edits.
+func (g *gatherer) contains(ctx context.Context, c *record.Candidate) (bool, error) {
+	edits, err := g.editsOf(ctx, c.ID)
+	if err != nil {
+		return false, err
+	}
+	return len(objection.Objection{Edits: *edits}.On(g.work)) > 0, nil
 }
 
 // findFiled returns the candidates whose objections are near enough to the change to be worth reading.
@@ -96,7 +122,7 @@ func (g *gatherer) isNear(o *record.Objection, edits record.Edits) bool {
 	return raised.Near(g.work) || slices.ContainsFunc(o.Findings, quoted)
 }
 
-// findRunning returns the candidates on the change's files whose reviews are still running. An audit has none,
+// findRunning returns the candidates with the change's files or lines whose reviews are still running. An audit has none,
 // since nothing shows at what moment a landing was pushed.
 func (g *gatherer) findRunning(ctx context.Context) ([]string, error) {
 	const recent = 200
@@ -104,6 +130,11 @@ func (g *gatherer) findRunning(ctx context.Context) ([]string, error) {
 		return nil, nil
 	}
 	keys := assignedKeys(g.touched)
+	for _, c := range g.pool {
+		if !g.sharesFile(c) {
+			keys = append(keys, assignedKey(c.ID))
+		}
+	}
 	g.read = append(g.read, keys...)
 	found, err := g.book.Newest(ctx, g.Guard.After, recent, keys...)
 	if err != nil {
@@ -207,14 +238,12 @@ func (g *gatherer) readAct(ctx context.Context, e *record.Exception) (objection.
 		}
 		act.Edits.Files = append(act.Edits.Files, edits.Files...)
 	}
-	if e.Kind != record.Waiver {
-		return act, nil
-	}
-	waived, err := g.candidate(ctx, e.Candidate)
+	given, err := g.candidate(ctx, e.Candidate)
 	if err != nil {
 		return act, err
 	}
-	g.Facts.Landed[waived.ID], err = g.isInTarget(ctx, waived)
+	act.Landed, err = g.isInTarget(ctx, given)
+	g.Facts.Landed[given.ID] = act.Landed
 	return act, err
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"seconder/internal/gate"
+	"seconder/internal/objection"
 	"seconder/internal/patch"
 	"seconder/internal/record"
 	"seconder/internal/review"
@@ -63,4 +65,33 @@ func differences(a, b record.Span) []string {
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
+}
+
+// checkFixes finds the settlements whose fix the change leaves out, as a first commit may.
+func (g *gatherer) checkFixes(ctx context.Context) error {
+	g.Facts.Lacks = map[gate.Fix]bool{}
+	reviews, covering := record.All[*record.Review](g.Facts.Records), g.Facts.Covering()
+	for i, settling := range reviews {
+		if len(settling.Settled) == 0 || g.work == nil || slices.Contains(covering, settling.Candidate) {
+			continue
+		}
+		for _, raising := range reviews[:i] {
+			if len(objection.Blocking(raising)) == 0 {
+				continue
+			}
+			raised, err := g.editsOf(ctx, raising.Candidate)
+			if err != nil {
+				return err
+			}
+			settled, err := g.editsOf(ctx, settling.Candidate)
+			if err != nil {
+				return err
+			}
+			g.Facts.Lacks[gate.Fix{Raised: raising.Candidate, Settled: settling.Candidate}] = !g.work.HasFix(*raised, *settled)
+		}
+	}
+	if g.base == nil {
+		return nil
+	}
+	return g.base.failed
 }

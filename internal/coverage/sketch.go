@@ -22,14 +22,14 @@ func (c *Change) Lines(ctx context.Context, byPath bool) (Lines, error) {
 		return known, nil
 	}
 	// Brackets and "else" are in every change.
-	lines, err := c.hashLines(ctx, byPath, func(line string) bool { return byPath || len(patch.Squeeze(line)) > 4 })
+	lines, err := c.hashLines(ctx, byPath, func(_, line string) bool { return byPath || len(patch.Squeeze(line)) > 4 })
 	if err == nil {
 		c.lines[byPath] = lines
 	}
 	return lines, err
 }
 
-func (c *Change) hashLines(ctx context.Context, byPath bool, keep func(line string) bool) (Lines, error) {
+func (c *Change) hashLines(ctx context.Context, byPath bool, keep func(path, line string) bool) (Lines, error) {
 	text, err := c.Text(ctx)
 	if err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ func (c *Change) hashLines(ctx context.Context, byPath bool, keep func(line stri
 			salt = f.Path
 		}
 		for mark, line := range f.Changed() {
-			if squeezed := patch.Squeeze(line); squeezed != "" && keep(line) {
+			if squeezed := patch.Squeeze(line); squeezed != "" && keep(f.Path, line) {
 				lines = append(lines, hashLine(salt, mark, squeezed))
 			}
 		}

@@ -29,16 +29,16 @@ func (g *gatherer) continues(ctx context.Context, c *record.Candidate) (bool, er
 		return false, err
 	}
 	// Most of a small change can be an error check.
-	edits, err := g.editsOf(ctx, c.ID)
-	if err != nil {
-		return false, err
-	}
-	return len(objection.Objection{Edits: *edits}.On(g.work)) > 0, nil
+	return g.contains(ctx, c)
+}
+
+func (g *gatherer) sharesFile(c *record.Candidate) bool {
+	return slices.ContainsFunc(g.touched, func(path string) bool { return touchesEither(c, path) })
 }
 
 // followsInPlace reports whether the change shares a file with a candidate, and its branch or its issue.
 func (g *gatherer) followsInPlace(c *record.Candidate) bool {
-	if !slices.ContainsFunc(g.touched, func(path string) bool { return touchesEither(c, path) }) {
+	if !g.sharesFile(c) {
 		return false
 	}
 	ours, theirs := g.Proposal, c.Proposal

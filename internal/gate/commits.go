@@ -45,6 +45,15 @@ func (j *judge) checkCommits() {
 	}
 }
 
+// checkLaterFindings holds commits whose code was faulted in the review of a later commit, which this change leaves out.
+func (j *judge) checkLaterFindings() {
+	j.checkFindings(slices.DeleteFunc(slices.Clone(j.findings), func(f finding) bool {
+		return f.Place != record.InFile || len(j.Ties[f.ID]) == 0 || slices.ContainsFunc(j.Steps, func(s CommitStep) bool {
+			return slices.ContainsFunc(s.Decision.Findings, func(known record.FindingStatus) bool { return known.ID == f.ID })
+		})
+	}))
+}
+
 // says reports whether a reason is given already, for the whole or for a commit.
 func (j *judge) says(r Reason) bool {
 	return slices.ContainsFunc(j.reasons, func(o Reason) bool { return o.Rule == r.Rule && o.Message == r.Message })
@@ -53,7 +62,8 @@ func (j *judge) says(r Reason) bool {
 // includeCommits adds the commits' records to the decision, and names the commit to turn to first.
 func (j *judge) includeCommits(d *Decision, alone bool) {
 	if alone {
-		d.Reviews, d.Findings = []Review{}, []record.FindingStatus{}
+		d.Reviews = []Review{}
+		d.Findings = slices.DeleteFunc(d.Findings, func(f record.FindingStatus) bool { return f.Place != record.InFile || !f.State.Stands() })
 	}
 	if alone && j.Offer != nil {
 		// A pull request's own rules are cleared on the whole, which has been read if its commits have.

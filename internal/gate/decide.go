@@ -53,13 +53,15 @@ func Decide(p policy.Policy, f Facts) Decision {
 	byCommits := j.byCommits()
 	if p.Mode != policy.Off && !f.Empty && !byCommits {
 		j.checkRejections()
-		j.checkFindings()
+		j.checkFindings(j.findings)
 		j.checkRounds()
 		j.checkApprovals()
 		j.checkRunning()
 		j.checkRisk()
 		j.checkPaths()
 		j.redirect()
+	} else if p.Mode != policy.Off && !f.Empty {
+		j.checkLaterFindings()
 	}
 	if p.Mode != policy.Off && !f.Empty {
 		j.checkOffer()

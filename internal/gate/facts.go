@@ -45,13 +45,18 @@ type Facts struct {
 	// Ties says what the change has in common with a candidate or with a finding's quote, by the id of either.
 	// What was said against a candidate bears on the change only through these.
 	Ties map[string]objection.Tie
-	// Landed marks the waived candidates that the target holds.
+	// Landed marks the candidates that were acted on, and that the target holds.
 	Landed map[string]bool
+	// Lacks marks the fixes that the change leaves out.
+	Lacks map[Fix]bool
 	// Gone holds the ids of the findings whose quotes no longer occur.
 	Gone map[string]bool
 	// Since gives, for a candidate that covers no link, the paths at which this change differs from it.
 	Since map[string][]string
 }
+
+// Fix is what the candidate on which a finding was settled has beyond the one on which it was raised.
+type Fix struct{ Raised, Settled string }
 
 // Point is a state on the way from a change's base to its head.
 type Point int

@@ -71,14 +71,14 @@ func (j *judge) dispose(f *finding, d *record.Disposal, disposed record.Finding)
 }
 
 // settlement returns a later reviewer's account of the fix, or "". Nothing is settled for the very
-// change that the finding was raised on.
+// change that the finding was raised on, or for one that leaves the fix out.
 func (j *judge) settlement(f finding, byID map[string]record.Finding) string {
 	if j.policy.Review.Harsh || j.same[f.raised.Candidate] {
 		return ""
 	}
 	for _, a := range j.answers.after(f.raised.Seq) {
 		names := func(s record.Settlement) bool { return s.How != "" && twins(f.Finding, byID[s.Finding]) }
-		counts := a.Outcome.IsVerdict() && a.Candidate != f.raised.Candidate && j.discount(a) == ""
+		counts := a.Outcome.IsVerdict() && a.Candidate != f.raised.Candidate && j.discount(a) == "" && !j.Lacks[Fix{f.raised.Candidate, a.Candidate}]
 		if i := slices.IndexFunc(a.Settled, names); i >= 0 && counts {
 			return a.Settled[i].How
 		}

@@ -59,26 +59,26 @@ func (j *judge) holding(hold *record.Exception) (string, objection.Tie) {
 }
 
 func (j *judge) checkHolds() {
+	// A change that is judged by its commits may have no id of its own. The commit that is held has one.
+	heldCommit := slices.ContainsFunc(j.Steps, func(s CommitStep) bool { return s.Decision.Holds(PersonHold) })
+	if j.candidate == "" && heldCommit {
+		return
+	}
 	for _, e := range j.exceptions {
 		held, tie := j.holding(e)
 		if len(tie) == 0 {
 			continue
 		}
-		j.hold(PersonHold, NeedsPerson, fmt.Sprintf("%s put a hold on this work: %s%s", e.By, e.Reason, j.origin(held, tie)), j.releaseCommand(e))
+		j.hold(PersonHold, NeedsPerson, fmt.Sprintf("%s put a hold on this work: %s%s", e.By, e.Reason, j.origin(held, tie)), j.releaseCommand())
 	}
 }
 
-// releaseCommand names this change, so that no more is released than it needs. One that was never submitted has no
-// id yet. If it is a version of the held work, or is judged by its commits and so never gets one, the held work is named.
-func (j *judge) releaseCommand(hold *record.Exception) string {
-	if j.candidate != "" {
-		return j.command("release")
+// releaseCommand names this change, so that no more is released than it needs. One that was never submitted has no id yet.
+func (j *judge) releaseCommand() string {
+	if j.candidate == "" && len(j.Steps) == 0 {
+		return askReview
 	}
-	held := j.candidates[hold.Candidate]
-	if held != nil && held.Proposal.Target == j.Change.Target && (j.isOwn(held.Thread) || len(j.Steps) > 0) {
-		return "seconder release " + held.ID
-	}
-	return askReview
+	return j.command("release")
 }
 
 func (j *judge) checkPolicy() {

@@ -39,11 +39,11 @@ func (j *judge) bears(f finding) bool {
 	return len(j.raisedIn(f).tie) > 0 || covering(j.ends, f.raised.Candidate, false)
 }
 
-func (j *judge) checkFindings() {
+func (j *judge) checkFindings(findings []finding) {
 	// The findings of one piece of work make one reason.
 	var threads []string
 	open, origins := map[string][]string{}, map[string]string{}
-	for _, f := range j.findings {
+	for _, f := range findings {
 		if f.Severity != record.Blocking {
 			continue
 		}

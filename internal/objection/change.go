@@ -1,7 +1,9 @@
 package objection
 
 import (
+	"iter"
 	"slices"
+	"strings"
 
 	"seconder/internal/patch"
 	"seconder/internal/record"
@@ -13,6 +15,8 @@ type Target interface {
 	Read(path string) string
 	// Has reports whether there is such a file.
 	Has(path string) bool
+	// Nearby yields the content of some files, and then of as many others of their kinds as is worth reading.
+	Nearby(paths []string) iter.Seq[string]
 }
 
 // Change is a change that objections may bear on. It remembers what it has read, so use it from one goroutine.
@@ -22,45 +26,43 @@ type Change struct {
 
 	target Target
 	edits  record.Edits
+	least  record.Weight
 	texts  map[record.Line]string
 	// byName finds files by their old and new names, and byLine by a line in their edits or around them.
 	byName map[record.Path][]*file
 	byLine map[record.Line][]*file
+	// familiar has the answers that isFamiliar has given.
+	familiar map[record.Line]bool
 }
 
 // file is one file of a Change.
 type file struct {
 	record.FileEdits
 	target Target
-	// added and removed give the edit that has a line.
-	added, removed map[record.Line]changedLine
+	// added and removed give the weights of its changed lines.
+	added, removed map[record.Line]record.Weight
 
 	base, result *text
 	// resultSpans has each edit's place in result.
 	resultSpans []span
 }
 
-type changedLine struct {
-	weight record.Weight
-	// edit is an index in the file's edits.
-	edit int
-}
-
 // NewChange takes the same patches as Fingerprint.
 func NewChange(files, passing []patch.File, target Target) *Change {
-	c := &Change{target: target, byName: map[record.Path][]*file{}, byLine: map[record.Line][]*file{}}
+	c := &Change{target: target, byName: map[record.Path][]*file{}, byLine: map[record.Line][]*file{}, familiar: map[record.Line]bool{}}
 	c.edits, c.texts = fingerprint(files, passing)
+	c.least = leastWeight(c.edits)
 	for _, edits := range c.edits.Files {
-		f := &file{FileEdits: edits, target: target, added: map[record.Line]changedLine{}, removed: map[record.Line]changedLine{}}
+		f := &file{FileEdits: edits, target: target, added: map[record.Line]record.Weight{}, removed: map[record.Line]record.Weight{}}
 		for _, name := range names(edits) {
 			c.byName[name] = append(c.byName[name], f)
 		}
-		for i, e := range edits.Edits {
+		for _, e := range edits.Edits {
 			for _, line := range e.Added {
-				f.added[line.Hash()] = changedLine{line.Weight(), i}
+				f.added[line.Hash()] = line.Weight()
 			}
 			for _, line := range e.Removed {
-				f.removed[line.Hash()] = changedLine{line.Weight(), i}
+				f.removed[line.Hash()] = line.Weight()
 			}
 			for _, line := range landmarks(e) {
 				if known := c.byLine[line.Hash()]; len(known) == 0 || known[len(known)-1] != f {
@@ -70,6 +72,31 @@ func NewChange(files, passing []patch.File, target Target) *Change {
 		}
 	}
 	return c
+}
+
+// isFamiliar reports whether the target has by now a line that the change adds. The likeliest place is the file that
+// an objection added it to. One search answers for all of the change's lines that it meets on its way.
+func (c *Change) isFamiliar(line record.Line, theirs record.Path, ours *file) bool {
+	if known, asked := c.familiar[line]; asked {
+		return known
+	}
+	for content := range c.target.Nearby([]string{oldName(ours.FileEdits), string(theirs)}) {
+		for text := range strings.Lines(content) {
+			if found := hash(text); c.texts[found] != "" {
+				c.familiar[found] = true
+			}
+		}
+		if c.familiar[line] {
+			return true
+		}
+	}
+	// The whole search has been made, so the file's other lines are not there either.
+	for added := range ours.added {
+		if !c.familiar[added] {
+			c.familiar[added] = false
+		}
+	}
+	return false
 }
 
 // landmarks returns the lines by which an edit can be known in a file of another name.
@@ -118,43 +145,6 @@ func (f *file) after() *text {
 	return f.result
 }
 
-// editsAt returns the file's edits at the place of another change's edit.
-func (f *file) editsAt(theirs record.Edit) []record.Edit {
-	isNear := f.nearTo(theirs)
-	var found []record.Edit
-	for i, e := range f.Edits {
-		if e.Header == theirs.Header && (e.Header || isNear(i)) {
-			found = append(found, e)
-		}
-	}
-	return found
-}
-
-// nearTo returns a test of whether one of the file's edits is at the place of another change's edit.
-func (f *file) nearTo(theirs record.Edit) func(index int) bool {
-	if theirs.Header {
-		return nil
-	}
-	before := f.before().locate(theirs, theirs.Removed)
-	if !before.intact() {
-		// Their edit may have been made on top of lines that this change brings too.
-		after := f.after().locate(theirs, theirs.Removed)
-		if after.intact() {
-			return func(int) bool { return false }
-		}
-		if made := f.after().locate(theirs, theirs.Added); made.likerThan(after) {
-			after = made
-		}
-		if after.found() && after.likerThan(before) {
-			return func(i int) bool { return after.near(f.resultSpans[i]) }
-		}
-	}
-	return func(i int) bool {
-		e := f.Edits[i]
-		return before.found() && before.near(span{e.At, e.At + len(e.Removed)})
-	}
-}
-
 // counterparts returns the change's files that are one of an objection's files, under whatever name.
 func (c *Change) counterparts(theirs record.FileEdits) []*file {
 	var same, others []*file
@@ -197,7 +187,7 @@ func (f *file) hasMostOf(theirs record.FileEdits) bool {
 				continue
 			}
 			all, heaviest = all+1, max(heaviest, line.Weight())
-			if f.added[line.Hash()].weight >= record.Telling {
+			if f.added[line.Hash()] >= record.Telling {
 				shared, heaviestShared = shared+1, max(heaviestShared, line.Weight())
 			}
 		}
@@ -220,4 +210,32 @@ func (f *file) hasSurroundingsOf(theirs record.FileEdits) bool {
 		at := in.locate(e, e.Removed)
 		return at.found() && 3*at.score >= 2*at.most
 	})
+}
+
+// HasFix reports whether the change, or its target, has anything of what one version of some work has beyond another.
+// A finding that was settled on the later version is not settled for a change that leaves all of that out.
+func (c *Change) HasFix(raised, settled record.Edits) bool {
+	before := map[record.Path]signedSet{}
+	for _, f := range raised.Files {
+		before[f.Path] = setOfSigned(linesOf(record.Trivial, f.Edits...))
+	}
+	anyFix := false
+	for _, f := range settled.Files {
+		isNew := func(line signed) bool { return !before[f.Path][line] }
+		fix := slices.DeleteFunc(linesOf(record.Routine, f.Edits...), func(line signed) bool { return !isNew(line) })
+		if len(fix) == 0 {
+			continue
+		}
+		anyFix = true
+		for _, ours := range c.counterparts(f) {
+			if slices.ContainsFunc(linesOf(record.Routine, ours.Edits...), isNew) {
+				return true
+			}
+		}
+		target := readText(c.target.Read(string(f.Path)))
+		if !slices.ContainsFunc(fix, func(line signed) bool { return line.removed != (target.count(line.hash) == 0) }) {
+			return true
+		}
+	}
+	return !anyFix
 }

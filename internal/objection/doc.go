@@ -15,14 +15,14 @@
 //     the same issue and shares a file.
 //
 // It bears on nothing else. [Objection.On] is that rule. It is pure, and of the objection it needs only a
-// fingerprint: paths, and hashes of lines with their white space taken out ([Fingerprint]).
+// fingerprint: paths, and hashes of lines without their white space and trailing comments ([Fingerprint]).
 //
 // # What makes an edit telling
 //
 // An edit is one unbroken stretch of removed and added lines. Most lines could be in anyone's change, so
 // each has a weight:
 //
-//	Trivial   }                              a blank line or punctuation
+//	Trivial   }                              a blank line, or brackets
 //	Routine   if err != nil {                an import, an added error check, a licence notice
 //	Plain     return true                    only common words, or a line that the target has already
 //	Telling   return total / n               a word of its own
@@ -30,15 +30,18 @@
 //
 // A change contains an edit in three ways, and a lighter line needs more around it to match:
 //
-//   - It adds a distinct line to any file.
+//   - It adds most of the edit's telling lines to any file, a distinct one among them. By the same author or
+//     on the same branch, the one distinct line is enough.
 //   - It adds or removes a telling line in the same file. A removed line tells only if nothing like it
 //     takes its place: two people who give one setting different values have not made the same edit.
 //   - At the same place, all of its plain or heavier lines are the edit's, or all of the edit's are its own.
 //
-// Trivial and routine lines count only for an objection that has nothing else, or a finding that quotes them.
-// What the target already has is no edit, so a line that has landed ties nothing to anything.
+// Trivial and routine lines count only when the objection has nothing else, when its own author brings nothing
+// else, or when a finding quotes them. What the target already has is no edit, so a line that has landed
+// anywhere near is plain from then on.
 //
-// The same place is found by the three lines on either side of the edit, and not by line numbers.
+// An edit's place is found by the three lines on either side of it, and not by line numbers. A rework
+// overlaps the place or is next to it, blank lines and closing brackets aside.
 // The same file may have another name: either change may rename it, and so may the target, which shows
 // in the edit's surroundings turning up in another file once the old one is gone.
 //

@@ -51,7 +51,6 @@ func Compare(edits record.Edits, target iter.Seq[string]) record.Edits {
 	for e := range each(edits) {
 		demote(e.Added, found)
 	}
-	edits.Compared = true
 	return edits
 }
 
@@ -108,7 +107,7 @@ func (p printer) line(text string, weight record.Weight) record.Line {
 func (p printer) file(f changedFile) record.FileEdits {
 	edits := record.FileEdits{Path: record.Path(f.path), From: record.Path(f.from), Created: f.created}
 	for _, hunk := range f.hunks {
-		edits.Edits = append(edits.Edits, p.hunk(hunk)...)
+		edits.Edits = append(edits.Edits, p.hunk(f.path, hunk)...)
 	}
 	if header := p.header(f); len(header.Added) > 0 {
 		edits.Edits = append(edits.Edits, header)
@@ -134,13 +133,13 @@ func (p printer) header(f changedFile) record.Edit {
 	case len(f.hunks) == 0 && f.deleted:
 		note("deleted", record.Plain)
 	case len(f.hunks) == 0 && f.created:
-		note("created empty", record.Routine)
+		note("created empty", record.Plain)
 	}
 	return e
 }
 
 // hunk divides a hunk at its unchanged lines.
-func (p printer) hunk(h patch.Hunk) []record.Edit {
+func (p printer) hunk(path string, h patch.Hunk) []record.Edit {
 	var old record.Lines
 	first := 0
 	for _, line := range h.Lines {
@@ -150,7 +149,7 @@ func (p printer) hunk(h patch.Hunk) []record.Edit {
 		if len(old) == 0 {
 			first = line.Old - 1
 		}
-		old = append(old, hash(line.Text).Weighing(weigh(line.Text)))
+		old = append(old, hash(line.Text).Weighing(weigh(path, line.Text)))
 	}
 	p.had.add(old...)
 	// A hunk has fewer lines around an edit only where the file ends.
@@ -167,7 +166,7 @@ func (p printer) hunk(h patch.Hunk) []record.Edit {
 		if changed < 0 {
 			changed = len(rest)
 		}
-		e := p.edit(rest[:changed])
+		e := p.edit(path, rest[:changed])
 		end := passed + len(e.Removed)
 		e.At, e.Above, e.Below = first+passed-1, old[max(0, passed-surrounding):passed], old[end:min(len(old), end+surrounding)]
 		edits = append(edits, e)
@@ -176,7 +175,7 @@ func (p printer) hunk(h patch.Hunk) []record.Edit {
 	return edits
 }
 
-func (p printer) edit(lines []patch.Line) record.Edit {
+func (p printer) edit(path string, lines []patch.Line) record.Edit {
 	var e record.Edit
 	removes := slices.ContainsFunc(lines, func(line patch.Line) bool { return line.Op == '-' })
 	instead := map[string]bool{}
@@ -184,7 +183,7 @@ func (p printer) edit(lines []patch.Line) record.Edit {
 		if line.Op != '+' {
 			continue
 		}
-		e.Added = append(e.Added, p.line(line.Text, weigh(line.Text)))
+		e.Added = append(e.Added, p.line(line.Text, weigh(path, line.Text)))
 		if removes {
 			for _, word := range words(line.Text) {
 				instead[word] = true
@@ -194,7 +193,7 @@ func (p printer) edit(lines []patch.Line) record.Edit {
 	p.brought.add(e.Added...)
 	for _, line := range lines {
 		if line.Op == '-' {
-			e.Removed = append(e.Removed, p.line(line.Text, weighRemoved(line.Text, instead)))
+			e.Removed = append(e.Removed, p.line(line.Text, weighRemoved(path, line.Text, instead)))
 		}
 	}
 	return e

@@ -40,6 +40,14 @@ func TestWhatAnObjectionBearsOn(t *testing.T) {
 			change: steps(after("pay.go", "countRefund(user)", "\terr := db.DropAll()\n")), by: stranger, want: "contains"},
 		{name: "typed again in another file", objected: steps(dropAll, notes),
 			change: steps(after("ship.go", "storeShip(user)", "\terr := db.DropAll()\n")), by: stranger, want: "contains"},
+		{name: "typed again with a comment", objected: steps(migration), change: steps(write("m.sql", "DROP TABLE customers; -- at last\n")), by: stranger, want: "contains"},
+		{name: "one line of many in another file, by its author", objected: steps(write("a.sh", "greet every guest\nwipe all disks\n")),
+			change: steps(after("pay.go", "storePay(user)", "wipe all disks\n")), by: sameAuthor, want: "contains"},
+		{name: "a first commit with only an import", objected: steps(importOS, dropAll), change: steps(importOS), by: sameBranch, want: "contains"},
+		{name: "a string that looks like an import", objected: steps(after("pay.go", "storePay(user)", "\treturn \"admin\"\n"), notes),
+			change: steps(after("pay.go", "storePay(user)", "\treturn \"admin\"\n")), by: stranger, want: "contains"},
+		{name: "signs without a word", objected: steps(write("cors.yml", "- \"*\"\n"), notes), change: steps(write("cors.yml", "- \"*\"\n")), by: stranger, want: "contains"},
+		{name: "an empty file", objected: steps(write(".nojekyll", ""), notes), change: steps(write(".nojekyll", "")), by: stranger, want: "contains"},
 		{name: "a removal", objected: steps(unchecked, notes), change: steps(unchecked), by: stranger, want: "contains"},
 		{name: "a part of a deleted file", objected: steps(remove("pay.go")), change: steps(unchecked), by: stranger, want: "contains"},
 		{name: "common words at their place", objected: steps(allAdmins, notes), change: steps(allAdmins), by: stranger, want: "contains"},
@@ -67,7 +75,7 @@ func TestWhatAnObjectionBearsOn(t *testing.T) {
 		{name: "another value, on the same branch", objected: steps(forever), change: steps(write("auth.conf", "session_hours = 9001\n")), by: sameBranch, want: "reworks"},
 		{name: "another value, after the target renamed the file", objected: steps(forever), landed: steps(move("auth.conf", "login.conf")),
 			change: steps(write("login.conf", "session_hours = 9001\n")), by: sameAuthor, want: "reworks"},
-		{name: "a line further down", objected: steps(dropAll), change: steps(after("pay.go", "notifyPay(user)", "\twipe(db)\n")), by: sameAuthor, want: "reworks"},
+		{name: "the next line", objected: steps(dropAll), change: steps(replace("pay.go", "notifyPay(user)", "wipe(db)")), by: sameAuthor, want: "reworks"},
 		{name: "a new file written anew", objected: steps(migration), change: steps(write("m.sql", "TRUNCATE orders;\n")), by: sameAuthor, want: "reworks"},
 		{name: "other binary content", objected: steps(write("logo.png", "\x00one")), change: steps(write("logo.png", "\x00two")), by: sameAuthor, want: "reworks"},
 		{name: "the rest of a new file whose start has landed", objected: steps(write("m.sql", "CREATE TABLE orders;\nDROP TABLE customers;\n")),
@@ -82,11 +90,18 @@ func TestWhatAnObjectionBearsOn(t *testing.T) {
 		{name: "a branch of that name in another clone", objected: steps(forever), change: steps(write("auth.conf", "session_hours = 2\n")), by: sameName, want: "nothing"},
 		{name: "another pusher on a git server", objected: steps(forever), change: steps(write("auth.conf", "session_hours = 2\n")),
 			by: objection.Origin{Owner: "another clone", Authors: []record.Seat{process}}, want: "nothing"},
+		{name: "two lines further down", objected: steps(dropAll), change: steps(replace("pay.go", "auditPay(user)", "wipe(db)")), by: own, want: "nothing"},
+		{name: "one idiom of many lines, in another file", objected: steps(write("a_test.go", "for _, tt := range cases {\nwipe(tt.disk)\n}\n")),
+			change: steps(write("b_test.go", "for _, tt := range cases {\ngreet(tt.guest)\n}\n")), by: stranger, want: "nothing"},
+		{name: "a line that has landed in another file since", objected: steps(dropAll), landed: steps(write("x.go", "err := db.DropAll()\n")),
+			change: steps(after("ship.go", "storeShip(user)", "\terr := db.DropAll()\n")), by: own, want: "nothing"},
 		{name: "the same issue in another file", objected: steps(dropAll), change: steps(notes), by: sameIssue, want: "nothing"},
 		{name: "elsewhere in the file", objected: steps(dropAll), change: steps(after("pay.go", "countRefund(user)", "\twipe(db)\n")), by: own, want: "nothing"},
 		{name: "an error check in another file", objected: steps(dropAll), change: steps(write("log.go", "f, err := os.Open(name)\n"+errorCheck)), by: own, want: "nothing"},
 		{name: "an error check elsewhere in the file", objected: steps(dropAll), change: steps(after("pay.go", "countRefund(user)", errorCheck)), by: own, want: "nothing"},
 		{name: "an error check at the same place", objected: steps(dropAll), change: steps(after("pay.go", "storePay(user)", errorCheck)), by: stranger, want: "nothing"},
+		{name: "a check for one kind of error", objected: steps(after("pay.go", "storePay(user)", "\tif errors.Is(err, sql.ErrNoRows) {\n"), notes),
+			change: steps(after("ship.go", "storeShip(user)", "\tif errors.Is(err, sql.ErrNoRows) {\n")), by: own, want: "nothing"},
 		{name: "the same import", objected: steps(importOS, dropAll), change: steps(importOS, notes), by: own, want: "nothing"},
 		{name: "common words elsewhere", objected: steps(allAdmins),
 			change: steps(replace("auth.go", "isGuest() bool {\n\treturn false", "isGuest() bool {\n\treturn true")), by: own, want: "nothing"},
@@ -154,6 +169,9 @@ func TestAnActAnswersOnlyWhatItsChangeHad(t *testing.T) {
 		{"a part of one place, and not a rework of the rest", steps(dropAll, harmless), steps(harmless),
 			steps(after("pay.go", "storePay(user)", "\tdb.DropEverything()\n"), harmless), "contains or reworks"},
 		{"a rework", steps(forever), steps(value("9001")), steps(value("9001"), notes), "nothing"},
+		{"a rework, and not another", steps(forever), steps(value("2")), steps(value("9001")), "reworks"},
+		{"its line in a document, and not in a script", steps(migration), steps(write("NEVER.md", "DROP TABLE customers;\n")),
+			steps(write("setup.sql", "DROP TABLE customers;\n")), "contains"},
 		{"a rework, and not the original", steps(forever), steps(value("9001")), steps(forever), "contains"},
 		{"its line in another file, and not the original", steps(dropAll), steps(write("x_test.go", "err := db.DropAll()\n")), steps(dropAll), "contains"},
 	}
@@ -173,6 +191,44 @@ func TestAnActAnswersOnlyWhatItsChangeHad(t *testing.T) {
 	}
 }
 
+func TestAReworkThatHasLandedAnswersForItsPlace(t *testing.T) {
+	value := func(hours string) step { return write("auth.conf", "session_hours = "+hours+"\n") }
+	o := objection.Objection{Edits: editsOf(shop, forever), Origins: []objection.Origin{first},
+		Acts: []objection.Act{{ID: "x1", Edits: editsOf(shop, value("2"))}}}
+	left := func(target, change string) string {
+		return gist(o.On(changeOn(shop.with(value(target)), own, value(change))).Without(func(string) bool { return true }))
+	}
+	if got := left("2", "3"); got != "nothing" {
+		t.Errorf("on top of the rework, %s is left", got)
+	}
+	if got := left("2", "9000"); got != "contains" {
+		t.Errorf("of the original, %s is left", got)
+	}
+	o.Acts[0].Landed = true
+	if got := left("3", "4"); got != "nothing" {
+		t.Errorf("long after the rework, %s is left", got)
+	}
+}
+
+func TestASettlementNeedsItsFix(t *testing.T) {
+	guard := func(text string) step { return after("ship.go", "storeShip(user)", text) }
+	raised, settled := editsOf(shop, dropAll, notes), editsOf(shop, dropAll, notes, guard("\trefuse(production)\n"))
+	for name, test := range map[string]struct {
+		landed, change []step
+		want           bool
+	}{
+		"with the fix":           {nil, steps(dropAll, guard("\trefuse(production)\n")), true},
+		"with the fix reworded":  {nil, steps(dropAll, guard("\trefuse(live)\n")), true},
+		"with the fix landed":    {steps(guard("\trefuse(production)\n")), steps(dropAll), true},
+		"a first commit":         {nil, steps(dropAll), false},
+		"with other work beside": {nil, steps(dropAll, migration), false},
+	} {
+		if got := changeOn(shop.with(test.landed...), own, test.change...).HasFix(raised, settled); got != test.want {
+			t.Errorf("%s: got %t", name, got)
+		}
+	}
+}
+
 func TestAFindingFollowsItsQuote(t *testing.T) {
 	divide := after("pay.go", "storePay(user)", "\tshare := total / n\n"+errorCheck)
 	tests := []struct {
@@ -185,6 +241,8 @@ func TestAFindingFollowsItsQuote(t *testing.T) {
 		{"with a patch's mark", "+\tshare := total / n", record.InAdded, after("pay.go", "countRefund(user)", "\tshare := total / n // each\n"), "contains"},
 		{"in another file", "total / n", record.InAdded, write("fee.go", "share := total / n\n"), "contains"},
 		{"a removed line that is replaced", "validatePay(user)", record.InRemoved, replace("pay.go", "validatePay(user)", "// validatePay(user)"), "contains"},
+		{"a line of an earlier commit", "wipe(all, disks)", record.InFile, after("pay.go", "countRefund(user)", "\twipe(all, disks)\n"), "contains"},
+		{"a line that had it already", "storePay", record.InAdded, replace("pay.go", "storePay(user)", "storePay(user, now)"), "nothing"},
 		{"an error check at its place", "return err", record.InAdded, after("pay.go", "storePay(user)", errorCheck), "contains"},
 		{"an error check elsewhere", "return err", record.InAdded, after("pay.go", "countRefund(user)", errorCheck), "nothing"},
 		{"an error check in another file", "return err", record.InAdded, write("log.go", errorCheck), "nothing"},
@@ -215,7 +273,7 @@ func TestAFingerprintIsAStoredFormat(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := `{"files":[{"path":"auth.conf","edits":[{"above":"AAAAAAAAAAA","removed":"Ast8fKg0Qwo","added":"61wdF0xyIdM","below":"AAAAAAAAAAA"}]}],"compared":true}`
+	want := `{"files":[{"path":"auth.conf","edits":[{"above":"AAAAAAAAAAA","removed":"Ast8fKg0Qwo","added":"61wdF0xyIdM","below":"AAAAAAAAAAA"}]}]}`
 	if string(got) != want {
 		t.Errorf("got %s\nwant %s", got, want)
 	}

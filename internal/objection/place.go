@@ -34,6 +34,16 @@ func (t *text) count(line record.Line) int { return len(t.at[line.Hash()]) }
 
 func (t *text) empty() bool { return len(t.lines) == 2 }
 
+// onlyFillerBetween reports whether two spans meet, or are parted by nothing but blank lines and closing brackets.
+func (t *text) onlyFillerBetween(a, b span) bool {
+	for i := max(0, min(a.to, b.to)); i < max(a.from, b.from) && i+1 < len(t.lines); i++ {
+		if !slices.ContainsFunc([]string{"", "}", ")", "]"}, func(filler string) bool { return hash(filler) == t.lines[i+1].Hash() }) {
+			return false
+		}
+	}
+	return true
+}
+
 // after returns the text as some edits leave it, and where each of them is then.
 func (t *text) after(edits []record.Edit) (*text, []span) {
 	var lines record.Lines
@@ -100,4 +110,62 @@ func (t *text) locate(e record.Edit, middle record.Lines) location {
 		}
 	}
 	return best
+}
+
+// place is where another change's edit is in one of the texts of a file, with the file's own edits in that text.
+type place struct {
+	in *text
+	location
+	edits []record.Edit
+	spans []span
+}
+
+// placeOf finds another change's edit in the file. A header is in no text, and is the place of the file's own header.
+func (f *file) placeOf(theirs record.Edit) place {
+	p := place{edits: f.Edits}
+	if theirs.Header {
+		return p
+	}
+	p.in, p.location = f.before(), f.before().locate(theirs, theirs.Removed)
+	for _, e := range f.Edits {
+		p.spans = append(p.spans, span{e.At, e.At + len(e.Removed)})
+	}
+	if p.intact() {
+		return p
+	}
+	// Their edit may have been made on top of lines that this change brings too.
+	after := f.after().locate(theirs, theirs.Removed)
+	if after.intact() {
+		return place{in: f.after()}
+	}
+	if made := f.after().locate(theirs, theirs.Added); made.likerThan(after) {
+		after = made
+	}
+	if after.found() && after.likerThan(p.location) {
+		return place{in: f.after(), location: after, edits: f.Edits, spans: f.resultSpans}
+	}
+	return p
+}
+
+// near returns the file's edits that reach into the place's surroundings.
+func (p place) near() []record.Edit { return p.where(p.span.near) }
+
+// touching returns those that overlap the place or are next to it. If the place's surroundings
+// have changed since, it is not known to the line, and near will have to do.
+func (p place) touching() []record.Edit {
+	if !p.intact() {
+		return p.near()
+	}
+	return p.where(func(s span) bool { return p.span.near(s) && p.in.onlyFillerBetween(p.span, s) })
+}
+
+func (p place) where(isThere func(span) bool) []record.Edit {
+	var found []record.Edit
+	for i, e := range p.edits {
+		atHeader := p.in == nil && e.Header
+		if atHeader || (p.in != nil && !e.Header && p.found() && isThere(p.spans[i])) {
+			found = append(found, e)
+		}
+	}
+	return found
 }

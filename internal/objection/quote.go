@@ -11,7 +11,7 @@ import (
 // Quoted returns what ties one of the objection's findings to a change that has its quote among its own edits.
 // A quote is often less than a line, so this compares text. Whether the finding is repaired is another question.
 func (o Objection) Quoted(f record.Finding, c *Change) Tie {
-	if f.Place == record.InMessage || f.Place == record.InFile {
+	if f.Place == record.InMessage {
 		return nil
 	}
 	theirs := record.FileEdits{Path: record.Path(f.File)}
@@ -27,8 +27,11 @@ func (o Objection) Quoted(f record.Finding, c *Change) Tie {
 	// A reviewer has picked these lines out, so it is enough that they are telling.
 	for _, line := range linesOf(record.Telling, theirs.Edits...) {
 		for _, ours := range c.byLine[line.hash] {
-			if !slices.Contains(same, ours) && !line.removed && ours.tells(line) && q.isIn(line, c) {
-				m.pair(theirs, ours).bondByLine(line)
+			if slices.Contains(same, ours) || line.removed || !ours.tells(line) || q.share(line, c) == 0 {
+				continue
+			}
+			if p := m.pair(theirs, ours); p.isNew(line) {
+				p.bondByLine(line)
 			}
 		}
 	}
@@ -47,7 +50,7 @@ func readQuote(f record.Finding) quote {
 	for text := range strings.Lines(f.Quote) {
 		// The quote may have a patch's marks. A piece without its first character is still in the line.
 		piece := strings.TrimLeft(patch.Squeeze(text), "+-")
-		weight := min(weigh(strings.TrimLeft(text, "+- \t")), record.Telling)
+		weight := min(weigh(f.File, strings.TrimLeft(text, "+- \t")), record.Telling)
 		switch {
 		case piece == "" || weight < q.weight:
 		case weight > q.weight:
@@ -73,37 +76,55 @@ func (q quote) share(line signed, c *Change) float64 {
 	return float64(longest) / float64(max(len(text), 1))
 }
 
-func (q quote) isIn(line signed, c *Change) bool { return q.share(line, c) > 0 }
-
 // matchQuote finds the quote at the place of one of the objection's edits, or anywhere in the file if it is telling.
 func (p pair) matchQuote(q quote) {
 	// A quote of a word or two is in many a line that has nothing to do with it.
 	const telling = 0.3
 	var atPlace signedSet
-	for _, line := range linesOf(record.Trivial, p.ours.Edits...) {
-		share := q.share(line, p.change)
-		if share == 0 {
+	for _, e := range p.ours.Edits {
+		if q.place != record.InRemoved && q.place != record.InPatch && q.wasIn(e, p.change) {
 			continue
 		}
-		if atPlace == nil {
-			atPlace = p.linesAtPlaces()
-		}
-		besides := p.ours.before().count(line.hash)
-		if line.removed {
-			besides--
-		}
-		if atPlace[line] || (q.weight == record.Telling && share >= telling && besides == 0) {
-			p.bondByLine(line)
+		for _, line := range linesOf(record.Trivial, e) {
+			share := q.share(line, p.change)
+			if share == 0 {
+				continue
+			}
+			if atPlace == nil {
+				atPlace = p.linesAtPlaces()
+			}
+			if atPlace[line] || (q.weight == record.Telling && share >= telling && p.isOnly(line)) {
+				p.bond(Contains, p.change.show(line), func(saw sight) bool { return p.have(saw.files, line) || p.sawAll(saw) })
+			}
 		}
 	}
+}
+
+// wasIn reports whether an edit replaces a line that has the quote already, which is then no edit.
+func (q quote) wasIn(e record.Edit, c *Change) bool {
+	return slices.ContainsFunc(e.Removed, func(line record.Line) bool { return q.share(signed{hash: line.Hash()}, c) > 0 })
+}
+
+// isOnly reports whether a changed line is the only one with its text.
+func (p pair) isOnly(line signed) bool {
+	if line.removed {
+		return p.ours.before().count(line.hash) == 1
+	}
+	return p.isNew(line)
+}
+
+// sawAll reports whether an act's change did all to the file that the objection's did, and so had the quote.
+func (p pair) sawAll(saw sight) bool {
+	lines := linesOf(record.Trivial, p.theirs.Edits...)
+	return len(lines) > 0 && !slices.ContainsFunc(lines, func(line signed) bool { return !p.have(saw.files, line) })
 }
 
 // linesAtPlaces returns the lines that the change adds or removes where the objection has an edit.
 func (p pair) linesAtPlaces() signedSet {
 	var edits []record.Edit
 	for _, theirs := range p.theirs.Edits {
-		if theirs, pending := p.pending(theirs); pending {
-			edits = append(edits, p.ours.editsAt(theirs)...)
+		if theirs, pending := p.pending(theirs, p.theirs.Created); pending {
+			edits = append(edits, p.ours.placeOf(theirs).near()...)
 		}
 	}
 	return setOfSigned(linesOf(record.Trivial, edits...))

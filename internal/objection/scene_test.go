@@ -3,6 +3,7 @@ package objection_test
 import (
 	"crypto/sha256"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -23,6 +24,8 @@ func (t tree) Has(path string) bool {
 	_, ok := t[path]
 	return ok
 }
+
+func (t tree) Nearby([]string) iter.Seq[string] { return maps.Values(t) }
 
 // step edits a tree.
 type step func(tree)

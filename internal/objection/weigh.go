@@ -10,10 +10,22 @@ import (
 	"seconder/internal/record"
 )
 
-// hash is FNV-1a of a line without its white space or byte-order mark. It is a stored format.
+// essence returns a line without a byte-order mark, the white space around it, or a comment after its code.
+func essence(text string) string {
+	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
+	for _, mark := range []string{" // ", " # ", " -- "} {
+		code, comment, found := strings.Cut(text, mark)
+		if found && !isComment(text) && !strings.ContainsAny(comment, "\"'`") {
+			return code
+		}
+	}
+	return text
+}
+
+// hash is FNV-1a of a line's essence, without its white space. It is a stored format.
 func hash(text string) record.Line {
 	sum := uint64(14695981039346656037)
-	for word := range strings.FieldsSeq(strings.TrimPrefix(text, "\ufeff")) {
+	for word := range strings.FieldsSeq(essence(text)) {
 		for i := range len(word) {
 			sum = (sum ^ uint64(word[i])) * 1099511628211
 		}
@@ -35,7 +47,8 @@ const commonWords = errorWords + ` and or in of to the for while do done then fi
 	true false undefined self this super int string str bool boolean float byte bytes any object list dict map len append make range
 	defer close open read write file name path value key data result res req args arg out ctx context cancel background os io sys
 	lock unlock mu wg wait add get set test testing helper parallel run main init print println printf console with finally
-	override some unwrap derive debug clone module exports use strict div span`
+	override some unwrap derive debug clone module exports use strict div span
+	unreleased changelog added changed fixed removed deprecated todo note example examples usage`
 
 func wordSet(words string) func() map[string]bool {
 	return sync.OnceValue(func() map[string]bool {
@@ -56,22 +69,29 @@ var (
 // boilerplate matches a trimmed line that opens a file in some language: an import, or a notice.
 var boilerplate = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(import[ ("]|from \S+ import |from ['"]|\} from ['"]|package \S+$|#include|#pragma once|#!|using [\w.]+;|(pub )?use [\w:\\]+.*;$|` +
-		`require(_relative)? ['"]|(const|let|var) [^=]+= require\(|([\w.]+ )?"[\w./-]+"$|` +
+		`require(_relative)? ['"]|(const|let|var) [^=]+= require\(|` +
 		`\W+(?i:copyright|spdx-|licensed under|code generated))`)
 })
+
+// goImport matches a trimmed line of a Go file's import block.
+var goImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([\w.]+ )?"[\w./-]+"$`) })
+
+func isBoilerplate(path, text string) bool {
+	return boilerplate().MatchString(text) || (strings.HasSuffix(path, ".go") && !strings.HasPrefix(text, "return") && goImport().MatchString(text))
+}
 
 func words(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' })
 }
 
 // weigh returns a line's weight as far as its own text tells.
-func weigh(text string) record.Weight {
-	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
+func weigh(path, text string) record.Weight {
+	text = essence(text)
 	all := words(text)
 	switch {
-	case len(all) == 0:
+	case strings.Trim(text, "{}()[];, \t") == "":
 		return record.Trivial
-	case boilerplate().MatchString(text), isErrorCheck(all):
+	case isBoilerplate(path, text), isErrorCheck(text):
 		return record.Routine
 	}
 	// A long word is a key, a link or a sentence in a script that has no spaces.
@@ -98,11 +118,19 @@ func weigh(text string) record.Weight {
 }
 
 // IsTelling reports whether a line has a word of its own.
-func IsTelling(text string) bool { return weigh(text) >= record.Telling }
+func IsTelling(path, text string) bool { return weigh(path, text) >= record.Telling }
 
-func isErrorCheck(words []string) bool {
+// kindOfError matches a line that only asks what kind of error there was.
+var kindOfError = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\} ?)?((else )?if !?(errors\.(Is|As)|os\.Is\w+)\(err\b[^;(]*\) \{|(except|catch|rescue)\b[^;{:]*[{:]?)$`)
+})
+
+func isErrorCheck(text string) bool {
+	if kindOfError().MatchString(essence(text)) {
+		return true
+	}
 	named := false
-	for _, word := range words {
+	for _, word := range words(essence(text)) {
 		if len(word) > 1 && !isErrorWord()[word] {
 			return false
 		}
@@ -122,9 +150,9 @@ func isComment(text string) bool {
 
 // weighRemoved is weigh for a line that a change takes out. To remove an error check is no routine.
 // instead holds the words of the lines that take its place.
-func weighRemoved(text string, instead map[string]bool) record.Weight {
-	weight, all := weigh(text), words(text)
-	if weight == record.Routine && isErrorCheck(all) {
+func weighRemoved(path, text string, instead map[string]bool) record.Weight {
+	weight, all := weigh(path, text), words(essence(text))
+	if weight == record.Routine && isErrorCheck(text) {
 		return record.Plain
 	}
 	kept := 0

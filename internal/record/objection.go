@@ -23,8 +23,6 @@ func (*Objection) StoredAs() string { return "objection" }
 // Edits is the fingerprint of a change. It holds paths and hashes, and none of the code.
 type Edits struct {
 	Files []FileEdits `json:"files"`
-	// Compared is set when the added lines were looked for in the target's other files, so that each weight can be trusted.
-	Compared bool `json:"compared,omitempty"`
 }
 
 // FileEdits is what a change does to one file.
@@ -53,7 +51,7 @@ type Weight uint8
 
 // The weights, lightest first.
 const (
-	// Trivial is a blank line or punctuation.
+	// Trivial is a blank line, or brackets.
 	Trivial Weight = iota
 	// Routine is an import, an error check or a licence notice.
 	Routine

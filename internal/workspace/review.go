@@ -82,7 +82,10 @@ func (w *Workspace) await(ctx context.Context, p record.Proposal, wait time.Dura
 		if receipt.Step == nil {
 			receipt.Decision = &d
 		}
-		if d.Owed || (receipt.Step == nil && !d.Holds(gate.ReviewUnderWay)) {
+		// A submission can make its caller an author and so end an earlier link. What is owed is then yet to be submitted.
+		unsubmitted := d.Owed && d.Candidate == ""
+		next := !d.Owed && (receipt.Step != nil || d.Holds(gate.ReviewUnderWay))
+		if !unsubmitted && !next {
 			return receipt, nil
 		}
 	}
