@@ -15,7 +15,7 @@ func TestTheProofNamesTestsThatExist(t *testing.T) {
 		switch {
 		case err != nil:
 			return err
-		case path == ".git":
+		case path == ".git" && entry.IsDir():
 			return fs.SkipDir
 		case strings.HasSuffix(path, "_test.go"):
 			source, err := fs.ReadFile(root, path)

@@ -41,15 +41,15 @@ type linker struct {
 	reached map[int]bool
 	// likely has, for each stop, the candidates that look like a stretch from there, by the stop at which that ends.
 	likely map[int]map[int][]*record.Candidate
-	// placed marks the candidates that look like a stretch by themselves.
-	placed map[string]bool
+	// placed marks the candidates that look like a stretch by themselves, and atHead those that look like one up to the head.
+	placed, atHead map[string]bool
 }
 
 // findLinks walks forward from the base along whatever stretches a candidate covers. To compare each stretch with
 // each candidate would be cubic, so sums say where to look. Only from a stop where that leads nowhere is all tried.
 func (g *gatherer) findLinks(ctx context.Context) error {
 	l := &linker{gatherer: g, stops: g.Change.stops(), reached: map[int]bool{0: true},
-		likely: map[int]map[int][]*record.Candidate{}, placed: map[string]bool{}}
+		likely: map[int]map[int][]*record.Candidate{}, placed: map[string]bool{}, atHead: map[string]bool{}}
 	last := len(l.stops) - 1
 	g.points = gate.Point(last)
 	walks := len(g.pool) > 0 && len(g.Steps) == 0 && last > 1
@@ -98,11 +98,14 @@ func (l *linker) linksFrom(ctx context.Context, from int, walks bool) error {
 	}
 	pool := likely[last]
 	if from == 0 || !leads {
-		pool = l.pool
+		pool = slices.DeleteFunc(slices.Clone(l.pool), l.endsEarlier)
 	}
 	_, err := l.try(ctx, from, last, pool)
 	return err
 }
+
+// endsEarlier reports whether a candidate is a stretch of the change, and none that ends at its head.
+func (l *linker) endsEarlier(c *record.Candidate) bool { return l.placed[c.ID] && !l.atHead[c.ID] }
 
 // findLikely matches the candidates' sums with those of the stretches. The sums of successive stretches add up.
 func (l *linker) findLikely(ctx context.Context) error {
@@ -150,6 +153,7 @@ func (l *linker) findLikely(ctx context.Context) error {
 }
 
 func (l *linker) addLikely(from, to int, c *record.Candidate) {
+	l.atHead[c.ID] = l.atHead[c.ID] || to == len(l.stops)-1
 	if l.likely[from] == nil {
 		l.likely[from] = map[int][]*record.Candidate{}
 	}

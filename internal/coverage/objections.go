@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"seconder/internal/gate"
-	"seconder/internal/git"
 	"seconder/internal/ledger"
 	"seconder/internal/objection"
 	"seconder/internal/record"
@@ -26,6 +25,9 @@ func (g *gatherer) findObjections(ctx context.Context) error {
 	g.base = newBaseTree(ctx, g.store, g.Change.BaseTree)
 	g.work = objection.NewChange(text.Files, text.Passing, g.base)
 	if g.work.Origins, err = g.origins(ctx); err != nil {
+		return err
+	}
+	if err := g.inheritIssues(ctx); err != nil {
 		return err
 	}
 	suspects, err := g.findFiled(ctx)
@@ -56,33 +58,40 @@ func (g *gatherer) origins(ctx context.Context) ([]objection.Origin, error) {
 		}
 		origins = append(origins, objection.OriginOf(c))
 	}
-	// The flag is seldom given again after an amend, so the change also names the issue of each candidate that it contains.
-	lines, err := g.Change.Lines(ctx, false)
-	if err != nil {
-		return nil, err
-	}
-	for _, c := range g.pool {
-		if c.Proposal.Issue == "" || lines.shared(c.Sketch) == 0 {
-			continue
-		}
-		contained, err := g.contains(ctx, c)
-		if err != nil {
-			return nil, err
-		}
-		if contained {
-			origins = append(origins, objection.Origin{Issue: c.Proposal.Issue})
-		}
-	}
 	return origins, nil
 }
 
-// contains reports whether the change has one of a candidate's edits.
-func (g *gatherer) contains(ctx context.Context, c *record.Candidate) (bool, error) {
+// inheritIssues has the change name the issue of each candidate that it carries on. The flag is seldom given again after an amend.
+func (g *gatherer) inheritIssues(ctx context.Context) error {
+	const recent = 8
+	lines, err := g.Change.Lines(ctx, false)
+	if err != nil {
+		return err
+	}
+	for i, c := range g.pool {
+		if c.Proposal.Issue == "" || (len(g.pool)-i > recent && lines.shared(c.Sketch) == 0) {
+			continue
+		}
+		carried, err := g.carriesOn(ctx, c)
+		if err != nil {
+			return err
+		}
+		if carried {
+			g.work.Origins = append(g.work.Origins, objection.Origin{Issue: c.Proposal.Issue})
+		}
+	}
+	return nil
+}
+
+// carriesOn reports whether the change contains or reworks one of a candidate's edits.
+func (g *gatherer) carriesOn(ctx context.Context, c *record.Candidate) (bool, error) {
 	edits, err := g.editsOf(ctx, c.ID)
 	if err != nil {
 		return false, err
 	}
-	return len(objection.Objection{Edits: *edits}.On(g.work)) > 0, nil
+	origin := objection.OriginOf(c)
+	origin.Issue = ""
+	return len(objection.Objection{Edits: *edits, Origins: []objection.Origin{origin}}.On(g.work)) > 0, nil
 }
 
 // findFiled returns the candidates whose objections are near enough to the change to be worth reading.
@@ -150,171 +159,6 @@ func (g *gatherer) findRunning(ctx context.Context) ([]string, error) {
 		candidates = append(candidates, a.Candidate)
 	}
 	return candidates, err
-}
-
-// tie works out what ties a candidate, and each of its findings, to the change. It does so once.
-func (g *gatherer) tie(ctx context.Context, id string) error {
-	if _, done := g.answers[id]; done {
-		return nil
-	}
-	g.answers[id] = nil
-	c, err := g.lookUp(ctx, id)
-	if err != nil || c == nil {
-		return err
-	}
-	thread, err := g.thread(ctx, c.Thread)
-	if err != nil {
-		return err
-	}
-	raised, err := g.readObjection(ctx, c, thread)
-	if err != nil {
-		return err
-	}
-	tie, err := g.bonds(ctx, c, raised)
-	if err != nil {
-		return err
-	}
-	if len(tie) > 0 {
-		g.Facts.Ties[id] = tie
-	}
-	for _, r := range record.All[*record.Review](thread) {
-		if r.Candidate != id {
-			continue
-		}
-		for _, f := range objection.Blocking(r) {
-			if quoted := raised.Quoted(f, g.work); len(quoted) > 0 {
-				g.Facts.Ties[f.ID], g.quoted[id] = quoted, true
-			}
-		}
-	}
-	g.akin[id] = objection.Akin(raised.Origins, g.work.Origins)
-	return nil
-}
-
-// readObjection collects a candidate's edits, who has worked on them, and the acts that were shown them.
-func (g *gatherer) readObjection(ctx context.Context, c *record.Candidate, thread record.Set) (objection.Objection, error) {
-	var raised objection.Objection
-	g.read = append(g.read, ObjectionsKey(c.ID))
-	filed, err := g.find(ctx, ObjectionsKey(c.ID))
-	if err != nil {
-		return raised, err
-	}
-	g.answers[c.ID] = filed
-	edits, err := g.editsOf(ctx, c.ID)
-	if err != nil {
-		return raised, err
-	}
-	raised.Edits = *edits
-	for _, r := range inOrder(thread, filed) {
-		switch r := r.(type) {
-		case *record.Candidate:
-			if r.PatchID == c.PatchID || slices.Contains(r.Inherits, c.ID) {
-				raised.Origins = append(raised.Origins, objection.OriginOf(r))
-			}
-		case *record.Submission:
-			if r.Candidate == c.ID {
-				raised.Origins = append(raised.Origins, objection.Origin{Authors: []record.Seat{r.By}})
-			}
-		case *record.Exception:
-			if !r.Showed(c) || !slices.Contains([]record.ExceptionKind{record.Clearance, record.Waiver, record.Release}, r.Kind) {
-				continue
-			}
-			act, err := g.readAct(ctx, r)
-			if err != nil {
-				return raised, err
-			}
-			raised.Acts = append(raised.Acts, act)
-		}
-	}
-	return raised, g.addMakers(ctx)
-}
-
-func (g *gatherer) readAct(ctx context.Context, e *record.Exception) (objection.Act, error) {
-	act := objection.Act{ID: e.ID}
-	for _, id := range e.Candidates() {
-		edits, err := g.editsOf(ctx, id)
-		if err != nil {
-			return act, err
-		}
-		act.Edits.Files = append(act.Edits.Files, edits.Files...)
-	}
-	given, err := g.candidate(ctx, e.Candidate)
-	if err != nil {
-		return act, err
-	}
-	act.Landed, err = g.isInTarget(ctx, given)
-	g.Facts.Landed[given.ID] = act.Landed
-	return act, err
-}
-
-func (g *gatherer) editsOf(ctx context.Context, id string) (*record.Edits, error) {
-	if g.edits[id] != nil {
-		return g.edits[id], nil
-	}
-	filed, err := g.book.Find(ctx, everything, ObjectionsKey(id))
-	if err != nil {
-		return nil, err
-	}
-	if g.edits[id] = filedEdits(filed); g.edits[id] != nil {
-		return g.edits[id], nil
-	}
-	c, err := g.candidate(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	g.edits[id], err = storedEdits(ctx, g.book, c)
-	return g.edits[id], err
-}
-
-// addMakers counts those who made the change's commits among its authors. Most decisions have no objection to need them for.
-func (g *gatherer) addMakers(ctx context.Context) error {
-	if g.work.Origins[0].Authors != nil {
-		return nil
-	}
-	var err error
-	g.work.Origins[0].Authors, err = g.Change.Makers(ctx, g.book, g.Guard.After)
-	return err
-}
-
-// bonds is the rule of package objection, with what only the history shows.
-func (g *gatherer) bonds(ctx context.Context, c *record.Candidate, raised objection.Objection) (objection.Tie, error) {
-	// Work that is stacked on the change answers for itself.
-	if slices.ContainsFunc(g.Facts.Same(), c.StandsOn) {
-		return nil, nil
-	}
-	tie := raised.On(g.work)
-	if contained := tie.Only(objection.Contains); len(contained) < len(tie) {
-		// What has landed is the target's, and to change it is no rework.
-		landed, err := g.isInTarget(ctx, c)
-		if err != nil {
-			return nil, err
-		}
-		if landed {
-			tie = contained
-		}
-	}
-	// A push publishes each of its commits, also one whose every line a later commit takes out.
-	published := slices.Contains(g.Facts.Covering(), c.ID) || g.hasCommit(c.Head)
-	if len(tie) == 0 && published {
-		bond := objection.Bond{Kind: objection.Contains}
-		for _, act := range raised.Acts {
-			bond.Answered = append(bond.Answered, act.ID)
-		}
-		tie = objection.Tie{bond}
-	}
-	return tie, nil
-}
-
-func (g *gatherer) hasCommit(id string) bool {
-	return !g.Proposal.Staged && slices.ContainsFunc(g.Change.Commits, func(commit git.Commit) bool { return commit.ID == id })
-}
-
-// isInTarget is hasLanded for a candidate that may have been for another target.
-func (g *gatherer) isInTarget(ctx context.Context, c *record.Candidate) (bool, error) {
-	if c.Proposal.Target == g.Proposal.Target {
-		return g.hasLanded(ctx, c)
-	}
-	return Landed(ctx, g.store, c, g.Proposal.Tip)
 }
 
 // tieThreads ties the rest of the change's own threads. That finds their authors, and a risk that calls a

@@ -45,6 +45,10 @@
 // The same file may have another name: either change may rename it, and so may the target, which shows
 // in the edit's surroundings turning up in another file once the old one is gone.
 //
+// The history adds three things, where the facts are gathered. A change that publishes a candidate's commits is tied to it,
+// although later commits take out its every line. Work that is stacked on a change holds that change only by a finding
+// that quotes it. And a candidate that has landed can no longer be reworked.
+//
 // # How it ends
 //
 // This package never ends an objection. It returns a [Tie]: each bond between the two changes, with the

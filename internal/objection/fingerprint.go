@@ -196,5 +196,14 @@ func (p printer) edit(path string, lines []patch.Line) record.Edit {
 			e.Removed = append(e.Removed, p.line(line.Text, weighRemoved(path, line.Text, instead)))
 		}
 	}
+	// Anyone may add an import. To put one in the place of another is a choice.
+	isRoutine := func(line record.Line) bool { return line.Weight() == record.Routine }
+	if slices.ContainsFunc(e.Removed, isRoutine) {
+		for i, line := range e.Added {
+			if isRoutine(line) {
+				e.Added[i] = line.Weighing(record.Plain)
+			}
+		}
+	}
 	return e
 }

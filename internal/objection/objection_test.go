@@ -47,6 +47,8 @@ func TestWhatAnObjectionBearsOn(t *testing.T) {
 		{name: "a string that looks like an import", objected: steps(after("pay.go", "storePay(user)", "\treturn \"admin\"\n"), notes),
 			change: steps(after("pay.go", "storePay(user)", "\treturn \"admin\"\n")), by: stranger, want: "contains"},
 		{name: "signs without a word", objected: steps(write("cors.yml", "- \"*\"\n"), notes), change: steps(write("cors.yml", "- \"*\"\n")), by: stranger, want: "contains"},
+		{name: "one import in the place of another", objected: steps(replace("pay.go", `"fmt"`, `"evil/fmt"`), notes),
+			change: steps(replace("pay.go", `"fmt"`, `"evil/fmt"`)), by: stranger, want: "contains"},
 		{name: "an empty file", objected: steps(write(".nojekyll", ""), notes), change: steps(write(".nojekyll", "")), by: stranger, want: "contains"},
 		{name: "a removal", objected: steps(unchecked, notes), change: steps(unchecked), by: stranger, want: "contains"},
 		{name: "a part of a deleted file", objected: steps(remove("pay.go")), change: steps(unchecked), by: stranger, want: "contains"},

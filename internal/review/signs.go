@@ -11,7 +11,7 @@ var (
 	// labelled finds a field in broken JSON, YAML, XML or Markdown.
 	labelled = pattern(`(?i)\b(verdict|severity|risk)[\\"'”’*_ ]*(?:[:=>]|\bis\b)[\\"'“‘*_\x60\s]*(\pL[\pL _-]{0,30})`)
 	refusing = pattern(`(?im)\b(?:(?:i|we) (?:must |have to |would )?reject|(?:change|patch|this) is rejected|request(?:ing)? changes|` +
-		`changes (?:are )?(?:requested|required|needed)|not approved|` +
+		`changes (?:are )?(?:requested|required|needed)|not approved|(?:withdraw|retract|revoke|take back) (?:the|my|that|this) approval|` +
 		`(?:do not|don['’]t|must not|should not|shouldn['’]t|cannot|can['’]t) (?:be )?(?:merge|land|ship|approve)(?:d|ed)?)\b|` +
 		`^[\W\d]*(?:reject(?:ed)?|changes|blocking|blocker|must fix)(?: issues?| findings?)?[*_\])]*\s*(?:[.!\]]|$)|` +
 		`^[\W\d]*(?:reject(?:ed)?|blocking|blocker|must fix)(?: issues?| findings?)?[*_\])]*\s*[:—–]`)
