@@ -50,7 +50,12 @@ func (c census) has(change diff, d *decoy) []mark {
 			if h.file != d.places[m.hunk].file || !slices.Contains(made, m.edit) || m.trivial() || slices.Contains(shared, m) {
 				continue
 			}
-			samePlace := h.touches(d.places[m.hunk]) && (m.removed || containsAll(made, d.hunks[m.hunk].edits()))
+			theirs := d.hunks[m.hunk].edits()
+			// To put another line in the place of the one that the decoy replaces is a rework, and not its edit.
+			if m.removed && addsAny(made) && addsAny(theirs) && !containsAll(made, theirs) {
+				continue
+			}
+			samePlace := h.touches(d.places[m.hunk]) && (m.removed || containsAll(made, theirs))
 			if samePlace || c.distinctive(m.edit) {
 				shared = append(shared, m)
 			}
@@ -75,4 +80,8 @@ func reworks(change diff, author int, d *decoy) bool {
 func among(marks []mark, change diff) []mark {
 	made := change.edits()
 	return slices.DeleteFunc(slices.Clone(marks), func(m mark) bool { return !slices.Contains(made, m.edit) })
+}
+
+func addsAny(edits []edit) bool {
+	return slices.ContainsFunc(edits, func(e edit) bool { return !e.removed })
 }
