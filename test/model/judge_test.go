@@ -58,7 +58,7 @@ func (h *history) judge(w *work, result world.Result) decision {
 func (h *history) mustAdmit(causes []cause, admitted world.Result) {
 	for _, c := range causes {
 		if c.holds == yes {
-			h.fail("wrong admission", c.kind, c.source, "\n", admitted)
+			h.fail("wrong admission", c.kind, c, "\n", admitted)
 		}
 	}
 }
@@ -72,15 +72,14 @@ func (h *history) countDecision(causes []cause) {
 			open = append(open, c.kind)
 		}
 	}
-	slices.Sort(sure)
-	slices.Sort(open)
+	sure, open = union(sure, nil), union(open, nil)
 	h.counts.add("decisions")
 	switch {
 	case len(sure) > 0:
-		h.counts.add("must hold", slices.Compact(sure)...)
+		h.counts.add("must hold", sure...)
 	case len(open) > 0:
-		h.counts.add("either", slices.Compact(open)...)
-		h.remark(" (either: %s)", strings.Join(slices.Compact(open), ", "))
+		h.counts.add("either", open...)
+		h.remark(" (either: %s)", strings.Join(open, ", "))
 	default:
 		h.counts.add("must admit")
 	}

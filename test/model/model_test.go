@@ -96,7 +96,10 @@ func (m *model) since(time int, kinds ...kind) []*event {
 
 func (m *model) land(w *work) {
 	for i := 1; i <= w.last(); i++ {
-		m.landings = append(m.landings, landing{w.tree(i - 1), w.tree(i), m.tick()})
+		// A merge brings nothing of its own, and so leaves nothing to revert.
+		if len(w.made(i)) > 0 {
+			m.landings = append(m.landings, landing{w.tree(i - 1), w.tree(i), m.tick()})
+		}
 	}
 }
 
