@@ -134,6 +134,7 @@ func (h *history) record(script string, next *tree, sources []commit) {
 	c := commit{id: id, tree: next, by: h.now.caller, hands: []string{h.now.caller}, origin: len(h.steps)}
 	for _, source := range sources {
 		c.hands = append(c.hands, source.hands...)
+		c.sources = slices.Concat(c.sources, source.sources, []int{source.origin})
 	}
 	h.past = append(h.past, made{c, h.now.head()})
 	h.now.commits = append(h.now.commits, c)

@@ -35,9 +35,9 @@ func (m *model) contains(o *event, e edit, w *work, x edit) truth {
 	case e.repeats(x) && o.work.isStill(w) && !telling:
 		return yes
 	case e.spot().nature == boilerplate:
-		// Boilerplate matters at most in the very commit that was objected to, or to an objection that has nothing else.
+		// Boilerplate matters at most in what is left of a commit that was objected to, or to an objection that has nothing else.
 		sameCommit := slices.ContainsFunc(w.commits[1:], func(c commit) bool {
-			return slices.ContainsFunc(o.work.commits[1:], func(was commit) bool { return was.origin == c.origin })
+			return slices.ContainsFunc(o.work.commits[1:], c.descendsFrom)
 		})
 		alike := e.spot().file == x.spot().file && (e.to == x.to || e.from == x.from) && x.spot().nature == boilerplate
 		return min(maybe, is(alike && (sameCommit || !telling)))

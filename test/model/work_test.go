@@ -106,8 +106,14 @@ type commit struct {
 	hands []string
 	// origin is the step that first made the commit, which a rebase keeps.
 	origin int
+	// sources has the origins of the commits that it was amended, squashed, split or picked from.
+	sources []int
 	// behind marks a commit from before a merge of the target. Its tree here has the target's news, which git's lacks.
 	behind bool
+}
+
+func (c commit) descendsFrom(other commit) bool {
+	return c.origin == other.origin || slices.Contains(c.sources, other.origin)
 }
 
 // work is a change as it stood at one moment. It is never altered.
