@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -33,19 +32,13 @@ func (w *walk) judge(ctx context.Context, trunk, base, head string) (*ruling, er
 	}
 	r := &ruling{Landing: Landing{Base: base, Head: head}}
 	facts, err := w.past.Gather(ctx, p, time.Now(), w.cut[head])
-	if limit, large := errors.AsType[*git.LimitError](err); large {
-		var rules coverage.Rules
-		rules, err = coverage.RulesAt(ctx, w.store, trunk)
-		r.State, r.Mode, r.Reasons = Unreviewed, rules.Mode, []Reason{{gate.NoReview, "it is past the limit of " + limit.Limit}}
-	} else if err == nil {
-		r.facts, r.Mode = facts, facts.Rules.Mode
-		r.take(w.decide(facts.Case))
-	}
 	if err != nil {
 		return nil, fmt.Errorf("audit commit %.10s: %w", head, err)
 	}
+	r.facts, r.Mode = facts, facts.Rules.Mode
+	r.take(w.decide(facts.Case))
 	r.Skipped = r.State == Unreviewed && r.Mode != policy.Advise
-	if r.facts.Case != nil && r.facts.Change != nil {
+	if r.facts.Change != nil {
 		r.commits = r.facts.Change.Commits
 	} else if r.commits, err = w.store.Between(ctx, head, trunk, base); err != nil {
 		return nil, err

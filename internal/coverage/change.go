@@ -23,35 +23,48 @@ type Change struct {
 
 	store *git.Store
 	text  *Text
+	// fleeting has the text of the span's Fleeting once that is found, and between the versions that bring it.
+	found    bool
+	fleeting []*fleetingFile
+	between  []record.File
 	// lines remembers what Lines has returned.
 	lines map[bool]Lines
 }
 
 // Resolve works out the change that a proposal names.
 func Resolve(ctx context.Context, store *git.Store, p record.Proposal) (*Change, error) {
-	head, err := store.Commit(ctx, p.Head)
+	base, head, commits, err := ends(ctx, store, p)
 	if err != nil {
 		return nil, err
 	}
-	commits := []git.Commit{head}
+	return between(ctx, store, base, head, commits)
+}
+
+// ends returns the commits at which a proposal's change begins and ends, and those that make it.
+func ends(ctx context.Context, store *git.Store, p record.Proposal) (base, head string, commits []git.Commit, err error) {
+	last, err := store.Commit(ctx, p.Head)
+	if err != nil {
+		return "", "", nil, err
+	}
+	commits = []git.Commit{last}
 	if !p.Staged {
-		if commits, err = store.Between(ctx, head.ID, p.Tip, p.Trunk, p.Start); err != nil {
-			return nil, err
+		if commits, err = store.Between(ctx, last.ID, p.Tip, p.Trunk, p.Start); err != nil {
+			return "", "", nil, err
 		}
 	}
-	base := head.ID
-	if len(commits) > 0 {
-		if base, err = baseOf(ctx, store, p, commits); err != nil {
-			return nil, err
-		}
+	if len(commits) == 0 {
+		return last.ID, last.ID, nil, nil
 	}
-	return between(ctx, store, base, head.ID, commits)
+	base, err = baseOf(ctx, store, p, commits)
+	return base, last.ID, commits, err
 }
 
 // Stored returns the change that a candidate holds.
 func Stored(ctx context.Context, store *git.Store, c *record.Candidate) (change *Change, err error) {
 	change = &Change{Span: c.Span, store: store, lines: map[bool]Lines{}}
-	if len(c.Passing) > 0 {
+	if c.TooLarge != "" {
+		change.text = &Text{}
+	} else if len(c.Passing)+len(c.Fleeting) > 0 {
 		change.Commits, err = store.Between(ctx, c.Head, c.Base, c.Proposal.Tip, c.Proposal.Trunk)
 	}
 	return change, err
@@ -119,7 +132,7 @@ func requireHistory(ctx context.Context, store *git.Store, p record.Proposal, be
 	return nil
 }
 
-func between(ctx context.Context, store *git.Store, base, head string, commits []git.Commit) (*Change, error) {
+func newChange(ctx context.Context, store *git.Store, base, head string, commits []git.Commit) (*Change, error) {
 	from, err := store.Commit(ctx, base)
 	if err != nil {
 		return nil, err
@@ -128,8 +141,16 @@ func between(ctx context.Context, store *git.Store, base, head string, commits [
 	if err != nil {
 		return nil, err
 	}
-	c := &Change{Span: record.Span{Base: base, Head: head, BaseTree: from.Tree, Tree: to.Tree}, Commits: commits, store: store, lines: map[bool]Lines{}}
-	if c.Files, err = store.Files(ctx, from.Tree, to.Tree); err != nil || len(commits) < 2 {
+	span := record.Span{Base: base, Head: head, BaseTree: from.Tree, Tree: to.Tree}
+	return &Change{Span: span, Commits: commits, store: store, lines: map[bool]Lines{}}, nil
+}
+
+func between(ctx context.Context, store *git.Store, base, head string, commits []git.Commit) (*Change, error) {
+	c, err := newChange(ctx, store, base, head, commits)
+	if err != nil {
+		return nil, err
+	}
+	if c.Files, err = store.Files(ctx, c.BaseTree, c.Tree); err != nil || len(commits) < 2 {
 		return c, err
 	}
 	return c, c.findPassing(ctx)

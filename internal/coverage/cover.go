@@ -107,7 +107,8 @@ func isSubsequence(some, all []string) bool {
 
 // compare reports whether a stored span has the same effect as the change now, and whether what
 // passes through the commits now was shown with it too. Commits that cancel out have only the latter to go by.
-func compare(ctx context.Context, store *git.Store, stored, now record.Span) (same, shown bool, err error) {
+func compare(ctx context.Context, stored record.Span, change *Change) (same, shown bool, err error) {
+	store, now := change.store, change.Span
 	if same, err = covers(ctx, store, stored, now); err != nil {
 		return false, false, err
 	}
@@ -119,7 +120,11 @@ func compare(ctx context.Context, store *git.Store, stored, now record.Span) (sa
 			return same, false, err
 		}
 	}
-	return true, true, nil
+	if now.TooLarge != "" {
+		return true, stored.TooLarge != "", nil
+	}
+	shown, err = showedFleeting(ctx, stored, change)
+	return true, shown, err
 }
 
 // showed reports whether a passing version is one of the stored span's, or the replay of one.

@@ -2,6 +2,7 @@ package coverage
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -104,13 +105,26 @@ func GatherAt(ctx context.Context, store *git.Store, book *ledger.Ledger, p reco
 }
 
 func (g *gatherer) gather(ctx context.Context, p record.Proposal, now time.Time, upTo int64) (*Case, error) {
+	c, err := g.collect(ctx, p, now, upTo, "")
+	limit, large := errors.AsType[*git.LimitError](err)
+	if !large {
+		return c, err
+	}
+	again := newGatherer(g.store, g.book)
+	again.spent, again.past = g.spent, g.past
+	*g = *again
+	return g.collect(ctx, p, now, upTo, limit.Limit)
+}
+
+// collect takes each step of the gathering. tooLarge is the limit that an earlier attempt has met, if any.
+func (g *gatherer) collect(ctx context.Context, p record.Proposal, now time.Time, upTo int64, tooLarge string) (*Case, error) {
 	g.Guard.After = upTo
 	// An audit has a process that writes patches as quickly.
 	if g.book != nil && g.past == nil && g.store.Recall == nil {
 		g.store.Recall = g.recall
 		defer func() { g.store.Recall = nil }()
 	}
-	g.Proposal, g.Facts = p, gate.Facts{Now: now, Rewrite: p.Rewrite, AskWhole: p.Whole, Staged: p.Staged, Offer: p.Pull}
+	g.Proposal, g.Facts = p, gate.Facts{Now: now, Rewrite: p.Rewrite, AskWhole: p.Whole, Staged: p.Staged, Offer: p.Pull, TooLarge: tooLarge}
 	if p.Committed {
 		g.Facts.Commit = p.Head
 	}
@@ -148,6 +162,9 @@ func (g *gatherer) readRules(ctx context.Context) (err error) {
 }
 
 func (g *gatherer) readChange(ctx context.Context) (err error) {
+	if g.Facts.TooLarge != "" {
+		return g.readTooLarge(ctx)
+	}
 	resolve := Resolve
 	if g.past != nil {
 		resolve = resolveLanded
@@ -156,8 +173,7 @@ func (g *gatherer) readChange(ctx context.Context) (err error) {
 		return err
 	}
 	c := g.Change
-	g.Facts.Empty, g.touched = c.Empty(), c.Touched()
-	g.Facts.Change = gate.Change{Target: g.Proposal.Target, Base: c.Base, Head: c.Head, Files: record.Paths(c.Files), BaseTree: c.BaseTree}
+	g.describeChange()
 	if c.Empty() {
 		return nil
 	}
@@ -177,6 +193,12 @@ func (g *gatherer) readChange(ctx context.Context) (err error) {
 	return nil
 }
 
+func (g *gatherer) describeChange() {
+	c := g.Change
+	g.Facts.Empty, g.touched = c.Empty(), c.Touched()
+	g.Facts.Change = gate.Change{Target: g.Proposal.Target, Base: c.Base, Head: c.Head, Files: record.Paths(c.Files), BaseTree: c.BaseTree}
+}
+
 func (g *gatherer) awaitPatchID(context.Context) (err error) {
 	if g.patchID != nil {
 		g.Facts.Change.PatchID, err = g.patchID()
@@ -194,7 +216,7 @@ func (g *gatherer) find(ctx context.Context, keys ...ledger.Key) (record.Set, er
 func (g *gatherer) findPool(ctx context.Context) (err error) {
 	switch {
 	case g.book == nil:
-	case g.past != nil:
+	case g.past != nil && g.Facts.TooLarge == "":
 		err = g.past.fillPool(ctx, g)
 	default:
 		err = g.fillPool(ctx)

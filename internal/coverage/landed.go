@@ -12,6 +12,12 @@ import (
 // Landed reports whether the history up to tip has taken in the candidate since it was submitted,
 // although a later commit may have reverted it.
 func Landed(ctx context.Context, store *git.Store, c *record.Candidate, tip string) (bool, error) {
+	if c.TooLarge != "" && tip != c.Proposal.Tip {
+		if present, err := store.Has(ctx, c.Head); !present {
+			return false, err
+		}
+		return store.IsAncestor(ctx, c.Head, tip)
+	}
 	if tip == "" || tip == c.Proposal.Tip || len(c.Files) == 0 {
 		return false, nil
 	}

@@ -52,7 +52,7 @@ func (g *gatherer) findLinks(ctx context.Context) error {
 		likely: map[int]map[int][]*record.Candidate{}, placed: map[string]bool{}, atHead: map[string]bool{}}
 	last := len(l.stops) - 1
 	g.points = gate.Point(last)
-	walks := len(g.pool) > 0 && len(g.Steps) == 0 && last > 1
+	walks := len(g.pool) > 0 && len(g.Steps) == 0 && last > 1 && g.Change.TooLarge == ""
 	if walks {
 		if err := l.findLikely(ctx); err != nil {
 			return err
@@ -244,7 +244,7 @@ func (l *linker) try(ctx context.Context, from, to int, pool []*record.Candidate
 
 // coverAlone adds a candidate to the link's covers if it is that stretch.
 func (l *linker) coverAlone(ctx context.Context, link *gate.Link, stretch *Change, c *record.Candidate) error {
-	same, shown, err := compare(ctx, l.store, c.Span, stretch.Span)
+	same, shown, err := compare(ctx, c.Span, stretch)
 	if err != nil {
 		return err
 	}
@@ -265,7 +265,7 @@ func (l *linker) coverSquashed(ctx context.Context, link gate.Link, stretch *Cha
 	if c.Onto == nil {
 		return false, nil
 	}
-	same, shown, err := compare(ctx, l.store, *c.Onto, stretch.Span)
+	same, shown, err := compare(ctx, *c.Onto, stretch)
 	if err != nil {
 		return false, err
 	}

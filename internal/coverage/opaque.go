@@ -2,49 +2,61 @@ package coverage
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 
+	"seconder/internal/content"
 	"seconder/internal/git"
 	"seconder/internal/record"
 )
 
-// Opaque returns the files that no reviewer can be shown, other than deleted ones and plain images
-// and fonts. A submodule is shown as its commit id, which is all that the change holds of it.
+// Opaque returns the files that no reviewer can be shown, other than deleted ones, images, fonts and binary lock files.
+// A submodule is shown as its commit id, which is all that the change holds of it.
 func (c *Change) Opaque(ctx context.Context) ([]record.Path, error) {
 	text, err := c.Text(ctx)
 	if err != nil {
 		return nil, err
 	}
-	binary := map[string]bool{}
+	binary, pointing := map[record.Path]bool{}, map[record.Path]bool{}
 	for _, f := range slices.Concat(text.Files, text.Passing) {
-		binary[f.Path] = binary[f.Path] || f.Binary
+		path := record.Path(f.Path)
+		// Whichever line of a pointer changes, the patch has this one around it.
+		binary[path], pointing[path] = binary[path] || f.Binary, pointing[path] || strings.Contains(f.Text, "oid sha256:")
 	}
 	var opaque []record.Path
-	for _, f := range slices.Concat(c.Files, c.Passing) {
-		if !binary[string(f.Path)] || f.New.ID == "" {
+	for _, f := range slices.Concat(c.Files, c.Passing, c.between) {
+		if f.New.ID == "" || f.New.Mode == git.ModeSubmodule || !(binary[f.Path] || pointing[f.Path]) {
 			continue
 		}
-		start := ""
-		if f.New.Mode == git.ModeFile {
-			if start, _, err = c.store.Blob(ctx, f.New.ID, 16); err != nil {
-				return nil, err
-			}
+		unseen, err := c.isUnseen(ctx, f, binary[f.Path])
+		if err != nil {
+			return nil, err
 		}
-		if !isMedia(string(f.Path), start) {
+		if unseen {
 			opaque = append(opaque, f.Path)
 		}
 	}
+	slices.Sort(opaque)
 	return slices.Compact(opaque), nil
 }
 
-// isMedia wants the name as well as the content, since a script can begin with an image's bytes.
-func isMedia(name, start string) bool {
-	names := strings.Fields(".png .apng .jpg .jpeg .gif .webp .avif .heic .ico .icns .bmp .tif .tiff .ttf .ttc .otf .woff .woff2")
-	marks := []string{"\x89PNG\r\n\x1a\n", "\xff\xd8\xff", "GIF87a", "GIF89a", "\x00\x00\x01\x00", "icns", "BM", "II*\x00", "MM\x00*",
-		"\x00\x01\x00\x00", "OTTO", "ttcf", "wOFF", "wOF2"}
-	boxed := len(start) >= 12 && ((start[:4] == "RIFF" && start[8:12] == "WEBP") || start[4:12] == "ftypavif" || start[4:12] == "ftypheic")
-	return slices.Contains(names, strings.ToLower(path.Ext(name))) &&
-		(boxed || slices.ContainsFunc(marks, func(mark string) bool { return strings.HasPrefix(start, mark) }))
+// isUnseen judges one version of a file. A binary patch hides a text that replaces binary content, too.
+func (c *Change) isUnseen(ctx context.Context, f record.File, binary bool) (bool, error) {
+	name := string(f.Path)
+	mayBeMedia := f.New.Mode == git.ModeFile && content.HasMediaName(name)
+	limit := int64(content.LargestPointer + 1)
+	if mayBeMedia {
+		limit = content.LargestMedia
+	}
+	data, size, err := c.store.Blob(ctx, f.New.ID, limit)
+	if err != nil {
+		return false, err
+	}
+	if sum := content.Pointer(data); sum != "" {
+		return !mayBeMedia || !content.IsMedia(c.store.LFSObject(sum, limit)), nil
+	}
+	if !binary || content.IsBinaryLock(name, data, f.New.Mode != git.ModeFile) {
+		return false, nil
+	}
+	return !mayBeMedia || size > limit || !content.IsMedia([]byte(data)), nil
 }

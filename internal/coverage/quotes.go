@@ -63,6 +63,7 @@ func differences(a, b record.Span) []string {
 			paths = append(paths, string(f.Path))
 		}
 	}
+	paths = append(paths, unshownFleeting(a, b)...)
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }

@@ -12,7 +12,7 @@ import (
 // findSteps gathers each commit as the staged change that it once was, if the policy has gate.commit.
 func (g *gatherer) findSteps(ctx context.Context) error {
 	p := g.Proposal
-	if !g.Rules.Gate.Commit || p.Staged || p.Dirty {
+	if !g.Rules.Gate.Commit || p.Staged || p.Dirty || g.Facts.TooLarge != "" {
 		return nil
 	}
 	p.Staged, p.Committed, p.Start, p.Whole, p.Rewrite, p.Pull = true, true, "", false, nil, nil

@@ -14,7 +14,7 @@ import (
 // Text is a change's patch, file by file.
 type Text struct {
 	Files []patch.File
-	// Passing shows each version that the commits bring and the net change does not.
+	// Passing shows what the commits bring and the net change does not: versions of other files, and lines of the changed ones.
 	Passing []patch.File
 }
 
@@ -58,10 +58,15 @@ func (c *Change) Text(ctx context.Context) (*Text, error) {
 		return nil, err
 	}
 	passing, err := c.passingText(ctx)
-	if err == nil {
-		c.text = &Text{Files: files, Passing: passing}
+	if err != nil {
+		return nil, err
 	}
-	return c.text, err
+	fleeting, err := c.fleetingText(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	c.text = &Text{Files: files, Passing: append(passing, fleeting...)}
+	return c.text, nil
 }
 
 func (c *Change) passingText(ctx context.Context) ([]patch.File, error) {
@@ -110,7 +115,7 @@ func (c *Change) canonical(ctx context.Context) (text string, id func() (string,
 	if err != nil {
 		return "", nil, err
 	}
-	if len(shown.Files) == 0 {
+	if len(c.Files) == 0 {
 		return "", func() (string, error) { return c.Tree, nil }, nil
 	}
 	diff := c.store.Patch

@@ -99,6 +99,10 @@ func (g *gatherer) readAct(ctx context.Context, e *record.Exception) (objection.
 	if err != nil {
 		return act, err
 	}
+	// A change that is too large has no stored patch. If it is this change, the act saw what is known of this one.
+	if given.TooLarge != "" && slices.Contains(g.Facts.Same(), given.ID) {
+		act.Edits = g.work.Edits()
+	}
 	act.Landed, err = g.isInTarget(ctx, given)
 	g.Facts.Landed[given.ID] = act.Landed
 	return act, err

@@ -88,7 +88,9 @@ func (d *Desk) commit(ctx context.Context, f *filing) error {
 	if len(f.entries) == 0 {
 		return nil
 	}
-	if f.candidate.Seq == 0 || f.candidate.Head != f.Change.Head {
+	// Nobody has read a change that is too large, so it is not copied while the author's repository has it.
+	borrowed := f.Change.TooLarge != "" && !f.Proposal.Staged && !f.Proposal.Dirty && !d.onServer()
+	if !borrowed && (f.candidate.Seq == 0 || f.candidate.Head != f.Change.Head) {
 		commits := slices.DeleteFunc([]string{f.Change.Head, f.Change.Base}, func(id string) bool { return id == "" })
 		if err := d.store.Keep(ctx, commits, []string{f.Proposal.Tip, f.Proposal.Trunk}); err != nil {
 			return err
@@ -138,6 +140,7 @@ func (d *Desk) describe(ctx context.Context, f *filing, change *coverage.Change)
 	if c.Opaque, err = change.Opaque(ctx); err != nil {
 		return "", err
 	}
+	c.Fleeting = change.Fleeting
 	lines, err := f.Change.Lines(ctx, false)
 	if err != nil {
 		return "", err

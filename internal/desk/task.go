@@ -2,19 +2,14 @@ package desk
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/dustin/go-humanize"
 
 	"seconder/internal/coverage"
 	"seconder/internal/gate"
 	"seconder/internal/git"
 	"seconder/internal/ledger"
-	"seconder/internal/patch"
-	"seconder/internal/policy"
 	"seconder/internal/record"
 	"seconder/internal/review"
 )
@@ -33,76 +28,6 @@ type Task struct {
 }
 
 func newToken() string { return ledger.RandomHex(12) }
-
-// division is a candidate as reviewers get it.
-type division struct {
-	parts []review.Part
-	named []record.Unshown
-	// plan is empty for a single part, which is the same question on any base.
-	plan string
-}
-
-// smallGenerated is the largest patch of a generated file that is shown all the same.
-const smallGenerated = 8 << 10
-
-func (d *Desk) divide(ctx context.Context, rules policy.Policy, c *record.Candidate) (split division, err error) {
-	change, err := coverage.Stored(ctx, d.store, c)
-	if err != nil {
-		return split, err
-	}
-	text, err := change.Text(ctx)
-	if err != nil {
-		return split, err
-	}
-	all := slices.Concat(text.Files, text.Passing)
-	onlyGenerated := !slices.ContainsFunc(all, func(f patch.File) bool { return !rules.IsGenerated(f.Path) })
-	var shown []review.File
-	for i, f := range all {
-		passing := i >= len(text.Files)
-		if f.Binary {
-			why, err := d.describeBinary(ctx, c, f.Path)
-			if err != nil {
-				return split, err
-			}
-			split.named = append(split.named, record.Unshown{Path: f.Path, Why: why})
-		}
-		switch {
-		case f.Binary && len(f.Hunks()) == 0:
-		case rules.IsGenerated(f.Path) && len(f.Text) > smallGenerated && !onlyGenerated:
-			split.named = append(split.named, record.Unshown{Path: f.Path, Why: gate.NotShownGenerated})
-		default:
-			shown = append(shown, review.File{Path: f.Path, Text: f.Text, Passing: passing})
-		}
-	}
-	if split.parts, err = review.Split(shown); err == nil && len(split.parts) > 1 {
-		split.plan = planOf(split.parts)
-	}
-	return split, err
-}
-
-func planOf(parts []review.Part) string {
-	sum := sha256.New()
-	for i, part := range parts {
-		for _, f := range part.Files {
-			fmt.Fprintf(sum, "%d %d %s", i, len(f.Text), f.Text)
-		}
-	}
-	return fmt.Sprintf("%.12x", sum.Sum(nil))
-}
-
-func (d *Desk) describeBinary(ctx context.Context, c *record.Candidate, path string) (string, error) {
-	files := slices.Concat(c.Files, c.Passing)
-	i := slices.IndexFunc(files, func(f record.File) bool { return string(f.Path) == path })
-	if i < 0 || files[i].New.ID == "" || files[i].New.Mode == git.ModeSubmodule {
-		return "binary, deleted", nil
-	}
-	_, size, err := d.store.Blob(ctx, files[i].New.ID, 0)
-	why := "binary, " + humanize.Bytes(uint64(max(size, 0)))
-	if files[i].New.Mode == git.ModeExecutable {
-		why += ", executable"
-	}
-	return why, err
-}
 
 // brief returns what every task of a round has in common.
 func (d *Desk) brief(ctx context.Context, c *coverage.Case, decision gate.Decision, candidate *record.Candidate, split division) (Task, error) {

@@ -49,6 +49,7 @@ func Decide(p policy.Policy, f Facts) Decision {
 	j.checkCommits()
 	if p.Mode != policy.Off && !f.Empty {
 		j.checkPolicy()
+		j.checkSize()
 	}
 	byCommits := j.byCommits()
 	if p.Mode != policy.Off && !f.Empty && !byCommits {

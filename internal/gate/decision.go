@@ -47,6 +47,7 @@ const (
 	RiskUnknown      Rule = "risk-unknown"
 	PersonPath       Rule = "person-path"
 	UnseenFiles      Rule = "unseen-files"
+	TooLarge         Rule = "too-large"
 	Disputed         Rule = "disputed"
 	RoundLimit       Rule = "round-limit"
 	ReviewerSilent   Rule = "reviewer-silent"

@@ -14,8 +14,10 @@ type Facts struct {
 	Now    time.Time
 	Change Change
 	// Empty is set when the change brings no content into the target's history.
-	Empty   bool
-	Rewrite *record.Rewrite
+	Empty bool
+	// TooLarge names the limit that the change is past. Nothing is then known of its files.
+	TooLarge string
+	Rewrite  *record.Rewrite
 	// AskWhole plans a review of all of the change, although a first part is admitted.
 	AskWhole bool
 	// PolicyFault is why the target's policy cannot be read, and BreaksPolicy why the change's cannot.

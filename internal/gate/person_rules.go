@@ -81,6 +81,13 @@ func (j *judge) releaseCommand() string {
 	return j.command("release")
 }
 
+func (j *judge) checkSize() {
+	if j.TooLarge != "" && !j.waivedBy(isPersonsWaiver) {
+		message := "the change is past the limit of " + j.TooLarge + ", so no reviewer can read it; split it, or a person can waive exactly this change"
+		j.hold(TooLarge, NeedsPerson, message, j.command("waive")+" --reason REASON")
+	}
+}
+
 func (j *judge) checkPolicy() {
 	if j.PolicyFault != "" && !j.waivedBy(isPersonsWaiver) {
 		j.hold(PolicyInvalid, NeedsAuthor, "the target's policy cannot be read: "+j.PolicyFault+"; commit a repair, which a person must waive",
@@ -169,7 +176,7 @@ func (j *judge) checkPaths() {
 		guarded = append(guarded, slices.DeleteFunc(slices.Clone(l.Paths), func(path string) bool {
 			return !j.policy.NeedsPerson(path) && path != j.GuideLink
 		})...)
-		unseen = append(unseen, slices.DeleteFunc(j.unshown(l), j.policy.IsGenerated)...)
+		unseen = append(unseen, j.unshown(l)...)
 	}
 	if len(guarded) > 0 {
 		j.hold(PersonPath, NeedsPerson, "a person must see changes to "+list(distinct(guarded)), j.command("clear"))
@@ -179,19 +186,22 @@ func (j *judge) checkPaths() {
 	}
 }
 
-// unshown returns the link's files that could not be shown, or that were left out as generated.
+// unshown returns the link's files that could not be shown, or were left out as generated, and that the policy does not excuse.
 func (j *judge) unshown(l Link) []string {
 	var paths []string
 	for _, cover := range l.Covers {
 		if c := j.candidates[cover.Candidate]; c != nil {
 			for _, path := range c.Opaque {
-				paths = append(paths, string(path))
+				// A lock file is text, so the name of one excuses no binary content.
+				if !j.policy.NamesGenerated(string(path)) {
+					paths = append(paths, string(path))
+				}
 			}
 		}
 	}
 	for _, a := range j.slots(j.on(l.Covers, true)) {
 		for _, named := range a.Named {
-			if named.Why == NotShownGenerated {
+			if named.Why == NotShownGenerated && !j.policy.IsGenerated(named.Path) {
 				paths = append(paths, named.Path)
 			}
 		}

@@ -147,7 +147,7 @@ func (j *judge) checkApprovals() {
 	read := func(a answer) bool { return a.Outcome == record.Changes || len(j.slots(tally{a})) > 0 }
 	j.plan.Read = j.plan.slots.count() > 0 && len(j.rejected) == 0
 	j.plan.Judged = j.on(j.last().Covers, true).where(read).count() > 0
-	if j.waived(j.last()) || !j.lacksApproval() || j.refused() {
+	if j.waived(j.last()) || !j.lacksApproval() || j.refused() || j.TooLarge != "" {
 		return
 	}
 	j.plan.Owed = !j.holds(RoundLimit) && j.PolicyFault == ""

@@ -59,6 +59,16 @@ func TestAnObjectionStandsByItsBonds(t *testing.T) {
 	})
 }
 
+func TestAChangeThatIsTooLarge(t *testing.T) {
+	large := func() *story { return c1().with(func(s *story) { s.TooLarge = "20,000 files" }) }
+	check(t, []row{
+		{"is held for a person", large(), "person: too-large"},
+		{"is waived by a person", large().waive(), "waived"},
+		{"and not by a lead", large().act(record.Waiver, outsider), "person: too-large"},
+		{"is admitted by a pause", large().pause(person, gate.LongestPause), "paused"},
+	})
+}
+
 func landed(candidate string) func(*story) {
 	return func(s *story) { s.Landed = map[string]bool{candidate: true} }
 }

@@ -74,6 +74,9 @@ func NewChange(files, passing []patch.File, target Target) *Change {
 	return c
 }
 
+// Edits returns the change's fingerprint.
+func (c *Change) Edits() record.Edits { return c.edits }
+
 // isFamiliar reports whether the target has by now a line that the change adds. The likeliest place is the file that
 // an objection added it to. One search answers for all of the change's lines that it meets on its way.
 func (c *Change) isFamiliar(line record.Line, theirs record.Path, ours *file) bool {
@@ -199,7 +202,7 @@ func (f *file) hasMostOf(theirs record.FileEdits) bool {
 // hasSurroundingsOf reports whether the file reads as another change's file did around one of its edits.
 func (f *file) hasSurroundingsOf(theirs record.FileEdits) bool {
 	return slices.ContainsFunc(theirs.Edits, func(e record.Edit) bool {
-		if e.Header {
+		if e.Header || e.Fleeting {
 			return false
 		}
 		// A file that both changes' first commits create is in no target.

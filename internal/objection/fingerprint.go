@@ -107,7 +107,11 @@ func (p printer) line(text string, weight record.Weight) record.Line {
 func (p printer) file(f changedFile) record.FileEdits {
 	edits := record.FileEdits{Path: record.Path(f.path), From: record.Path(f.from), Created: f.created}
 	for _, hunk := range f.hunks {
-		edits.Edits = append(edits.Edits, p.hunk(f.path, hunk)...)
+		if f.fleeting {
+			edits.Edits = append(edits.Edits, record.Edit{Added: p.edit(f.path, hunk.Lines).Added, Fleeting: true})
+		} else {
+			edits.Edits = append(edits.Edits, p.hunk(f.path, hunk)...)
+		}
 	}
 	if header := p.header(f); len(header.Added) > 0 {
 		edits.Edits = append(edits.Edits, header)

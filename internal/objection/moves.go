@@ -16,7 +16,7 @@ type changedFile struct {
 	// from is set once the file is known to have been renamed.
 	from             string
 	created, deleted bool
-	binary           bool
+	binary, fleeting bool
 	// mode is set when a file that stays gets another.
 	mode         string
 	oldID, newID string
@@ -32,7 +32,7 @@ func readFiles(files []patch.File) []changedFile {
 }
 
 func readFile(f patch.File) changedFile {
-	c := changedFile{path: f.Path, binary: f.Binary, hunks: f.Hunks()}
+	c := changedFile{path: f.Path, binary: f.Binary, fleeting: f.Fleeting, hunks: f.Hunks()}
 	// Git puts a mark before every line of content, so only a header starts a line with these words.
 	for line := range strings.Lines(f.Text) {
 		line = strings.TrimSuffix(line, "\n")

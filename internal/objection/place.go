@@ -49,7 +49,7 @@ func (t *text) after(edits []record.Edit) (*text, []span) {
 	var lines record.Lines
 	old, spans, copied := t.lines[1:len(t.lines)-1], make([]span, len(edits)), 0
 	for i, e := range edits {
-		if e.Header {
+		if e.Header || e.Fleeting {
 			continue
 		}
 		start := min(max(e.At, copied), len(old))
@@ -122,6 +122,9 @@ type place struct {
 
 // placeOf finds another change's edit in the file. A header is in no text, and is the place of the file's own header.
 func (f *file) placeOf(theirs record.Edit) place {
+	if theirs.Fleeting {
+		return place{}
+	}
 	p := place{edits: f.Edits}
 	if theirs.Header {
 		return p
@@ -163,7 +166,7 @@ func (p place) where(isThere func(span) bool) []record.Edit {
 	var found []record.Edit
 	for i, e := range p.edits {
 		atHeader := p.in == nil && e.Header
-		if atHeader || (p.in != nil && !e.Header && p.found() && isThere(p.spans[i])) {
+		if atHeader || (p.in != nil && !e.Header && !e.Fleeting && p.found() && isThere(p.spans[i])) {
 			found = append(found, e)
 		}
 	}

@@ -43,13 +43,19 @@ func (p pair) answersRework(saw sight, theirs record.Edit, ourLines []signed) bo
 		_, pending := p.pending(e, false)
 		return pending
 	}
+	// What an earlier commit of the objection's own work had at the place is a part of it, and no rework.
+	for e := range each(p.Edits) {
+		if e.Fleeting {
+			theirLines = append(theirLines, linesOf(p.least, e)...)
+		}
+	}
 	return !within(seen, theirLines) && (saw.Landed || !slices.ContainsFunc(edits, isPending))
 }
 
 // pending returns what the target lacks of an edit, and whether it lacks any.
 func (p pair) pending(e record.Edit, created bool) (record.Edit, bool) {
-	if e.Header {
-		return e, true
+	if e.Header || e.Fleeting {
+		return e, e.Header
 	}
 	base := p.ours.before()
 	isTelling := func(line record.Line) bool { return line.Weight() >= record.Telling }
@@ -87,7 +93,7 @@ func (p pair) editsAt(theirs record.Edit, files []record.FileEdits) []record.Edi
 	var found []record.Edit
 	for _, f := range files {
 		for _, e := range f.Edits {
-			if e.Header == theirs.Header && (e.Header || f.Created || p.samePlace(e, theirs)) {
+			if e.Header == theirs.Header && !e.Fleeting && (e.Header || f.Created || p.samePlace(e, theirs)) {
 				found = append(found, e)
 			}
 		}

@@ -17,6 +17,8 @@ type File struct {
 	Text string
 	// Binary is set when git named the content, or one side of a type change, without showing it.
 	Binary bool
+	// Fleeting is set when the text is not git's, and has only added lines that a later commit removes.
+	Fleeting bool
 }
 
 // Split divides a patch made without rename detection into its files, in order. Their texts add

@@ -106,10 +106,21 @@ type Span struct {
 	Files    []File `json:"files"`
 	// Passing is what the commits put at paths that the net change leaves alone.
 	Passing []File `json:"passing,omitempty"`
+	// Fleeting is what the commits add to the changed files and remove again. It is nil in a record of ledger format 1.
+	Fleeting []Fleeting `json:"fleeting,omitzero"`
+	// TooLarge names the limit that the span is past. It is then known by its trees alone, and lists no file.
+	TooLarge string `json:"too_large,omitempty"`
+}
+
+// Fleeting is the lines that pass through one file.
+type Fleeting struct {
+	Path Path `json:"path"`
+	// Lines are in the order of their hashes, which are exact and have no weights.
+	Lines Lines `json:"lines"`
 }
 
 // Empty reports whether the span brings no content into history.
-func (s Span) Empty() bool { return len(s.Files) == 0 && len(s.Passing) == 0 }
+func (s Span) Empty() bool { return len(s.Files) == 0 && len(s.Passing) == 0 && s.TooLarge == "" }
 
 // Touched returns the paths of Files and Passing.
 func (s Span) Touched() []string { return slices.Compact(Paths(slices.Concat(s.Files, s.Passing))) }

@@ -44,6 +44,8 @@ type Edit struct {
 	Below   Lines `json:"below,omitempty"`
 	// Header marks what has no lines of its own: a new name or mode, an empty file, or binary content.
 	Header bool `json:"header,omitempty"`
+	// Fleeting marks lines that a later commit removes again. They have no place.
+	Fleeting bool `json:"fleeting,omitempty"`
 }
 
 // Weight says how much a line tells about the change that has it.

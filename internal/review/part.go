@@ -14,6 +14,9 @@ const (
 	maxParts = 40
 )
 
+// ErrTooManyParts refuses a change that is too large to review.
+var ErrTooManyParts = fmt.Errorf("the change is past the limit of %d review parts of %d kB", maxParts, partSize/1000)
+
 // File is one file's patch, or a piece of it.
 type File struct {
 	Path string `json:"path"`
@@ -53,8 +56,7 @@ func Split(files []File) ([]Part, error) {
 		}
 		for start := 0; ; {
 			if len(parts) > maxParts {
-				return nil, fmt.Errorf("the change is past the limit of %d review parts of %d kB; "+
-					"submit it in smaller steps, or list generated files under review.generated", maxParts, partSize/1000)
+				return nil, ErrTooManyParts
 			}
 			end := start + fit(f.Text[start:], room)
 			piece := File{Path: f.Path, Text: f.Text[start:end], Passing: f.Passing, Resume: resume(f.Text, start)}

@@ -65,7 +65,7 @@ func newDiff(net, passing []patch.File, link string) diff {
 			d.Added, d.Removed = d.Added+f.Added, d.Removed+f.Removed
 			f.text.Files = []patch.File{text}
 		} else {
-			f.Remark = strings.TrimSuffix("a commit has this version, and a later one takes it back, "+f.Remark, ", ")
+			f.Remark = strings.TrimSuffix("a commit has this, and a later one takes it back, "+f.Remark, ", ")
 			f.text.Passing = []patch.File{text}
 		}
 		d.Files = append(d.Files, f)

@@ -56,7 +56,7 @@ func TestAChange(t *testing.T) {
 			w := capped(t)
 			author := w.Start(world.Options{})
 			commitTree(author, c.tree)
-			author.Review().Exits(1).Says(c.says)
+			author.Review().Exits(1, 3).Says(c.says)
 			w.Reviewer("rev").WasCalled(0)
 		})
 	}

@@ -9,6 +9,7 @@ var factRules = map[string][]mutation{
 		always("coverage.replays", `isSubsequence(headings(f), headings(reviewed[f.Path]))`, "cover_hunk_headings"),
 		always("coverage.replays", `!moved`, "cover_folder_moved"),
 		never("coverage.compare", `!shown`, "cover_passing_file"),
+		always("coverage.showedFleeting", `len(unshownFleeting(stored, now.Span)) == 0`, "cover_fleeting_lines"),
 		always("coverage.showed", `was.New == f.New`, "cover_passing_only"),
 		always("coverage.showed", `at == f.New`, "cover_passing_rebased"),
 		always("coverage.coverAlone", `c.Proposal.Target == l.Proposal.Target`, "cover_other_target"),
@@ -63,7 +64,7 @@ var factRules = map[string][]mutation{
 		never("desk.weigh", `!p.Decision.Plan.Judged`, "person_clear_limits"),
 		never("desk.actOnce", `overtaken(c, act)`, "person_still_deciding"),
 		never("desk.weighDisposal", `f.State == record.Disputed`, "finding_disputed"),
-		never("coverage.Opaque", `!isMedia(string(f.Path), start)`, "reviewer_binary"),
+		never("coverage.isUnseen", `!content.IsMedia([]byte(data))`, "reviewer_binary"),
 	},
 	"the model sees a wrong admission": {
 		never("coverage.Landed", `brought`, randomHistories),

@@ -88,6 +88,7 @@ var gateRules = map[string][]mutation{
 	"bandage":         {never("gate.approved", `a.Outcome == record.Bandage`), never("gate.callsPerson", `a.Outcome == record.Bandage`)},
 	"unsure":          {never("gate.approved", `a.Outcome == record.Unsure`), never("gate.callsPerson", `a.Outcome == record.Unsure`)},
 	"person-path":     {always("gate.checkPaths", `!j.policy.NeedsPerson(path)`), always("gate.checkPaths", `path != j.GuideLink`)},
+	"too-large":       {never("gate.checkSize", `j.TooLarge != ""`)},
 	"unseen-files":    {never("gate.checkPaths", `len(unseen) > 0`), never("gate.unshown", `named.Why == NotShownGenerated`)},
 	"reviewer-silent": {always("gate.checkSilence", `j.Now.Before(claim.Until)`), never("gate.checkOffer", `j.Now.Sub(asked) >= drive.Stall`)},
 	"rewrites-target": {
