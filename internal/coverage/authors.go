@@ -6,12 +6,18 @@ import (
 	"strings"
 
 	"seconder/internal/ledger"
+	"seconder/internal/objection"
 	"seconder/internal/record"
 )
 
 // Makers returns the seats that made the change's commits, also before a rebase or a squash.
 func (c *Change) Makers(ctx context.Context, book *ledger.Ledger, upTo int64) ([]record.Seat, error) {
 	lines, err := c.Lines(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	// Most of a small commit can be an error check, which shows nothing of who wrote this one.
+	own, err := c.hashLines(ctx, true, func(path, line string) bool { return !objection.IsRoutine(path, line) })
 	if err != nil {
 		return nil, err
 	}
@@ -22,7 +28,8 @@ func (c *Change) Makers(ctx context.Context, book *ledger.Ledger, upTo int64) ([
 	notes, err := book.Find(ctx, upTo, keys...)
 	seats := []record.Seat{}
 	for _, note := range record.All[*record.Commit](notes) {
-		if (ids[note.Commit] || lines.HasMostOf(note.Sketch)) && !slices.ContainsFunc(seats, note.By.Same) {
+		rewritten := lines.HasMostOf(note.Sketch) && (len(own) == 0 || own.shared(note.Sketch) > 0)
+		if (ids[note.Commit] || rewritten) && !slices.ContainsFunc(seats, note.By.Same) {
 			seats = append(seats, note.By)
 		}
 	}

@@ -99,9 +99,9 @@ func (g *gatherer) readAct(ctx context.Context, e *record.Exception) (objection.
 	if err != nil {
 		return act, err
 	}
-	// A change that is too large has no stored patch. If it is this change, the act saw what is known of this one.
-	if given.TooLarge != "" && slices.Contains(g.Facts.Same(), given.ID) {
-		act.Edits = g.work.Edits()
+	// An act on this very change saw it whole, and not only as the links that it was stored in.
+	if slices.Contains(g.Facts.Same(), given.ID) {
+		act.Edits.Files = append(act.Edits.Files, g.work.Net()...)
 	}
 	act.Landed, err = g.isInTarget(ctx, given)
 	g.Facts.Landed[given.ID] = act.Landed

@@ -199,6 +199,8 @@ func (j *judge) redirect() {
 			r.Next = askReview
 		case r.Rule.Clearable() && j.plan.Owed && !j.plan.Judged:
 			r.Next = askReview
+		case r.Rule.Clearable() && !j.plan.Judged:
+			r.Next = j.command("waive") + " --reason REASON"
 		}
 	}
 }

@@ -95,6 +95,7 @@ func TestNoReasonNamesACommandThatWillNotRun(t *testing.T) {
 		never string
 	}{
 		"a review of a disputed change": {c1().reject(quote).contest("f1", author).reject(quote), "seconder review"},
+		"a clear of what a lead waived": {c1().approve(risk(record.High)).edit().touch(".seconder.yml").act(record.Waiver, outsider), "seconder clear"},
 		"a clear of an unread change":   {c1().approve(risk(record.High)).edit(), "seconder clear"},
 	} {
 		d := test.story.decide()

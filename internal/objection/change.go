@@ -31,6 +31,8 @@ type Change struct {
 	// byName finds files by their old and new names, and byLine by a line in their edits or around them.
 	byName map[record.Path][]*file
 	byLine map[record.Line][]*file
+	// passing counts the files at the end of edits that only pass through the commits.
+	passing int
 	// familiar has the answers that isFamiliar has given.
 	familiar map[record.Line]bool
 }
@@ -51,7 +53,7 @@ type file struct {
 func NewChange(files, passing []patch.File, target Target) *Change {
 	c := &Change{target: target, byName: map[record.Path][]*file{}, byLine: map[record.Line][]*file{}, familiar: map[record.Line]bool{}}
 	c.edits, c.texts = fingerprint(files, passing)
-	c.least = leastWeight(c.edits)
+	c.least, c.passing = leastWeight(c.edits), len(passing)
 	for _, edits := range c.edits.Files {
 		f := &file{FileEdits: edits, target: target, added: map[record.Line]record.Weight{}, removed: map[record.Line]record.Weight{}}
 		for _, name := range names(edits) {
@@ -74,8 +76,8 @@ func NewChange(files, passing []patch.File, target Target) *Change {
 	return c
 }
 
-// Edits returns the change's fingerprint.
-func (c *Change) Edits() record.Edits { return c.edits }
+// Net returns the change's fingerprint, without what only passes through its commits.
+func (c *Change) Net() []record.FileEdits { return c.edits.Files[:len(c.edits.Files)-c.passing] }
 
 // isFamiliar reports whether the target has by now a line that the change adds. The likeliest place is the file that
 // an objection added it to. One search answers for all of the change's lines that it meets on its way.

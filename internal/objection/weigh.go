@@ -117,6 +117,9 @@ func weigh(path, text string) record.Weight {
 	return record.Plain
 }
 
+// IsRoutine reports whether a line could be in any change, as an import, an error check or a bracket could.
+func IsRoutine(path, text string) bool { return weigh(path, text) <= record.Routine }
+
 // IsTelling reports whether a line has a word of its own.
 func IsTelling(path, text string) bool { return weigh(path, text) >= record.Telling }
 

@@ -35,12 +35,12 @@ func (m *model) contains(o *event, e edit, w *work, x edit) truth {
 	case e.repeats(x) && o.work.isStill(w) && !telling:
 		return yes
 	case e.spot().nature == boilerplate:
-		// Boilerplate matters at most in what is left of a commit that was objected to, or to an objection that has nothing else.
+		// Boilerplate matters at most in what is left of a commit that was objected to, or where either side has nothing else.
 		sameCommit := slices.ContainsFunc(w.commits[1:], func(c commit) bool {
 			return slices.ContainsFunc(o.work.commits[1:], c.descendsFrom)
 		})
 		alike := e.spot().file == x.spot().file && (e.to == x.to || e.from == x.from) && x.spot().nature == boilerplate
-		return min(maybe, is(alike && (sameCommit || !telling)))
+		return min(maybe, is(alike && (sameCommit || !telling || len(w.net().statements()) == 0)))
 	case e.at != x.at:
 		return no
 	case e.spot().nature != statement:
@@ -49,6 +49,9 @@ func (m *model) contains(o *event, e edit, w *work, x edit) truth {
 		return yes
 	case e.from == x.from && (e.to == "" || x.to == ""):
 		return surely(e.repeats(x) && isLoneRemoval(e, o.about()) && isLoneRemoval(x, w.net()))
+	case e.from == x.from && e.from != "":
+		// Both take one line out. Whether what they put in its place is like it is a matter of degree.
+		return maybe
 	}
 	return no
 }
