@@ -63,7 +63,11 @@ func differences(a, b record.Span) []string {
 			paths = append(paths, string(f.Path))
 		}
 	}
-	paths = append(paths, unshownFleeting(a, b)...)
+	for _, path := range unshownFleeting(a, b) {
+		if !slices.Contains(paths, path) {
+			paths = append(paths, path+" (in lines that one commit adds and a later one removes)")
+		}
+	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }

@@ -65,9 +65,11 @@ func (g *gatherer) readObjection(ctx context.Context, c *record.Candidate, threa
 	for _, r := range inOrder(thread, filed) {
 		switch r := r.(type) {
 		case *record.Candidate:
-			if r.PatchID == c.PatchID || slices.Contains(r.Inherits, c.ID) {
-				raised.Origins = append(raised.Origins, objection.OriginOf(r))
+			origins, err := g.originsIn(ctx, r, c)
+			if err != nil {
+				return raised, err
 			}
+			raised.Origins = append(raised.Origins, origins...)
 		case *record.Submission:
 			if r.Candidate == c.ID {
 				raised.Origins = append(raised.Origins, objection.Origin{Authors: []record.Seat{r.By}})
@@ -84,6 +86,25 @@ func (g *gatherer) readObjection(ctx context.Context, c *record.Candidate, threa
 		}
 	}
 	return raised, g.addMakers(ctx)
+}
+
+// originsIn returns where one candidate has had another's edits, if it has. A copy of them is reworked on its branch
+// until it lands, and not in all that its author does later. On a detached HEAD there is only the author to go by.
+func (g *gatherer) originsIn(ctx context.Context, c, objected *record.Candidate) ([]objection.Origin, error) {
+	origin := objection.OriginOf(c)
+	if c.ID == objected.ID {
+		return []objection.Origin{origin}, nil
+	}
+	if c.PatchID != objected.PatchID && !slices.Contains(c.Inherits, objected.ID) {
+		return nil, nil
+	}
+	if landed, err := g.isInTarget(ctx, c); landed || err != nil {
+		return nil, err
+	}
+	if origin.Branch != "" {
+		origin.Authors = nil
+	}
+	return []objection.Origin{origin}, nil
 }
 
 func (g *gatherer) readAct(ctx context.Context, e *record.Exception) (objection.Act, error) {

@@ -23,6 +23,9 @@ func (j *judge) raisedIn(f finding) raised {
 	o := j.raisedBy(f.raised)
 	if quoted := j.Ties[f.ID]; len(quoted) > 0 {
 		o.tie = quoted
+	} else {
+		// Other lines that turn up in another file say nothing about the quote.
+		o.tie = slices.DeleteFunc(slices.Clone(o.tie), func(b objection.Bond) bool { return b.Elsewhere })
 	}
 	return o
 }

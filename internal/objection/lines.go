@@ -57,6 +57,7 @@ func (m *matcher) matchElsewhere(theirs record.FileEdits, same []*file) {
 // so from them it takes most of the edit, or three lines of it.
 func (p pair) matchMoved(e record.Edit) {
 	const enough = 3
+	p.elsewhere = true
 	telling := linesOf(record.Telling, record.Edit{Added: e.Added})
 	shared := slices.DeleteFunc(slices.Clone(telling), func(line signed) bool { return !p.ours.tells(line) })
 	suffices := func() bool { return p.akin || len(shared) >= enough || 2*len(shared) > len(telling) }

@@ -114,6 +114,8 @@ type pair struct {
 	theirs record.FileEdits
 	ours   *file
 	seen   []sight
+	// elsewhere is set when the two are different files, and only some lines are in both.
+	elsewhere bool
 }
 
 // sight is what an act's change did to one file.
@@ -139,7 +141,7 @@ func (m *matcher) pair(theirs record.FileEdits, ours *file) pair {
 
 // bond adds one to the tie, with the acts that answer it.
 func (p pair) bond(kind Kind, line string, answers func(sight) bool) {
-	b := Bond{Kind: kind, Path: string(p.ours.Path), Line: line}
+	b := Bond{Kind: kind, Path: string(p.ours.Path), Line: line, Elsewhere: p.elsewhere}
 	for _, saw := range p.seen {
 		if answers(saw) {
 			b.Answered = append(b.Answered, saw.ID)

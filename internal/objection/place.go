@@ -73,6 +73,8 @@ type location struct {
 	span
 	// score is how much of the edit's surroundings is there, out of most.
 	score, most int
+	// anchored is set when the line before or after the edit is still there, or its own first line.
+	anchored bool
 }
 
 // found allows for one side of the surroundings having changed since.
@@ -108,6 +110,11 @@ func (t *text) locate(e record.Edit, middle record.Lines) location {
 		if score > best.score || (score == best.score && distance(from) < distance(best.from)) {
 			best.span, best.score = span{from, from + len(middle)}, score
 		}
+	}
+	for _, offset := range []int{len(e.Above) - 1, len(e.Above), len(e.Above) + len(middle)} {
+		index := best.from + 1 + offset - len(e.Above)
+		inBoth := offset >= 0 && offset < len(window) && index >= 0 && index < len(t.lines)
+		best.anchored = best.anchored || (inBoth && t.lines[index].Hash() == window[offset].Hash())
 	}
 	return best
 }
@@ -153,13 +160,10 @@ func (f *file) placeOf(theirs record.Edit) place {
 // near returns the file's edits that reach into the place's surroundings.
 func (p place) near() []record.Edit { return p.where(p.span.near) }
 
-// touching returns those that overlap the place or are next to it. If the place's surroundings
-// have changed since, it is not known to the line, and near will have to do.
+// touching returns those that overlap the place or are next to it. A place whose nearest lines have
+// all changed since is not known to the line, and nothing touches it.
 func (p place) touching() []record.Edit {
-	if !p.intact() {
-		return p.near()
-	}
-	return p.where(func(s span) bool { return p.span.near(s) && p.in.onlyFillerBetween(p.span, s) })
+	return p.where(func(s span) bool { return p.anchored && p.span.near(s) && p.in.onlyFillerBetween(p.span, s) })
 }
 
 func (p place) where(isThere func(span) bool) []record.Edit {

@@ -23,6 +23,8 @@ type Bond struct {
 	Kind Kind
 	// Path is the file's name in the change. Line is the start of a line that the change adds or removes there, with its mark.
 	Path, Line string
+	// Elsewhere is set when the objection has the line in another file.
+	Elsewhere bool
 	// Answered lists the ids of the acts whose change had this in it.
 	Answered []string
 }
@@ -47,7 +49,7 @@ const examples = 3
 func (t Tie) with(b Bond) Tie {
 	alike := 0
 	for _, other := range t {
-		if other.Kind != b.Kind || !slices.Equal(other.Answered, b.Answered) {
+		if other.Kind != b.Kind || other.Elsewhere != b.Elsewhere || !slices.Equal(other.Answered, b.Answered) {
 			continue
 		}
 		if alike++; alike == examples || (other.Path == b.Path && other.Line == b.Line) {

@@ -21,8 +21,12 @@ func fits(was *work, start int, w *work, from, to int) truth {
 	if slices.ContainsFunc(passing, func(e edit) bool { return !was.brings(e) }) {
 		return no
 	}
+	fleeting := w.fleeting(from, to)
+	if slices.ContainsFunc(fleeting, func(e edit) bool { return e.spot().nature == statement && !was.brings(e) }) {
+		return no
+	}
 	sameTree := func(a, b commit) bool { return *a.tree == *b.tree }
-	samePassing := len(passing) == 0 || slices.EqualFunc(was.commits[start:], w.commits[from:to+1], sameTree)
+	samePassing := len(passing)+len(fleeting) == 0 || slices.EqualFunc(was.commits[start:], w.commits[from:to+1], sameTree)
 	replays := !then.clashes(between(was.tree(start), w.tree(from)))
 	return surely(samePassing && replays && was.target == w.target && !w.commits[from].behind && !w.commits[to].behind)
 }

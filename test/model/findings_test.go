@@ -45,7 +45,7 @@ func (m *model) quotes(f *event, w *work) truth {
 	case q.to == "":
 		// The removed line may have been replaced, or be missing only from some of the commits.
 		return min(maybe, is(slices.ContainsFunc(w.editsAfter(0), func(x edit) bool { return x.at == q.at && x.from == q.from })))
-	case w.passing(0, w.last()).has(q):
+	case w.passing(0, w.last()).has(q), !inPatch && w.fleeting(0, w.last()).has(q):
 		return maybe
 	}
 	return min(maybe, is(!inPatch && w.head()[q.at] == q.to))

@@ -161,6 +161,18 @@ func (w *work) passing(from, to int) (all delta) {
 	return all
 }
 
+// fleeting returns the lines that the commits between from and to add, and that the net change lacks.
+func (w *work) fleeting(from, to int) (all delta) {
+	for i := from + 1; i < to; i++ {
+		for _, e := range between(w.tree(from), w.tree(i)) {
+			if e.to != "" && e.to != w.tree(to)[e.at] {
+				all = append(all, e)
+			}
+		}
+	}
+	return all
+}
+
 // brings reports whether one of the commits, or the target's tip, has the edit's text.
 func (w *work) brings(e edit) bool {
 	return slices.ContainsFunc(w.commits, func(c commit) bool { return c.tree[e.at] == e.to })

@@ -51,8 +51,9 @@ func (c census) has(change diff, d *decoy) []mark {
 				continue
 			}
 			theirs := d.hunks[m.hunk].edits()
-			// To put another line in the place of the one that the decoy replaces is a rework, and not its edit.
-			if m.removed && addsAny(made) && addsAny(theirs) && !containsAll(made, theirs) {
+			// To put another line in the place of the one that the decoy replaces is a rework, and not its edit, unless a finding quotes the removal.
+			quoted := d.quote != nil && m == *d.quote
+			if m.removed && !quoted && addsAny(made) && addsAny(theirs) && !containsAll(made, theirs) {
 				continue
 			}
 			samePlace := h.touches(d.places[m.hunk]) && (m.removed || containsAll(made, theirs))
