@@ -61,7 +61,7 @@ func (g *gatherer) origins(ctx context.Context) ([]objection.Origin, error) {
 	return origins, nil
 }
 
-// inheritIssues has the change name the issue of each candidate that it carries on. The flag is seldom given again after an amend.
+// inheritIssues has the change name the issue of each candidate that it contains. The flag is seldom given again after an amend.
 func (g *gatherer) inheritIssues(ctx context.Context) error {
 	const recent = 8
 	lines, err := g.Change.Lines(ctx, false)
@@ -72,26 +72,24 @@ func (g *gatherer) inheritIssues(ctx context.Context) error {
 		if c.Proposal.Issue == "" || (len(g.pool)-i > recent && lines.shared(c.Sketch) == 0) {
 			continue
 		}
-		carried, err := g.carriesOn(ctx, c)
+		contained, err := g.contains(ctx, c)
 		if err != nil {
 			return err
 		}
-		if carried {
+		if contained {
 			g.work.Origins = append(g.work.Origins, objection.Origin{Issue: c.Proposal.Issue})
 		}
 	}
 	return nil
 }
 
-// carriesOn reports whether the change contains or reworks one of a candidate's edits.
-func (g *gatherer) carriesOn(ctx context.Context, c *record.Candidate) (bool, error) {
+// contains reports whether the change has one of a candidate's edits.
+func (g *gatherer) contains(ctx context.Context, c *record.Candidate) (bool, error) {
 	edits, err := g.editsOf(ctx, c.ID)
 	if err != nil {
 		return false, err
 	}
-	origin := objection.OriginOf(c)
-	origin.Issue = ""
-	return len(objection.Objection{Edits: *edits, Origins: []objection.Origin{origin}}.On(g.work)) > 0, nil
+	return len(objection.Objection{Edits: *edits}.On(g.work)) > 0, nil
 }
 
 // findFiled returns the candidates whose objections are near enough to the change to be worth reading.

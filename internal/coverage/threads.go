@@ -29,7 +29,7 @@ func (g *gatherer) continues(ctx context.Context, c *record.Candidate) (bool, er
 		return false, err
 	}
 	// Most of a small change can be an error check.
-	return g.carriesOn(ctx, c)
+	return g.contains(ctx, c)
 }
 
 func (g *gatherer) sharesFile(c *record.Candidate) bool {

@@ -101,7 +101,8 @@ func (g *gatherer) originsIn(ctx context.Context, c, objected *record.Candidate)
 	if landed, err := g.isInTarget(ctx, c); landed || err != nil {
 		return nil, err
 	}
-	if origin.Branch != "" {
+	onBranch := func(o objection.Origin) bool { return o.Branch != "" }
+	if onBranch(origin) || slices.ContainsFunc(g.work.Origins, onBranch) {
 		origin.Authors = nil
 	}
 	return []objection.Origin{origin}, nil

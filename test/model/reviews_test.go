@@ -223,6 +223,10 @@ func (h *history) newCalls(reviewer string) (packets []packet) {
 // hear notes a reply as being about what its packet showed: the last commits of the work, or of its candidate from before a squash.
 func (h *history) hear(e event, r reply, p packet, w *work) {
 	h.meet(p.Candidate, w)
+	// To read no file is no fault where none is shown.
+	if r.answer.Fault == "unread" && p.Patch == "" {
+		r.kind = approved
+	}
 	e.kind, e.risky, e.quote, e.work = r.kind, r.risky, r.quote, w
 	h.counts.add("answers", string(r.kind))
 	for _, f := range p.OpenFindings {
