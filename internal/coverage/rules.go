@@ -7,6 +7,7 @@ import (
 
 	"seconder/internal/git"
 	"seconder/internal/policy"
+	"seconder/internal/record"
 )
 
 // Rules is the policy as a commit holds it.
@@ -53,7 +54,7 @@ func Guide(ctx context.Context, store *git.Store, id, name string) (text, file s
 		return "", "", err
 	}
 	for range 2 {
-		at, err := store.Lookup(ctx, commit.Tree, name)
+		at, err := lookupTyped(ctx, store, commit.Tree, name)
 		if err != nil || at.ID == "" || at.Mode == git.ModeFolder || at.Mode == git.ModeSubmodule {
 			return "", name, err
 		}
@@ -66,4 +67,15 @@ func Guide(ctx context.Context, store *git.Store, id, name string) (text, file s
 		name = path.Join(path.Dir(name), text)
 	}
 	return "", name, nil
+}
+
+// lookupTyped finds a path that a person typed, whose accents the tree may compose otherwise.
+func lookupTyped(ctx context.Context, store *git.Store, tree, name string) (record.Version, error) {
+	for _, spelling := range policy.Spellings(name) {
+		at, err := store.Lookup(ctx, tree, spelling)
+		if err != nil || at.ID != "" {
+			return at, err
+		}
+	}
+	return record.Version{}, nil
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/goccy/go-yaml/ast"
 )
 
@@ -76,7 +75,7 @@ func (d Drive) Lists(login string) bool {
 // Headings returns those that a pull request from a branch must have.
 func (d Drive) Headings(branch string) (headings []string) {
 	for _, s := range d.Sections {
-		if doublestar.MatchUnvalidated(strings.ToLower(strings.TrimPrefix(s.Branches, heads)), strings.ToLower(branch)) && !slices.Contains(headings, s.Heading) {
+		if matchesBranch(strings.ToLower(s.Branches), strings.ToLower(branch), nil) && !slices.Contains(headings, s.Heading) {
 			headings = append(headings, s.Heading)
 		}
 	}

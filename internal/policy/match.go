@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 )
 
 const heads = "refs/heads/"
@@ -21,13 +22,35 @@ func lockFiles() []string {
 		"gradle.lockfile", "flake.lock", ".terraform.lock.hcl"}
 }
 
-// GatesBranch reports whether a full ref name matches one of branches.
+// GatesBranch reports whether a full ref name matches one of branches. An entry may name the branch as a
+// clone does, after origin, upstream or one of remotes.
 // The target is gated whatever this says, and so is any branch under gate.push: all.
-func (p Policy) GatesBranch(ref string) bool {
+func (p Policy) GatesBranch(ref string, remotes ...string) bool {
 	name, isBranch := strings.CutPrefix(ref, heads)
-	return isBranch && slices.ContainsFunc(p.Branches, func(glob string) bool {
-		return doublestar.MatchUnvalidated(strings.TrimPrefix(glob, heads), name)
+	return isBranch && slices.ContainsFunc(p.Branches, func(glob string) bool { return matchesBranch(glob, name, remotes) })
+}
+
+// matchesBranch tries the glob as it stands too, since a branch can really be named origin/develop.
+func matchesBranch(glob, name string, remotes []string) bool {
+	prefixes := []string{"", heads, "heads/"}
+	for _, remote := range append([]string{"origin", "upstream"}, remotes...) {
+		prefixes = append(prefixes, remote+"/", "remotes/"+remote+"/")
+	}
+	return slices.ContainsFunc(prefixes, func(prefix string) bool {
+		rest, found := strings.CutPrefix(glob, prefix)
+		return found && match(rest, name)
 	})
+}
+
+// match is how every glob of the policy is applied. An accented letter is one character or two,
+// depending on the system where it was typed, and the two spellings look the same.
+func match(glob, name string) bool {
+	return doublestar.MatchUnvalidated(norm.NFC.String(glob), norm.NFC.String(name))
+}
+
+// Spellings returns a path as it was typed, with its accents composed, and with them decomposed.
+func Spellings(path string) []string {
+	return slices.Compact([]string{path, norm.NFC.String(path), norm.NFD.String(path)})
 }
 
 // IsGenerated reports whether review.generated names the file.
@@ -48,7 +71,7 @@ func (p Policy) IsGenerated(path string) bool {
 // NeedsPerson reports whether the file is the policy, the review guide or one of risk.person_paths.
 // Letter case is ignored, since many file systems ignore it.
 func (p Policy) NeedsPerson(path string) bool {
-	if strings.EqualFold(path, File) || strings.EqualFold(path, p.Review.Guide) && path != "" {
+	if strings.EqualFold(path, File) || strings.EqualFold(norm.NFC.String(path), norm.NFC.String(p.Review.Guide)) && path != "" {
 		return true
 	}
 	rules := make([]rule, len(p.Risk.PersonPaths))
@@ -87,7 +110,7 @@ func matches(rules []rule, path string) bool {
 			continue
 		}
 		for _, r := range slices.Backward(rules) {
-			if (isFile && r.files || !isFile && r.folders) && doublestar.MatchUnvalidated(r.glob, path[:end]) {
+			if (isFile && r.files || !isFile && r.folders) && match(r.glob, path[:end]) {
 				if !r.except {
 					return true
 				}

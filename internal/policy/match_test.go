@@ -21,7 +21,8 @@ func expect(t *testing.T, ask func(string) bool, want map[string]bool) {
 }
 
 func TestGatesBranch(t *testing.T) {
-	expect(t, mustParse(t, `branches: ["release/*", "lts/**", refs/heads/stable]`).GatesBranch, map[string]bool{
+	p := mustParse(t, `branches: ["release/*", "lts/**", refs/heads/stable]`)
+	expect(t, func(ref string) bool { return p.GatesBranch(ref) }, map[string]bool{
 		"refs/heads/release/1": true, "refs/heads/lts/1/2": true, "refs/heads/stable": true,
 		"refs/heads/release/1/2": false, "refs/heads/old/stable": false, "refs/tags/stable": false, "stable": false,
 	})
@@ -88,5 +89,31 @@ func TestGlobsMatchAsGitDoes(t *testing.T) {
 				t.Errorf("%q on %s: git says %t", globs, path, want)
 			}
 		}
+	}
+}
+
+func TestABranchMayBeNamedAsACloneHasIt(t *testing.T) {
+	p := mustParse(t, `branches: [origin/develop, "remotes/upstream/lts/*", forge/stable, team/next, "*/ship"]`)
+	for name, want := range map[string]bool{
+		"develop": true, "origin/develop": true, "lts/1": true, "stable": true, "team/next": true, "next": false, "ship": false,
+	} {
+		if got := p.GatesBranch("refs/heads/"+name, "forge"); got != want {
+			t.Errorf("%s: got %t", name, got)
+		}
+	}
+}
+
+func TestAccentsMatchHoweverTheyAreComposed(t *testing.T) {
+	spellings := []string{"caf\u00e9", "cafe\u0301"}
+	for _, typed := range append(spellings, "caf?") {
+		p := mustParse(t, `{branches: ["`+typed+`"], review: {generated: ["`+typed+`/"]}, risk: {person_paths: ["/`+typed+`/"]}}`)
+		for _, name := range spellings {
+			if !p.GatesBranch("refs/heads/"+name) || !p.IsGenerated(name+"/a") || !p.NeedsPerson(name+"/a") {
+				t.Errorf("%+q does not match %+q under every key", typed, name)
+			}
+		}
+	}
+	if !mustParse(t, "review: {guide: "+spellings[0]+".md}").NeedsPerson(spellings[1] + ".md") {
+		t.Error("the guide is not recognised")
 	}
 }
