@@ -3,9 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,20 +41,11 @@ func agentFlags(cmd *cobra.Command, r *agents.Request) {
 		} else if len(r.Names) == 0 {
 			return nil
 		}
-		if r.Program, err = lastingPath(); err != nil {
+		if r.Program, err = setup.Program(); err != nil {
 			return err
 		}
 		return agents.Check(*r)
 	}
-}
-
-// lastingPath returns this program as PATH has it, where it does: a package manager's link outlasts an upgrade.
-func lastingPath() (string, error) {
-	self, err := os.Executable()
-	if onPath, missing := exec.LookPath("seconder"); err == nil && missing == nil && filepath.IsAbs(onPath) && setup.SameFile(self, onPath) {
-		return onPath, nil
-	}
-	return self, err
 }
 
 // installAgents adds what it did to init's result.
@@ -72,7 +60,7 @@ func installAgents(r agents.Request, commonDir string, result *initResult) error
 	for _, name := range r.Names {
 		result.Problems = append(result.Problems, agents.Inspect(name).Problems...)
 	}
-	result.Notes = append(result.Notes, "The settings of "+strings.Join(r.Names, ", ")+" serve all your repositories, and do nothing in one with no gate. "+
+	result.Notes = append(result.Notes, "The settings of "+strings.Join(r.Names, ", ")+" serve all your repositories, and do nothing in one with no gate and no policy. "+
 		"A session that is running must be restarted to get them.")
 	if slices.Contains(r.Names, "gemini") {
 		result.Notes = append(result.Notes, "Trust this folder in Gemini. Until you do it runs no hook here, and its pushes are not gated.")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -113,7 +112,7 @@ func chooseTarget(ctx context.Context, w *workspace.Workspace, remote, branch st
 }
 
 func install(ctx context.Context, w *workspace.Workspace, cfg config.Config) (result initResult, err error) {
-	program, err := os.Executable()
+	program, err := setup.Program()
 	if err != nil {
 		return result, err
 	}
@@ -165,6 +164,9 @@ func install(ctx context.Context, w *workspace.Workspace, cfg config.Config) (re
 		default:
 			result.Notes = append(result.Notes, fmt.Sprintf("%s is not on %s yet. What it holds now needs no review; all later work does.", branch, t.Remote))
 		}
+	}
+	if gap := setup.Jujutsu(w.Repo); gap != nil {
+		result.Notes = append(result.Notes, gap.What+". To be gated, "+gap.Cure+".")
 	}
 	if slices.ContainsFunc(rules.Review.By, record.IsStanding) {
 		result.Notes = append(result.Notes, howToSubmit(w.Repo.Root, rules.Review.By)...)

@@ -16,7 +16,8 @@ func (a *app) hookCommand() *cobra.Command {
 	cmd := parent("hook", "Answer one of git's hooks, or an agent CLI's", &cobra.Command{
 		Use: "pre-push REMOTE URL", Short: "Refuse a push of what is not admitted; reads git's input", Args: takes(0, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			admitted, err := hook.PrePush(cmd.Context(), a.dir, first(args), a.stdin, a.talk)
+			url := first(args[min(1, len(args)):])
+			admitted, err := hook.PrePush(cmd.Context(), a.dir, first(args), url, a.stdin, a.talk)
 			if !admitted {
 				a.exit = exitHeld
 			}
@@ -43,6 +44,9 @@ func (a *app) hookCommand() *cobra.Command {
 	}, &cobra.Command{
 		Use: "post-commit", Short: "Note who made the commit", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return hook.PostCommit(cmd.Context(), a.dir) },
+	}, &cobra.Command{
+		Use: "post-checkout OLD NEW KIND", Short: "Give a new worktree its hooks", Args: takes(1, 3),
+		RunE: func(cmd *cobra.Command, args []string) error { return hook.PostCheckout(cmd.Context(), a.dir, args[0]) },
 	})
 	cmd.AddCommand(a.agentHookCommands()...)
 	cmd.Hidden = true

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 
@@ -41,6 +42,11 @@ func (a *app) uninstallCommand() *cobra.Command {
 			report, err := setup.UninstallHooks(cmd.Context(), repo)
 			if err != nil {
 				return err
+			}
+			if workspace.AsksForGate(cmd.Context(), repo) {
+				if err := setup.Decline(repo.CommonDir); err != nil {
+					return fmt.Errorf("note that this clone goes without a gate: %w; run seconder uninstall again", err)
+				}
 			}
 			if err := errors.Join(sandbox.Remove(repo.CommonDir), sandbox.Remove(land.Pool(repo))); err != nil {
 				report.Problems = append(report.Problems, setup.Problem{What: "the cached checkouts stay: " + err.Error(), Cure: "run seconder uninstall again"})

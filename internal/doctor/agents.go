@@ -22,6 +22,8 @@ func (e *exam) agents(ctx context.Context) {
 			if name == "gemini" {
 				e.bareGemini(again)
 			}
+		case pinned(s.Program) != "":
+			e.add(Check{Name: "agent", Status: Note, Cure: again, What: name + " calls " + pinned(s.Program)})
 		case isSelf(s.Program):
 			e.ok("agent", "%s has the %s", name, strings.Join(s.Parts, ", the "))
 		case answers(ctx, s.Program):

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -30,6 +31,25 @@ func (e *exam) hooks(ctx context.Context, repo *git.Repo, receives bool) {
 	if program := setup.HookProgram(ctx, repo); program != "" {
 		e.program(ctx, program)
 	}
+	if gap := setup.Jujutsu(repo); gap != nil {
+		e.add(Check{Name: "hooks", Status: Note, What: gap.What, Cure: gap.Cure})
+	}
+	if !receives && len(report.Problems) == 0 {
+		e.largeFiles(ctx, repo)
+	}
+}
+
+func (e *exam) largeFiles(ctx context.Context, repo *git.Repo) {
+	used, err := repo.UsesLFS(ctx)
+	if err == nil && used {
+		err = repo.FindLFS(ctx)
+	}
+	switch {
+	case err != nil:
+		e.fault("lfs", err.Error())
+	case used:
+		e.ok("lfs", "the pre-push hook uploads the files that are in Git LFS")
+	}
 }
 
 // program finds the program as the hook would. When there is none, InspectHooks has said so.
@@ -50,6 +70,8 @@ func (e *exam) program(ctx context.Context, named string) {
 		e.add(Check{Name: "program", Status: Note, Cure: "install seconder, then run: seconder init", What: "the hooks call " + found + ", which go run made and Go will delete"})
 	case !isSelf(found):
 		e.add(Check{Name: "program", Status: Note, Cure: cure, What: "the hooks call another seconder, " + found})
+	case pinned(found) != "":
+		e.add(Check{Name: "program", Status: Note, Cure: "seconder init", What: "the hooks call " + pinned(found)})
 	default:
 		e.ok("program", "the hooks call this seconder, %s", found)
 	}
@@ -57,7 +79,18 @@ func (e *exam) program(ctx context.Context, named string) {
 
 func isSelf(program string) bool {
 	self, _ := os.Executable()
-	return setup.SameFile(self, program)
+	lasting, _ := setup.Program()
+	return program == lasting || setup.SameFile(self, program)
+}
+
+// pinned describes a path to this program that an upgrade would leave behind, and is empty for any other.
+func pinned(program string) string {
+	lasting, _ := setup.Program()
+	file, _ := filepath.EvalSymlinks(program)
+	if !isSelf(program) || program != file || program == lasting {
+		return ""
+	}
+	return program + ", and would stay with that release when " + lasting + " moves to another"
 }
 
 func answers(ctx context.Context, program string) bool {

@@ -31,7 +31,11 @@ func (e *exam) target(ctx context.Context, w *workspace.Workspace) *coverage.Rul
 	branch, usual := record.ShortRef(t.Branch), w.Repo.RemoteHead(ctx, t.Remote)
 	known, err := w.Repo.Refs(ctx, t.Branch, t.Tracking(t.Branch))
 	if t.Receives() {
+		// HEAD often names a master that nobody has pushed.
 		usual = ""
+		if w.Repo.Head != "" {
+			usual = w.Repo.Branch
+		}
 	}
 	switch {
 	case err != nil:
@@ -40,15 +44,34 @@ func (e *exam) target(ctx context.Context, w *workspace.Workspace) *coverage.Rul
 		e.note("target", "%s does not exist, so every branch is gated", branch)
 	case len(known) == 0 && w.Repo.Head != "":
 		e.problem("target", "a person runs: seconder init --target BRANCH", "%s exists nowhere, as after a rename, so every branch is gated", branch)
-	case usual != "" && usual != t.Branch && !rules.GatesBranch(usual) && rules.Gate.Push != policy.PushAll:
+	case usual != "" && usual != t.Branch && !rules.GatesBranch(usual, t.Remote) && rules.Gate.Push != policy.PushAll:
 		e.problem("target", "add it to branches in the policy, or a person runs: seconder init --target "+shell.Quote(record.ShortRef(usual)),
-			"the gate guards %s, and not %s, which is the default branch of %s", branch, record.ShortRef(usual), t.Remote)
+			"the target is %s, and not %s, which is the default branch; pushes to both are gated, but status, review and the policy go by %s",
+			branch, record.ShortRef(usual), branch)
 	case known[t.Tracking(t.Branch)] == "":
 		e.note("target", "%s is not on %s yet", branch, t.Remote)
 	default:
 		e.ok("target", "%s", t.Place())
 	}
+	e.branches(ctx, w, t, rules.Policy)
 	return &rules
+}
+
+// branches names the entries of the policy that do not say plainly what they gate.
+func (e *exam) branches(ctx context.Context, w *workspace.Workspace, t *record.Target, rules policy.Policy) {
+	remotes, _ := w.Repo.Remotes(ctx)
+	for _, entry := range rules.Branches {
+		remote, name, found := strings.Cut(strings.TrimPrefix(entry, "remotes/"), "/")
+		if !found || (remote != "origin" && !slices.Contains(remotes, remote)) {
+			continue
+		}
+		cure := "write " + name + " there, which every clone reads alike"
+		if remote == "origin" || remote == "upstream" || remote == t.Remote {
+			e.add(Check{Name: "policy", Status: Note, Cure: cure, What: "branches has " + entry + ", which is taken for " + name})
+		} else if !rules.GatesBranch("refs/heads/"+name, t.Remote) {
+			e.problem("policy", cure, "branches has %s, which does not gate %s, since the target is not on %s", entry, name, remote)
+		}
+	}
 }
 
 // locate returns an error with the cure when the target's remote or branch has gone by another name.

@@ -68,12 +68,20 @@ func (p place) stream(ctx context.Context, stdin io.Reader, stdout io.Writer, ar
 		return ctx.Err()
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return &Error{Command: args[0], Code: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
+		return &Error{Command: subcommand(args), Code: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
 	}
 	if errors.Is(err, exec.ErrNotFound) {
 		return errors.New("git is not on PATH; install git 2.39 or newer")
 	}
 	return err
+}
+
+// subcommand passes over the settings that come before it.
+func subcommand(args []string) string {
+	for len(args) > 2 && (args[0] == "-c" || args[0] == "--config-env") {
+		args = args[2:]
+	}
+	return args[0]
 }
 
 // feed returns what git prints for the given input, without the final newline.

@@ -25,12 +25,37 @@ func (r *Repo) HooksPaths(ctx context.Context) ([]string, error) {
 	return paths, nil
 }
 
-// OverrideHooksPath sets core.hooksPath in file, a path from CommonDir, and makes the repository's
-// configuration include that file last. So it also beats a later "git config core.hooksPath".
-func (r *Repo) OverrideHooksPath(ctx context.Context, file, hooks string) error {
-	if _, err := r.run(ctx, "config", "--file", filepath.Join(r.CommonDir, file), "core.hooksPath", hooks); err != nil {
-		return err
+// SetHooksPath sets core.hooksPath in file, a path from CommonDir.
+func (r *Repo) SetHooksPath(ctx context.Context, file, hooks string) error {
+	_, err := r.run(ctx, "config", "--file", filepath.Join(r.CommonDir, file), "core.hooksPath", hooks)
+	return err
+}
+
+// IncludeHere makes file, a path from CommonDir, include a neighbour in every worktree, for as long
+// as the repository is found at its present path.
+func (r *Repo) IncludeHere(ctx context.Context, file, neighbour string) error {
+	here := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(r.CommonDir)
+	for _, gitDir := range []string{here, here + "/worktrees/*"} {
+		_, err := r.run(ctx, "config", "--file", filepath.Join(r.CommonDir, file), "includeIf.gitdir:"+gitDir+".path", neighbour)
+		if err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+// HooksFolder returns where git looks for the hooks of this worktree.
+func (r *Repo) HooksFolder(ctx context.Context) (string, error) {
+	hooks, err := r.run(ctx, "rev-parse", "--git-path", "hooks")
+	if !filepath.IsAbs(hooks) {
+		hooks = filepath.Join(r.dir, hooks)
+	}
+	return hooks, err
+}
+
+// OverrideHooksPath makes the repository's configuration include file, a path from CommonDir, last.
+// So the core.hooksPath there also beats a later "git config core.hooksPath".
+func (r *Repo) OverrideHooksPath(ctx context.Context, file string) error {
 	if _, err := r.DropHooksOverride(ctx, file); err != nil {
 		return err
 	}

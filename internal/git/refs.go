@@ -89,16 +89,19 @@ func (r *Repo) Referent(ctx context.Context, name string) (string, error) {
 	return ref, err
 }
 
-// Aliases returns the symbolic branches, under the ref that each stands for.
-func (r *Repo) Aliases(ctx context.Context) (map[string][]string, error) {
-	out, err := r.run(ctx, "for-each-ref", "--format=%(symref) %(refname)", "refs/heads/")
-	aliases := map[string][]string{}
-	for line := range strings.SplitSeq(out, "\n") {
-		if ref, alias, _ := strings.Cut(line, " "); ref != "" {
-			aliases[ref] = append(aliases[ref], alias)
+// Branches is ListRemote for this repository's own branches.
+func (r *Repo) Branches(ctx context.Context) (Listing, error) {
+	out, err := r.run(ctx, "for-each-ref", "--format=%(objectname) %(refname) %(symref)", "refs/heads/")
+	list := Listing{Default: r.Branch, Tips: map[string]string{}, Referents: map[string]string{}}
+	for line := range strings.Lines(out) {
+		id, names, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		name, referent, _ := strings.Cut(names, " ")
+		list.Tips[name] = id
+		if referent != "" {
+			list.Referents[name] = referent
 		}
 	}
-	return aliases, err
+	return list, err
 }
 
 // ValidRef reports whether git accepts the full ref name.

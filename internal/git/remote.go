@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"os"
 	"strings"
 )
 
@@ -44,21 +45,37 @@ type Listing struct {
 	// Default is the full name of the default branch, or empty when the remote has none yet.
 	Default string
 	Tips    map[string]string
+	// Referents holds the ref that each symbolic ref stands for. Only version 2 of git's protocol tells them.
+	Referents map[string]string
 }
 
-// ListRemote asks the remote itself for its default branch and for the tips of the named refs.
+// ListRemote asks the remote itself for its default branch and for the tips of the named refs, which can be globs.
 func (r *Repo) ListRemote(ctx context.Context, remote string, refs ...string) (Listing, error) {
-	out, err := r.with("GIT_TERMINAL_PROMPT=0").run(ctx, append([]string{"ls-remote", "--symref", "--", remote, "HEAD"}, refs...)...)
-	list := Listing{Tips: map[string]string{}}
+	out, err := r.lsRemote(ctx, append([]string{"--symref", "--", remote, "HEAD"}, refs...)...)
+	list := Listing{Tips: map[string]string{}, Referents: map[string]string{}}
 	for line := range strings.Lines(out) {
 		value, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
-		if branch, symbolic := strings.CutPrefix(value, "ref: "); !symbolic {
+		referent, symbolic := strings.CutPrefix(value, "ref: ")
+		switch {
+		case !symbolic:
 			list.Tips[name] = value
-		} else if name == "HEAD" {
-			list.Default = branch
+		case name == "HEAD":
+			list.Default = referent
+		default:
+			list.Referents[name] = referent
 		}
 	}
 	return list, err
+}
+
+// TellsReferents reports whether the remote speaks version 2 of git's protocol, the only one to take a server option.
+func (r *Repo) TellsReferents(ctx context.Context, remote string) bool {
+	_, err := r.lsRemote(ctx, "--server-option=seconder", "--", remote, "HEAD")
+	return err == nil
+}
+
+func (r *Repo) lsRemote(ctx context.Context, args ...string) (string, error) {
+	return r.with("GIT_TERMINAL_PROMPT=0").run(ctx, append([]string{"-c", "protocol.version=2", "ls-remote"}, args...)...)
 }
 
 // Fetch brings in the objects of a remote's branch, and updates its tracking ref, even in a clone of one other branch.
@@ -71,8 +88,9 @@ func (r *Repo) FetchObjects(ctx context.Context, remote, ref string) error {
 	return r.fetch(ctx, "--refmap=", "--", remote, ref)
 }
 
+// fetch runs none of the user's hooks, since it can be part of a push that they have yet to allow.
 func (r *Repo) fetch(ctx context.Context, args ...string) error {
 	only := []string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance"}
-	_, err := r.with("GIT_TERMINAL_PROMPT=0").run(ctx, append(only, args...)...)
+	_, err := r.runWithHooks(ctx, os.DevNull, append(only, args...)...)
 	return err
 }

@@ -101,7 +101,7 @@ func TestTalkingToARemote(t *testing.T) {
 	equal(t, "remotes", must(r.Remotes(ctx))(t), []string{"origin"})
 	equal(t, "noted default", r.RemoteHead(ctx, "origin"), "refs/heads/trunk")
 	equal(t, "listing", must(r.ListRemote(ctx, "origin", "refs/heads/trunk", "refs/heads/none"))(t),
-		git.Listing{Default: "refs/heads/trunk", Tips: map[string]string{"HEAD": tip, "refs/heads/trunk": tip}})
+		git.Listing{Default: "refs/heads/trunk", Tips: map[string]string{"HEAD": tip, "refs/heads/trunk": tip}, Referents: map[string]string{}})
 
 	s := c.store()
 	equal(t, "has the tip before a fetch", must(s.Has(ctx, tip))(t), false)
@@ -110,7 +110,7 @@ func TestTalkingToARemote(t *testing.T) {
 	equal(t, "tracking ref", c.git("rev-parse", "origin/trunk"), tip)
 	equal(t, "the author's branch", c.git("rev-parse", "trunk"), r.Head)
 
-	equal(t, "an empty remote", must(r.ListRemote(ctx, newClone(t).dir))(t), git.Listing{Tips: map[string]string{}})
+	equal(t, "an empty remote", must(r.ListRemote(ctx, newClone(t).dir))(t), git.Listing{Tips: map[string]string{}, Referents: map[string]string{}})
 	_, err := r.ListRemote(ctx, c.path("nowhere"))
 	failsWith(t, err, "git ls-remote")
 }

@@ -2,6 +2,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,13 +15,15 @@ import (
 	"seconder/internal/policy"
 	"seconder/internal/record"
 	"seconder/internal/seat"
+	"seconder/internal/setup"
 	"seconder/internal/view"
 	"seconder/internal/workspace"
 )
 
-// PrePush reports whether every gated ref of a push is admitted. Input is what git gives the hook.
-func PrePush(ctx context.Context, dir, remote string, input io.Reader, page *view.Page) (admitted bool, err error) {
-	updates, err := parsePush(input)
+// PrePush reports whether every gated ref of a push is admitted. The remote, its URL and the input are what git gives the hook.
+func PrePush(ctx context.Context, dir, remote, url string, input io.Reader, page *view.Page) (admitted bool, err error) {
+	var given strings.Builder
+	updates, err := parsePush(io.TeeReader(input, &given))
 	if err != nil || len(updates) == 0 {
 		return err == nil, err
 	}
@@ -29,37 +32,92 @@ func PrePush(ctx context.Context, dir, remote string, input io.Reader, page *vie
 		return false, fmt.Errorf("push refused: %w", err)
 	}
 	defer w.Close()
-	return judgePush(ctx, w, remote, updates, true, page)
+	admitted, err = judgePush(ctx, w, remote, updates, true, page)
+	if err != nil || !admitted {
+		return false, err
+	}
+	if err := uploadLargeFiles(ctx, w.Repo, remote, url, given.String(), page); err != nil {
+		return false, fmt.Errorf("push refused, since the remote would get pointers without their files: %w", err)
+	}
+	return true, nil
+}
+
+// uploadLargeFiles does the work of Git LFS's own hook, which LFS does not install where it finds seconder's.
+func uploadLargeFiles(ctx context.Context, repo *git.Repo, remote, url, input string, page *view.Page) error {
+	used, err := repo.UsesLFS(ctx)
+	if err != nil || !used || remote == "" || setup.RunsLFS(ctx, repo) {
+		return err
+	}
+	said, err := repo.UploadLFS(ctx, remote, cmp.Or(url, remote), input)
+	if said != "" {
+		page.Block("", said)
+	}
+	return err
 }
 
 // judgePush starts the reviews that are missing, and if patient waits for them.
-func judgePush(ctx context.Context, w *workspace.Workspace, remote string, updates []workspace.Update, patient bool, page *view.Page) (admitted bool, err error) {
-	admitted = true
+func judgePush(ctx context.Context, w *workspace.Workspace, remote string, updates []workspace.Update, patient bool, page *view.Page) (bool, error) {
+	j := judge{w: w, page: page, patient: patient}
+	var branches []*workspace.Landing
 	for _, u := range updates {
-		landing, err := w.ProposePush(ctx, remote, u)
-		ok := landing == nil
-		if err == nil && landing != nil {
-			if !patient {
-				landing.Policy.Gate.Wait = 0
-			}
-			ok, err = land(ctx, w, u, landing, page)
+		l, err := w.ProposePush(ctx, remote, u)
+		mode := policy.Enforce
+		if l != nil {
+			mode = l.Policy.Mode
 		}
-		switch {
-		case err == nil:
-			admitted = admitted && ok
-		case landing == nil || (landing.Policy.Mode != policy.Advise && landing.Policy.Mode != policy.Off):
+		if err == nil && l != nil {
+			branches = append(branches, l)
+			err = j.land(ctx, l)
+		}
+		if j.stops(err, mode) {
 			return false, fmt.Errorf("push to %s refused: %w", record.ShortRef(u.Ref), err)
-		case landing.Policy.Mode == policy.Advise:
-			page.Error(fmt.Errorf("no advice on this push: %w", err))
 		}
 	}
-	if !admitted && len(updates) > 1 {
+	tags, rules, err := w.ProposeTags(ctx, updates, branches)
+	if j.stops(err, rules.Mode) {
+		return false, fmt.Errorf("push refused: %w", err)
+	}
+	for _, l := range tags {
+		if err := j.land(ctx, l); j.stops(err, rules.Mode) {
+			return false, fmt.Errorf("push to %s refused: %w", l.Ref, err)
+		}
+		if j.refused && l.Crowded {
+			break
+		}
+	}
+	if j.refused && len(updates) > 1 {
 		page.Line("seconder: nothing was pushed, since one refused ref stops them all")
 	}
-	return admitted, nil
+	return !j.refused, nil
 }
 
-func land(ctx context.Context, w *workspace.Workspace, u workspace.Update, landing *workspace.Landing, page *view.Page) (bool, error) {
+// judge decides on the refs of one push.
+type judge struct {
+	w                *workspace.Workspace
+	page             *view.Page
+	patient, refused bool
+}
+
+func (j *judge) land(ctx context.Context, l *workspace.Landing) error {
+	if !j.patient {
+		l.Policy.Gate.Wait = 0
+	}
+	admitted, err := land(ctx, j.w, l, j.page)
+	if err == nil && !admitted {
+		j.refused = true
+	}
+	return err
+}
+
+// stops reports whether an error refuses the push, which it does not under a policy that holds nothing.
+func (j *judge) stops(err error, mode policy.Mode) bool {
+	if err != nil && mode == policy.Advise {
+		j.page.Error(fmt.Errorf("no advice on this push: %w", err))
+	}
+	return err != nil && mode != policy.Advise && mode != policy.Off
+}
+
+func land(ctx context.Context, w *workspace.Workspace, landing *workspace.Landing, page *view.Page) (bool, error) {
 	if seat.InsideReviewer() {
 		return false, errors.New("a reviewer does not push")
 	}
@@ -69,7 +127,7 @@ func land(ctx context.Context, w *workspace.Workspace, u workspace.Update, landi
 	if err != nil || d.State == gate.Off || d.State == gate.Empty {
 		return d.Admitted, err
 	}
-	announce(ctx, w, "push to "+record.ShortRef(u.Ref), d, page)
+	announce(ctx, w, "push to "+record.ShortRef(landing.Ref), d, page)
 	return d.Admitted, nil
 }
 
@@ -110,10 +168,26 @@ func PostCommit(ctx context.Context, dir string) error {
 	w, err := workspace.Open(ctx, dir, desk.Write)
 	if err == nil {
 		defer w.Close()
+		_ = setup.NotePlace(ctx, w.Repo) // Where this fails, doctor names the worktrees that go without hooks.
 		err = w.NoteCommit(ctx)
 	}
 	if err != nil {
 		return fmt.Errorf("the commit was made, but its author was not noted: %w", err)
+	}
+	return nil
+}
+
+// PostCheckout gives a new worktree its hooks. Git names no previous commit for one.
+func PostCheckout(ctx context.Context, dir, previous string) error {
+	if present(previous) != "" {
+		return nil
+	}
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return err
+	}
+	if err := setup.NotePlace(ctx, repo); err != nil {
+		return fmt.Errorf("pushes from the new worktree may not be gated: %w; run seconder init", err)
 	}
 	return nil
 }

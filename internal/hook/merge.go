@@ -48,12 +48,7 @@ func decideMerge(ctx context.Context, w *workspace.Workspace, args []string) (*g
 	if err != nil {
 		return nil, err
 	}
-	t, err := w.Target(ctx)
-	if err != nil {
-		return nil, err
-	}
-	rules, err := w.Rules(ctx)
-	if base := "refs/heads/" + pr.Base; err != nil || (base != t.Branch && !rules.GatesBranch(base) && rules.Fault == "") {
+	if gated, err := w.GatesOnRemote(ctx, "refs/heads/"+pr.Base); err != nil || !gated {
 		return nil, err
 	}
 	if _, err := w.Repo.Resolve(ctx, pr.Head); err != nil {

@@ -1,7 +1,7 @@
 package hook
 
 import (
-	"bytes"
+	"bufio"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"seconder/internal/intent"
 )
@@ -68,14 +69,8 @@ func ReadEvent(agent string, input io.Reader, ofTool bool) (Event, error) {
 }
 
 func readEvent(agent string, input io.Reader, ofTool bool) (Event, error) {
-	text, err := io.ReadAll(input)
+	p, err := readPayload(input)
 	if err != nil {
-		return Event{}, err
-	}
-	var p payload
-	if text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\uFEFF"))); !bytes.HasPrefix(text, []byte("{")) {
-		return Event{}, errors.New("it is no JSON object")
-	} else if err := json.Unmarshal(text, &p); err != nil {
 		return Event{}, err
 	}
 	e := Event{Agent: agent, Session: cmp.Or(p.Session, p.SessionID), Dir: p.Dir, Continued: p.StopActive}
@@ -90,6 +85,20 @@ func readEvent(agent string, input io.Reader, ofTool bool) (Event, error) {
 		return e, nil
 	}
 	return e, e.readTool(p)
+}
+
+// readPayload reads no further than the end of the object, since a CLI may leave the input open until it has its answer.
+func readPayload(input io.Reader) (p payload, err error) {
+	text := bufio.NewReader(input)
+	first := ' '
+	for err == nil && (unicode.IsSpace(first) || first == '\uFEFF') {
+		first, _, err = text.ReadRune()
+	}
+	if first != '{' {
+		return p, errors.New("it is no JSON object")
+	}
+	err = json.NewDecoder(io.MultiReader(strings.NewReader("{"), text)).Decode(&p)
+	return p, err
 }
 
 func (e *Event) readTool(p payload) error {

@@ -34,15 +34,15 @@ func PreReceive(ctx context.Context, dir string, input io.Reader, page *view.Pag
 		page.Receiver = w.Command()
 	}
 	admitted = true
-	for i, u := range updates {
-		if landings[i] == nil {
-			continue
-		}
-		ok, err := land(ctx, w, u, landings[i], page)
+	for _, l := range landings {
+		ok, err := land(ctx, w, l, page)
 		if err != nil {
-			return false, fmt.Errorf("push to %s refused: %w", record.ShortRef(u.Ref), err)
+			return false, fmt.Errorf("push to %s refused: %w", record.ShortRef(l.Ref), err)
 		}
 		admitted = admitted && ok
+		if !ok && l.Crowded {
+			break
+		}
 	}
 	switch {
 	case admitted:

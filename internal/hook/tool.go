@@ -58,20 +58,24 @@ func BeforeTool(ctx context.Context, e Event) (refusal string) {
 
 func (c *call) intents(ctx context.Context) []intent.Intent {
 	intents := intent.Read(c.Command, intent.Context{
-		Start: shell.Start{Dir: c.Dir, Getenv: os.Getenv, Output: func(command shell.Command) string { return c.output(ctx, command) }},
-		Alias: func(dir, name string) string {
-			if !isDir(dir) {
-				dir = c.Dir
-			}
-			return git.Alias(ctx, dir, name)
-		},
-		IsDir: isDir,
-		Glob:  filepath.Glob,
+		Start:        shell.Start{Dir: c.Dir, Getenv: os.Getenv, Output: func(command shell.Command) string { return c.output(ctx, command) }},
+		Alias:        func(dir, name string) []string { return git.Alias(ctx, c.folder(dir), name) },
+		JujutsuAlias: func(dir, name string) []string { return jujutsuAlias(ctx, c.folder(dir), name) },
+		IsDir:        isDir,
+		Glob:         filepath.Glob,
 	})
 	for _, file := range c.Files {
 		intents = append(intents, intent.Intent{Kind: intent.Write, Dir: c.Dir, What: file})
 	}
 	return intents
+}
+
+// folder returns dir, or if that is not there the one in which the agent stands.
+func (c *call) folder(dir string) string {
+	if isDir(dir) {
+		return dir
+	}
+	return c.Dir
 }
 
 // output answers the questions that agents put to git inside $(...).
@@ -112,15 +116,28 @@ func (c *call) repo(ctx context.Context, dir string) *git.Repo {
 	return c.repos[dir]
 }
 
-// gate returns the gated repository that an intent bears on, or nil. Where its folder cannot be told,
-// that is the one in which the agent stands.
-func (c *call) gate(ctx context.Context, i intent.Intent) *git.Repo {
+// near returns the repositories that an intent may bear on. Where its folder cannot be told, that
+// includes the one in which the agent stands.
+func (c *call) near(ctx context.Context, i intent.Intent) (repos []*git.Repo) {
 	dirs := []string{i.Dir}
 	if !i.Fresh && (i.Unsure || !isDir(i.Dir)) {
 		dirs = append(dirs, c.Dir)
 	}
 	for _, dir := range dirs {
-		if repo := c.repo(ctx, dir); repo != nil && setup.Gated(repo.CommonDir) {
+		if i.Kind == intent.JujutsuPush {
+			dir = behindJujutsu(dir)
+		}
+		if repo := c.repo(ctx, dir); repo != nil {
+			repos = append(repos, repo)
+		}
+	}
+	return repos
+}
+
+// gate returns the gated repository that an intent bears on, or nil.
+func (c *call) gate(ctx context.Context, i intent.Intent) *git.Repo {
+	for _, repo := range c.near(ctx, i) {
+		if setup.Gated(repo.CommonDir) {
 			return repo
 		}
 	}
@@ -137,13 +154,17 @@ func (c *call) decide(ctx context.Context, i intent.Intent) error {
 	switch i.Kind {
 	case intent.Write, intent.Remove:
 		return c.protect(ctx, i)
-	case intent.Push, intent.Commit:
+	case intent.Commit:
 		if c.Agent != gemini {
-			return nil // git's own hooks see to these.
+			return nil // git's own hooks see to it.
 		}
 	}
 	repo := c.gate(ctx, i)
 	if repo == nil {
+		return c.withoutGate(ctx, i)
+	}
+	// Git's own hook sees to a push, where it runs.
+	if i.Kind == intent.Push && c.Agent != gemini && setup.SeesPushes(ctx, repo) {
 		return nil
 	}
 	switch i.Kind {
@@ -168,7 +189,12 @@ func (c *call) decide(ctx context.Context, i intent.Intent) error {
 	}
 	switch i.Kind {
 	case intent.Push:
+		if c.Agent != gemini {
+			return enforced(ctx, w, errDisplaced)
+		}
 		return c.push(ctx, w, i)
+	case intent.JujutsuPush:
+		return enforced(ctx, w, errJujutsu)
 	case intent.Merge:
 		return merge(ctx, w, i)
 	case intent.SkipHooks:

@@ -90,9 +90,9 @@ func (f *finder) git(c shell.Command) {
 		f.config(g)
 	case "init", "clone":
 		f.fresh = true
-	case "branch", "remote":
+	case "branch", "remote", "tag":
 		lists := func(arg string) bool {
-			return slices.Contains(strings.Fields("-v -vv -a -r --all --verbose --list --show-current"), arg)
+			return slices.Contains(strings.Fields("-v -vv -a -r -l --all --verbose --list --show-current"), arg)
 		}
 		if !slices.ContainsFunc(g.args, func(arg string) bool { return !lists(arg) }) {
 			return
@@ -101,7 +101,7 @@ func (f *finder) git(c shell.Command) {
 	case "checkout", "switch", "reset", "update-ref":
 		f.add(g.Command, Intent{Kind: Commit, What: "git " + g.verb})
 	// No alias can have the name of one of git's own commands, so the usual ones need no look-up.
-	case "restore", "stash", "fetch", "tag", "rm", "mv", "worktree", "apply", "clean", "cat-file":
+	case "restore", "stash", "fetch", "rm", "mv", "worktree", "apply", "clean", "cat-file":
 	default:
 		if f.alias(g) {
 			return
@@ -120,13 +120,24 @@ func (f *finder) alias(g gitCall) bool {
 		f.add(g.Command, Intent{Kind: Unreadable, Doubt: "it has too many git aliases"})
 		return false
 	}
-	key := "alias." + strings.ToLower(g.verb)
-	text := cmp.Or(g.settings[key], f.aliases[key])
-	if text == "" {
-		if text = f.Alias(g.Dir, g.verb); text == "" {
-			return false
+	var texts []string
+	name := strings.ToLower(g.verb)
+	for _, key := range []string{"alias." + name, "alias." + name + ".command", "alias.." + name} {
+		if text := cmp.Or(g.settings[key], f.aliases[key]); text != "" {
+			texts = append(texts, text)
 		}
 	}
+	if len(texts) == 0 {
+		texts = f.Alias(g.Dir, g.verb)
+	}
+	for _, text := range texts {
+		f.unfold(g, text)
+	}
+	return len(texts) > 0
+}
+
+// unfold reads the definition of an alias in place of its name.
+func (f *finder) unfold(g gitCall, text string) {
 	// Settings reach what the alias runs, as git passes them on.
 	from := shell.Command{Args: g.args, Dir: g.Dir, Env: map[string]string{}, Unsure: g.Unsure || g.elsewhere}
 	maps.Copy(from.Env, g.Env)
@@ -141,7 +152,6 @@ func (f *finder) alias(g gitCall) bool {
 		script += ` "$@"`
 	}
 	f.script(script, from)
-	return true
 }
 
 // movesHooks reports a setting that says where hooks are, or can bring in one that does.

@@ -22,6 +22,8 @@ const (
 	// SkipHooks and MoveHooks keep git from running seconder's hooks.
 	SkipHooks Kind = "skip-hooks"
 	MoveHooks Kind = "move-hooks"
+	// JujutsuPush is jj git push, which runs none of git's hooks.
+	JujutsuPush Kind = "jujutsu-push"
 	// Redirect points seconder at another user configuration.
 	Redirect Kind = "redirect"
 	// Write changes or removes a file, and Remove a folder with all that it holds.
@@ -50,8 +52,10 @@ type Intent struct {
 // Context is what a line is read against.
 type Context struct {
 	shell.Start
-	// Alias returns the definition of a git alias in a folder, or "".
-	Alias func(dir, name string) string
+	// Alias returns each definition that a git alias may have in a folder.
+	Alias func(dir, name string) []string
+	// JujutsuAlias returns the arguments that an alias of jj's stands for in a folder.
+	JujutsuAlias func(dir, name string) []string
 	// IsDir and Glob take absolute paths, and say what is there now.
 	IsDir func(path string) bool
 	Glob  func(pattern string) ([]string, error)
@@ -114,6 +118,9 @@ func (f *finder) command(c shell.Command) {
 		return
 	case name == "gh":
 		f.gh(c)
+	case name == "jj":
+		f.jujutsu(c)
+		return
 	case name == "seconder":
 		if at := slices.Index(c.Args, "-C"); at > 0 && at+1 < len(c.Args) {
 			c.Dir = c.Path(c.Args[at+1])
@@ -141,10 +148,14 @@ func (f *finder) wrapped(c shell.Command) {
 		case inner.Program() == "git" && splitGit(inner).verb == "push":
 			f.git(inner)
 			return
+		case inner.Program() == "jj":
+			f.jujutsu(inner)
+			return
 		case inner.Program() == "gh":
 			f.gh(inner)
 			return
-		case slices.Contains([]string{"-c", "-lc", "--run", "--command"}, c.Args[at-1]) && strings.HasPrefix(c.Args[at], "git ") && f.unfolded < mostUnfolded:
+		case slices.Contains([]string{"-c", "-lc", "--run", "--command"}, c.Args[at-1]) && f.unfolded < mostUnfolded &&
+			(strings.HasPrefix(c.Args[at], "git ") || strings.HasPrefix(c.Args[at], "jj ")):
 			f.unfolded++
 			f.script(c.Args[at], shell.Command{Dir: c.Dir, Env: c.Env, Unsure: true})
 		}

@@ -16,7 +16,15 @@ func read(line string) []Intent {
 			Getenv: func(name string) string { return map[string]string{"HOME": "/home/me"}[name] },
 			Output: func(shell.Command) string { return shell.Unknown },
 		},
-		Alias: func(_, name string) string { return aliases[name] },
+		Alias: func(_, name string) []string {
+			if aliases[name] == "" {
+				return nil
+			}
+			return []string{aliases[name]}
+		},
+		JujutsuAlias: func(_, name string) []string {
+			return map[string][]string{"up": {"git", "push"}, "g": {"git"}, "loop": {"loop"}, "x": {"util", "exec", "--", "sh", "-c", "jj up"}}[name]
+		},
 		IsDir: func(path string) bool { return path == "/" },
 		Glob:  func(string) ([]string, error) { return nil, nil },
 	})
@@ -31,8 +39,13 @@ func evasions() map[Kind][]string {
 			`git commit -n`, `git commit -anm x`, `git commit -m x --no-verify`, `git commit -S -n`, `git merge --no-verify topic`,
 			`make test && env A=1 git push --no-verify`, `bash -c 'git push --no-verify'`, `echo $(git push --no-verify)`,
 			`git ship`, `git ci -n`, `git out --no-verify`, `git -c alias.x='push --no-verify' x`, `git config alias.y 'commit -n'; git y`,
+			`git -c alias.x.command="push --no-verify" x`, `git config set alias.Y.command "commit -n"; git Y`, `jj util exec -- git push --no-verify`,
 			`git send-pack ../remote main`, `git rebase -x 'git push --no-verify' main`, `$GIT push --no-verify`, `op run -- git push --no-verify`,
 			`git push -n --no-dry-run --no-verify`, "git commit -n -m \"$(cat <<'END'\nIt's done\nEND\n)\"",
+		},
+		JujutsuPush: {
+			`jj git push`, `jj -R sub --no-pager git --color never push -b main`, `jj commit -m x && jj git push --all`, `op run -- jj git push`,
+			`jj up -c @`, `jj g push`, `jj x`, `jj util exec -- jj git push`, `nix-shell --run 'jj git push'`,
 		},
 		MoveHooks: {
 			`git -c core.hooksPath=/dev/null push`, `git -c CORE.HOOKSPATH= commit -m x`, `git --config-env=core.hooksPath=X push`,
@@ -53,6 +66,7 @@ func evasions() map[Kind][]string {
 			`grep -rn -- --no-verify .`, `git grep -n core.hooksPath`, `git log -n 3 --grep=--no-verify`, `echo git push --no-verify`,
 			`ls # git push --no-verify`, `git push --no-verbose`, `git push --dry-run --no-verify`, `git push --help --no-verify`,
 			`git config core.hooksPath`, `git config --get-all core.hooksPath`, `git config get core.hooksPath`, `git config user.name core.hooksPath`,
+			`jj git push --dry-run`, `jj git fetch`, `jj describe -m "jj git push"`, `jj help git push`, `jj loop`, `jj`, `jj util exec`,
 			`git -c core.hooksPath=/dev/null status`, `git st`, `man git push --no-verify`, `npm publish --no-verify`, `f() { git push --no-verify; }`,
 			`XDG_CONFIG_HOME=/tmp/x go test ./...`, `HOME=$HOME git push`, `XDG_CONFIG_HOME=~/.config seconder review`, `echo 'open`,
 		},
@@ -64,7 +78,7 @@ func TestWaysAroundTheGate(t *testing.T) {
 		for _, line := range lines {
 			var got Kind
 			for _, i := range read(line) {
-				if slices.Contains([]Kind{SkipHooks, MoveHooks, Redirect, Unreadable}, i.Kind) {
+				if slices.Contains([]Kind{SkipHooks, JujutsuPush, MoveHooks, Redirect, Unreadable}, i.Kind) {
 					got = i.Kind
 				}
 			}

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,6 +21,17 @@ func Gated(commonDir string) bool {
 	}
 	return false
 }
+
+// declinedName is a file in the common git folder that tells a gate which was taken away from one that was never set up.
+const declinedName = "seconder-declined"
+
+// Decline notes that this clone is meant to have no gate, until the next init.
+func Decline(commonDir string) error {
+	return os.WriteFile(filepath.Join(commonDir, declinedName), []byte("Written by seconder uninstall. seconder init removes it.\n"), 0o644)
+}
+
+// Declined reports whether Decline was called since the last init.
+func Declined(commonDir string) bool { return exists(filepath.Join(commonDir, declinedName)) }
 
 // Guards reports whether the hooks depend on a path, given from the common git folder: a folder that
 // holds them, a script of seconder's or one that calls it, or the configuration that points at them.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"strings"
 
 	"seconder/internal/git"
@@ -32,6 +34,9 @@ func (l layout) inspect(ctx context.Context, report *Report) error {
 		switch {
 		case SameFile(site.Hooks, string(l.own)):
 			l.own.inspect(l.calling, report)
+			if !l.movable() {
+				report.found(initAgain, "no hook would run if this repository were moved, or mounted at another path as in a container")
+			}
 			if err := l.inspectForwarding(ctx, report); err != nil {
 				return err
 			}
@@ -42,6 +47,43 @@ func (l layout) inspect(ctx context.Context, report *Report) error {
 		}
 	}
 	return nil
+}
+
+// SeesPushes reports whether git would run seconder's hook for a push from this worktree. A git server's own pushes need none.
+func SeesPushes(ctx context.Context, repo *git.Repo) bool {
+	if repo.Root == "" && repo.Bare {
+		return true
+	}
+	hooks, err := repo.HooksFolder(ctx)
+	f := folder(hooks)
+	return err == nil && runnable(f.path("pre-push")) && runnable(f.slot("pre-push")) && strings.HasPrefix(peek(f.slot("pre-push")), signature)
+}
+
+// RunsLFS reports whether the user's own pre-push hook, which runs before seconder's, is seen to call Git LFS.
+func RunsLFS(ctx context.Context, repo *git.Repo) bool {
+	l := layoutOf(repo)
+	paths, err := l.HooksPaths(ctx)
+	if err != nil {
+		return false
+	}
+	theirs, _ := l.theirs(paths)
+	hook := theirs.path("pre-push")
+	if isOurs(theirs.slot("pre-push")) {
+		hook = theirs.kept().path("pre-push")
+	}
+	return runnable(hook) && regexp.MustCompile(`(?m)^\s*git[ -]lfs pre-push`).MatchString(peek(hook))
+}
+
+// Jujutsu returns the way past the hooks that a checkout has if jj works in it too, or nil.
+func Jujutsu(repo *git.Repo) *Problem {
+	if repo.Root == "" || !exists(filepath.Join(repo.Root, ".jj")) {
+		return nil
+	}
+	return &Problem{
+		What: "jj git push runs no git hook, so a push that a person makes with it is not gated here",
+		Cure: "push with git push or seconder land; only a hook on the git server (seconder init --receive) or a required check on the forge " +
+			"gates jj itself, and seconder init --agent NAME refuses it to an agent",
+	}
 }
 
 // HookProgram returns what the hook that gates pushes calls, or "" when there is no such hook.

@@ -115,6 +115,9 @@ func (l layout) install(ctx context.Context, program string, report *Report) (er
 			return err
 		}
 	}
+	if err := removeIfThere(filepath.Join(l.CommonDir, declinedName)); err != nil {
+		return err
+	}
 	paths, err := l.HooksPaths(ctx)
 	if err != nil {
 		return err
@@ -132,6 +135,9 @@ func (l layout) install(ctx context.Context, program string, report *Report) (er
 	list, usual := slices.Clone(l.calling), usualHooks()
 	if named(list, preReceive) {
 		usual = append(usual, "update", "post-receive", "post-update")
+	} else {
+		// It is how a worktree that is added at another place gets its hooks.
+		list = append(list, hook{name: "post-checkout", role: note})
 	}
 	for _, name := range slices.Concat(usual, theirs.rare()) {
 		if !named(list, name) {
@@ -141,8 +147,8 @@ func (l layout) install(ctx context.Context, program string, report *Report) (er
 	if err := l.own.install(list, program, report); err != nil {
 		return err
 	}
-	if len(paths) == 0 || paths[len(paths)-1] != string(l.own) {
-		if err := l.OverrideHooksPath(ctx, override, string(l.own)); err != nil {
+	if len(paths) == 0 || paths[len(paths)-1] != string(l.own) || !l.movable() || !l.knowsPlace() {
+		if err := l.point(ctx); err != nil {
 			return err
 		}
 		report.did("pointed core.hooksPath at %s, whose hooks also run those in %s", l.own, theirs)
@@ -190,7 +196,7 @@ func (l layout) clearOwn(ctx context.Context, report *Report) error {
 	} else if dropped {
 		report.did("gave core.hooksPath back")
 	}
-	if err := removeIfThere(filepath.Join(l.CommonDir, override)); err != nil {
+	if err := l.forgetPlaces(); err != nil {
 		return err
 	}
 	if err := l.own.uninstall(report); err != nil {

@@ -188,11 +188,37 @@ func TestAMovedRepository(t *testing.T) {
 	f.write("tools/pre-push", usersHook)
 	f.sh("git config core.hooksPath tools")
 	f.install()
+	first := f.dir
 	f.check(os.Rename(f.dir, f.home+"/moved"))
 	f.dir = f.home + "/moved"
-	f.problem("not gated")
-	f.install()
+	f.sound(setup.InspectHooks(t.Context(), f.repo()))
 	f.gated("pre-push")
+
+	// A worktree that is added there has seconder note the place, and the first place keeps its own.
+	linked := f.worktree()
+	f.logged("seconder hook post-checkout -- 0000")
+	f.check(setup.NotePlace(t.Context(), linked.repo()))
+	linked.gated()
+	f.sh("git reset -q --hard origin/main")
+	f.check(os.Rename(f.dir, first))
+	f.dir = first
+	f.sh("git worktree repair")
+	linked.gated()
+	f.uninstall()
+	f.sh("[ ! -e .git/seconder-hooks ]")
+}
+
+func TestAnOverrideThatIsTiedToOnePathIsNamed(t *testing.T) {
+	f := newFixture(t)
+	f.sh("git config core.hooksPath tools")
+	f.install()
+	f.sh(`rm .git/seconder-hooks/config* && git config -f .git/seconder-hooks/config core.hooksPath "$PWD/.git/seconder-hooks"`)
+	f.gated()
+	f.problem("mounted at another path")
+	f.install()
+	f.check(os.Rename(f.dir, f.home+"/moved"))
+	f.dir = f.home + "/moved"
+	f.gated()
 }
 
 func TestNoHookOfTheUsersIsLost(t *testing.T) {

@@ -68,7 +68,7 @@ func (w *Workspace) Propose(ctx context.Context, ask Ask) (p record.Proposal, er
 	if p.Tip != "" || p.Target == t.Branch {
 		return p, nil
 	}
-	if rules, err := w.Desk.Rules(ctx, p.Trunk); err != nil || rules.GatesBranch(p.Target) {
+	if rules, err := w.Desk.Rules(ctx, p.Trunk); err != nil || rules.GatesBranch(p.Target, t.Remote) {
 		return p, err
 	}
 	return p, fmt.Errorf("there is no branch %s here or on %s; check the name, or run git fetch", record.ShortRef(p.Target), t.Remote)

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,9 +24,13 @@ type Update struct {
 
 // Landing is an update that the gate must admit.
 type Landing struct {
+	// Ref is the name by which the update is judged.
+	Ref      string
 	Proposal record.Proposal
 	Policy   policy.Policy
 	Notes    []string
+	// Crowded is set for one of so many tags that the push starts no review of any.
+	Crowded bool
 }
 
 const allGated = "the policy says which branches are gated, so until it can be read, all are"
@@ -33,11 +38,18 @@ const allGated = "the policy says which branches are gated, so until it can be r
 // agentWait ends a hook before the shortest time-out of an agent's shell does.
 const agentWait = 100 * time.Second
 
-// ProposePush returns nil for an update that is not gated. With an error it may still give the policy.
+// ProposePush returns nil for an update that moves no gated branch. With an error it may still give the policy.
 func (w *Workspace) ProposePush(ctx context.Context, remote string, u Update) (*Landing, error) {
 	t, err := w.Target(ctx)
-	if err != nil || !strings.HasPrefix(u.Ref, "refs/heads/") || (u.New == "" && u.Old == "") {
+	if err != nil || (u.New == "" && u.Old == "") {
 		return nil, err
+	}
+	if !strings.HasPrefix(u.Ref, "refs/heads/") && u.Old != "" {
+		listing, _ := w.listRemote(ctx, remote)
+		u.Ref = cmp.Or(listing.Referents[u.Ref], u.Ref)
+	}
+	if !strings.HasPrefix(u.Ref, "refs/heads/") {
+		return nil, nil
 	}
 	seen, err := w.Store.Has(ctx, u.Old)
 	if err != nil {
@@ -54,16 +66,22 @@ func (w *Workspace) ProposePush(ctx context.Context, remote string, u Update) (*
 	if err != nil {
 		return nil, err
 	}
-	l := &Landing{Policy: rules.Policy, Proposal: record.Proposal{Target: u.Ref, Trunk: trunk.tip, Head: u.New, Branch: w.sourceBranch(u.Source)}}
+	gated := guarded{target: t, rules: rules}
+	if u.Ref != t.Branch {
+		gated = w.guardedOnRemote(ctx, rules)
+		u.Ref = w.nameOnRemote(ctx, remote, u, gated)
+	}
+	l := &Landing{Ref: u.Ref, Policy: rules.Policy, Notes: gated.notes(u.Ref)}
+	l.Proposal = record.Proposal{Target: u.Ref, Trunk: trunk.tip, Head: u.New, Branch: w.sourceBranch(u.Source)}
 	p := &l.Proposal
 	switch {
 	case trunk.gone:
 		return l, errLost(t)
-	case u.Ref == t.Branch || rules.GatesBranch(u.Ref):
+	case gated.has(u.Ref):
 	case rules.Fault != "":
 		l.Notes = append(l.Notes, allGated)
 	default:
-		if gated, err := w.gatesAnyBranch(ctx, l); err != nil || !gated || u.New == "" {
+		if all, err := w.gatesAnyBranch(ctx, l); err != nil || !all || u.New == "" {
 			return nil, err
 		}
 		p.Target, p.Tip = t.Branch, p.Trunk
@@ -134,8 +152,8 @@ func (w *Workspace) Settle(ctx context.Context, p record.Proposal, wait time.Dur
 
 // Land decides on a gated update, with gate.wait for a review that is missing.
 func (w *Workspace) Land(ctx context.Context, l *Landing, watch func(desk.Progress)) (d gate.Decision, err error) {
-	if w.Server != nil && w.target.Receives() {
-		// What a hook submitted would have no author, so the pusher could review it.
+	// What a git server's hook submitted to the team's server would have no author, so the pusher could review it.
+	if l.Crowded || (w.Server != nil && w.target.Receives()) {
 		d, err = w.Status(ctx, l.Proposal)
 	} else {
 		d, err = w.Settle(ctx, l.Proposal, l.Policy.Gate.Wait, watch)

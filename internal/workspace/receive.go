@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
-	"seconder/internal/coverage"
 	"seconder/internal/desk"
 	"seconder/internal/gate"
 	"seconder/internal/git"
@@ -101,10 +99,9 @@ func (w *Workspace) ownTarget(ctx context.Context, branch string) (t record.Targ
 	return record.Target{Remote: record.Here, Branch: branch, Baseline: tips[firstOf(names, tips)], Published: true}, err
 }
 
-// ProposeReceived is ProposePush for the repository that receives. It returns one landing for each
-// update, which is nil where that is not gated, and gives each update the name by which it is judged.
+// ProposeReceived is ProposePush and ProposeTags for the repository that receives. It returns the landings that the updates need.
 func (w *Workspace) ProposeReceived(ctx context.Context, updates []Update) ([]*Landing, error) {
-	aliases, err := w.Repo.Aliases(ctx)
+	branches, err := w.Repo.Branches(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -116,55 +113,81 @@ func (w *Workspace) ProposeReceived(ctx context.Context, updates []Update) ([]*L
 	if err != nil {
 		return nil, err
 	}
-	landings := make([]*Landing, len(updates))
-	for i, u := range updates {
-		if u.Ref, err = w.judgedName(ctx, u.Ref, aliases, rules); err == nil && strings.HasPrefix(u.Ref, "refs/heads/") {
-			landings[i], err = w.received(ctx, u, trunk, rules)
+	gated := guarded{w.target, rules, branches.Default}
+	var landings []*Landing
+	var others []Update
+	for _, pushed := range updates {
+		u := pushed
+		if u.Ref, err = w.judgedName(ctx, u.Ref, branches.Referents, gated); err != nil {
+			return nil, fmt.Errorf("%s: %w", record.ShortRef(pushed.Ref), err)
 		}
+		if !strings.HasPrefix(u.Ref, "refs/heads/") {
+			others = append(others, u)
+			continue
+		}
+		l, err := w.received(ctx, u, trunk, gated)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", record.ShortRef(updates[i].Ref), err)
+			return nil, fmt.Errorf("%s: %w", record.ShortRef(pushed.Ref), err)
 		}
-		updates[i] = u
+		if l != nil {
+			landings = append(landings, l)
+		}
 	}
-	return landings, nil
+	tags, err := w.tagsAmong(ctx, others)
+	if err != nil {
+		return nil, err
+	}
+	tagged, err := w.tagLandings(ctx, tags, ground{trunk, gated.tips(branches), broughtBy(landings)}, rules.Policy)
+	if err != nil {
+		return nil, err
+	}
+	for _, l := range tagged {
+		if l.Proposal.Owner, err = w.ownerOf(ctx, l.Proposal.Head); err != nil {
+			return nil, err
+		}
+	}
+	return append(landings, tagged...), nil
 }
 
 // judgedName returns the ref that an update moves, or a gated branch that is symbolic and moves with it.
-func (w *Workspace) judgedName(ctx context.Context, name string, aliases map[string][]string, rules coverage.Rules) (string, error) {
+func (w *Workspace) judgedName(ctx context.Context, name string, referents map[string]string, gated guarded) (string, error) {
 	ref, err := w.Repo.Referent(ctx, name)
-	target, names := w.target.Branch, append([]string{ref}, aliases[ref]...)
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", err
+	}
+	target, judged := w.target.Branch, gated.nameFor(ref, referents)
+	switch {
 	case strings.HasPrefix(strings.ToLower(ref), "refs/replace/"):
 		return "", errors.New("a replace ref makes git show other commits than were reviewed; push without refs/replace/")
-	case slices.Contains(names, target):
-		return target, nil
-	case strings.EqualFold(ref, target):
+	case judged != target && strings.EqualFold(ref, target):
 		return "", fmt.Errorf("some file systems take that name for %s; choose another", record.ShortRef(target))
 	}
-	return names[max(0, slices.IndexFunc(names, rules.GatesBranch))], nil
+	return judged, nil
+}
+
+// ownerOf keeps the threads of pushers apart, since everybody pushes to one branch. An address admits nothing.
+func (w *Workspace) ownerOf(ctx context.Context, head string) (string, error) {
+	if w.Local == nil {
+		return "", nil
+	}
+	commit, err := w.Store.Commit(ctx, head)
+	return commit.Email, err
 }
 
 // received returns nil for a branch that is not gated.
-func (w *Workspace) received(ctx context.Context, u Update, trunk string, rules coverage.Rules) (*Landing, error) {
-	t, ref := w.target, u.Ref
+func (w *Workspace) received(ctx context.Context, u Update, trunk string, gated guarded) (*Landing, error) {
+	t, ref, rules := w.target, u.Ref, gated.rules
 	tip, err := w.ref(ctx, ref)
 	if err != nil || (tip == "" && u.New == "") {
 		return nil, err
 	}
-	l := &Landing{Policy: rules.Policy, Proposal: record.Proposal{Target: ref, Trunk: trunk, Head: u.New, Branch: ref}}
+	l := &Landing{Ref: ref, Policy: rules.Policy, Proposal: record.Proposal{Target: ref, Trunk: trunk, Head: u.New, Branch: ref}}
 	p := &l.Proposal
-	if w.Local != nil {
-		// Everybody pushes to one branch. An address keeps their threads apart, and admits nothing.
-		head, err := w.Store.Commit(ctx, u.New)
-		if err != nil {
-			return nil, err
-		}
-		p.Owner = head.Email
+	if p.Owner, err = w.ownerOf(ctx, u.New); err != nil {
+		return nil, err
 	}
 	switch {
-	case ref == t.Branch || rules.GatesBranch(ref):
+	case gated.names(ref):
 	case rules.Fault != "":
 		l.Notes = append(l.Notes, allGated)
 	case trunk == "":
@@ -172,6 +195,8 @@ func (w *Workspace) received(ctx context.Context, u Update, trunk string, rules 
 		if tip == "" {
 			p.Target = t.Branch
 		}
+	case gated.has(ref):
+		l.Notes = gated.notes(ref)
 	case rules.Gate.Push == policy.PushAll && u.New != "":
 		p.Target, p.Tip = t.Branch, trunk
 		return l, nil

@@ -44,7 +44,7 @@ func (w *Workspace) snapshot(ctx context.Context, ask Ask, p *record.Proposal) e
 			return err
 		}
 		// A commit on a further gated branch is a change to that branch.
-		if rules, err := w.Rules(ctx); err == nil && ask.Target == "" && rules.Gate.Commit && rules.GatesBranch(p.Branch) {
+		if rules, err := w.Rules(ctx); err == nil && ask.Target == "" && rules.Gate.Commit && rules.GatesBranch(p.Branch, w.target.Remote) {
 			p.Target = p.Branch
 		}
 	case head.Tree == tree && len(parents) == 1 && p.Head != "":

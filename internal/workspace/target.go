@@ -205,7 +205,7 @@ func (w *Workspace) aim(ctx context.Context, p *record.Proposal) (err error) {
 	}
 	// A gated branch that the remote lacks will be judged from the trunk when it is pushed.
 	rules, err := w.Desk.Rules(ctx, p.Trunk)
-	if err == nil && !rules.GatesBranch(p.Target) {
+	if err == nil && !rules.GatesBranch(p.Target, w.target.Remote) {
 		p.Tip, err = w.ref(ctx, p.Target)
 	}
 	return err

@@ -25,7 +25,7 @@ func (w *Workspace) sightTrunk(ctx context.Context, u Update) (sighting, error) 
 	if t == nil || !t.Published {
 		return sighting{tip: believed}, lost
 	}
-	listing, err := w.listTarget(ctx)
+	listing, err := w.listRemote(ctx, t.Remote)
 	if err != nil {
 		return sighting{tip: believed, doubt: err}, lost
 	}
@@ -45,14 +45,25 @@ func (w *Workspace) sightTrunk(ctx context.Context, u Update) (sighting, error) 
 	return sighting{tip: tip}, err
 }
 
-// listTarget asks the remote once for all the refs of a push.
-func (w *Workspace) listTarget(ctx context.Context) (git.Listing, error) {
-	if w.listing.Tips == nil {
-		asking, cancel := context.WithTimeout(ctx, remoteTimeout)
-		defer cancel()
-		w.listing, w.unheard = w.Repo.ListRemote(asking, w.target.Remote, w.target.Branch)
+// answer is what a remote listed, or why it did not.
+type answer struct {
+	listing git.Listing
+	err     error
+}
+
+// listRemote asks a remote once for all the refs of a push.
+func (w *Workspace) listRemote(ctx context.Context, remote string) (git.Listing, error) {
+	if known, asked := w.answers[remote]; asked {
+		return known.listing, known.err
 	}
-	return w.listing, w.unheard
+	asking, cancel := context.WithTimeout(ctx, remoteTimeout)
+	defer cancel()
+	listing, err := w.Repo.ListRemote(asking, remote, "refs/*")
+	if w.answers == nil {
+		w.answers = map[string]answer{}
+	}
+	w.answers[remote] = answer{listing, err}
+	return listing, err
 }
 
 // vouch refuses a landing that rests on a tip that only this clone believes in. proven is a commit
@@ -61,8 +72,7 @@ func (w *Workspace) vouch(ctx context.Context, l *Landing, trunk sighting, prove
 	t := w.target
 	if trunk.doubt != nil {
 		if held, _ := w.Store.IsAncestor(ctx, trunk.tip, proven); !held {
-			return fmt.Errorf("cannot ask %s where %s stands, which decides what needs review: %w; push again when git fetch %s works",
-				t.Remote, record.ShortRef(t.Branch), trunk.doubt, t.Remote)
+			return errUnheard(t, trunk.doubt)
 		}
 		return nil
 	}
@@ -97,11 +107,11 @@ func (w *Workspace) FetchTip(ctx context.Context) (string, error) {
 		return "", err
 	}
 	branch, tracking := record.ShortRef(t.Branch), t.Tracking(t.Branch)
-	w.listing, w.refs = git.Listing{}, nil
+	w.answers, w.refs = nil, nil
 	if t.Receives() {
 		return w.ref(ctx, tracking)
 	}
-	listing, err := w.listTarget(ctx)
+	listing, err := w.listRemote(ctx, t.Remote)
 	if err != nil {
 		return "", fmt.Errorf("cannot ask %s where %s stands: %w\ntry again when git fetch %s works", t.Remote, branch, err, t.Remote)
 	}
@@ -127,4 +137,9 @@ func (w *Workspace) FetchTip(ctx context.Context) (string, error) {
 func errLost(t *record.Target) error {
 	return fmt.Errorf("%s no longer has %s, which is the target; push that again, or have a person name another with seconder init --target BRANCH",
 		t.Remote, record.ShortRef(t.Branch))
+}
+
+func errUnheard(t *record.Target, cause error) error {
+	return fmt.Errorf("cannot ask %s where %s stands, which decides what needs review: %w; push again when git fetch %s works",
+		t.Remote, record.ShortRef(t.Branch), cause, t.Remote)
 }

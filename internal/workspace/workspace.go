@@ -42,9 +42,8 @@ type Workspace struct {
 	target   *record.Target
 	refs     map[string]string
 	opened   time.Time
-	// listing is the recorded remote's answer, and unheard why there was none.
-	listing git.Listing
-	unheard error
+	// answers are those of the remotes that were asked.
+	answers map[string]answer
 }
 
 // StateDir returns the folder that holds the ledger and the store for all worktrees.
