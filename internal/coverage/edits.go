@@ -52,16 +52,20 @@ func filedEdits(records record.Set) *record.Edits {
 // comparedEdits takes a candidate's fingerprint, and looks for its lines in the target. Those that are there are not
 // filed, so that a line which is all over the repository leads no decision to this objection.
 func comparedEdits(ctx context.Context, store *git.Store, c *record.Candidate) (*record.Edits, error) {
-	change, err := Stored(ctx, store, c)
-	if err != nil {
-		return nil, err
-	}
-	text, err := change.Text(ctx)
+	text, err := storedText(ctx, store, c)
 	if err != nil {
 		return nil, err
 	}
 	edits := objection.Compare(objection.Fingerprint(text.Files, text.Passing), store.Nearby(ctx, c.BaseTree, c.Touched()))
 	return &edits, nil
+}
+
+func storedText(ctx context.Context, store *git.Store, c *record.Candidate) (*Text, error) {
+	change, err := Stored(ctx, store, c)
+	if err != nil {
+		return nil, err
+	}
+	return change.Text(ctx)
 }
 
 // storedEdits takes a candidate's fingerprint from its patch in the ledger, which needs no git.

@@ -110,24 +110,35 @@ func (g *gatherer) originsIn(ctx context.Context, c, objected *record.Candidate)
 
 func (g *gatherer) readAct(ctx context.Context, e *record.Exception) (objection.Act, error) {
 	act := objection.Act{ID: e.ID}
-	for _, id := range e.Candidates() {
-		edits, err := g.editsOf(ctx, id)
-		if err != nil {
-			return act, err
-		}
-		act.Edits.Files = append(act.Edits.Files, edits.Files...)
-	}
 	given, err := g.candidate(ctx, e.Candidate)
 	if err != nil {
 		return act, err
 	}
-	// An act on this very change saw it whole, and not only as the links that it was stored in.
+	if act.Edits, err = g.wholeEdits(ctx, given); err != nil {
+		return act, err
+	}
+	// An act on this very change saw all of it, whatever it was stored as.
 	if slices.Contains(g.Facts.Same(), given.ID) {
 		act.Edits.Files = append(act.Edits.Files, g.work.Net()...)
 	}
 	act.Landed, err = g.isInTarget(ctx, given)
 	g.Facts.Landed[given.ID] = act.Landed
 	return act, err
+}
+
+// wholeEdits returns those of a candidate together with the part that it follows, which is what a person is shown.
+// The ledger has only the candidate's own patch, which must do once git has lost the rest.
+func (g *gatherer) wholeEdits(ctx context.Context, c *record.Candidate) (record.Edits, error) {
+	if whole := c.Whole(); c.Onto != nil || len(whole.Passing)+len(whole.Fleeting) > 0 {
+		if text, err := storedText(ctx, g.store, &record.Candidate{Span: whole, Proposal: c.Proposal}); err == nil {
+			return objection.Fingerprint(text.Files, text.Passing), nil
+		}
+	}
+	edits, err := g.editsOf(ctx, c.ID)
+	if err != nil {
+		return record.Edits{}, err
+	}
+	return record.Edits{Files: slices.Clone(edits.Files)}, nil
 }
 
 func (g *gatherer) editsOf(ctx context.Context, id string) (*record.Edits, error) {

@@ -70,7 +70,7 @@ func (d *Desk) show(ctx context.Context, c *record.Candidate, text *coverage.Tex
 	var split division
 	var shown []review.File
 	for i, f := range slices.Concat(text.Files, text.Passing) {
-		file := review.File{Path: f.Path, Text: f.Text, Passing: i >= len(text.Files)}
+		file := review.File{Path: f.Path, Text: f.Text, Passing: i >= len(text.Files), Fleeting: f.Fleeting}
 		if f.Binary {
 			why, err := d.describeBinary(ctx, c, f.Path)
 			if err != nil {

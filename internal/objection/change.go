@@ -31,8 +31,6 @@ type Change struct {
 	// byName finds files by their old and new names, and byLine by a line in their edits or around them.
 	byName map[record.Path][]*file
 	byLine map[record.Line][]*file
-	// passing counts the files at the end of edits that only pass through the commits.
-	passing int
 	// familiar has the answers that isFamiliar has given.
 	familiar map[record.Line]bool
 }
@@ -53,7 +51,7 @@ type file struct {
 func NewChange(files, passing []patch.File, target Target) *Change {
 	c := &Change{target: target, byName: map[record.Path][]*file{}, byLine: map[record.Line][]*file{}, familiar: map[record.Line]bool{}}
 	c.edits, c.texts = fingerprint(files, passing)
-	c.least, c.passing = leastWeight(c.edits), len(passing)
+	c.least = leastWeight(c.edits)
 	for _, edits := range c.edits.Files {
 		f := &file{FileEdits: edits, target: target, added: map[record.Line]record.Weight{}, removed: map[record.Line]record.Weight{}}
 		for _, name := range names(edits) {
@@ -77,7 +75,9 @@ func NewChange(files, passing []patch.File, target Target) *Change {
 }
 
 // Net returns the change's fingerprint, without what only passes through its commits.
-func (c *Change) Net() []record.FileEdits { return c.edits.Files[:len(c.edits.Files)-c.passing] }
+func (c *Change) Net() []record.FileEdits {
+	return slices.DeleteFunc(slices.Clone(c.edits.Files), func(f record.FileEdits) bool { return f.Passing })
+}
 
 // isFamiliar reports whether the target has by now a line that the change adds. The likeliest place is the file that
 // an objection added it to. One search answers for all of the change's lines that it meets on its way.

@@ -26,6 +26,7 @@ func fingerprint(files, passing []patch.File) (record.Edits, map[record.Line]str
 	edits := record.Edits{Files: make([]record.FileEdits, len(all))}
 	for i, f := range all {
 		edits.Files[i] = p.file(f)
+		edits.Files[i].Passing = i >= len(all)-len(passing)
 	}
 	// A line that only moves, or that stands beside the edits already, is nothing new.
 	for e := range each(edits) {

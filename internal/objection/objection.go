@@ -130,7 +130,8 @@ func (m *matcher) pair(theirs record.FileEdits, ours *file) pair {
 	for _, act := range m.Acts {
 		var files []record.FileEdits
 		for _, f := range act.Edits.Files {
-			if slices.Contains(known, f.Path) || slices.Contains(known, f.From) {
+			// Whoever let a line pass through history has not let it stay.
+			if (ours.Passing || !f.Passing) && (slices.Contains(known, f.Path) || slices.Contains(known, f.From)) {
 				files = append(files, f)
 			}
 		}

@@ -29,8 +29,10 @@ type Edits struct {
 type FileEdits struct {
 	Path Path `json:"path"`
 	// From is the file's name before the change, if the change renames it.
-	From    Path   `json:"from,omitempty"`
-	Created bool   `json:"created,omitempty"`
+	From    Path `json:"from,omitempty"`
+	Created bool `json:"created,omitempty"`
+	// Passing is set when a later commit of the change takes these edits back.
+	Passing bool   `json:"passing,omitempty"`
 	Edits   []Edit `json:"edits"`
 }
 

@@ -23,6 +23,8 @@ type File struct {
 	Text string `json:"text"`
 	// Passing marks a version that the commits add and later remove.
 	Passing bool `json:"passing,omitempty"`
+	// Fleeting marks one that has only such lines, of a file that changes anyway.
+	Fleeting bool `json:"fleeting,omitempty"`
 	// Resume is set by Split on each piece but a file's first. It goes before Text, and says where that starts.
 	Resume string `json:"resume,omitempty"`
 }
@@ -59,7 +61,7 @@ func Split(files []File) ([]Part, error) {
 				return nil, ErrTooManyParts
 			}
 			end := start + fit(f.Text[start:], room)
-			piece := File{Path: f.Path, Text: f.Text[start:end], Passing: f.Passing, Resume: resume(f.Text, start)}
+			piece := File{Path: f.Path, Text: f.Text[start:end], Passing: f.Passing, Fleeting: f.Fleeting, Resume: resume(f.Text, start)}
 			last := &parts[len(parts)-1]
 			last.Files = append(last.Files, piece)
 			if start = end; start == len(f.Text) {

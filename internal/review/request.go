@@ -142,6 +142,8 @@ type packet struct {
 	Files     []string `json:"files"`
 	Patch     string   `json:"patch"`
 	Message   string   `json:"message"`
+	// RemovedAgain stands apart, so that a program which searches the patch for a fault does not find a mended one.
+	RemovedAgain string `json:"removed_again"`
 
 	OpenFindings []record.FindingStatus `json:"open_findings"`
 }
@@ -158,11 +160,15 @@ func Packet(r Request) ([]byte, error) {
 	for i, path := range p.Files {
 		p.Files[i] = storable(path)
 	}
-	var text strings.Builder
+	var text, fleeting strings.Builder
 	for _, f := range r.Part.Files {
-		text.WriteString(storable(f.shown()))
+		if f.Fleeting {
+			fleeting.WriteString(storable(f.shown()))
+		} else {
+			text.WriteString(storable(f.shown()))
+		}
 	}
-	p.Patch = text.String()
+	p.Patch, p.RemovedAgain = text.String(), fleeting.String()
 	for _, f := range r.Earlier {
 		if f.State.Stands() {
 			p.OpenFindings = append(p.OpenFindings, f)

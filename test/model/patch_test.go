@@ -28,10 +28,7 @@ func linesByPath(patch string) map[string]map[string]int {
 		case strings.HasPrefix(line, "diff --git "):
 			_, path, _ := strings.Cut(strings.TrimSpace(line), " b/")
 			lines = map[string]int{}
-			// A second section on a file has the lines that only pass through the commits.
-			if files[path] == nil {
-				files[path] = lines
-			}
+			files[path] = lines
 		case strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "--- "):
 		case strings.HasPrefix(line, "+"):
 			lines[line[1:]]++
