@@ -55,6 +55,19 @@ func (a *app) judge(ctx context.Context, w *workspace.Workspace, d gate.Decision
 	return a.printDecision(ctx, w, d)
 }
 
+// nameUntracked says which files go to a reviewer although their author never added them, as a .env might.
+func (a *app) nameUntracked(ctx context.Context, w *workspace.Workspace, p record.Proposal) error {
+	paths, err := w.Untracked(ctx, p)
+	if err != nil || len(paths) == 0 {
+		return err
+	}
+	a.talk.Line("seconder: --dirty submits these untracked files too; to keep one back, list it in .gitignore:")
+	for _, path := range paths {
+		a.talk.Line("  %s", path)
+	}
+	return nil
+}
+
 func (a *app) reviewCommand() *cobra.Command {
 	var n naming
 	var noWait bool
@@ -69,6 +82,9 @@ func (a *app) reviewCommand() *cobra.Command {
 		RunE: a.opens(desk.Create, func(ctx context.Context, w *workspace.Workspace, args []string) error {
 			p, err := a.propose(ctx, w, n, args)
 			if err != nil {
+				return err
+			}
+			if err := a.nameUntracked(ctx, w, p); err != nil {
 				return err
 			}
 			limit, wait := workspace.Forever, a.talk.Wait()

@@ -17,6 +17,7 @@ import (
 
 	"seconder/internal/api"
 	"seconder/internal/config"
+	"seconder/internal/private"
 	"seconder/internal/team"
 	"seconder/internal/web"
 )
@@ -53,6 +54,9 @@ func (s *site) open(ctx context.Context) (*team.Team, error) {
 			return nil, errors.New("HOME is not set, so the database has no usual place; give --database")
 		}
 		o.Database = filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "seconder", "server.db")
+		if err := private.Restrict(filepath.Dir(o.Database)); err != nil {
+			o.Log.Warn("other users can read the data folder", "error", err)
+		}
 	}
 	if o.Cache == "" {
 		cache, err := os.UserCacheDir()

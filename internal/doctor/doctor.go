@@ -57,6 +57,8 @@ type exam struct {
 	caller record.Seat
 	// rules are the defaults until the target's have been read.
 	rules policy.Policy
+	// repo is nil outside a repository.
+	repo *git.Repo
 }
 
 // Run makes every check that the earlier ones leave possible. Its only error is the context's.

@@ -61,7 +61,7 @@ func (e *exam) ask(ctx context.Context, cfg config.Config, name string, request 
 		}
 		defer checkout.Close()
 	}
-	return runner.Ask(ctx, cfg, name, request, checkout, e.rules.Review.Timeout)
+	return runner.Runner{Repo: e.repo}.Ask(ctx, cfg, name, request, checkout, e.rules.Review.Timeout)
 }
 
 // modelFailed takes the cure from after the last semicolon, since the server's words before it may have their own.

@@ -24,6 +24,8 @@ func (e *exam) repository(ctx context.Context) *workspace.Workspace {
 	receives := workspace.Receives(ctx, e.Dir)
 	e.hooks(ctx, repo, receives)
 	w := e.ledger(ctx)
+	e.privacy(ctx, repo)
+	e.repo = repo
 	var rules *coverage.Rules
 	if w == nil {
 		e.note("target", "not checked without the ledger, nor is the policy in force")

@@ -77,8 +77,13 @@ func (r *Repo) OpenStore(dir string, create bool) (*Store, error) {
 
 // initRepository lays out an empty repository. HEAD comes last, as the sign that it is whole.
 func initRepository(dir, format, core string) error {
+	// It is no more open than the folder that it is made in.
+	mode := os.FileMode(0o755)
+	if parent, err := os.Stat(filepath.Dir(dir)); err == nil {
+		mode = parent.Mode().Perm() | 0o700
+	}
 	for _, folder := range []string{"objects/info", "objects/pack", "refs", "info"} {
-		if err := os.MkdirAll(filepath.Join(dir, folder), 0o755); err != nil {
+		if err := os.MkdirAll(filepath.Join(dir, folder), mode); err != nil {
 			return err
 		}
 	}

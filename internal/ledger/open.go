@@ -122,10 +122,18 @@ func connect(path, mode string, pragmas ...string) (*sql.DB, error) {
 
 // create puts a whole ledger in place at once, so that a file without the tables is always damage.
 func create(ctx context.Context, path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
+	folder, err := os.Stat(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	// It is no more open than its folder, and SQLite gives a journal the same mode.
 	draft := path + "." + rand.Text()
+	if err := os.WriteFile(draft, nil, folder.Mode().Perm()&0o666); err != nil {
+		return err
+	}
 	defer os.Remove(draft)
 	db, err := connect(draft, "rwc")
 	if err != nil {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	_ "github.com/jackc/pgx/v5/stdlib" // The driver.
+
+	"seconder/internal/private"
 )
 
 // Database holds the ledgers of many projects, in SQLite or in PostgreSQL.
@@ -38,6 +40,8 @@ func Connect(ctx context.Context, where string) (*Database, error) {
 		if err != nil {
 			return nil, err
 		}
+		// A volume may be another user's, and set its own modes. The server must start there too.
+		_ = private.Restrict(l.path, l.path+"-journal")
 		return &Database{SQL: l.db, Name: l.path}, nil
 	}
 	parsed, err := url.Parse(where)

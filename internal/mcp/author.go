@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"strings"
 	"time"
@@ -36,8 +37,12 @@ type submitInput struct {
 
 type submitted struct {
 	decided
-	Pending bool `json:"pending" jsonschema:"The review goes on. Call again with the same arguments to wait on."`
+	Pending   bool     `json:"pending" jsonschema:"The review goes on. Call again with the same arguments to wait on."`
+	Untracked []string `json:"untracked,omitempty" jsonschema:"The untracked files that dirty submitted too."`
 }
+
+// mostUntracked keeps an answer within what an agent's CLI passes on.
+const mostUntracked = 100
 
 func submit(ctx context.Context, c call, in submitInput) (out submitted, err error) {
 	w, err := c.open(ctx, desk.Create)
@@ -50,6 +55,12 @@ func submit(ctx context.Context, c call, in submitInput) (out submitted, err err
 	p, err := w.Propose(ctx, ask)
 	if err != nil {
 		return out, err
+	}
+	if out.Untracked, err = w.Untracked(ctx, p); err != nil {
+		return out, err
+	}
+	if more := len(out.Untracked) - mostUntracked; more > 0 {
+		out.Untracked = append(out.Untracked[:mostUntracked], fmt.Sprintf("and %d more; list them with git status -uall", more))
 	}
 	if in.WaitSeconds == nil {
 		in.WaitSeconds = new(math.MaxInt)

@@ -15,9 +15,11 @@ func claude() adapter {
 		inherits: []string{
 			"ANTHROPIC_*", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_USE_*", "CLAUDE_CODE_SKIP_*",
 			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING",
-			"AWS_*", "CLOUD_ML_REGION", "GOOGLE_APPLICATION_CREDENTIALS",
+			"AWS_*", "CLOUD_ML_REGION", "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CLOUD_*", "GCLOUD_PROJECT", "CLOUDSDK_*", "VERTEX_REGION_*",
+			"AZURE_CLIENT_*", "AZURE_TENANT_ID", "AZURE_FEDERATED_TOKEN_FILE", "AZURE_AUTHORITY_HOST", "AZURE_CONFIG_DIR",
+			"CLAUDE_CODE_CLIENT_*", "CLAUDE_CODE_CERT_STORE", "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS", "CLAUDE_SECURESTORAGE_CONFIG_DIR",
 		},
-		plan: planClaude, read: readClaude,
+		provider: claudeProvider, plan: planClaude, read: readClaude,
 	}
 }
 
@@ -29,7 +31,13 @@ func planClaude(s setting) launch {
 	if len(s.Schema) > 0 {
 		args = append(args, "--json-schema", string(s.Schema))
 	}
-	return launch{args: args, dir: s.Checkout, stdin: s.Prompt, env: []string{
+	files := map[string][]byte{}
+	if len(s.provider.settings) > 0 {
+		// They go in a file, since they may hold a key and any user can read a program's arguments.
+		files["settings.json"], _ = json.Marshal(s.provider.settings) // They were read as JSON.
+		args = append(args, "--settings", s.file("settings.json"))
+	}
+	return launch{args: args, dir: s.Checkout, stdin: s.Prompt, files: files, env: []string{
 		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", // or an @path in the patch attaches that file
 		"DISABLE_AUTOUPDATER=1",
 		// By default it retries a bad key for three minutes, while the next reviewer waits.

@@ -8,9 +8,11 @@ import (
 func codex() adapter {
 	return adapter{
 		name: "codex", vendor: "openai", npm: "@openai/codex",
-		login:    "run `codex login`, or set CODEX_API_KEY",
-		inherits: []string{"OPENAI_*", "AZURE_OPENAI_*", "CODEX_HOME", "CODEX_API_KEY", "CODEX_CA_CERTIFICATE"},
-		plan:     planCodex, read: readCodex,
+		login: "run `codex login`, or set CODEX_API_KEY",
+		inherits: []string{
+			"OPENAI_*", "AZURE_OPENAI_*", "AWS_*", "CODEX_HOME", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "CODEX_CA_CERTIFICATE", "CODEX_OSS_*",
+		},
+		provider: codexProvider, plan: planCodex, read: readCodex,
 	}
 }
 

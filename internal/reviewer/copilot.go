@@ -14,7 +14,7 @@ func copilot() adapter {
 		// Not COPILOT_*: with COPILOT_ALLOW_ALL, the hooks of an added folder run.
 		inherits: []string{
 			"COPILOT_GITHUB_TOKEN", "COPILOT_HOME", "COPILOT_MODEL", "COPILOT_OFFLINE", "COPILOT_PROVIDER_*",
-			"GH_TOKEN", "GITHUB_TOKEN", "GH_HOST", "GH_CONFIG_DIR",
+			"GH_TOKEN", "GITHUB_TOKEN", "GH_HOST", "GH_CONFIG_DIR", "COPILOT_GH_HOST", "COPILOT_API_URL",
 		},
 		plan: planCopilot, read: readCopilot,
 	}

@@ -14,10 +14,8 @@ import (
 // environment returns what the reviewer inherits, then what its launch sets; the later value wins.
 // It is an allow-list because the caller's GIT_INDEX_FILE, agent markers and secrets must all stay behind.
 func (d definition) environment(checkout string, set []string) []string {
-	allowed := slices.Concat(d.adapter.inherits, d.Env, []string{
+	allowed := slices.Concat(d.adapter.inherits, d.Env, networkVariables(), []string{
 		"HOME", "USER", "LOGNAME", "SHELL", "LANG", "LC_*", "TZ", "TMPDIR", "XDG_*",
-		"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy",
-		"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS",
 		"DBUS_SESSION_BUS_ADDRESS",                     // the keyring that holds a login
 		"VOLTA_HOME", "ASDF_DATA_DIR", "MISE_DATA_DIR", // shims that stand in for node
 	})
@@ -31,6 +29,13 @@ func (d definition) environment(checkout string, set []string) []string {
 		"GIT_OPTIONAL_LOCKS=0", // or a plain git status rewrites the index, and voids the review
 		"SECONDER_REVIEWER=1",
 	})
+}
+
+func networkVariables() []string {
+	return []string{
+		"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy",
+		"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS",
+	}
 }
 
 // searchPath is PATH without the folders through which a change could supply a program:

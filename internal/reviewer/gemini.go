@@ -14,9 +14,13 @@ import (
 func gemini() adapter {
 	return adapter{
 		name: "gemini", vendor: "google", blind: true, npm: "@google/gemini-cli",
-		login:    "run `gemini` and sign in, or set GEMINI_API_KEY",
-		inherits: []string{"GOOGLE_*", "GEMINI_API_KEY", "GEMINI_MODEL", "GEMINI_CLI_HOME"},
-		plan:     planGemini, read: readGemini,
+		login: "run `gemini` and sign in, or set GEMINI_API_KEY",
+		inherits: []string{
+			"GOOGLE_*", "GEMINI_API_KEY", "GEMINI_MODEL", "GEMINI_CLI_HOME", "GEMINI_API_KEY_AUTH_MECHANISM", "GEMINI_DEFAULT_AUTH_TYPE",
+			"GEMINI_CLI_CUSTOM_HEADERS", "GEMINI_CLI_USE_COMPUTE_ADC", "GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH",
+			"GEMINI_FORCE_FILE_STORAGE", "GEMINI_FORCE_ENCRYPTED_FILE_STORAGE", "CODE_ASSIST_*", "CLOUD_SHELL", "CLOUDSDK_*",
+		},
+		provider: geminiProvider, plan: planGemini, read: readGemini,
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 )
 
 func opencode() adapter {
@@ -12,26 +13,30 @@ func opencode() adapter {
 		login: "run `opencode auth login`",
 		inherits: []string{
 			"OPENCODE_API_KEY", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "OPENCODE_DISABLE_*",
-			"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "OPENROUTER_API_KEY",
+			"ANTHROPIC_*", "OPENAI_*", "AWS_*", "AZURE_*", "GOOGLE_*", "VERTEX_*", "GEMINI_API_KEY", "OPENROUTER_API_KEY",
+			"GROQ_API_KEY", "DEEPSEEK_API_KEY", "MISTRAL_API_KEY", "XAI_API_KEY",
 		},
-		plan: planOpencode, read: readOpencode,
+		provider: opencodeProvider, plan: planOpencode, read: readOpencode,
 	}
 }
 
 // opencodeAgent is an agent of the gate's own, since the plan agent can run commands and a user's
 // permissions override general ones. The last rule that matches wins, so the order matters.
-const opencodeAgent = `{"agent":{"seconder-review":{"mode":"primary","permission":` +
-	`{"*":"deny","read":"allow","grep":"allow","glob":"allow","external_directory":{%s:"allow"}}}}}`
+const opencodeAgent = `{"seconder-review":{"mode":"primary","permission":` +
+	`{"*":"deny","read":"allow","grep":"allow","glob":"allow","external_directory":{%s:"allow"}}}}`
 
 // planOpencode starts outside the checkout, where its plugins would run in spite of --pure.
 func planOpencode(s setting) launch {
 	readable, _ := json.Marshal(s.Checkout + "/*") // A string always encodes.
+	content := settings{"agent": fmt.Appendf(nil, opencodeAgent, readable)}
+	maps.Copy(content, s.provider.settings)
+	inline, _ := json.Marshal(content) // Each value is JSON.
 	return launch{
 		args: s.withModel("run", "--pure", "--agent", "seconder-review", "--format", "json", "--title", "seconder review"),
 		dir:  s.empty(), stdin: s.directed(),
 		env: []string{
 			"OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
-			"OPENCODE_CONFIG_CONTENT=" + fmt.Sprintf(opencodeAgent, readable),
+			"OPENCODE_CONFIG_CONTENT=" + string(inline),
 		},
 	}
 }

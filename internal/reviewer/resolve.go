@@ -22,6 +22,8 @@ type adapter struct {
 	npm, login string
 	// inherits names the variables that hold its login and provider. A final * matches any ending.
 	inherits []string
+	// provider finds what else leads it to the user's provider, or refuses the review. It may be nil.
+	provider func(definition, setting) (provider, error)
 	plan     func(setting) launch
 	read     func(output) answer
 }

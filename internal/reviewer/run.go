@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,6 +34,8 @@ type Job struct {
 	Schema []byte
 	// Checkout is the frozen checkout, which a model does without. Run does not check whether the reviewer touched it.
 	Checkout string
+	// WorkTree is the user's own checkout, if there is one. Its files may set up a provider for the CLI.
+	WorkTree string
 	// Timeout is no limit when it is zero.
 	Timeout time.Duration
 }
@@ -41,6 +44,19 @@ type Job struct {
 type setting struct {
 	Job
 	model, scratch string
+	provider       provider
+}
+
+// inWorkTree returns the paths of some files in the user's checkout.
+func (s setting) inWorkTree(names ...string) (paths []string) {
+	for _, name := range names {
+		path := filepath.Join(s.WorkTree, name)
+		// A .env is often a folder of Python's.
+		if info, err := os.Stat(path); s.WorkTree != "" && err == nil && info.Mode().IsRegular() {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 func (s setting) file(name string) string { return filepath.Join(s.scratch, name) }
@@ -122,6 +138,12 @@ func attempt(ctx context.Context, cfg config.Config, name string, job Job) (reco
 	defer func() { _ = os.RemoveAll(scratch) }()
 
 	s := setting{Job: job, model: d.Model, scratch: scratch}
+	if d.adapter.provider != nil {
+		if s.provider, err = d.adapter.provider(d, s); err != nil {
+			return record.Run{}, err
+		}
+	}
+	d.Env = slices.Concat(d.Env, s.provider.inherits)
 	l := d.adapter.plan(s)
 	l.env = d.environment(job.Checkout, l.env)
 	out, err := execute(ctx, program, l, s, d.outputLimit())

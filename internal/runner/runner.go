@@ -139,7 +139,7 @@ func offerOf(progress desk.Progress, reviewers []record.Reviewer) desk.Offer {
 func (r Runner) play(ctx context.Context, cfg config.Config, round *desk.Round, checkout *sandbox.Checkout) error {
 	for _, task := range round.Tasks {
 		for next := &task; next != nil; {
-			run, err := Ask(ctx, cfg, round.Reviewer.Name, next.Request, checkout, round.Timeout)
+			run, err := r.Ask(ctx, cfg, round.Reviewer.Name, next.Request, checkout, round.Timeout)
 			if err != nil {
 				return errors.Join(err, r.keepObjection(ctx, *next, run))
 			}
@@ -172,7 +172,7 @@ func (r Runner) keepObjection(ctx context.Context, task desk.Task, run record.Ru
 
 // Ask launches a reviewer once. A run that leaves the checkout changed is invalid, and so cannot approve.
 // The checkout may be nil for a model reviewer.
-func Ask(ctx context.Context, cfg config.Config, name string, request review.Request, checkout *sandbox.Checkout, timeout time.Duration) (record.Run, error) {
+func (r Runner) Ask(ctx context.Context, cfg config.Config, name string, request review.Request, checkout *sandbox.Checkout, timeout time.Duration) (record.Run, error) {
 	prompt, err := review.Prompt(request)
 	if err != nil {
 		return record.Run{}, err
@@ -190,6 +190,9 @@ func Ask(ctx context.Context, cfg config.Config, name string, request review.Req
 		return reviewer.Run(ctx, cfg, name, job), ctx.Err()
 	}
 	job.Checkout = checkout.Dir()
+	if r.Repo != nil {
+		job.WorkTree = r.Repo.Root
+	}
 	run := reviewer.Run(ctx, cfg, name, job)
 	if changed, err := checkout.Changed(); err != nil {
 		run.Failure, run.Cause = record.Invalid, "its checkout cannot be checked: "+err.Error()

@@ -69,7 +69,10 @@ func (t *Team) open(ctx context.Context, column, value string) (*project, error)
 		p.news = was.news
 	}
 	p.book = t.db.Project(s.id, observer{t, p})
-	if p.mirror, err = git.OpenMirror(filepath.Join(p.dir, "upstream.git"), s.format); err != nil {
+	if err = os.MkdirAll(p.dir, 0o700); err == nil {
+		p.mirror, err = git.OpenMirror(filepath.Join(p.dir, "upstream.git"), s.format)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("the server cannot write to its cache: %w", err)
 	}
 	t.projects[s.id] = p

@@ -73,6 +73,9 @@ func Open(ctx context.Context, o Options) (*Team, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := keepCachePrivate(o.Cache); err != nil {
+		o.Log.Warn("other users can read the cache", "error", err)
+	}
 	t := &Team{Options: o, db: db, id: randomID(), projects: map[string]*project{}, turns: make(chan struct{}, 4*runtime.NumCPU())}
 	t.decisions, _ = lru.New[decisionKey, remembered](rememberedDecisions) // The size is valid.
 	t.behind, _ = lru.New[[2]string, struct{}](rememberedDecisions)

@@ -85,6 +85,9 @@ func Open(ctx context.Context, dir string, access desk.Access) (*Workspace, erro
 			access = desk.Read
 		}
 	}
+	if err := keepPrivate(ctx, repo); err != nil {
+		return nil, err
+	}
 	w.writes = access != desk.Read
 	if w.Store, err = repo.OpenStore(filepath.Join(StateDir(repo), "store.git"), w.writes); err != nil {
 		return nil, err
