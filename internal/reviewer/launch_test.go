@@ -61,14 +61,14 @@ func TestACommandGetsThePromptThePacketAndTheCheckout(t *testing.T) {
 
 func TestTheEnvironmentIsClean(t *testing.T) {
 	logins := map[string]string{
-		"claude": "ANTHROPIC_BASE_URL", "codex": "CODEX_API_KEY", "gemini": "GOOGLE_CLOUD_PROJECT",
+		"claude": "CLAUDE_CODE_OAUTH_TOKEN", "codex": "CODEX_API_KEY", "gemini": "GEMINI_MODEL",
 		"copilot": "GH_TOKEN", "opencode": "OPENROUTER_API_KEY", "mine": "",
 	}
 	shared := []string{"LANG", "HTTPS_PROXY", "NAMED_IN_CONFIG"}
 	private := []string{
 		"GIT_INDEX_FILE", "GIT_DIR", "GIT_CONFIG_COUNT", "COPILOT_ALLOW_ALL", "GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_CLI_IN_SHELL",
 		"CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "AI_AGENT", "CODEX_THREAD_ID", "CODEX_SESSION_ID", "GEMINI_CLI", "COPILOT_CLI",
-		"OPENCODE", "OPENCODE_CONFIG_CONTENT", "NODE_OPTIONS", "SSH_AUTH_SOCK", "DATABASE_URL", "SECONDER_REVIEWER",
+		"OPENCODE", "NODE_OPTIONS", "SSH_AUTH_SOCK", "DATABASE_URL", "SECONDER_REVIEWER",
 	}
 	for name := range logins {
 		t.Run(name, func(t *testing.T) {
