@@ -46,7 +46,7 @@ linters:
     depguard:
       rules:
         pure:
-          files: ["**/internal/{record,policy,gate,objection,content,review,patch,council,shell,intent}/**", "!$test"]
+          files: ["**/internal/{record,policy,gate,objection,erasure,content,review,patch,council,shell,intent}/**", "!$test"]
           list-mode: lax
           allow:
             - seconder/internal/record$

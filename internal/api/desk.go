@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"time"
 
 	"seconder/internal/coverage"
@@ -37,6 +38,10 @@ func (s *Server) deskRoutes() {
 
 	serve(s, wire.PreviewAct, writes, func(c call, a desk.Act) (desk.Preview, error) { return c.Desk.Preview(c, c.Caller, a) })
 	serve(s, wire.Act, writes, func(c call, a desk.Act) (gate.Decision, error) { return c.Desk.Act(c, c.Caller, a) })
+	serve(s, wire.Forget, reads, func(c call, in wire.ID) (desk.Forgot, error) {
+		// A large database takes longer to write anew than a caller waits.
+		return c.Desk.Forget(context.WithoutCancel(c), c.Caller, in.ID)
+	})
 	serve(s, wire.Paused, ledger, func(c call, _ wire.None) (*record.Exception, error) { return c.Desk.Paused(c) })
 	serve(s, wire.Pause, ledger, func(c call, in wire.NewPause) (*record.Exception, error) {
 		return c.Desk.Pause(c, c.Caller, time.Duration(in.Milliseconds)*time.Millisecond, in.Reason)

@@ -32,6 +32,7 @@ var may = map[string]string{
 	"act":              "lead person",
 	"pause":            "person",
 	"resume":           "person",
+	"forget":           "person",
 	"preview-grant":    "person",
 	"grant":            "person",
 	"add-project":      "admin",

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"seconder/internal/coverage"
@@ -120,6 +121,7 @@ func Run(ctx context.Context, store *git.Store, book *ledger.Ledger, req Request
 			r.Skipped++
 		}
 	}
+	r.noteForgotten(b.records)
 	if req.From == "" && req.To == "" {
 		err = w.findRewrites(ctx, &r)
 	}
@@ -189,5 +191,18 @@ func (l *Landing) consistOf(parts []Landing) {
 				l.Reasons = append(l.Reasons, reason)
 			}
 		}
+	}
+}
+
+// noteForgotten names the candidates of which only the decisions can be checked.
+func (r *Report) noteForgotten(records record.Set) {
+	var ids []string
+	for _, c := range record.All[*record.Candidate](records) {
+		if c.Forgotten != nil {
+			ids = append(ids, c.ID)
+		}
+	}
+	if len(ids) > 0 {
+		r.Notes = append(r.Notes, "these keep only their decisions, since they were forgotten: "+strings.Join(ids, ", "))
 	}
 }

@@ -107,7 +107,8 @@ func (a *app) root() *cobra.Command {
 	group("Read the record:", a.showCommand(), a.logCommand(), a.evidenceCommand(), a.auditCommand(), a.statsCommand())
 	group("Answer a finding:", a.disposeCommand(), a.defectCommand())
 	group("For a standing reviewer:", a.seatCommand(), a.verdictCommand())
-	group("For a person, in a terminal:", a.uiCommand(), a.clearCommand(), a.waiveCommand(), a.holdCommand(), a.releaseCommand(), a.resumeCommand())
+	group("For a person, in a terminal:", a.uiCommand(), a.clearCommand(), a.waiveCommand(), a.holdCommand(), a.releaseCommand(), a.resumeCommand(),
+		a.forgetCommand())
 	group("Set up:", a.demoCommand(), a.policyCommand(), a.mcpCommand(), a.uninstallCommand())
 	root.SetCompletionCommandGroupID("Set up:")
 	root.SetHelpCommandGroupID("Set up:")

@@ -18,7 +18,7 @@ func (a *app) past(ctx context.Context, w *workspace.Workspace, args []string, m
 	}
 	var past *report.Past
 	var err error
-	if c, _ := w.Desk.Candidate(ctx, args[0]); c == nil {
+	if c, _ := w.Desk.Candidate(ctx, args[0]); c == nil || c.Forgotten != nil {
 		past, err = w.Reports().Past(ctx, args[0])
 	} else if w.Local != nil {
 		past, err = w.Reader().Gone(ctx, c)
@@ -36,6 +36,7 @@ func (a *app) showPast(patch bool) func(report.Past) error {
 		if past.Versions, past.Runs = nil, nil; !patch {
 			past.Patch = ""
 		} else if !a.json && !a.out.Terminal() {
+			a.sayIfForgotten(past.Candidate, past.Forgotten)
 			if past.Imported {
 				a.talk.Line("seconder: %s is imported history, and admits nothing here", past.Candidate)
 			}

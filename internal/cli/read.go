@@ -98,6 +98,7 @@ func (a *app) showCommand() *cobra.Command {
 			if !patch {
 				shown.Patch = ""
 			} else if !a.json && !a.out.Terminal() {
+				a.sayIfForgotten(shown.Candidate, shown.Forgotten)
 				_, err := io.WriteString(a.stdout, shown.Patch)
 				return err
 			}

@@ -308,6 +308,6 @@ func (g *gatherer) unsquash(ctx context.Context, outer gate.Link, followup *reco
 
 func (g *gatherer) coverBy(ctx context.Context, c *record.Candidate) (gate.Cover, error) {
 	spent, err := g.hasLanded(ctx, c)
-	other := (g.Proposal.Staged && c.Message != g.Change.Message()) || (len(g.Steps) > 0 && c.Proposal.Staged)
+	other := (g.Proposal.Staged && !c.HasMessage(g.Change.Message())) || (len(g.Steps) > 0 && c.Proposal.Staged)
 	return gate.Cover{Candidate: c.ID, Spent: spent, OtherMessage: other}, err
 }

@@ -132,7 +132,7 @@ func historyKeys(original record.Record) []ledger.Key {
 		threads = []string{r.Thread}
 	case *record.Exception:
 		threads = r.Threads
-	case *record.Defect, *record.Target, *record.Roster:
+	case *record.Defect, *record.Target, *record.Roster, *record.Forgetting:
 	default:
 		return nil
 	}

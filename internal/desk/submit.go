@@ -170,6 +170,10 @@ func reusable(c *coverage.Case, decision gate.Decision) *record.Candidate {
 		return nil
 	}
 	was := c.Candidate(decision.Candidate)
+	// A review needs the code, so a forgotten change is then stored anew.
+	if was != nil && was.Forgotten != nil && decision.Plan.Owed {
+		return nil
+	}
 	if was == nil || link.Squashed {
 		return was
 	}

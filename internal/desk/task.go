@@ -51,7 +51,8 @@ func settleable(c *coverage.Case, decision gate.Decision, candidate *record.Cand
 	for _, earlier := range record.All[*record.Review](c.Facts.Records) {
 		on := c.Candidate(earlier.Candidate)
 		for _, f := range earlier.Findings {
-			if !c.Rules.Review.Harsh && on != nil && on.Seq < candidate.Seq && !slices.Contains(same, on.ID) {
+			// No reviewer can tell that a finding is fixed when its words are erased.
+			if f.Remains == nil && !c.Rules.Review.Harsh && on != nil && on.Seq < candidate.Seq && !slices.Contains(same, on.ID) {
 				ids = append(ids, f.ID)
 			}
 		}

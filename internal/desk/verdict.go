@@ -47,6 +47,9 @@ func (d *Desk) Verdict(ctx context.Context, by record.Seat, v Verdict) (Recorded
 	if err != nil {
 		return Recorded{}, err
 	}
+	if err := refuseForgotten(candidate); err != nil {
+		return Recorded{}, err
+	}
 	return retry(func() (Recorded, error) {
 		c, err := d.gather(ctx, candidate.Proposal)
 		if err != nil {
@@ -219,6 +222,9 @@ func recorded(r *record.Review, records record.Set, owed bool) Recorded {
 func (d *Desk) Brief(ctx context.Context, id string) (string, error) {
 	candidate, err := d.Candidate(ctx, id)
 	if err != nil {
+		return "", err
+	}
+	if err := refuseForgotten(candidate); err != nil {
 		return "", err
 	}
 	c, err := d.gather(ctx, candidate.Proposal)

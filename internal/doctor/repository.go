@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"seconder/internal/coverage"
@@ -62,6 +63,9 @@ func (e *exam) ledger(ctx context.Context) *workspace.Workspace {
 		return nil
 	} else {
 		e.ok("ledger", "every record can be read")
+		if ids, _ := w.Reader().Forgotten(ctx, time.Time{}); len(ids) > 0 {
+			e.ok("ledger", "these keep only their decisions, since they were forgotten: %s", strings.Join(ids, ", "))
+		}
 	}
 	return w
 }

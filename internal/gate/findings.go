@@ -54,7 +54,7 @@ func (j *judge) dispose(f *finding, d *record.Disposal, disposed record.Finding)
 	byPerson := d.By.IsPerson()
 	cameBack := d.Seq < f.raised.began && f.Severity == record.Blocking && review.Overlaps(f.Finding, disposed)
 	was := j.findings[slices.IndexFunc(j.findings, func(o finding) bool { return o.ID == disposed.ID })].raised.Candidate
-	seen := f.raised.Seq < d.Seq || f.Problem == disposed.Problem || f.raised.Candidate == was || (j.same[f.raised.Candidate] && j.same[was])
+	seen := f.raised.Seq < d.Seq || f.ProblemTrace() == disposed.ProblemTrace() || f.raised.Candidate == was || (j.same[f.raised.Candidate] && j.same[was])
 	switch {
 	case byPerson && twins(f.Finding, disposed) && !seen:
 		if !f.overruled && f.Severity == record.Blocking {

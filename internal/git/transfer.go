@@ -17,6 +17,8 @@ type Sharer interface {
 	Share(ctx context.Context, pack []byte, needs []string) error
 	// Seek brings in what this machine may lack, until found reports an object.
 	Seek(ctx context.Context, found func() bool) error
+	// Sync brings in all that was shared, and erases all that was forgotten.
+	Sync(ctx context.Context) error
 }
 
 // Pack returns the commits with all that they bring, except what the excluded commits have.

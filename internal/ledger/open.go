@@ -1,4 +1,4 @@
-// Package ledger stores records in order and never changes one. Whatever it cannot read whole is
+// Package ledger stores records in order, and changes one only to erase its words. Whatever it cannot read whole is
 // an error, since a record that went missing could be a rejection.
 package ledger
 

@@ -41,11 +41,25 @@ func (o Objection) Quoted(f record.Finding, c *Change) Tie {
 // quote is the heaviest lines of a finding's quote, without their white space.
 type quote struct {
 	pieces []string
+	// traces stand for the pieces of a quote that is erased.
+	traces []record.Trace
 	weight record.Weight
 	place  record.Place
 }
 
+// TraceQuote returns what Quoted needs of a quote that is about to be erased.
+func TraceQuote(f record.Finding) (traces []record.Trace, weight record.Weight) {
+	q := readQuote(f)
+	for _, piece := range q.pieces {
+		traces = append(traces, record.TraceOf(piece))
+	}
+	return traces, q.weight
+}
+
 func readQuote(f record.Finding) quote {
+	if f.Remains != nil {
+		return quote{traces: f.Remains.Heaviest, weight: f.Remains.Weight, place: f.Place}
+	}
 	q := quote{place: f.Place}
 	for text := range strings.Lines(f.Quote) {
 		// The quote may have a patch's marks. A piece without its first character is still in the line.
@@ -71,6 +85,11 @@ func (q quote) share(line signed, c *Change) float64 {
 	for _, piece := range q.pieces {
 		if len(piece) > longest && strings.Contains(text, piece) {
 			longest = len(piece)
+		}
+	}
+	for _, trace := range q.traces {
+		if _, found := trace.In(text); found {
+			longest = max(longest, trace.Size)
 		}
 	}
 	return float64(longest) / float64(max(len(text), 1))

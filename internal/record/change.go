@@ -162,6 +162,8 @@ type Candidate struct {
 	Authors []Seat `json:"authors"`
 	// Vendors are those that Co-authored-by trailers name.
 	Vendors []string `json:"vendors,omitempty"`
+	// Forgotten is set once its texts are erased. Patch is then empty.
+	Forgotten *Forgotten `json:"forgotten,omitempty"`
 }
 
 // Whole returns the candidate together with the part that it follows, if any.

@@ -79,6 +79,8 @@ type Finding struct {
 	Require  string   `json:"require"`
 	Severity Severity `json:"severity"`
 	Place    Place    `json:"place,omitempty"`
+	// Remains is set once the finding's words are erased.
+	Remains *Remains `json:"remains,omitempty"`
 }
 
 // FindingState is where a finding stands for one change.

@@ -52,6 +52,11 @@ func (d *Desk) Act(ctx context.Context, by record.Seat, act desk.Act) (gate.Deci
 	return asPerson(ctx, d, by, wire.Act, act)
 }
 
+// Forget calls the server.
+func (d *Desk) Forget(ctx context.Context, by record.Seat, id string) (desk.Forgot, error) {
+	return asPerson(ctx, d, by, wire.Forget, wire.ID{ID: id})
+}
+
 // Paused calls the server.
 func (d *Desk) Paused(ctx context.Context) (*record.Exception, error) {
 	return send(ctx, d, wire.Paused, wire.None{})

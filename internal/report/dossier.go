@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -39,7 +40,7 @@ func (r Reader) Dossier(ctx context.Context, c *record.Candidate) (d Dossier, er
 	}
 	d.Of, d.Versions = c, record.All[*record.Candidate](d.records)
 	d.Running = len(gate.Running(d.records, time.Now())) > 0
-	if d.Passing, err = r.passing(ctx, &record.Candidate{Span: c.Whole(), Proposal: c.Proposal}); err != nil {
+	if d.Passing, err = r.passing(ctx, &record.Candidate{Span: c.Whole(), Proposal: c.Proposal, Forgotten: c.Forgotten}); err != nil {
 		return d, err
 	}
 	d.FailedPages, err = r.failedPages(ctx, c.Thread)
@@ -57,7 +58,7 @@ func (d Dossier) Version(id string) *record.Candidate {
 // LastJudged returns the latest earlier version that was given one of the outcomes, or nil.
 func (d Dossier) LastJudged(outcomes ...record.Outcome) *record.Candidate {
 	for _, r := range slices.Backward(d.Reviews) {
-		if c := d.Version(r.Candidate); c != nil && c.Seq < d.Of.Seq && slices.Contains(outcomes, r.Outcome) {
+		if c := d.Version(r.Candidate); c != nil && c.Forgotten == nil && c.Seq < d.Of.Seq && slices.Contains(outcomes, r.Outcome) {
 			return c
 		}
 	}
@@ -96,6 +97,9 @@ type Stored struct {
 // Since returns what the author changed between two versions. Where the earlier one does not replay
 // on the later one's base, mixed is set: the files then show the target's own edits too.
 func (r Reader) Since(ctx context.Context, earlier, later *record.Candidate) (files []patch.File, mixed bool, err error) {
+	if earlier.Forgotten != nil || later.Forgotten != nil {
+		return nil, false, errors.New("one of the two versions was forgotten, so they cannot be compared; read the other by itself")
+	}
 	was, now := earlier.Whole(), later.Whole()
 	from := was.Tree
 	if was.BaseTree != now.BaseTree {

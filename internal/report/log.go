@@ -17,7 +17,7 @@ import (
 type Event struct {
 	ID string    `json:"id"`
 	At time.Time `json:"at"`
-	// Kind is candidate, review, disposal, defect, target, seat, or a kind of exception.
+	// Kind is candidate, review, disposal, defect, target, seat, forget, or a kind of exception.
 	Kind      string         `json:"kind"`
 	Who       string         `json:"who"`
 	Candidate string         `json:"candidate,omitempty"`
@@ -33,7 +33,8 @@ type Event struct {
 // Log returns the latest events, newest first. A count of 0 means all.
 func (r Reader) Log(ctx context.Context, count int) ([]Event, error) {
 	keys := []ledger.Key{coverage.ImportedEventKey}
-	for _, kind := range []record.Record{&record.Candidate{}, &record.Review{}, &record.Exception{}, &record.Disposal{}, &record.Defect{}, &record.Target{}, &record.Roster{}} {
+	for _, kind := range []record.Record{&record.Candidate{}, &record.Review{}, &record.Exception{}, &record.Disposal{}, &record.Defect{}, &record.Target{}, &record.Roster{},
+		&record.Forgetting{}} {
 		keys = append(keys, ledger.KindKey(kind))
 	}
 	found, err := r.Book.Latest(ctx, int64(cmp.Or(count, math.MaxInt32)), keys...)
@@ -69,6 +70,8 @@ func eventOf(rec record.Record) Event {
 		if r.Defect != "" {
 			e.Text = r.Finding + " is the defect " + r.Defect
 		}
+	case *record.Forgetting:
+		e.Kind, e.Who, e.Candidate, e.Text = "forget", r.By.String(), r.Candidate, "its code, prompts and replies are forgotten"
 	case *record.Defect:
 		e.Who, e.Text = r.By.String(), r.ID+" "+r.Title
 	case *record.Roster:

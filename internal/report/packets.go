@@ -52,7 +52,7 @@ func (r Reader) Packet(ctx context.Context, c *record.Candidate) (*Packet, gate.
 
 // passing returns what a candidate's commits add and later remove.
 func (r Reader) passing(ctx context.Context, c *record.Candidate) ([]patch.File, error) {
-	if len(c.Passing)+len(c.Fleeting) == 0 {
+	if len(c.Passing)+len(c.Fleeting) == 0 || c.Forgotten != nil {
 		return nil, nil
 	}
 	change, err := coverage.Stored(ctx, r.Store, c)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"seconder/internal/coverage"
+	"seconder/internal/ledger"
 	"seconder/internal/record"
 )
 
@@ -15,6 +16,8 @@ import (
 type Past struct {
 	Imported    bool `json:"imported"`
 	ObjectsGone bool `json:"objects_gone,omitempty"`
+	// Forgotten is set when its code, prompts and replies are erased.
+	Forgotten *record.Forgotten `json:"forgotten,omitempty"`
 	// Admitted is always false, for scripts that expect a decision.
 	Admitted   bool      `json:"admitted"`
 	Candidate  string    `json:"candidate"`
@@ -40,9 +43,16 @@ func originals(found record.Set) (all record.Set, err error) {
 	return all, nil
 }
 
-// Past returns an imported candidate with its thread, or nil.
+// Past returns an imported or a forgotten candidate with its thread, or nil.
 func (r Reader) Past(ctx context.Context, id string) (*Past, error) {
 	id = strings.ToLower(id)
+	stored, err := r.Book.Latest(ctx, 1, ledger.IDKey(id))
+	if err != nil {
+		return nil, err
+	}
+	if c := record.Last[*record.Candidate](stored); c != nil && c.Forgotten != nil {
+		return r.withoutObjects(ctx, c)
+	}
 	found, err := r.Book.Latest(ctx, 1, coverage.ImportedCandidateKey(id))
 	named, unread := originals(found)
 	h, c := record.Last[*record.History](found), record.Last[*record.Candidate](named)
@@ -65,6 +75,7 @@ func (r Reader) Past(ctx context.Context, id string) (*Past, error) {
 
 // recount fills in what the ledger alone says of a candidate.
 func (r Reader) recount(ctx context.Context, p *Past, c *record.Candidate, thread record.Set) (err error) {
+	p.Forgotten = c.Forgotten
 	p.Candidate, p.Message, p.Findings = c.ID, c.Message, []record.Finding{}
 	for _, review := range record.All[*record.Review](thread) {
 		p.Findings = append(p.Findings, review.Findings...)
@@ -81,6 +92,10 @@ func (r Reader) Gone(ctx context.Context, c *record.Candidate) (*Past, error) {
 	if !r.isGone(ctx, c) {
 		return nil, nil
 	}
+	return r.withoutObjects(ctx, c)
+}
+
+func (r Reader) withoutObjects(ctx context.Context, c *record.Candidate) (*Past, error) {
 	thread, err := r.thread(ctx, c.Thread)
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -24,6 +25,8 @@ type Shown struct {
 	Summary      string   `json:"summary,omitempty"`
 	Evidence     string   `json:"evidence,omitempty"`
 	Patch        string   `json:"patch,omitempty"`
+	// Forgotten is set when the candidate's code, prompts and replies are erased.
+	Forgotten *record.Forgotten `json:"forgotten,omitempty"`
 
 	records record.Set
 }
@@ -51,6 +54,20 @@ func (r Reader) ShowChange(ctx context.Context, p record.Proposal) (Shown, error
 
 // Show describes a stored candidate.
 func (r Reader) Show(ctx context.Context, c *record.Candidate) (Shown, error) {
+	shown, err := r.show(ctx, c)
+	if c.Forgotten == nil {
+		return shown, err
+	}
+	if err != nil {
+		return Shown{}, fmt.Errorf("%s was forgotten, and no decision can be worked out without its commits; read its record with seconder show %s: %w",
+			c.ID, c.ID, err)
+	}
+	// The user's repository may still have the commits, but they are no part of the record.
+	shown.Forgotten, shown.Message, shown.Patch = c.Forgotten, c.Message, ""
+	return shown, nil
+}
+
+func (r Reader) show(ctx context.Context, c *record.Candidate) (Shown, error) {
 	p, err := r.Current(ctx, c)
 	if err != nil {
 		return Shown{}, err
@@ -94,6 +111,9 @@ func (r Reader) landed(ctx context.Context, c *record.Candidate, p record.Propos
 func (r Reader) recall(ctx context.Context, c *record.Candidate, records record.Set) (Shown, error) {
 	last := c.Header()
 	for _, rec := range records {
+		if _, erases := rec.(*record.Forgetting); erases {
+			continue
+		}
 		if l, ok := rec.(*record.Landed); ok && l.Candidate == c.ID {
 			break
 		} else if !ok {

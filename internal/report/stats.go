@@ -25,6 +25,8 @@ type Stats struct {
 	ReviewWait       Wait       `json:"review_wait"`
 	PersonWait       Wait       `json:"person_wait"`
 	Exceptions       Exceptions `json:"exceptions"`
+	// Forgotten counts the candidates that a person had erased. They count in the other figures as before.
+	Forgotten int `json:"forgotten,omitempty"`
 
 	// Step is the length of each period of Series: "day" or "week".
 	Step   string   `json:"step"`

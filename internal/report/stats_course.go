@@ -8,8 +8,8 @@ import (
 
 	"seconder/internal/coverage"
 	"seconder/internal/gate"
-	"seconder/internal/patch"
 	"seconder/internal/record"
+	"seconder/internal/review"
 )
 
 // abandonedAfter bounds how much of the target's history a decision has to search.
@@ -157,7 +157,7 @@ func (c *course) objections() (all []objection) {
 			if f.Severity != record.Blocking {
 				continue
 			}
-			quote := patch.Squeeze(f.Quote)
+			quote := review.QuoteTrace(f).Hash
 			if i := slices.IndexFunc(all, func(o objection) bool { return o.file == f.File && o.quote == quote && o.first.ID != r.ID }); i >= 0 {
 				all[i].ids = append(all[i].ids, f.ID)
 			} else {

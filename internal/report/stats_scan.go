@@ -47,7 +47,10 @@ func (r Reader) Stats(ctx context.Context, since time.Time) (Stats, error) {
 		}
 		s.whole = nil
 	}
-	return s.result(), nil
+	forgotten, err := r.Forgotten(ctx, since)
+	stats := s.result()
+	stats.Forgotten = len(forgotten)
+	return stats, err
 }
 
 // rewrote reports whether a forced push has landed, which the backlog leaves open. In doubt it has not.
@@ -137,7 +140,7 @@ func threadOf(body []byte) []byte {
 
 // abridged leaves out a candidate's proposal, files and sketch, which would take most of the time.
 func abridged(rec record.Record, body []byte) []byte {
-	if _, is := rec.(*record.Candidate); !is || bytes.Contains(body, []byte(`,"follows":`)) {
+	if _, is := rec.(*record.Candidate); !is || bytes.Contains(body, []byte(`,"follows":`)) || bytes.Contains(body, []byte(`,"forgotten":`)) {
 		return body
 	}
 	front, rest, _ := bytes.Cut(body, []byte(`,"proposal":`))

@@ -125,6 +125,7 @@ func (h *hunt) inRest(s *Sources, files []*changedFile) bool {
 // occurs only once it is mended comes back mended, so that it can be matched as it stands from then on.
 func Ground(f record.Finding, s *Sources) (record.Finding, bool) {
 	s.prepare()
+	f.Remains = nil
 	if found, ok := locate(f, s); ok {
 		return found, true
 	}
@@ -186,6 +187,9 @@ func locate(f record.Finding, s *Sources) (record.Finding, bool) {
 // A shortened quote occurs while each of its pieces does.
 func Occurs(f record.Finding, s *Sources) bool {
 	s.prepare()
+	if f.Remains != nil {
+		f.Quote = s.restore(f)
+	}
 	for piece := range strings.SplitSeq(f.Quote, elision) {
 		f.Quote = piece
 		if !occurs(f, s) {

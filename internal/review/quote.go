@@ -68,7 +68,7 @@ func isHeader(line string) bool {
 
 // Repeats reports whether two findings are one objection: as grave, and with the same quote in the same file.
 func Repeats(a, b record.Finding) bool {
-	return a.File == b.File && a.Severity == b.Severity && patch.Squeeze(a.Quote) == patch.Squeeze(b.Quote)
+	return a.File == b.File && a.Severity == b.Severity && QuoteTrace(a) == QuoteTrace(b)
 }
 
 // Overlaps reports whether two grounded findings quote some of the same text in the same file,
@@ -76,6 +76,9 @@ func Repeats(a, b record.Finding) bool {
 func Overlaps(a, b record.Finding) bool {
 	if a.File != b.File {
 		return false
+	}
+	if a.Remains != nil || b.Remains != nil {
+		return overlapsErased(a, b)
 	}
 	for _, x := range readings(a.Quote) {
 		for _, y := range readings(b.Quote) {

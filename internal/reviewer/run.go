@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"seconder/internal/config"
 	"seconder/internal/record"
 	"seconder/internal/review"
@@ -131,10 +133,12 @@ func attempt(ctx context.Context, cfg config.Config, name string, job Job) (reco
 	if err != nil {
 		return record.Run{}, err
 	}
-	scratch, err := newScratch()
+	lock, err := newScratch()
 	if err != nil {
 		return record.Run{}, fmt.Errorf("make the reviewer's folder in the cache folder: %w", err)
 	}
+	scratch := lock.Path()
+	defer lock.Close()
 	defer func() { _ = os.RemoveAll(scratch) }()
 
 	s := setting{Job: job, model: d.Model, scratch: scratch}
@@ -175,21 +179,31 @@ func realPath(dir string) (string, error) {
 	return filepath.EvalSymlinks(dir)
 }
 
-// newScratch makes a folder for one run. It is not in the temporary folder, because the CLIs look
+// newScratch makes and locks a folder for one run. It is not in the temporary folder, because the CLIs look
 // for instructions in every folder above their own, and anyone can write to that one.
-func newScratch() (string, error) {
+func newScratch() (*flock.Flock, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	runs := filepath.Join(cache, "seconder", "runs")
 	if err := os.MkdirAll(runs, 0o700); err != nil {
-		return "", err
+		return nil, err
 	}
 	if runs, err = realPath(runs); err != nil {
-		return "", err
+		return nil, err
 	}
 	// Runs that were killed left their folders behind.
 	stale.Remove(runs, 7*24*time.Hour)
-	return os.MkdirTemp(runs, "run-")
+	// Where a folder cannot be locked, RemoveLeftovers cannot lock it either, and leaves it.
+	all := folderLock(runs)
+	_ = all.RLock()
+	defer all.Close()
+	dir, err := os.MkdirTemp(runs, "run-")
+	if err != nil {
+		return nil, err
+	}
+	lock := folderLock(dir)
+	_ = lock.Lock()
+	return lock, nil
 }

@@ -67,6 +67,7 @@ func (t *Team) Work(ctx context.Context, reviews int, grace time.Duration) error
 		queues[pageQueue] = river.QueueConfig{MaxWorkers: 4}
 		go t.queueSweeps(ctx)
 	}
+	go t.followForgetting(ctx)
 	// The policy bounds each run, and a lease shows sooner than any time-out that a worker has died.
 	client, err := river.NewClient(t.driver(), &river.Config{Workers: workers, Queues: queues, Logger: slog.New(warnings{t.Log.Handler()}), PollOnly: true,
 		FetchCooldown: 20 * time.Millisecond, FetchPollInterval: 200 * time.Millisecond, JobTimeout: -1, RescueStuckJobsAfter: 24 * time.Hour})

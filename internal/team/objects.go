@@ -148,13 +148,13 @@ func (p *project) Share(ctx context.Context, pack []byte, needs []string) error 
 	if err := p.book.Append(ctx, ledger.Guard{}, ledger.Entry{Record: stored, Texts: []string{string(pack)}}); err != nil {
 		return err
 	}
-	return p.sync(ctx)
+	return p.Sync(ctx)
 }
 
 // Seek implements git.Sharer.
 func (p *project) Seek(ctx context.Context, found func() bool) error {
 	asked := time.Now()
-	if err := p.sync(ctx); err != nil || found() {
+	if err := p.Sync(ctx); err != nil || found() {
 		return err
 	}
 	_, err := p.branches(ctx, asked)
@@ -162,9 +162,9 @@ func (p *project) Seek(ctx context.Context, found func() bool) error {
 	return err
 }
 
-// sync installs the packs that this machine has not seen. A file names the last one that it has, by its
+// Sync implements git.Sharer. A file names the last pack or order to forget that this machine has seen, by its
 // id, which a database that was restored from a backup will not know.
-func (p *project) sync(ctx context.Context) error {
+func (p *project) Sync(ctx context.Context) error {
 	p.syncing.Lock()
 	defer p.syncing.Unlock()
 	mark := filepath.Join(p.dir, "store.git", "last-pack")
@@ -183,14 +183,21 @@ func (p *project) sync(ctx context.Context) error {
 	}
 	defer store.Close()
 	for began := time.Now(); ; {
-		found, err := p.book.After(ctx, after, 100, ledger.KindKey(&record.Pack{}))
+		found, err := p.book.After(ctx, after, 100, ledger.KindKey(&record.Pack{}), ledger.KindKey(&record.Forgetting{}))
 		if len(found) == 0 {
 			return err
 		}
-		for _, pack := range record.All[*record.Pack](found) {
-			if err := p.install(ctx, store, pack, began); err != nil {
+		for _, r := range found {
+			switch r := r.(type) {
+			case *record.Pack:
+				err = p.install(ctx, store, r, began)
+			case *record.Forgetting:
+				err = p.erase(ctx, store, r)
+			}
+			if err != nil {
 				return err
-			} else if err := renameio.WriteFile(mark, []byte(pack.ID), 0o644); err != nil {
+			}
+			if err := renameio.WriteFile(mark, []byte(r.Header().ID), 0o644); err != nil {
 				return err
 			}
 		}
@@ -199,6 +206,10 @@ func (p *project) sync(ctx context.Context) error {
 }
 
 func (p *project) install(ctx context.Context, store *git.Store, pack *record.Pack, began time.Time) error {
+	// All that it had was forgotten.
+	if pack.Content == "" {
+		return nil
+	}
 	for _, id := range pack.Needs {
 		if present, _ := store.Has(ctx, id); !present {
 			if _, err := p.branches(ctx, began); err != nil {

@@ -195,7 +195,7 @@ func (v *Visit) Receive(ctx context.Context, changes []*record.Proposal, pack []
 	}
 	if !slices.ContainsFunc(changes, lacks) {
 		return nil
-	} else if err := v.project.sync(ctx); err != nil || !slices.ContainsFunc(changes, lacks) {
+	} else if err := v.project.Sync(ctx); err != nil || !slices.ContainsFunc(changes, lacks) {
 		return err
 	} else if len(pack) > 0 {
 		return errors.New("the pack lacks the change's commits, and nothing was stored; run git fsck, and try again")

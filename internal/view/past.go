@@ -11,7 +11,10 @@ import (
 // Past prints a candidate on which no decision is made.
 func (p *Page) Past(past report.Past) {
 	state := record.FindingState("imported")
-	if past.ObjectsGone {
+	p.forgotten(past.Candidate, past.Forgotten)
+	if past.ObjectsGone && past.Forgotten != nil {
+		state = "recorded"
+	} else if past.ObjectsGone {
 		state = "recorded"
 		p.Line("%s the git objects of %s are no longer in this clone, so no decision can be worked out", p.Paint(Warning, "gone:"), past.Candidate)
 		p.Line("  The target was rewritten since, or the gate's store was deleted. Its record is whole: seconder evidence %s", past.Candidate)

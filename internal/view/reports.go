@@ -21,6 +21,7 @@ func (p *Page) section(title string) {
 // Shown prints a change with all of its thread's reviews, exceptions and findings.
 func (p *Page) Shown(s report.Shown, code Code) {
 	p.headline(s.Decision, s.Landed)
+	p.forgotten(s.Candidate, s.Forgotten)
 	if s.Landed {
 		for _, r := range s.Reasons {
 			p.Reason(r)

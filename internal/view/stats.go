@@ -42,6 +42,9 @@ func (p *Page) Stats(s report.Stats) {
 	row("Failures", "%d timeout, %d error, %d unparsed, %d invalid, %d skipped", s.Failures.Timeout, s.Failures.Error, s.Failures.Unparsed, s.Failures.Invalid, s.Failures.Skipped)
 	row("Waivers", "%d by a person, %d by a lead; %s, which let %d through", x.PersonWaivers, x.LeadWaivers, Count(x.Pauses, "pause"), x.Passages)
 	row("Other exceptions", "%s, %s", Count(x.Clearances, "clearance"), Count(x.Holds, "hold"))
+	if s.Forgotten > 0 {
+		row("Erased", "%s forgotten, and still counted here", Count(s.Forgotten, "candidate"))
+	}
 	row("Tokens", "%s; %d of %s reported none", Tokens(s.Usage), s.Usage.WithoutTokens, Count(s.Usage.Runs, "run"))
 	row("Cost", "%s; %d of %s reported none", Cost(s.Usage), s.Usage.WithoutCost, Count(s.Usage.Runs, "run"))
 	p.reviewerStats(s.Reviewers)

@@ -109,15 +109,13 @@ func (r *request) change() (*change, error) {
 
 func changePage(r *request) error {
 	c, err := r.change()
-	if f, ok := errors.AsType[failure](err); ok && f.status == http.StatusNotFound {
+	// The candidate may be imported history, or forgotten with its commits.
+	if err != nil {
 		past, unread := r.reports.Past(r.ctx, r.in.PathValue("candidate"))
 		if past != nil {
 			return r.show("past", past.Candidate, past)
 		}
-		err = cmp.Or(unread, err)
-	}
-	if err != nil {
-		return err
+		return cmp.Or(unread, err)
 	}
 	// The address only says what to point out. The record says whether it happened.
 	if id := r.in.FormValue("done"); slices.ContainsFunc(c.Findings, func(f record.FindingStatus) bool { return f.ID == id && f.State == record.Disposed }) {

@@ -88,6 +88,7 @@ var (
 
 	PreviewAct = Op[desk.Act, desk.Preview]{Route{Name: "preview-act", Summary: "Clear, waive, hold or release a change; a trial, which says what that would lift", May: judges}, ofAct}
 	Act        = Op[desk.Act, gate.Decision]{Route{Name: "act", Summary: "Clear, waive, hold or release a change; a lead can only waive", May: judges}, ofAct}
+	Forget     = Op[ID, desk.Forgot]{Route: Route{Name: "forget", Summary: "Erase a candidate's code, prompts and replies", May: person}}
 	Paused     = Op[None, *record.Exception]{Route: Route{Name: "paused", Summary: "Read the pause that is in force", May: readers}}
 	Pause      = Op[NewPause, *record.Exception]{Route: Route{Name: "pause", Summary: "Pause the gate", May: person}}
 	Resume     = Op[None, *record.Exception]{Route: Route{Name: "resume", Summary: "End the pause", May: person}}

@@ -28,6 +28,7 @@ type Desk interface {
 
 	Preview(context.Context, record.Seat, desk.Act) (desk.Preview, error)
 	Act(context.Context, record.Seat, desk.Act) (gate.Decision, error)
+	Forget(ctx context.Context, by record.Seat, id string) (desk.Forgot, error)
 	Paused(context.Context) (*record.Exception, error)
 	Pause(ctx context.Context, by record.Seat, length time.Duration, reason string) (*record.Exception, error)
 	Resume(context.Context, record.Seat) (*record.Exception, error)
