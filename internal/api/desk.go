@@ -2,11 +2,13 @@ package api
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"seconder/internal/coverage"
 	"seconder/internal/desk"
 	"seconder/internal/gate"
+	"seconder/internal/git"
 	"seconder/internal/record"
 	"seconder/internal/wire"
 )
@@ -26,6 +28,8 @@ func (s *Server) deskRoutes() {
 		return receipt, err
 	})
 	serve(s, wire.Pass, writes, func(c call, p record.Proposal) (gate.Decision, error) { return c.Desk.Pass(c, c.Caller, p) })
+	serve(s, wire.NoteSecrets, reads, func(c call, scan record.Scan) (gate.Decision, error) { return c.secrets(scan, false) })
+	serve(s, wire.WeighSecrets, reads, func(c call, scan record.Scan) (gate.Decision, error) { return c.secrets(scan, true) })
 	serve(s, wire.Made, reads, func(c call, p record.Proposal) (bool, error) { return c.Desk.Made(c, c.Caller, p) })
 	serve(s, wire.Progress, ledger, func(c call, w wire.Wait) (wire.Waited, error) { return c.Progress(c, w, s.stopOf(c)) })
 	serve(s, wire.NoteCommit, ledger, func(c call, in wire.Commit) (wire.None, error) {
@@ -83,6 +87,17 @@ func (s *Server) seatRoutes() {
 		}
 		return recorded, err
 	})
+}
+
+func (c call) secrets(scan record.Scan, trial bool) (gate.Decision, error) {
+	if !git.IsID(scan.Head) || len(scan.Hits) == 0 {
+		return gate.Decision{}, errors.New("a scan has hits, and the full object id of their head; give head as git rev-parse prints it")
+	}
+	trunk, err := c.Trunk(c)
+	if err != nil {
+		return gate.Decision{}, err
+	}
+	return c.Desk.NoteSecrets(c, c.Caller, desk.Sighting{Scan: scan, Trunk: trunk, Trial: trial})
 }
 
 // swept moves waiting reviews on after a change to the roster. The change stands if that fails, and a job does it again.

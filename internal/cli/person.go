@@ -28,7 +28,7 @@ func (a *app) actCommand(cmd *cobra.Command, act *desk.Act) *cobra.Command {
 		if tried, _ := w.Attempt(ctx); tried != nil && id == "" && !act.Rewrite && (act.Kind != record.Hold || tried.Base == tried.Proposal.Tip) {
 			id = tried.ID
 		}
-		if act.Proposal, err = w.Named(ctx, id, act.Rewrite); err != nil {
+		if err := aimAct(ctx, w, act, id); err != nil {
 			return err
 		}
 		preview, err := w.Desk.Preview(ctx, w.Caller, *act)
@@ -38,6 +38,7 @@ func (a *app) actCommand(cmd *cobra.Command, act *desk.Act) *cobra.Command {
 		question := map[record.ExceptionKind]string{
 			record.Clearance: "Clear it, and restart its count of rounds?",
 			record.Restart:   "No reviewer has read this version, so only its count of rounds restarts. Do that?",
+			record.FalseHit:  "Is none of these a secret? They will be stored, sent to a reviewer, and published.",
 			record.Waiver:    "Waive review, on the record?",
 			record.Hold:      "Hold this work, and its later versions, until a person releases it?",
 			record.Release:   "Release the hold?",
@@ -52,6 +53,9 @@ func (a *app) actCommand(cmd *cobra.Command, act *desk.Act) *cobra.Command {
 		d, err := w.Desk.Act(ctx, w.Caller, *act)
 		if err != nil {
 			return err
+		}
+		if preview.Kind == record.FalseHit {
+			return a.clearedHits(ctx, w, act.Proposal, d)
 		}
 		return a.recorded(ctx, w, act.Proposal, d, "the "+string(preview.Kind))
 	})
@@ -73,7 +77,8 @@ func (a *app) clearCommand() *cobra.Command {
 		Use:   "clear [CANDIDATE]",
 		Short: "Accept the risk of a change that a reviewer has read",
 		Long: "Lifts risk-high, risk-unknown, bandage, unsure, person-path and unseen-files for one change,\n" +
-			"and restarts its count of rounds. It never lifts a rejection.",
+			"and restarts its count of rounds. It never lifts a rejection.\n" +
+			"While secret-found holds, it says only that the hits are no secrets, and takes the id that the hold gives.",
 	}, &desk.Act{Kind: record.Clearance})
 }
 
@@ -82,7 +87,7 @@ func (a *app) waiveCommand() *cobra.Command {
 	cmd := a.actCommand(&cobra.Command{
 		Use:   "waive [CANDIDATE] --reason TEXT",
 		Short: "Admit one change without an approval, on the record",
-		Long: "Lifts everything but a person's hold, for exactly this change. It shows as waived, never as approved.\n" +
+		Long: "Lifts everything but a person's hold and secret-found, for exactly this change. It shows as waived, never as approved.\n" +
 			"A lead agent can waive others' changes, but nothing that calls for a person's judgement.",
 	}, act)
 	cmd.Flags().BoolVar(&act.Rewrite, "rewrite", false, "also allow the push that rewinds or deletes the branch")
@@ -110,7 +115,7 @@ func (a *app) pauseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "pause DURATION --reason TEXT",
 		Short:   "Let changes through for a while, on the record (a person, 24h at most)",
-		Long:    "Admits what a person's waiver would, until the time is up or seconder resume.\nA person's hold and a rewrite of the target stay held.",
+		Long:    "Admits what a person's waiver would, until the time is up or seconder resume.\nA person's hold, a secret and a rewrite of the target stay held.",
 		Example: `  seconder pause 2h --reason "the reviewer's API is down"`,
 		Args:    takes(1, 1),
 		PreRunE: func(_ *cobra.Command, args []string) (err error) {

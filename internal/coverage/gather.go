@@ -128,7 +128,7 @@ func (g *gatherer) collect(ctx context.Context, p record.Proposal, now time.Time
 	if p.Committed {
 		g.Facts.Commit = p.Head
 	}
-	steps := []func(context.Context) error{g.readRules, g.readChange, g.findSteps, g.findPool, g.findLinks, g.findObjections,
+	steps := []func(context.Context) error{g.readRules, g.readChange, g.findSecrets, g.findSteps, g.findPool, g.findLinks, g.findObjections,
 		g.findThreads, g.tieThreads, g.addObjections, g.dropLaterCommits, g.checkQuotes, g.checkFixes, g.awaitPatchID}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {

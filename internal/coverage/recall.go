@@ -2,9 +2,11 @@ package coverage
 
 import (
 	"context"
+	"strings"
 
 	"seconder/internal/patch"
 	"seconder/internal/record"
+	"seconder/internal/review"
 )
 
 // recall returns the patch between two trees if a candidate has it, so that git need not write it again.
@@ -15,7 +17,7 @@ func (g *gatherer) recall(ctx context.Context, from, to string) (text, id string
 	if err != nil || c == nil || c.BaseTree != from || c.Tree != to {
 		return "", ""
 	}
-	if text, err = g.book.Text(ctx, c.Patch); err != nil {
+	if text, err = g.book.Text(ctx, c.Patch); err != nil || strings.Contains(text, review.Mask) {
 		return "", ""
 	}
 	// A stored patch has the content of binary files, and the one that reviewers read does not.

@@ -20,6 +20,8 @@ type Act struct {
 	Reason   string               `json:"reason,omitempty"`
 	// Rewrite lets a waiver lift rewrites-target too.
 	Rewrite bool `json:"rewrite,omitempty"`
+	// Scan names the hits to clear, in place of Proposal. A change that they hold is not stored, and has no id.
+	Scan string `json:"scan,omitempty"`
 	// Source names the comment or the message that asks for it, so that Acted can tell it was obeyed.
 	Source string `json:"-"`
 	// Seen is the preview's. An act never bears on a verdict or a hold that came after it.
@@ -45,12 +47,19 @@ type Preview struct {
 
 // Preview refuses what Act would, and records nothing.
 func (d *Desk) Preview(ctx context.Context, by record.Seat, act Act) (Preview, error) {
+	if act.Scan != "" {
+		_, preview, err := d.previewFalseHits(ctx, by, act)
+		return preview, err
+	}
 	_, preview, err := d.spread(ctx, by, act)
 	return preview, err
 }
 
 // Act records a person's act or a lead's waiver, submits the change if need be, and returns the decision that follows.
 func (d *Desk) Act(ctx context.Context, by record.Seat, act Act) (gate.Decision, error) {
+	if act.Scan != "" {
+		return d.clearScan(ctx, by, act)
+	}
 	acts, _, err := d.spread(ctx, by, act)
 	if err != nil {
 		return gate.Decision{}, err
@@ -74,7 +83,10 @@ func (d *Desk) actOnce(ctx context.Context, by record.Seat, act Act) error {
 		if overtaken(c, act) {
 			return nil, ErrOvertaken
 		}
-		e := &record.Exception{Kind: preview.Kind, By: by, Reason: strings.TrimSpace(act.Reason), Source: act.Source}
+		if preview.Kind == record.FalseHit {
+			return nil, d.clearHits(ctx, by, act, c.Facts.Secrets.Standing())
+		}
+		e := &record.Exception{Kind: preview.Kind, By: by, Reason: redact(strings.TrimSpace(act.Reason)), Source: act.Source}
 		if act.Rewrite {
 			e.Rewrite = act.Proposal.Rewrite
 		}
@@ -86,7 +98,7 @@ func (d *Desk) actOnce(ctx context.Context, by record.Seat, act Act) error {
 // Pass decides on a change that is about to land. If only a pause admits it, that goes on the record.
 func (d *Desk) Pass(ctx context.Context, by record.Seat, p record.Proposal) (gate.Decision, error) {
 	return retry(func() (gate.Decision, error) {
-		c, err := d.gather(ctx, p)
+		c, err := d.screened(ctx, by, p, false)
 		if err != nil {
 			return gate.Decision{}, err
 		}
@@ -180,6 +192,9 @@ func newsSince(c *coverage.Case, seen int64) bool {
 }
 
 func overtaken(c *coverage.Case, act Act) bool {
+	if s := c.Facts.Secrets; len(s.Standing()) > 0 && s.Scan.Seq > act.Seen {
+		return true
+	}
 	return (act.Exact && newsSince(c, act.Seen)) || slices.ContainsFunc(c.Facts.Records, func(r record.Record) bool {
 		switch r := r.(type) {
 		case *record.Review:
@@ -200,7 +215,7 @@ func (d *Desk) weigh(ctx context.Context, by record.Seat, act Act) (*coverage.Ca
 			return nil, Preview{}, err
 		}
 	}
-	c, err := d.gather(ctx, act.Proposal)
+	c, err := d.screened(ctx, by, act.Proposal, true)
 	if err != nil {
 		return nil, Preview{}, err
 	}
@@ -210,6 +225,9 @@ func (d *Desk) weigh(ctx context.Context, by record.Seat, act Act) (*coverage.Ca
 		return nil, p, errors.New("the policy has mode: off, so nothing is held; see seconder policy show")
 	case gate.Empty:
 		return nil, p, fmt.Errorf("there is no change here that %s lacks; name a candidate from seconder inbox", record.ShortRef(act.Proposal.Target))
+	}
+	if p.Decision.Holds(gate.SecretFound) {
+		return weighSecrets(c, p)
 	}
 	lifts := func(gate.Rule) bool { return false }
 	switch act.Kind {

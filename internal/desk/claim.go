@@ -117,7 +117,7 @@ func (d *Desk) take(ctx context.Context, offer Offer, seatsOnly bool) (t *turn, 
 		return nil, nil, err
 	}
 	round, err = retry(func() (*Round, error) {
-		c, err := d.gather(ctx, a.Proposal)
+		c, err := d.screened(ctx, record.Seat{}, a.Proposal, false)
 		if err != nil {
 			return nil, err
 		}
@@ -290,6 +290,10 @@ func (d *Desk) lease(ctx context.Context, t *turn, decision gate.Decision, who r
 	if err != nil {
 		return nil, err
 	}
+	mask, err := d.redactorFor(ctx, t.candidate, task.Request)
+	if err != nil {
+		return nil, err
+	}
 	task.Assignment, task.Round, task.Reviewer, task.Request.Blind = t.Assignment.ID, ledger.NewID("n"), who, who.Blind
 	for _, part := range parts {
 		task.Request.Token, task.Request.Index, task.Request.Part = newToken(), part, split.parts[part]
@@ -298,6 +302,7 @@ func (d *Desk) lease(ctx context.Context, t *turn, decision gate.Decision, who r
 				return nil, err
 			}
 		}
+		task.Request = task.Request.Redacted(mask)
 		round.Tasks = append(round.Tasks, task)
 	}
 	claim := &record.Claim{Meta: ledger.NewMeta("k"), Thread: t.Assignment.Thread, Assignment: t.Assignment.ID, Holder: t.offer.Holder,

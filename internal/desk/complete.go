@@ -31,6 +31,9 @@ func (d *Desk) Complete(ctx context.Context, task Task, run record.Run) (Complet
 	if err != nil {
 		return Completion{}, err
 	}
+	if err := d.redactWords(ctx, candidate, task.Request.Token, &run.Reply, &run.Log, &run.Cause); err != nil {
+		return Completion{}, err
+	}
 	output := cmp.Or(run.Reply, run.Log)
 	return retry(func() (Completion, error) {
 		r := &record.Review{Meta: ledger.NewMeta("r"), Thread: candidate.Thread, Candidate: candidate.ID, Assignment: task.Assignment,

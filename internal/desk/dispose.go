@@ -64,7 +64,7 @@ func (d *Desk) Dispose(ctx context.Context, by record.Seat, ask Disposal) (gate.
 			return gate.Decision{}, err
 		}
 		disposal := &record.Disposal{Meta: ledger.NewMeta("p"), Thread: raised.Thread, Finding: ask.Finding, Defect: defect.ID,
-			Wrong: strings.TrimSpace(ask.Wrong), By: by}
+			Wrong: redact(strings.TrimSpace(ask.Wrong)), By: by}
 		if defect.Seq == 0 {
 			disposal.Title = defect.Title
 		}
@@ -112,7 +112,7 @@ func (d *Desk) weighDisposal(ctx context.Context, by record.Seat, ask Disposal) 
 
 // AddDefect records a known fault that a finding can be disposed to.
 func (d *Desk) AddDefect(ctx context.Context, by record.Seat, title, detail string) (*record.Defect, error) {
-	defect := &record.Defect{Title: strings.TrimSpace(title), Detail: strings.TrimSpace(detail), By: by}
+	defect := &record.Defect{Title: redact(strings.TrimSpace(title)), Detail: redact(strings.TrimSpace(detail)), By: by}
 	if defect.Title == "" {
 		return nil, errors.New(`a defect needs a title, as in seconder defect add "Fee divides by zero"`)
 	}

@@ -95,7 +95,7 @@ func (d *Desk) ground(ctx context.Context, task Task, c *record.Candidate, r *re
 			r.Outcome = record.Changes
 		}
 		if ok {
-			found.ID = ledger.ShortID("f")
+			found.ID, found.NearSecret = ledger.ShortID("f"), d.nearSecret(ctx, c, found)
 			r.Findings = append(r.Findings, found)
 		} else {
 			ungrounded = append(ungrounded, f)

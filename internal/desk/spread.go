@@ -26,7 +26,7 @@ func ofWhole(reasons []gate.Reason) bool {
 // one for each commit that it would help. So a person is asked once for a whole branch.
 func (d *Desk) spread(ctx context.Context, by record.Seat, act Act) ([]Act, Preview, error) {
 	c, whole, refusal := d.weigh(ctx, by, act)
-	if c == nil || len(c.Steps) == 0 || act.Kind == record.Hold {
+	if c == nil || len(c.Steps) == 0 || act.Kind == record.Hold || whole.Kind == record.FalseHit {
 		return []Act{act}, whole, refusal
 	}
 	var acts []Act

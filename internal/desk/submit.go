@@ -24,12 +24,12 @@ type Receipt struct {
 // owed. A review that is under way for the same change is joined.
 func (d *Desk) Submit(ctx context.Context, by record.Seat, p record.Proposal) (Receipt, error) {
 	return retry(func() (Receipt, error) {
-		c, err := d.gather(ctx, p)
+		c, err := d.screened(ctx, by, p, false)
 		if err != nil {
 			return Receipt{}, err
 		}
 		decision := c.Decide()
-		if decision.State == gate.Off || decision.State == gate.Empty {
+		if decision.State == gate.Off || decision.State == gate.Empty || decision.Holds(gate.SecretFound) {
 			return Receipt{Decision: &decision}, nil
 		}
 		if step := c.Step(decision.Plan.Commit); step != nil {
@@ -134,7 +134,7 @@ func (d *Desk) file(ctx context.Context, c *coverage.Case, decision gate.Decisio
 // describe fills in what is read from the candidate's patch, and returns that patch.
 func (d *Desk) describe(ctx context.Context, f *filing, change *coverage.Change) (text string, err error) {
 	c := f.candidate
-	if text, c.PatchID, err = change.Canonical(ctx); err != nil {
+	if text, c.PatchID, err = change.Redacted(ctx); err != nil {
 		return "", err
 	}
 	if c.Opaque, err = change.Opaque(ctx); err != nil {

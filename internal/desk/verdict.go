@@ -50,6 +50,9 @@ func (d *Desk) Verdict(ctx context.Context, by record.Seat, v Verdict) (Recorded
 	if err := refuseForgotten(candidate); err != nil {
 		return Recorded{}, err
 	}
+	if err := d.redactWords(ctx, candidate, "", &v.Reply); err != nil {
+		return Recorded{}, err
+	}
 	return retry(func() (Recorded, error) {
 		c, err := d.gather(ctx, candidate.Proposal)
 		if err != nil {
@@ -244,5 +247,9 @@ func (d *Desk) Brief(ctx context.Context, id string) (string, error) {
 	for _, part := range split.parts {
 		r.Part.Files = append(r.Part.Files, part.Files...)
 	}
-	return review.Prompt(r)
+	mask, err := d.redactorFor(ctx, candidate, r)
+	if err != nil {
+		return "", err
+	}
+	return review.Prompt(r.Redacted(mask))
 }

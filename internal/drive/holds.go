@@ -14,6 +14,10 @@ func (t *turn) carryHolds(ctx context.Context, d gate.Decision) (carried bool, e
 	if t.state.Candidate == "" || t.state.Candidate == d.Candidate || d.Holds(gate.PersonHold) || d.State == gate.Off || d.State == gate.Empty {
 		return false, nil
 	}
+	// A change with a secret is not stored, so the hold is carried to the head that follows it.
+	if d.Holds(gate.SecretFound) {
+		return false, nil
+	}
 	c, err := t.Desk.Candidate(ctx, t.state.Candidate)
 	if err != nil {
 		return false, err

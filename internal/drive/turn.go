@@ -159,7 +159,12 @@ func (t *turn) judge(ctx context.Context) (d gate.Decision, err error) {
 	if err := t.fetchHead(ctx); err != nil {
 		return d, err
 	}
-	if d, err = t.Desk.Decide(ctx, t.change); err != nil {
+	if t.DryRun {
+		d, err = t.Desk.Decide(ctx, t.change)
+	} else {
+		d, err = t.Desk.Screen(ctx, seatOf(t.pull.Author, record.SeatAgent), t.change)
+	}
+	if err != nil {
 		return d, err
 	}
 	again, err := t.submit(ctx, d)

@@ -72,7 +72,7 @@ func Decide(p policy.Policy, f Facts) Decision {
 		j.includeCommits(&d, byCommits)
 	}
 	d.Owed, d.Follows = d.Plan.Owed, len(d.Plan.Before) > 0
-	return d
+	return f.Secrets.judge(p, d)
 }
 
 func newJudge(p policy.Policy, f Facts) *judge {

@@ -62,7 +62,7 @@ func (r Rule) Clearable() bool {
 
 // Waivable reports whether a person's plain waiver, or a pause, lifts the rule.
 func (r Rule) Waivable() bool {
-	return !slices.Contains([]Rule{PersonHold, RewritesTarget, ChecksFailed, ChecksPending}, r)
+	return !slices.Contains([]Rule{PersonHold, RewritesTarget, SecretFound, ChecksFailed, ChecksPending}, r)
 }
 
 // LeadWaivable reports whether a lead's waiver lifts the rule.
@@ -152,6 +152,8 @@ type Decision struct {
 	Rounds []Round `json:"rounds,omitempty"`
 	// Harsh is the policy's review.harsh, which limits how a finding can be answered.
 	Harsh bool `json:"harsh,omitempty"`
+	// Scan names the record of the hits, while secret-found holds.
+	Scan string `json:"scan,omitempty"`
 	// Notes are things worth knowing that hold nothing.
 	Notes []string `json:"notes,omitempty"`
 

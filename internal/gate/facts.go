@@ -26,6 +26,9 @@ type Facts struct {
 	// GuideLink is the file that the review guide is a link to. It is guarded as the guide is.
 	GuideLink string
 
+	// Secrets is what scans of the change have found.
+	Secrets Secrets
+
 	// Staged is set when the change is one commit with its message, and Commit when that has been made.
 	Staged bool
 	Commit string

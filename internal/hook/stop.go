@@ -50,8 +50,11 @@ func Stop(ctx context.Context, e Event) (findings string, err error) {
 		return "", err
 	}
 	// A reviewer or a bystander that submitted the change would become one of its authors.
-	if own, err := w.Desk.Made(ctx, w.Caller, p); err != nil || !own {
-		return "", err
+	// One with a secret is not submitted, and a server is never sent it.
+	if !d.Holds(gate.SecretFound) || w.Local != nil {
+		if own, err := w.Desk.Made(ctx, w.Caller, p); err != nil || !own {
+			return "", err
+		}
 	}
 	var done stopped
 	notes := e.memo(repo, "stop")
@@ -99,6 +102,9 @@ func forAuthor(d gate.Decision) (items []string) {
 	}
 	if d.Holds(gate.PolicyInvalid) {
 		items = append(items, string(gate.PolicyInvalid))
+	}
+	if d.Holds(gate.SecretFound) {
+		items = append(items, string(gate.SecretFound)+" "+d.Change.Head)
 	}
 	for _, f := range d.Findings {
 		if f.Severity == record.Blocking && f.State == record.Open {

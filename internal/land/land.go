@@ -80,6 +80,12 @@ func Run(ctx context.Context, w *workspace.Workspace, request Request) (result R
 // when the target has moved there, and all must be done again.
 func (l *lander) attempt(ctx context.Context, c *composition) (result Result, tip string, err error) {
 	l.say("composed %s on %s as %.12s", strings.Join(c.branches, ", "), l.trackingName(), c.Whole.Head)
+	if d, err := l.w.SecretHold(ctx, c.Whole); err != nil {
+		return result, "", err
+	} else if d.Holds(gate.SecretFound) && !d.Admitted {
+		result, err = l.result(ctx, c, checked{}, d)
+		return result, c.tip, err
+	}
 	run, err := l.examine(ctx, c)
 	if err != nil {
 		return result, "", err

@@ -173,7 +173,7 @@ func weighRemoved(path, text string, instead map[string]bool) record.Weight {
 // excerpt returns enough of a line to know it by, in memory of its own.
 func excerpt(text string) string {
 	const longest = 80
-	letters := []rune(patch.Escape(strings.Join(strings.Fields(text[:min(len(text), 8*longest)]), " ")))
+	letters := []rune(patch.Escape(strings.Join(strings.Fields(blur(text[:min(len(text), 8*longest)])), " ")))
 	if len(letters) > longest {
 		return string(letters[:longest]) + "…"
 	}

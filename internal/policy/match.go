@@ -68,10 +68,19 @@ func (p Policy) IsGenerated(path string) bool {
 	return matches(rules, path)
 }
 
-// NeedsPerson reports whether the file is the policy, the review guide or one of risk.person_paths.
+// The files in which a project lists what only looks like a secret. They are gitleaks' own.
+const (
+	SecretsConfig = ".gitleaks.toml"
+	SecretsIgnore = ".gitleaksignore"
+)
+
+// NeedsPerson reports whether the file is the policy, the review guide, a list of what is no secret, or one of risk.person_paths.
 // Letter case is ignored, since many file systems ignore it.
 func (p Policy) NeedsPerson(path string) bool {
 	if strings.EqualFold(path, File) || strings.EqualFold(norm.NFC.String(path), norm.NFC.String(p.Review.Guide)) && path != "" {
+		return true
+	}
+	if strings.EqualFold(path, SecretsConfig) || strings.EqualFold(path, SecretsIgnore) {
 		return true
 	}
 	rules := make([]rule, len(p.Risk.PersonPaths))

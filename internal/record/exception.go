@@ -18,6 +18,8 @@ const (
 	Release ExceptionKind = "release"
 	Pause   ExceptionKind = "pause"
 	Resume  ExceptionKind = "resume"
+	// FalseHit is a clear of a change that secret-found holds. It says only that its hits are no secrets.
+	FalseHit ExceptionKind = "false-hit"
 	// Passage records that a pause let a push through.
 	Passage ExceptionKind = "passage"
 )
@@ -38,6 +40,8 @@ type Exception struct {
 	Shown []string `json:"shown,omitempty"`
 	// Source is the comment or the message that asked for it, if one did.
 	Source string `json:"source,omitempty"`
+	// Hits are those that the actor called false.
+	Hits []Hit `json:"hits,omitempty"`
 	// Rewrite is the one rewrite of the target that a waiver allows.
 	Rewrite *Rewrite  `json:"rewrite,omitempty"`
 	Until   time.Time `json:"until,omitzero"`

@@ -38,7 +38,7 @@ type Record interface {
 func Kinds() []Record {
 	return []Record{&Review{}, &Candidate{}, &Assignment{}, &Claim{}, &Close{}, &Commit{}, &Submission{}, &Exception{}, &Disposal{},
 		&Landed{}, &Defect{}, &Target{}, &Roster{}, &Presence{}, &Pack{}, &History{}, &Pull{}, &Page{}, &Delivery{}, &Sweep{}, &Checks{},
-		&Objection{}, &Forgetting{}}
+		&Objection{}, &Forgetting{}, &Scan{}}
 }
 
 // New returns an empty record of the named kind, or nil when this version does not know it.

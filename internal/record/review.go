@@ -81,6 +81,8 @@ type Finding struct {
 	Place    Place    `json:"place,omitempty"`
 	// Remains is set once the finding's words are erased.
 	Remains *Remains `json:"remains,omitempty"`
+	// NearSecret is set when the file has a secret, so that the code around the quote is not shown.
+	NearSecret bool `json:"near_secret,omitempty"`
 }
 
 // FindingState is where a finding stands for one change.

@@ -2,6 +2,7 @@ package remote
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"seconder/internal/audit"
@@ -14,17 +15,21 @@ import (
 
 // Decide calls the server.
 func (d *Desk) Decide(ctx context.Context, p record.Proposal) (gate.Decision, error) {
-	return send(ctx, d, wire.Decide, p)
+	return orWithheld(send(ctx, d, wire.Decide, p))
 }
 
 // Submit calls the server.
 func (d *Desk) Submit(ctx context.Context, _ record.Seat, p record.Proposal) (desk.Receipt, error) {
-	return send(ctx, d, wire.Submit, p)
+	receipt, err := send(ctx, d, wire.Submit, p)
+	if w, is := errors.AsType[withheld](err); is {
+		return desk.Receipt{Decision: &w.decision}, nil
+	}
+	return receipt, err
 }
 
 // Pass calls the server.
 func (d *Desk) Pass(ctx context.Context, _ record.Seat, p record.Proposal) (gate.Decision, error) {
-	return send(ctx, d, wire.Pass, p)
+	return orWithheld(send(ctx, d, wire.Pass, p))
 }
 
 // Made calls the server.
@@ -144,12 +149,12 @@ func (d *Desk) GreenChecks(ctx context.Context, p record.Proposal) (*record.Chec
 
 // DecideLanding calls the server.
 func (d *Desk) DecideLanding(ctx context.Context, l desk.Landing) (gate.Decision, error) {
-	return send(ctx, d, wire.DecideLanding, l)
+	return orWithheld(send(ctx, d, wire.DecideLanding, l))
 }
 
 // PassLanding calls the server.
 func (d *Desk) PassLanding(ctx context.Context, _ record.Seat, l desk.Landing) (gate.Decision, error) {
-	return send(ctx, d, wire.PassLanding, l)
+	return orWithheld(send(ctx, d, wire.PassLanding, l))
 }
 
 // Audit calls the server.

@@ -46,9 +46,19 @@ func send[In, Out any](ctx context.Context, d *Desk, op wire.Op[In, Out], in In)
 			p.Owner = cmp.Or(p.Owner, d.Holder)
 		}
 	}
+	// The author's account goes with the first request, and the commits with the second.
+	trial := op.Name != wire.Submit.Name
+	if op.Changes != nil && slices.ContainsFunc(op.Changes(&in), hasAccount) {
+		if err := d.screen(ctx, op.Changes(&in), trial); err != nil {
+			return out, err
+		}
+	}
 	out, err = Call(ctx, c, op, in, nil)
 	lacking, _ := errors.AsType[*wire.Problem](err)
 	if statusOf(err) != http.StatusConflict || op.Changes == nil {
+		return out, err
+	}
+	if err := d.screen(ctx, op.Changes(&in), trial); err != nil {
 		return out, err
 	}
 	pack, err := d.pack(ctx, op.Changes(&in), lacking.Have)

@@ -21,7 +21,7 @@ func (r Reader) Excerpt(ctx context.Context, candidate string, f record.Finding)
 	const around, longest, largest = 2, 8, 4 << 20
 	found, _ := r.Book.Latest(ctx, 1, ledger.IDKey(candidate))
 	c := record.Last[*record.Candidate](found)
-	if c == nil || c.Forgotten != nil || f.Line < 1 || (f.Place != record.InAdded && f.Place != record.InRemoved && f.Place != record.InFile) {
+	if c == nil || c.Forgotten != nil || f.NearSecret || f.Line < 1 || (f.Place != record.InAdded && f.Place != record.InRemoved && f.Place != record.InFile) {
 		return nil
 	}
 	tree := c.Tree

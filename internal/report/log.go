@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"seconder/internal/coverage"
@@ -65,6 +66,9 @@ func eventOf(rec record.Record) Event {
 		}
 	case *record.Exception:
 		e.Kind, e.Who, e.Candidate, e.Text, e.Until = string(r.Kind), r.By.String(), r.Candidate, r.Reason, r.Until
+		for _, hit := range r.Hits {
+			e.Text = strings.TrimSpace(fmt.Sprintf("%s (%s in %s)", e.Text, hit.Kind, cmp.Or(string(hit.Path), "the "+hit.In)))
+		}
 	case *record.Disposal:
 		e.Who, e.Text = r.By.String(), r.Finding+" is wrong: "+r.Wrong
 		if r.Defect != "" {

@@ -11,6 +11,7 @@ import (
 	"seconder/internal/patch"
 	"seconder/internal/record"
 	"seconder/internal/review"
+	"seconder/internal/secret"
 )
 
 // Packet is what a standing reviewer is handed with a candidate.
@@ -63,10 +64,18 @@ func (r Reader) passing(ctx context.Context, c *record.Candidate) ([]patch.File,
 	if err != nil {
 		return nil, err
 	}
-	return text.Passing, nil
+	secrets, err := coverage.SecretsAround(ctx, r.Store, c.Span)
+	if err != nil {
+		return nil, err
+	}
+	mask, files := secret.Redactor(secrets), slices.Clone(text.Passing)
+	for i := range files {
+		files[i].Text = mask(files[i].Text)
+	}
+	return files, nil
 }
 
-// StoredPatch returns a candidate's patch, byte for byte.
+// StoredPatch returns a candidate's patch, byte for byte but for its secrets.
 func (r Reader) StoredPatch(ctx context.Context, c *record.Candidate) (string, error) {
 	return r.Book.Text(ctx, c.Patch)
 }

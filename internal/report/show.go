@@ -9,6 +9,7 @@ import (
 	"seconder/internal/coverage"
 	"seconder/internal/gate"
 	"seconder/internal/record"
+	"seconder/internal/secret"
 )
 
 // Shown is a change with its decision and its author's account.
@@ -145,9 +146,15 @@ func describe(ctx context.Context, c *coverage.Case) (shown Shown, err error) {
 			}
 		}
 	}
-	if c.Change != nil {
-		shown.Message = c.Change.Message()
-		shown.Patch, _, err = c.Change.Canonical(ctx)
+	if c.Change == nil {
+		return shown, nil
 	}
+	secrets, err := c.Unlifted(ctx)
+	if err != nil {
+		return Shown{}, err
+	}
+	mask := secret.Redactor(secrets)
+	shown.Message, shown.Summary, shown.Evidence = mask(c.Change.Message()), mask(shown.Summary), mask(shown.Evidence)
+	shown.Patch, _, err = c.Change.Redacted(ctx, secrets...)
 	return shown, err
 }

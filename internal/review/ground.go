@@ -129,6 +129,9 @@ func Ground(f record.Finding, s *Sources) (record.Finding, bool) {
 	if found, ok := locate(f, s); ok {
 		return found, true
 	}
+	if found, ok := locateMasked(f, s); ok {
+		return found, true
+	}
 	for _, quote := range mendings(f.Quote) {
 		// Code has dots of its own, so the quote is tried whole first.
 		for _, parts := range [][]string{{quote}, pieces(quote)} {

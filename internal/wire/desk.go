@@ -59,9 +59,15 @@ type Ran struct {
 }
 
 func itself(p *record.Proposal) []*record.Proposal   { return []*record.Proposal{p} }
-func ofAct(a *desk.Act) []*record.Proposal           { return itself(&a.Proposal) }
 func ofDisposal(d *desk.Disposal) []*record.Proposal { return itself(&d.Proposal) }
 func ofRan(r *Ran) []*record.Proposal                { return itself(&r.Proposal) }
+
+func ofAct(a *desk.Act) []*record.Proposal {
+	if a.Scan != "" {
+		return nil
+	}
+	return itself(&a.Proposal)
+}
 
 func ofLanding(l *desk.Landing) []*record.Proposal {
 	all := itself(&l.Whole)
@@ -79,6 +85,9 @@ var (
 	Submit = Op[record.Proposal, desk.Receipt]{Route{Name: "submit", Summary: "Store a change, and start the review that it is owed", May: authors}, itself}
 	Pass   = Op[record.Proposal, gate.Decision]{Route{Name: "pass", Summary: "Decide on a push, and record it if only a pause admits it", May: authors | hook}, itself}
 	Made   = Op[record.Proposal, bool]{Route{Name: "made", Summary: "Say whether the caller made one of a change's commits", May: authors}, itself}
+
+	NoteSecrets  = Op[record.Scan, gate.Decision]{Route: Route{Name: "note-secrets", Summary: "Record where a change that is not sent has secrets", May: authors | judges | hook}}
+	WeighSecrets = Op[record.Scan, gate.Decision]{Route: Route{Name: "weigh-secrets", Summary: "Ask whether a change's secrets are cleared", May: readers | hook}}
 
 	Progress   = Op[Wait, Waited]{Route: Route{Name: "progress", Summary: "Wait for news of a review", May: readers}}
 	NoteCommit = Op[Commit, None]{Route: Route{Name: "note-commit", Summary: "Make the caller an author of a commit", May: authors}}

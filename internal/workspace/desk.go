@@ -22,6 +22,7 @@ type Desk interface {
 	Decide(context.Context, record.Proposal) (gate.Decision, error)
 	Submit(context.Context, record.Seat, record.Proposal) (desk.Receipt, error)
 	Pass(context.Context, record.Seat, record.Proposal) (gate.Decision, error)
+	NoteSecrets(context.Context, record.Seat, desk.Sighting) (gate.Decision, error)
 	NoteCommit(ctx context.Context, by record.Seat, id string, lines record.Sketch) error
 	Made(context.Context, record.Seat, record.Proposal) (bool, error)
 	Candidate(ctx context.Context, id string) (*record.Candidate, error)

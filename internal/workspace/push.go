@@ -138,7 +138,7 @@ func (w *Workspace) compare(ctx context.Context, p *record.Proposal, u Update) e
 
 // Settle decides for a hook. It starts a review that is missing, and waits for it up to a limit.
 func (w *Workspace) Settle(ctx context.Context, p record.Proposal, wait time.Duration, watch func(desk.Progress)) (gate.Decision, error) {
-	d, err := w.Status(ctx, p)
+	d, err := w.Screen(ctx, p)
 	if err != nil || d.State != gate.Held {
 		w.leavePruning(p) // Where commits are gated, all reviews can be a commit's.
 		return d, err
@@ -154,7 +154,7 @@ func (w *Workspace) Settle(ctx context.Context, p record.Proposal, wait time.Dur
 func (w *Workspace) Land(ctx context.Context, l *Landing, watch func(desk.Progress)) (d gate.Decision, err error) {
 	// What a git server's hook submitted to the team's server would have no author, so the pusher could review it.
 	if l.Crowded || (w.Server != nil && w.target.Receives()) {
-		d, err = w.Status(ctx, l.Proposal)
+		d, err = w.Screen(ctx, l.Proposal)
 	} else {
 		d, err = w.Settle(ctx, l.Proposal, l.Policy.Gate.Wait, watch)
 	}

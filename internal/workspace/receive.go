@@ -221,7 +221,9 @@ func (w *Workspace) Command() string { return "seconder -C " + shell.Quote(w.Rep
 // knows nothing of that record, and only a push brings a change to it.
 func (w *Workspace) fromAfar(reasons []gate.Reason) {
 	for i, r := range reasons {
-		if strings.Contains(r.Next, "seconder review") {
+		if r.Rule == gate.SecretFound {
+			reasons[i].Message = strings.Replace(r.Message, "seconder clear", w.Command()+" clear", 1)
+		} else if strings.Contains(r.Next, "seconder review") {
 			reasons[i].Next = "push again"
 			if r.Needs == gate.NeedsAuthor {
 				reasons[i].Next = "repair it, commit, and push again"

@@ -37,7 +37,7 @@ func (w *Workspace) Review(ctx context.Context, p record.Proposal, wait time.Dur
 		w.leavePruning(p)
 	}()
 	if obstacle := w.CanReview(); obstacle != nil {
-		d, err := w.Status(ctx, p)
+		d, err := w.Screen(ctx, p)
 		if err == nil && d.Owed {
 			err = fmt.Errorf("no review was started: %w", obstacle)
 		}

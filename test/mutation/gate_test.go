@@ -13,6 +13,12 @@ var gateRules = map[string][]mutation{
 		always("gate.live", `!c.Spent`),
 		always("gate.live", `!c.OtherMessage`),
 	},
+	"secret-found": {
+		always("gate.judge", `len(hits) == 0`),
+		always("gate.ClearedBy", `e.Kind == record.FalseHit`),
+		always("gate.ClearedBy", `isPersons(e)`),
+		always("gate.ClearedBy", `slices.ContainsFunc(e.Hits, hit.Same)`),
+	},
 	"review-failed": {
 		always("gate.slots", `a.Outcome.IsVerdict()`),
 		never("gate.checkApprovals", `!attempts[n-1].Outcome.IsVerdict()`),
