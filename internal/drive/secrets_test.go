@@ -9,7 +9,7 @@ import (
 )
 
 func TestAPullRequestWithASecretWaitsForItsAuthorOrAClear(t *testing.T) {
-	story(t, "people: [owner]", func(r *rig) {
+	story(t, "", func(r *rig) {
 		n := r.open()
 		r.answer(record.Approve, record.Low)
 		key := "ghp" + "_" + "R7mQ2xVb9LcT4wZn8KpY" + "3sHd6JfG1aUe5oXi"
