@@ -20,6 +20,7 @@ func TestAPullRequestWithASecretWaitsForItsAuthorOrAClear(t *testing.T) {
 		r.poll("held", gate.SecretFound)
 		r.Comment("owner", n, "/seconder clear "+head)
 		r.poll("held", gate.NoReview)
+		r.poll("held", gate.NoReview) // The poll after the clear asks for the review.
 		r.answer(record.Approve, record.Low)
 		r.poll("merged")
 	})

@@ -63,7 +63,7 @@ func decideMerge(ctx context.Context, w *workspace.Workspace, args []string) (*g
 	}
 	p.Branch = "refs/heads/" + pr.Branch
 	// No review is started, since whoever submits a change becomes one of its authors.
-	d, err := w.Status(ctx, p)
+	d, err := w.Screen(ctx, p)
 	if err == nil && d.State == gate.Paused {
 		d, err = w.Land(ctx, &workspace.Landing{Proposal: p}, func(desk.Progress) {})
 	}
