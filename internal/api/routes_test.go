@@ -18,6 +18,8 @@ var may = map[string]string{
 	"pass":             "author reviewer lead person hook",
 	"submit":           "author reviewer lead person",
 	"made":             "author reviewer lead person",
+	"note-secrets":     "author reviewer lead person hook",
+	"weigh-secrets":    "author reviewer lead person admin hook",
 	"note-commit":      "author reviewer lead person",
 	"note-checks":      "author reviewer lead person",
 	"pass-landing":     "author reviewer lead person",

@@ -86,7 +86,7 @@ var (
 	Pass   = Op[record.Proposal, gate.Decision]{Route{Name: "pass", Summary: "Decide on a push, and record it if only a pause admits it", May: authors | hook}, itself}
 	Made   = Op[record.Proposal, bool]{Route{Name: "made", Summary: "Say whether the caller made one of a change's commits", May: authors}, itself}
 
-	NoteSecrets  = Op[record.Scan, gate.Decision]{Route: Route{Name: "note-secrets", Summary: "Record where a change that is not sent has secrets", May: authors | judges | hook}}
+	NoteSecrets  = Op[record.Scan, gate.Decision]{Route: Route{Name: "note-secrets", Summary: "Record where a change that is not sent has secrets", May: authors | hook}}
 	WeighSecrets = Op[record.Scan, gate.Decision]{Route: Route{Name: "weigh-secrets", Summary: "Ask whether a change's secrets are cleared", May: readers | hook}}
 
 	Progress   = Op[Wait, Waited]{Route: Route{Name: "progress", Summary: "Wait for news of a review", May: readers}}
