@@ -74,7 +74,6 @@ func differences(a, b record.Span) []string {
 
 // checkFixes finds the settlements whose fix the change leaves out, as a first commit may.
 func (g *gatherer) checkFixes(ctx context.Context) error {
-	g.Facts.Lacks = map[gate.Fix]bool{}
 	reviews, covering := record.All[*record.Review](g.Facts.Records), g.Facts.Covering()
 	for i, settling := range reviews {
 		if len(settling.Settled) == 0 || g.work == nil || slices.Contains(covering, settling.Candidate) {
@@ -92,7 +91,9 @@ func (g *gatherer) checkFixes(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			g.Facts.Lacks[gate.Fix{Raised: raising.Candidate, Settled: settling.Candidate}] = !g.work.HasFix(*raised, *settled)
+			if !g.work.HasFix(*raised, *settled) {
+				g.Facts.Lacks = append(g.Facts.Lacks, gate.Fix{Raised: raising.Candidate, Settled: settling.Candidate})
+			}
 		}
 	}
 	if g.base == nil {

@@ -52,8 +52,8 @@ type Facts struct {
 	Ties map[string]objection.Tie
 	// Landed marks the candidates that were acted on, and that the target holds.
 	Landed map[string]bool
-	// Lacks marks the fixes that the change leaves out.
-	Lacks map[Fix]bool
+	// Lacks lists the fixes that the change leaves out.
+	Lacks []Fix
 	// Gone holds the ids of the findings whose quotes no longer occur.
 	Gone map[string]bool
 	// Since gives, for a candidate that covers no link, the paths at which this change differs from it.

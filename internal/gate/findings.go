@@ -78,7 +78,7 @@ func (j *judge) settlement(f finding, byID map[string]record.Finding) string {
 	}
 	for _, a := range j.answers.after(f.raised.Seq) {
 		names := func(s record.Settlement) bool { return s.How != "" && twins(f.Finding, byID[s.Finding]) }
-		counts := a.Outcome.IsVerdict() && a.Candidate != f.raised.Candidate && j.discount(a) == "" && !j.Lacks[Fix{f.raised.Candidate, a.Candidate}]
+		counts := a.Outcome.IsVerdict() && a.Candidate != f.raised.Candidate && j.discount(a) == "" && !slices.Contains(j.Lacks, Fix{f.raised.Candidate, a.Candidate})
 		if i := slices.IndexFunc(a.Settled, names); i >= 0 && counts {
 			return a.Settled[i].How
 		}
