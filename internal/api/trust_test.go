@@ -174,9 +174,8 @@ func TestTheHookSeesTheThreadsOfTheAuthorsBranch(t *testing.T) {
 		call(t, person, wire.Act, desk.Act{Kind: record.Hold, Proposal: held.Proposal, Reason: "wait"}, nil)
 		others := "another's work in " + file + "\n"
 		p, pack = s.change(file, others)
-		theirs := submit(t, second, p, pack)
+		submit(t, second, p, pack)
 		if more != "" {
-			call(t, reviewer, wire.Verdict, approval(theirs), nil)
 			p, pack = s.change(file, others+more)
 		}
 		call(t, reviewer, wire.Verdict, approval(submit(t, first, p, pack)), nil)

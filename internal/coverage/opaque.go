@@ -25,7 +25,7 @@ func (c *Change) Opaque(ctx context.Context) ([]record.Path, error) {
 	}
 	var opaque []record.Path
 	for _, f := range slices.Concat(c.Files, c.Passing, c.between) {
-		if f.New.ID == "" || f.New.Mode == git.ModeSubmodule || !(binary[f.Path] || pointing[f.Path]) {
+		if f.New.ID == "" || f.New.Mode == git.ModeSubmodule || (!binary[f.Path] && !pointing[f.Path]) {
 			continue
 		}
 		unseen, err := c.isUnseen(ctx, f, binary[f.Path])

@@ -89,7 +89,7 @@ func (j *judge) checkRunning() {
 		own := covering(j.last().Covers, a.Candidate, false)
 		inChain := slices.ContainsFunc(j.chain, func(l Link) bool { return covering(l.Covers, a.Candidate, false) })
 		// The change's own review is what no-review waits for, and one that has only its closing left can add nothing.
-		if (own && j.lacksApproval()) || (inChain && !midRound(j.Records, a)) {
+		if (own && j.lacksApproval()) || (inChain && !midRound(j.Records, a)) || j.seatHasAnswered(a) {
 			continue
 		}
 		tie := j.unanswered(raised{a.Candidate, a.Seq, j.Ties[a.Candidate]}, isWaiver)
@@ -101,6 +101,14 @@ func (j *judge) checkRunning() {
 			j.plan.Awaits = a.ID
 		}
 	}
+}
+
+// seatHasAnswered reports whether the seat that owes a verdict on another version has given one on this change since.
+func (j *judge) seatHasAnswered(a *record.Assignment) bool {
+	claim := Awaited(j.Records, a.ID)
+	return claim != nil && slices.ContainsFunc(j.plan.slots, func(given answer) bool {
+		return given.Member == claim.Reviewer.Member && given.Seq > claim.Seq
+	})
 }
 
 // midRound reports whether a launched reviewer has been given an assignment, and has not answered.

@@ -86,12 +86,6 @@ func (s lineSet) add(lines ...record.Line) {
 
 func (s lineSet) has(line record.Line) bool { return s[line.Hash()] }
 
-func setOf(lines record.Lines) lineSet {
-	set := make(lineSet, len(lines))
-	set.add(lines...)
-	return set
-}
-
 // printer takes the fingerprints of one change's files.
 type printer struct {
 	texts map[record.Line]string
