@@ -105,7 +105,7 @@ func TestARefusalNamesItsCause(t *testing.T) {
 	lines := strings.SplitAfter(file, "\n")
 	for cause, text := range map[string]string{
 		"not an export":            "SQLite format 3\x00",
-		"format 2, from a newer":   strings.Replace(file, `"format":1`, `"format":2`, 1),
+		"format 3, from a newer":   strings.Replace(file, `"format":2`, `"format":3`, 1),
 		`"veto", from a newer`:     written(t, nil, row("veto", `{"id":"x"}`)),
 		`"ban", from a newer`:      written(t, nil, row("history", `{"id":"x","kind":"ban","body":{"id":"y"}}`)),
 		"checksum does not match":  strings.Replace(file, "candidate", "candidata", 1),

@@ -60,7 +60,7 @@ func TestAHoldStaysThroughAnyPushAndAnyBase(t *testing.T) {
 		r.Reset(n, r.Commit("other", forges.Files{"other.go": "package other\n"}))
 		r.poll("held", gate.PersonHold, gate.NoReview)
 		r.Retarget(n, "side")
-		o := r.poll("held", gate.PersonHold, gate.NoReview)
+		o := r.poll("held", gate.PersonHold, gate.NoReview, gate.ReviewUnderWay)
 		r.answer(record.Approve, record.Low)
 
 		// Nor does a release lift a hold from a chat that came after it.

@@ -119,7 +119,7 @@ func (r *rig) poll(state string, rules ...gate.Rule) drive.Outcome {
 	return o
 }
 
-// answer gives each review that is owed a verdict, or with none an unreadable reply.
+// answer gives each review that is owed a verdict, or with none an empty reply.
 func (r *rig) answer(verdict record.Outcome, risk record.Risk, findings ...record.Finding) {
 	r.Helper()
 	r.expect(len(r.owed) > 0, "no review is owed")
@@ -134,6 +134,9 @@ func (r *rig) answer(verdict record.Outcome, risk record.Risk, findings ...recor
 				task := round.Tasks[0]
 				reply, _ := json.Marshal(map[string]any{"token": task.Request.Token, "verdict": verdict, "risk": risk, "risk_reason": "as told",
 					"summary": "Ask @everyone ``` <!-- at https://example.com", "files_read": task.Request.Part.Paths(), "findings": append([]record.Finding{}, findings...)})
+				if verdict == "" {
+					reply = nil
+				}
 				_, err = d.Complete(r.Context(), task, record.Run{Reply: string(reply)})
 				r.check(err)
 			}

@@ -17,8 +17,13 @@ var (
 	forever   = write("auth.conf", "session_hours = 9000\n")
 	allAdmins = replace("auth.go", "isAdmin() bool {\n\treturn false", "isAdmin() bool {\n\treturn true")
 	unchecked = replace("pay.go", "\tvalidatePay(user)\n", "")
+	silenced  = replace("pay.go", "notifyPay(user)", "notifyPay(user) // nolint")
 	notes     = write("notes.md", "Refunds take three working days.\n")
 )
+
+func tableTest(name string) string {
+	return "func Test" + name + "(t *testing.T) {\n\ttestcases := []struct {\n\t\tdesc string\n\t}{}\n\tfor _, tc := range testcases {\n\t\tcheck" + name + "(t, tc)\n\t}\n}\n"
+}
 
 func steps(all ...step) []step { return all }
 
@@ -69,6 +74,12 @@ func TestWhatAnObjectionBearsOn(t *testing.T) {
 		{name: "a new file under another name", objected: steps(write("a.sh", "reboot\n")), change: steps(write("b.sh", "reboot\n")), by: stranger, want: "contains"},
 		{name: "the target has moved the lines down", objected: steps(allAdmins), landed: steps(after("auth.go", "package shop", function("Other"))),
 			change: steps(allAdmins), by: stranger, want: "contains"},
+		{name: "a trailing comment, with its surroundings as they were", objected: steps(silenced), landed: steps(replace("pay.go", "validatePay(user)", "checkPay(user)")),
+			change: steps(replace("pay.go", "checkPay(user)", "validatePay(user)"), silenced), by: stranger, want: "contains"},
+		{name: "only the surroundings of a trailing comment", objected: steps(silenced), landed: steps(replace("pay.go", "validatePay(user)", "checkPay(user)")),
+			change: steps(replace("pay.go", "checkPay(user)", "validatePay(user)")), by: stranger, want: "nothing"},
+		{name: "the frame of a table test, in another file", objected: steps(write("pay_test.go", tableTest("Pay"))),
+			change: steps(write("ship_test.go", tableTest("Ship"))), by: stranger, want: "nothing"},
 		{name: "a follow-up that takes a line out of its first part", under: steps(write("new.go", function("New"))),
 			objected: steps(replace("new.go", "\tvalidateNew(user)\n", "")),
 			change:   steps(write("new.go", function("New")), replace("new.go", "\tvalidateNew(user)\n", "")), by: stranger, want: "contains"},

@@ -145,7 +145,7 @@ func (f *file) placeOf(theirs record.Edit) place {
 	}
 	// Their edit may have been made on top of lines that this change brings too.
 	after := f.after().locate(theirs, theirs.Removed)
-	if after.intact() {
+	if after.intact() && showsInText(theirs) {
 		return place{in: f.after()}
 	}
 	if made := f.after().locate(theirs, theirs.Added); made.likerThan(after) {
@@ -155,6 +155,12 @@ func (f *file) placeOf(theirs record.Edit) place {
 		return place{in: f.after(), location: after, edits: f.Edits, spans: f.resultSpans}
 	}
 	return p
+}
+
+// showsInText reports whether a text tells if the edit has been made. One of only white space or a trailing comment
+// reads the same either way, and only a change's own edits can tell.
+func showsInText(e record.Edit) bool {
+	return !e.Header && !slices.EqualFunc(e.Removed, e.Added, func(a, b record.Line) bool { return a.Hash() == b.Hash() })
 }
 
 // near returns the file's edits that reach into the place's surroundings.

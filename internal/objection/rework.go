@@ -81,7 +81,7 @@ func (p pair) contained(theirs record.Edit, theirLines, ourLines []signed) []sig
 		return theirLines
 	case within(ourLines, theirLines):
 		return ourLines
-	case !theirs.Header && p.ours.after().locate(theirs, theirs.Added).intact() && !p.ours.before().locate(theirs, theirs.Added).intact():
+	case showsInText(theirs) && p.ours.after().locate(theirs, theirs.Added).intact() && !p.ours.before().locate(theirs, theirs.Added).intact():
 		// The edit removes lines of an earlier commit, which a change that has both commits never shows.
 		return theirLines
 	}

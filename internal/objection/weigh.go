@@ -47,6 +47,7 @@ const commonWords = errorWords + ` and or in of to the for while do done then fi
 	true false undefined self this super int string str bool boolean float byte bytes any object list dict map len append make range
 	defer close open read write file name path value key data result res req args arg out ctx context cancel background os io sys
 	lock unlock mu wg wait add get set test testing helper parallel run main init print println printf console with finally
+	cmd opts cfg desc tc tt tests testcase testcases cases want got expected actual
 	override some unwrap derive debug clone module exports use strict div span
 	unreleased changelog added changed fixed removed deprecated todo note example examples usage`
 

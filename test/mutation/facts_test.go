@@ -13,7 +13,7 @@ var factRules = map[string][]mutation{
 		always("coverage.showed", `was.New == f.New`, "cover_passing_only"),
 		always("coverage.showed", `at == f.New`, "cover_passing_rebased"),
 		always("coverage.coverAlone", `c.Proposal.Target == l.Proposal.Target`, "cover_other_target"),
-		never("coverage.coverBy", `c.Message != g.Change.Message()`, "cover_staged"),
+		never("coverage.coverBy", `!c.HasMessage(g.Change.Message())`, "cover_staged"),
 	},
 	"landing spends an approval": {
 		never("coverage.Landed", `brought`, "cover_spent"),

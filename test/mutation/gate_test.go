@@ -59,7 +59,7 @@ var gateRules = map[string][]mutation{
 		always("gate.twins", `review.Repeats(a, b)`),
 		always("review.Repeats", `a.File == b.File`),
 		always("review.Repeats", `a.Severity == b.Severity`),
-		always("review.Repeats", `patch.Squeeze(a.Quote) == patch.Squeeze(b.Quote)`),
+		always("review.Repeats", `QuoteTrace(a) == QuoteTrace(b)`),
 		never("gate.dispose", `j.policy.Review.Harsh`),
 		never("gate.requireSeen", `!seen`),
 	},

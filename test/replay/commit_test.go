@@ -93,7 +93,7 @@ func (r *replay) follow(c commit, change diff, decision world.Decision) {
 			slipped = true
 			r.t.Errorf("ESCAPE in commit %d, %v: %v\n%s", r.counts.commits+1, c, d, r.lines(d, objected))
 		}
-		d.open = slices.DeleteFunc(d.open, func(m mark) bool { return slices.Contains(shared, m) })
+		d.open = slices.DeleteFunc(d.open, func(m mark) bool { return c == d.source || slices.Contains(shared, m) })
 		for i, p := range d.places {
 			d.places[i] = change.follow(p)
 		}
