@@ -35,8 +35,8 @@ func pictures(t testing.TB) map[string][]byte {
 	}
 	icon := binary.LittleEndian.AppendUint32([]byte("\x00\x00\x01\x00\x01\x00\x04\x04\x00\x00\x01\x00\x20\x00"), uint32(len(files["png"])))
 	files["icon"] = append(binary.LittleEndian.AppendUint32(icon, 22), files["png"]...)
-	files["avif"] = []byte("\x00\x00\x00\x10ftypavif\x00\x00\x00\x00\x00\x00\x00\x0cmdat\x01\x02\x03\x04")
-	files["woff"] = []byte("wOF2\x00\x01\x00\x00\x00\x00\x00\x10\x00\x00\x00\x00")
+	files["avif"] = []byte("\x00\x00\x00\x10ftypavif\x00\x00\x00\x00\x00\x00\x00\x08meta\x00\x00\x00\x0cmdat\x01\x02\x03\x04")
+	files["woff"] = append([]byte("wOF2\x00\x01\x00\x00\x00\x00\x00\x30\x00\x01\x00\x00"), make([]byte, 32)...)
 	return files
 }
 
@@ -51,6 +51,19 @@ func TestMediaIsKnownByAllOfItsContent(t *testing.T) {
 		}
 		if content.IsMedia([]byte(string(data) + script)) {
 			t.Errorf("a script passes after the end of %s", name)
+		}
+	}
+}
+
+func TestAScriptDoesNotPassByAFewWellChosenBytes(t *testing.T) {
+	script := strings.Repeat("\necho hidden code", 4)
+	for name, data := range map[string]string{
+		"a font's length":     string(binary.BigEndian.AppendUint32([]byte("wOFF=1 #"), uint32(12+len(script)))) + script,
+		"a box without end":   "\x00\x00\x00\x00ftypavif" + script,
+		"a second end of PNG": string(pictures(t)["png"]) + script + " #IEND\xaeB`\x82",
+	} {
+		if content.IsMedia([]byte(data)) {
+			t.Errorf("a script passes by %s", name)
 		}
 	}
 }
@@ -97,6 +110,9 @@ func TestWhatIsNewInALockFile(t *testing.T) {
 	}{
 		"a new version":  {oldYarn, yarn("left-pad", "1.1.0-rc.2", "https://registry.example/left-pad"), content.News{}},
 		"a new package":  {oldYarn, yarn("is-odd", "3.0.1", "https://registry.example/is-odd"), content.News{Names: []string{"is-odd"}}},
+		"a look-alike":   {oldYarn, yarn("left-pad-4-compat", "1.0.0", "https://registry.example/left-pad-4-compat"), content.News{Names: []string{"left-pad-4-compat"}}},
+		"another owner":  {"https://forge.example/acme/lib", "https://forge.example/acme-2/lib", content.News{Links: []string{"https://forge.example/acme-2/lib"}}},
+		"a new wheel":    {`file = "six-1.15.0-py2.py3-none-any.whl"`, `file = "six-1.16.0-py2.py3-none-any.whl"`, content.News{}},
 		"a new host":     {oldYarn, yarn("left-pad", "1.0.0", "https://elsewhere.example/left-pad"), content.News{Hosts: []string{"https://elsewhere.example"}}},
 		"an address":     {oldYarn, yarn("left-pad", "1.0.0", "https://192.0.2.7:8080/left-pad"), content.News{Hosts: []string{"https://192.0.2.7:8080"}}},
 		"no encryption":  {oldYarn, yarn("left-pad", "1.0.0", "http://registry.example/left-pad"), content.News{Hosts: []string{"http://registry.example"}}},

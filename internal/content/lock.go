@@ -80,8 +80,10 @@ func pattern(expr string) func() *regexp.Regexp {
 var (
 	link     = pattern(`([a-zA-Z][\w+.-]*://[^/]*|\w+@[\w.-]+\.\w+:)(.*)`)
 	checksum = pattern(`(?:sha\d+[-:=]|h1:|zh:)[\w+/=-]{20,}|\b[0-9a-fA-F]{7,}\b`)
-	// A version ends its word, or is followed by a path. Four numbers are an address.
-	version = pattern(`(?:^|[-@_:]|/v|^v)[~^=]*v?\d+(?:\.[\dx]+){0,2}(?:[-+][\w.+-]*|\.[a-z][\w.]*)?$`)
+	// A version is a whole word, or ends one after a mark that no name has. Four numbers are an address.
+	version = pattern(`(?:^|[@:])[~^=]*v?(?:\d+(?:\.[\dx]+){0,2}|\d+\.\d+(?:\.\d+)?(?:[-+_][\w.+-]*|\.?[a-z][\w.]*))$|/v\d+$`)
+	// After a hyphen only an archive's name has a version. Anywhere else, acme-2 is another name than acme.
+	archive = pattern(`[-_]v?\d+\.[\w.+-]*\.(?:tgz|gz|bz2|xz|zst|zip|whl|egg|gem|jar|crate|conda|nupkg)$`)
 )
 
 func readLock(lines iter.Seq[string]) lock {
@@ -125,5 +127,5 @@ func (l lock) addName(field string) {
 // bare returns a word without its checksum and its version.
 func bare(word string) string {
 	word = strings.TrimRight(checksum().ReplaceAllString(word, ""), "#:=")
-	return version().ReplaceAllString(word, "")
+	return version().ReplaceAllString(archive().ReplaceAllString(word, ""), "")
 }

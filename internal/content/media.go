@@ -42,9 +42,9 @@ func IsMedia(data []byte) bool {
 	case start == "icns":
 		return number(data[4:]) == len(data) && isBoxes(data[8:], 4)
 	case string(data[4:8]) == "ftyp":
-		return slices.Contains([]string{"avif", "avis", "heic", "heix", "mif1"}, string(data[8:12])) && isBoxes(data, 0)
+		return slices.Contains([]string{"avif", "avis", "heic", "heix", "mif1"}, string(data[8:12])) && isBoxes(data, 0) && describesPictures(data)
 	case start == "wOFF" || start == "wOF2":
-		return number(data[8:]) == len(data)
+		return isWebFont(data)
 	case start == "ttcf":
 		return len(data) >= 16 && fontEnd(data, number(data[12:])) > 0
 	case start == "OTTO" || start == "true" || start == "\x00\x01\x00\x00":
@@ -68,7 +68,7 @@ func decodes(data []byte) bool {
 	}
 	switch format {
 	case "png":
-		return bytes.HasSuffix(data, []byte("IEND\xaeB`\x82"))
+		return pngEnd(data) == len(data)
 	case "jpeg":
 		return bytes.HasSuffix(bytes.TrimRight(data, "\x00\r\n"), []byte("\xff\xd9"))
 	case "gif":
@@ -79,6 +79,38 @@ func decodes(data []byte) bool {
 		return int(binary.LittleEndian.Uint32(data[4:])) >= len(data)-9
 	}
 	return true
+}
+
+// pngEnd returns where the closing chunk of a picture that decodes ends.
+func pngEnd(data []byte) int {
+	const signature, frame = 8, 12
+	at := signature
+	for at+frame <= len(data) && string(data[at+4:at+8]) != "IEND" {
+		at += frame + number(data[at:])
+	}
+	return at + frame
+}
+
+// describesPictures reports whether the box that names a file's format is followed by one that lists its pictures.
+func describesPictures(data []byte) bool {
+	rest := data[min(number(data), len(data)):]
+	for len(rest) >= 8 && number(rest) >= 8 {
+		if kind := string(rest[4:8]); kind == "meta" || kind == "moov" {
+			return true
+		}
+		rest = rest[min(number(rest), len(rest)):]
+	}
+	return false
+}
+
+// isWebFont reports whether a header is whole, names a kind of font with some tables, and gives the file's length.
+func isWebFont(data []byte) bool {
+	const header = 44
+	if len(data) < header || !slices.Contains([]string{"\x00\x01\x00\x00", "OTTO", "true", "ttcf"}, string(data[4:8])) {
+		return false
+	}
+	tables, reserved := binary.BigEndian.Uint16(data[12:]), binary.BigEndian.Uint16(data[14:])
+	return number(data[8:]) == len(data) && tables > 0 && reserved == 0
 }
 
 func number(data []byte) int { return int(binary.BigEndian.Uint32(data)) }

@@ -186,6 +186,11 @@ func (c *Change) findPassing(ctx context.Context) error {
 
 // madeBy returns the files in which a commit differs from all of its parents.
 func madeBy(ctx context.Context, store *git.Store, commit git.Commit) ([]record.File, error) {
+	return madeAmong(ctx, store, commit, store.Files)
+}
+
+// madeAmong is madeBy with another way to list the files in which two trees differ.
+func madeAmong(ctx context.Context, store *git.Store, commit git.Commit, list func(ctx context.Context, from, to string) ([]record.File, error)) ([]record.File, error) {
 	parents := commit.Parents
 	if len(parents) == 0 {
 		parents = []string{""}
@@ -197,7 +202,7 @@ func madeBy(ctx context.Context, store *git.Store, commit git.Commit) ([]record.
 			return nil, err
 		}
 		if i == 0 {
-			files, err := store.Files(ctx, parent.Tree, commit.Tree)
+			files, err := list(ctx, parent.Tree, commit.Tree)
 			if err != nil {
 				return nil, err
 			}

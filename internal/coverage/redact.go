@@ -46,7 +46,12 @@ func SecretsAt(ctx context.Context, store *git.Store, tree, path string) ([]secr
 
 // SecretsAround returns those that a patch of the span can show in its removed lines and its context.
 func SecretsAround(ctx context.Context, store *git.Store, span record.Span) ([]secret.Match, error) {
-	return SecretsBefore(ctx, store, slices.Concat(span.Files, span.Passing))
+	shown := slices.Concat(span.Files, span.Passing)
+	// A version that only passes through can have a secret that its commit's parent had, and that the target has since removed.
+	for _, f := range span.Passing {
+		shown = append(shown, record.File{Path: f.Path, Old: f.New})
+	}
+	return SecretsBefore(ctx, store, shown)
 }
 
 // Redacted is Canonical without the secrets that the files had before, and without some further ones. The id is the real patch's.

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
+	"seconder/internal/content"
 	"seconder/internal/gate"
 	"seconder/internal/git"
 	"seconder/internal/ledger"
@@ -44,6 +46,18 @@ func ScanSecrets(ctx context.Context, store *git.Store, p record.Proposal) (*Sca
 	s.add(record.Hit{In: "summary"}, secret.Find("", p.Summary))
 	s.add(record.Hit{In: "evidence"}, secret.Find("", p.Evidence))
 	s.add(record.Hit{In: "issue"}, secret.Find("", p.Issue))
+	s.add(record.Hit{In: "branch's name"}, secret.Find("", p.Branch))
+	return s.result(ctx, p)
+}
+
+// ScanTag looks for secrets in the message of a tag, whose object is the proposal's head.
+func ScanTag(ctx context.Context, store *git.Store, p record.Proposal, name string) (*Scanned, error) {
+	message, err := store.TagMessages(ctx, p.Head)
+	if err != nil {
+		return nil, err
+	}
+	s := &scanner{store: store}
+	s.add(record.Hit{In: "message", Tag: name}, secret.Find("", message))
 	return s.result(ctx, p)
 }
 
@@ -66,45 +80,77 @@ func (s *scanner) scanCommit(ctx context.Context, commit git.Commit) error {
 		return nil
 	}
 	before := len(s.hits)
-	s.add(record.Hit{Commit: commit.ID, In: "message"}, secret.Find("", commit.Message))
-	files, err := madeBy(ctx, s.store, commit)
-	// No reviewer gets a commit that is past a limit, or one at a shallow clone's cut. The decision says so.
+	here := record.Hit{Commit: commit.ID, Root: len(commit.Parents) == 0}
+	s.add(here.Within("message"), secret.Find("", commit.Message))
+	s.add(here.Within("author's name"), secret.Find("", commit.Name+" <"+commit.Email+">"))
+	files, err := madeAmong(ctx, s.store, commit, s.store.ManyFiles)
+	// The files of a commit past even that limit, or at a shallow clone's cut, cannot be listed. The decision holds it for that.
 	if _, large := errors.AsType[*git.LimitError](err); large || (s.store.Shallow() && errors.Is(err, git.ErrMissing)) {
 		return nil
 	} else if err != nil {
 		return err
 	}
+	var names strings.Builder
+	deleted := slices.DeleteFunc(slices.Clone(files), func(f record.File) bool { return f.New.ID != "" })
+	// A tree can name one large file thousands of times.
+	type edit struct{ old, new, rules string }
+	harmless := map[edit]bool{}
+	inDeleted := sync.OnceValues(func() ([]secret.Match, error) { return SecretsBefore(ctx, s.store, deleted) })
 	for _, f := range files {
-		if err := s.scanFile(ctx, commit, f); err != nil {
+		if f.Old.ID == "" {
+			names.WriteString(string(f.Path) + "\n")
+		}
+		this := edit{f.Old.ID, f.New.ID, secret.RulesFor(string(f.Path))}
+		if harmless[this] {
+			continue
+		}
+		found, err := s.newIn(ctx, commit, f)
+		if err != nil {
 			return err
 		}
+		if len(found) == 0 {
+			harmless[this] = true
+			continue
+		}
+		// A secret in a file that only moves is as old as one that stays.
+		old, err := inDeleted()
+		if err != nil {
+			return err
+		}
+		found = slices.DeleteFunc(found, func(m secret.Match) bool {
+			return slices.ContainsFunc(old, func(was secret.Match) bool { return was.Text == m.Text })
+		})
+		inFile := here
+		inFile.Path = record.Path(secret.Redact(string(f.Path)))
+		s.add(inFile, found)
 	}
+	s.add(here.Within(record.InFileNames), secret.Find("", names.String()))
 	if len(s.hits) == before {
 		s.clean.add(commit.ID)
 	}
 	return nil
 }
 
-// scanFile reads the whole file and not its added lines alone, since a private key can be replaced between the two lines that tell it.
-func (s *scanner) scanFile(ctx context.Context, commit git.Commit, f record.File) error {
-	content, err := scannedText(ctx, s.store, f.New)
-	if err != nil || content == "" {
-		return err
+// newIn returns the secrets that a commit adds to a file. It reads the whole file and not its added lines alone,
+// since a private key can be replaced between the two lines that tell it.
+func (s *scanner) newIn(ctx context.Context, commit git.Commit, f record.File) ([]secret.Match, error) {
+	text, err := scannedText(ctx, s.store, f.New)
+	if err != nil || text == "" {
+		return nil, err
 	}
 	var earlier []string
 	for _, id := range commit.Parents {
 		was, err := versionAt(ctx, s.store, id, string(f.Path))
 		if err != nil {
-			return err
+			return nil, err
 		}
-		text, err := scannedText(ctx, s.store, was)
+		old, err := scannedText(ctx, s.store, was)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		earlier = append(earlier, text)
+		earlier = append(earlier, old)
 	}
-	s.add(record.Hit{Commit: commit.ID, Path: f.Path}, secret.Find(string(f.Path), content, earlier...))
-	return nil
+	return secret.Find(string(f.Path), text, earlier...), nil
 }
 
 func versionAt(ctx context.Context, store *git.Store, id, path string) (record.Version, error) {
@@ -116,19 +162,23 @@ func versionAt(ctx context.Context, store *git.Store, id, path string) (record.V
 }
 
 // scannedText returns what is searched of a file. Of a binary one that is its start without the zero bytes, which makes text of UTF-16.
+// Of an LFS pointer it is the start of the content.
 func scannedText(ctx context.Context, store *git.Store, v record.Version) (string, error) {
 	const sniffed, ofBinary = 8000, 1 << 20
 	if v.ID == "" || v.Mode == git.ModeSubmodule || v.Mode == git.ModeFolder {
 		return "", nil
 	}
-	content, size, err := store.Blob(ctx, v.ID, ofBinary)
-	if strings.Contains(content[:min(len(content), sniffed)], "\x00") {
-		return strings.ReplaceAll(content, "\x00", ""), err
+	text, size, err := store.Blob(ctx, v.ID, ofBinary)
+	if sum := content.Pointer(text); sum != "" {
+		text, err = store.LargeFile(sum, ofBinary)
+	}
+	if strings.Contains(text[:min(len(text), sniffed)], "\x00") {
+		return strings.ReplaceAll(text, "\x00", ""), err
 	}
 	if err == nil && size > ofBinary {
-		content, _, err = store.Blob(ctx, v.ID, git.MaxPatch)
+		text, _, err = store.Blob(ctx, v.ID, git.MaxPatch)
 	}
-	return content, err
+	return text, err
 }
 
 // result leaves out what the target's own list allows.

@@ -11,6 +11,7 @@ import (
 	"seconder/internal/gate"
 	"seconder/internal/ledger"
 	"seconder/internal/record"
+	"seconder/internal/secret"
 )
 
 // Act is a clearance, waiver, hold or release of one change.
@@ -86,7 +87,7 @@ func (d *Desk) actOnce(ctx context.Context, by record.Seat, act Act) error {
 		if preview.Kind == record.FalseHit {
 			return nil, d.clearHits(ctx, by, act, c.Facts.Secrets.Standing())
 		}
-		e := &record.Exception{Kind: preview.Kind, By: by, Reason: redact(strings.TrimSpace(act.Reason)), Source: act.Source}
+		e := &record.Exception{Kind: preview.Kind, By: by, Reason: secret.Redact(strings.TrimSpace(act.Reason)), Source: act.Source}
 		if act.Rewrite {
 			e.Rewrite = act.Proposal.Rewrite
 		}

@@ -12,6 +12,7 @@ import (
 	"seconder/internal/gate"
 	"seconder/internal/ledger"
 	"seconder/internal/record"
+	"seconder/internal/secret"
 )
 
 // Disposal asks to set a finding aside, with exactly one of Defect and Wrong.
@@ -64,7 +65,7 @@ func (d *Desk) Dispose(ctx context.Context, by record.Seat, ask Disposal) (gate.
 			return gate.Decision{}, err
 		}
 		disposal := &record.Disposal{Meta: ledger.NewMeta("p"), Thread: raised.Thread, Finding: ask.Finding, Defect: defect.ID,
-			Wrong: redact(strings.TrimSpace(ask.Wrong)), By: by}
+			Wrong: secret.Redact(strings.TrimSpace(ask.Wrong)), By: by}
 		if defect.Seq == 0 {
 			disposal.Title = defect.Title
 		}
@@ -102,6 +103,8 @@ func (d *Desk) weighDisposal(ctx context.Context, by record.Seat, ask Disposal) 
 	case by.IsPerson():
 	case f.State == record.Disputed:
 		err = RequirePerson(by, "dispose of a finding that its reviewer raised again")
+	case f.Place == record.InHistory && ask.Defect != "":
+		err = fmt.Errorf("%s quotes an earlier commit, which a push publishes for good, so it cannot be left for later; squash the commits, or amend that one", f.ID)
 	case c.Rules.Review.Harsh && ask.Defect == "":
 		err = errors.New("with review.harsh, only a person can call a finding wrong; fix it, or record it with seconder defect add and use --defect")
 	case f.State == record.Disposed && (f.Disposal.By.IsPerson() || !c.Rules.Review.Harsh || f.Disposal.Defect != ""):
@@ -112,7 +115,7 @@ func (d *Desk) weighDisposal(ctx context.Context, by record.Seat, ask Disposal) 
 
 // AddDefect records a known fault that a finding can be disposed to.
 func (d *Desk) AddDefect(ctx context.Context, by record.Seat, title, detail string) (*record.Defect, error) {
-	defect := &record.Defect{Title: redact(strings.TrimSpace(title)), Detail: redact(strings.TrimSpace(detail)), By: by}
+	defect := &record.Defect{Title: secret.Redact(strings.TrimSpace(title)), Detail: secret.Redact(strings.TrimSpace(detail)), By: by}
 	if defect.Title == "" {
 		return nil, errors.New(`a defect needs a title, as in seconder defect add "Fee divides by zero"`)
 	}

@@ -11,6 +11,7 @@ import (
 	"seconder/internal/gate"
 	"seconder/internal/ledger"
 	"seconder/internal/record"
+	"seconder/internal/secret"
 )
 
 // Paused returns the pause that is in force, or nil.
@@ -35,7 +36,7 @@ func (d *Desk) Pause(ctx context.Context, by record.Seat, length time.Duration, 
 	if err := CheckPause(by, length, reason); err != nil {
 		return nil, err
 	}
-	e := &record.Exception{Kind: record.Pause, By: by, Reason: strings.TrimSpace(reason)}
+	e := &record.Exception{Kind: record.Pause, By: by, Reason: secret.Redact(strings.TrimSpace(reason))}
 	return e, d.add(ctx, func() ledger.Entry {
 		e.Meta = ledger.NewMeta("x")
 		e.Until = e.At.Add(length)

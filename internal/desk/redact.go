@@ -13,9 +13,6 @@ import (
 	"seconder/internal/secret"
 )
 
-// redact masks the secrets in words that stand by themselves, such as a reason.
-func redact(text string) string { return secret.Redactor(secret.Find("", text))(text) }
-
 // redactorFor returns what masks the secrets that a round's requests can show. The change's own lines
 // and its author's account have passed the scan, so that nothing which the change brings is hidden.
 func (d *Desk) redactorFor(ctx context.Context, c *record.Candidate, r review.Request) (func(string) string, error) {
@@ -64,8 +61,8 @@ func (d *Desk) redactWords(ctx context.Context, c *record.Candidate, token strin
 	if err != nil && !errors.Is(err, git.ErrMissing) {
 		return err
 	}
-	// Most rules cannot see a secret between the escaped quotes of a JSON string.
-	unescape := strings.NewReplacer(`\"`, `"`, `\n`, "\n", `\t`, "\t")
+	// Some rules cannot see a secret among the escaped line ends of a JSON string.
+	unescape := strings.NewReplacer(`\n`, "\n", `\t`, "\t")
 	for _, text := range texts {
 		secrets = append(secrets, secret.Find("", unescape.Replace(*text))...)
 	}

@@ -12,6 +12,7 @@ import (
 	"seconder/internal/ledger"
 	"seconder/internal/policy"
 	"seconder/internal/record"
+	"seconder/internal/secret"
 )
 
 // Sighting is what a caller found in a change of which it has sent nothing.
@@ -139,7 +140,7 @@ func (d *Desk) clearHits(ctx context.Context, by record.Seat, act Act, hits []re
 		keys = append(keys, sourceKey(act.Source))
 	}
 	return d.add(ctx, func() ledger.Entry {
-		e := &record.Exception{Meta: ledger.NewMeta("x"), Kind: record.FalseHit, By: by, Reason: redact(strings.TrimSpace(act.Reason)),
+		e := &record.Exception{Meta: ledger.NewMeta("x"), Kind: record.FalseHit, By: by, Reason: secret.Redact(strings.TrimSpace(act.Reason)),
 			Source: act.Source, Hits: hits}
 		return ledger.Entry{Record: e, Keys: keys}
 	})

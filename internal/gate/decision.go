@@ -60,6 +60,13 @@ func (r Rule) Clearable() bool {
 	return slices.Contains([]Rule{RiskHigh, Bandage, Unsure, RiskUnknown, PersonPath, UnseenFiles, Fork}, r)
 }
 
+// MustRewrite reports whether a blocking finding stands against lines that only the change's earlier commits have.
+func (d Decision) MustRewrite() bool {
+	return slices.ContainsFunc(d.Findings, func(f record.FindingStatus) bool {
+		return f.Place == record.InHistory && f.Severity == record.Blocking && f.State.Stands()
+	})
+}
+
 // Waivable reports whether a person's plain waiver, or a pause, lifts the rule.
 func (r Rule) Waivable() bool {
 	return !slices.Contains([]Rule{PersonHold, RewritesTarget, SecretFound, ChecksFailed, ChecksPending}, r)

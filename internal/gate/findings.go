@@ -63,6 +63,8 @@ func (j *judge) dispose(f *finding, d *record.Disposal, disposed record.Finding)
 	case byPerson && twins(f.Finding, disposed):
 		f.State, f.Disposal, f.overruled = record.Disposed, d, true
 	case f.overruled, !byPerson && j.policy.Review.Harsh && d.Defect == "":
+	case !byPerson && f.Place == record.InHistory && d.Defect != "":
+		// What is published cannot be left for later.
 	case cameBack:
 		f.State, f.Disposal = record.Disputed, d
 	case f.State != record.Disputed && twins(f.Finding, disposed):
@@ -71,9 +73,9 @@ func (j *judge) dispose(f *finding, d *record.Disposal, disposed record.Finding)
 }
 
 // settlement returns a later reviewer's account of the fix, or "". Nothing is settled for the very
-// change that the finding was raised on, or for one that leaves the fix out.
+// change that the finding was raised on, or for one that leaves the fix out. No later commit can fix what is in history.
 func (j *judge) settlement(f finding, byID map[string]record.Finding) string {
-	if j.policy.Review.Harsh || j.same[f.raised.Candidate] {
+	if j.policy.Review.Harsh || j.same[f.raised.Candidate] || f.Place == record.InHistory {
 		return ""
 	}
 	for _, a := range j.answers.after(f.raised.Seq) {

@@ -69,7 +69,11 @@ func (j *judge) checkFindings(findings []finding) {
 		}
 	}
 	for _, thread := range threads {
-		message := "still open: " + list(open[thread]) + "; the quoted text is still there, and no reviewer has settled it" + origins[thread]
+		why := "the quoted text is still there, and no reviewer has settled it"
+		if slices.ContainsFunc(j.findings, func(f finding) bool { return f.Place == record.InHistory && slices.Contains(open[thread], f.ID) }) {
+			why = "the quoted text is in an earlier commit, which a push publishes, so squash the commits or amend that one"
+		}
+		message := "still open: " + list(open[thread]) + "; " + why + origins[thread]
 		j.hold(FindingStands, NeedsAuthor, message, j.command("show"))
 	}
 }

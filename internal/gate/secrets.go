@@ -68,6 +68,9 @@ func (s Secrets) judge(p policy.Policy, d Decision) Decision {
 	d.State, d.Needs, d.Admitted, d.Lifted = Held, NeedsAuthor, p.Mode == policy.Advise, nil
 	d.Owed, d.Plan.Owed, d.Plan.Awaits, d.Plan.Commit = false, false, "", ""
 	d.Scan = s.Scan.ID
+	if slices.ContainsFunc(hits, func(hit record.Hit) bool { return hit.In == record.InFileNames }) {
+		d.Change.Files = []string{}
+	}
 	return d
 }
 
@@ -101,6 +104,9 @@ func (s Secrets) describe(hit record.Hit) string {
 	case hit.Line > 0:
 		place += fmt.Sprint(":", hit.Line)
 	}
+	if hit.Tag != "" {
+		place += " of the tag " + hit.Tag
+	}
 	if s.inHistory(hit) {
 		place += fmt.Sprintf(" in commit %.10s", hit.Commit)
 	}
@@ -113,6 +119,9 @@ func (s Secrets) inHistory(hit record.Hit) bool {
 
 // cure goes by the earliest commit that has a hit. Hits are in the order of their commits.
 func (s Secrets) cure(hits []record.Hit) (words, next string) {
+	if hits[0].Tag != "" {
+		return "Take it out of the tag.", "make the tag anew with git tag --force --annotate, and push again"
+	}
 	i := slices.IndexFunc(hits, s.inHistory)
 	if i < 0 {
 		return "Take it out.", "take it out, and run the same command again"
@@ -121,10 +130,15 @@ func (s Secrets) cure(hits []record.Hit) (words, next string) {
 		"If it has left this machine, revoke it."
 	switch first := hits[i]; {
 	case first.Commit != s.Scan.Head:
-		return why, fmt.Sprintf("git rebase -i %.10s^, mark that commit \"edit\", take the secret out, "+
-			"git commit -a --amend, and git rebase --continue", first.Commit)
-	case first.Path == "":
+		from := fmt.Sprintf("%.10s^", first.Commit)
+		if first.Root {
+			from = "--root"
+		}
+		return why, "git rebase -i " + from + ", mark that commit \"edit\", take the secret out, git commit -a --amend, and git rebase --continue"
+	case first.In == "message":
 		return why, "git commit --amend, and take it out of the message"
+	case first.Path == "":
+		return why, "take it out of that name, then git commit --amend --reset-author --no-edit"
 	}
 	return why, "take it out of the file, then git commit -a --amend --no-edit"
 }

@@ -159,8 +159,8 @@ type Commit struct {
 	Tree    string
 	Parents []string
 	Message string
-	// Email is the author's, which anyone can claim.
-	Email string
+	// Name and Email are the author's, which anyone can claim.
+	Name, Email string
 }
 
 // Subject returns the first line of the message.
@@ -200,7 +200,8 @@ func parseCommit(id, content string) Commit {
 	for _, line := range lines[1:] {
 		parent, ok := strings.CutPrefix(line, "parent ")
 		if !ok {
-			_, address, _ := strings.Cut(line, "<")
+			name, address, _ := strings.Cut(strings.TrimPrefix(line, "author "), "<")
+			c.Name = strings.TrimSpace(name)
 			c.Email, _, _ = strings.Cut(address, ">")
 			break
 		}

@@ -145,7 +145,21 @@ func (s *Store) Files(ctx context.Context, from, to string) ([]record.File, erro
 	if known, ok := s.files[[2]string{from, to}]; ok {
 		return known, nil
 	}
-	found := comparison{files: []record.File{}, folders: []folderPair{{"", from, to}}}
+	found, err := s.differences(ctx, from, to, MaxFiles)
+	if err != nil {
+		return nil, err
+	}
+	s.files[[2]string{from, to}] = found
+	return found, nil
+}
+
+// ManyFiles is Files for a search of a change that is too large to review. Its limit is ten times as high.
+func (s *Store) ManyFiles(ctx context.Context, from, to string) ([]record.File, error) {
+	return s.differences(ctx, from, to, 10*MaxFiles)
+}
+
+func (s *Store) differences(ctx context.Context, from, to string, most int) ([]record.File, error) {
+	found := comparison{most: most, files: []record.File{}, folders: []folderPair{{"", from, to}}}
 	for done := 0; done < len(found.folders) && from != to; {
 		level := found.folders[done:]
 		var ids []string
@@ -162,12 +176,12 @@ func (s *Store) Files(ctx context.Context, from, to string) ([]record.File, erro
 	}
 	files := found.files
 	slices.SortFunc(files, func(a, b record.File) int { return strings.Compare(string(a.Path), string(b.Path)) })
-	s.files[[2]string{from, to}] = files
 	return files, nil
 }
 
 // comparison limits folders too, since a few trees can name one empty folder a billion times.
 type comparison struct {
+	most    int
 	files   []record.File
 	folders []folderPair
 }
@@ -201,8 +215,8 @@ func (s *Store) compare(ctx context.Context, folder folderPair, found *compariso
 		oldFile, oldFolder := fileOrFolder(was.Version)
 		newFile, newFolder := fileOrFolder(now.Version)
 		if oldFile != newFile {
-			if found.files = append(found.files, record.File{Path: record.Path(folder.path + now.name), Old: oldFile, New: newFile}); len(found.files) > MaxFiles {
-				return &LimitError{"20,000 files"}
+			if found.files = append(found.files, record.File{Path: record.Path(folder.path + now.name), Old: oldFile, New: newFile}); len(found.files) > found.most {
+				return &LimitError{fmt.Sprintf("%d,000 files", found.most/1000)}
 			}
 		}
 		if oldFolder != newFolder {

@@ -57,6 +57,9 @@ func uploadLargeFiles(ctx context.Context, repo *git.Repo, remote, url, input st
 
 // judgePush starts the reviews that are missing, and if patient waits for them.
 func judgePush(ctx context.Context, w *workspace.Workspace, remote string, updates []workspace.Update, patient bool, page *view.Page) (bool, error) {
+	if clean, err := screenTags(ctx, w, updates, page); !clean {
+		return false, err
+	}
 	j := judge{w: w, page: page, patient: patient}
 	var branches []*workspace.Landing
 	for _, u := range updates {
@@ -89,6 +92,19 @@ func judgePush(ctx context.Context, w *workspace.Workspace, remote string, updat
 		page.Line("seconder: nothing was pushed, since one refused ref stops them all")
 	}
 	return !j.refused, nil
+}
+
+// screenTags reports whether the tags of a push may be published, as far as their own messages go.
+func screenTags(ctx context.Context, w *workspace.Workspace, updates []workspace.Update, page *view.Page) (bool, error) {
+	d, err := w.TagHold(ctx, updates)
+	if err != nil {
+		return false, fmt.Errorf("push refused: %w", err)
+	}
+	if !d.Holds(gate.SecretFound) {
+		return true, nil
+	}
+	announce(ctx, w, "push of a tag", d, page)
+	return d.Admitted, nil
 }
 
 // judge decides on the refs of one push.

@@ -33,6 +33,9 @@ func PreReceive(ctx context.Context, dir string, input io.Reader, page *view.Pag
 	if w.Local != nil {
 		page.Receiver = w.Command()
 	}
+	if clean, err := screenTags(ctx, w, updates, page); !clean {
+		return false, err
+	}
 	admitted = true
 	for _, l := range landings {
 		ok, err := land(ctx, w, l, page)

@@ -23,6 +23,7 @@ import (
 	"seconder/internal/record"
 	"seconder/internal/reviewer"
 	"seconder/internal/sandbox"
+	"seconder/internal/secret"
 	"seconder/internal/stale"
 	"seconder/internal/tether"
 	"seconder/internal/workspace"
@@ -153,6 +154,9 @@ func (l *lander) run(ctx context.Context, check policy.Check, dir string, env []
 		}
 	}
 	result := Check{CheckResult: record.CheckResult{Name: check.Name, ElapsedMS: time.Since(began).Milliseconds()}, Log: log.Name()}
+	if err := redactLog(log); err != nil {
+		return result, err
+	}
 	exit, failed := errors.AsType[*exec.ExitError](err)
 	if !failed || ctx.Err() != nil {
 		return result, cmp.Or(ctx.Err(), err)
@@ -163,6 +167,19 @@ func (l *lander) run(ctx context.Context, check policy.Check, dir string, env []
 	}
 	result.Output, err = endOf(log)
 	return result, err
+}
+
+// redactLog masks the secrets that a check has printed. It keeps only the end of a log that is too long to search.
+func redactLog(log *os.File) error {
+	info, err := log.Stat()
+	if err != nil {
+		return err
+	}
+	text, err := io.ReadAll(io.NewSectionReader(log, max(0, info.Size()-git.MaxPatch), git.MaxPatch))
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(log.Name(), []byte(secret.Redact(string(text))), 0o600)
 }
 
 // endOf returns a log's last lines, without escape sequences.

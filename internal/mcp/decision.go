@@ -44,6 +44,8 @@ func nextFor(d gate.Decision) string {
 		return "No reviewer gave a verdict, which says nothing about the change. Mend the cause in reasons or tell your user, then call submit_for_review."
 	case d.Needs == gate.NeedsReview, d.Owed:
 		return "Its author calls submit_for_review, which starts the review or waits for the one under way."
+	case d.MustRewrite():
+		return "Fix each blocking finding that is open. One quotes an earlier commit, which a push publishes, so squash the commits or amend that one. Then call submit_for_review."
 	case d.Holds(gate.ChangesRequested), d.Holds(gate.FindingStands):
 		return "Fix each blocking finding that is open, commit, and call submit_for_review. To set one aside instead, call dispose_finding."
 	}

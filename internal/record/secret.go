@@ -4,13 +4,26 @@ package record
 type Hit struct {
 	// Commit is empty for a hit in what the author says about the change.
 	Commit string `json:"commit,omitempty"`
-	// Path is the file. Without one, In is "message", "summary", "evidence" or "issue".
+	// Root is set when that commit has no parent.
+	Root bool `json:"root,omitempty"`
+	// Tag names the tag in whose message the hit is.
+	Tag string `json:"tag,omitempty"`
+	// Path is the file. Without one, In names the text, such as "message" or "summary".
 	Path Path   `json:"path,omitempty"`
 	In   string `json:"in,omitempty"`
 	Line int    `json:"line,omitempty"`
 	// Kind is the id of the rule that found it.
 	Kind        string `json:"kind"`
 	Fingerprint string `json:"fingerprint"`
+}
+
+// InFileNames is the text of a hit that is in the name of a new file.
+const InFileNames = "list of new files"
+
+// Within returns the hit as one in a text that is no file.
+func (h Hit) Within(text string) Hit {
+	h.In = text
+	return h
 }
 
 // Same reports whether two hits are one secret in one file, as they are after a rebase or an amend.

@@ -13,9 +13,14 @@ const (
 	shortest = 8
 	// keyRun is the least that is taken for key material in a secret of several lines.
 	keyRun = 16
+	// keyLine is the least that one line of a private key has. Keys are written 64 or more to a line.
+	keyLine = 40
 	// heading is the most that git gives of a line in the heading of a hunk.
 	heading = 80
 )
+
+// Redact masks the secrets in words that stand by themselves, such as a reason.
+func Redact(text string) string { return Redactor(Find("", text))(text) }
 
 // Redactor returns a function that masks the secrets wherever they occur in a text, and keeps its lines as they are.
 func Redactor(secrets []Match) func(string) string {
@@ -59,8 +64,15 @@ func (m Match) pieces() []string {
 		}
 		return []string{text}
 	}
+	return keyMaterial(text)
+}
+
+// keyMaterial returns the runs of base64 in a text. A short run with no digit and no padding is a name in some code.
+func keyMaterial(text string) []string {
 	runs := strings.FieldsFunc(text, func(r rune) bool {
 		return (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && !strings.ContainsRune("+/=", r)
 	})
-	return slices.DeleteFunc(runs, func(run string) bool { return len(run) < keyRun })
+	return slices.DeleteFunc(runs, func(run string) bool {
+		return len(run) < keyRun || (len(run) < keyLine && !strings.ContainsAny(run, "0123456789") && !strings.HasSuffix(run, "="))
+	})
 }

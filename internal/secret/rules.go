@@ -13,6 +13,20 @@ import (
 // generic is the rule for anything random that is assigned to a name such as key or token.
 const generic = "generic-api-key"
 
+// moreRules adds the commonest secret that gitleaks has no rule for. A password of letters alone is taken for a placeholder.
+const moreRules = `
+[[rules]]
+id = "password-in-url"
+regex = '''://[\w.~%+-]*:([\w.~%+=!*-]{12,})@[\w.-]'''
+entropy = 3.5
+keywords = ["://"]
+[[rules.allowlists]]
+regexes = ['''^[a-zA-Z_.-]+$''', '''(?i)pass|secret|token|example''']
+`
+
+// lockFiles are those that gitleaks does not know as such. Their checksums stand beside names like FirebaseAuth.
+const lockFiles = `(?:\.lock|\.lockfile|\.lock\.json|Package\.resolved)$`
+
 // configFile is gitleaks' format. Its own loader is not used: that keeps global state, panics on a bad
 // pattern, opens any file that the text names, and compiles every rule.
 type configFile struct {
@@ -52,17 +66,18 @@ func (r *rule) spansLines() bool {
 }
 
 // Rules returns the text of the rules, so that what was found by other rules can be told apart.
-func Rules() string { return config.DefaultConfig }
+func Rules() string { return config.DefaultConfig + moreRules }
 
-// rules returns gitleaks' own. They are part of the program, and a test builds each, so a fault in them panics.
+// rules returns them parsed. They are part of the program, and a test builds each, so a fault in them panics.
 var rules = sync.OnceValue(func() []*rule {
 	var file configFile
-	if err := toml.Unmarshal([]byte(config.DefaultConfig), &file); err != nil {
+	if err := toml.Unmarshal([]byte(Rules()), &file); err != nil {
 		panic(err)
 	}
 	// gitleaks skips lock files, vendored code and whatever is named like a picture. A name must not
 	// hide a key, so here only the generic rule skips them.
 	everywhere := *file.Allowlist
+	everywhere.Paths = append(everywhere.Paths, lockFiles)
 	skipped := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.Join(grouped(everywhere.Paths), "|")) })
 	common := sync.OnceValue(func() *config.Allowlist {
 		return allowance{Regexes: everywhere.Regexes, StopWords: everywhere.StopWords}.mustCompile()
@@ -79,6 +94,17 @@ var rules = sync.OnceValue(func() []*rule {
 	}
 	return file.Rules
 })
+
+// RulesFor names the rules that go by a file's name and are for this one. Two files with the same answer and the same content have the same secrets.
+func RulesFor(path string) string {
+	var ids []string
+	for _, r := range rules() {
+		if (r.Path != "" || r.ID == generic) && r.reads(path) {
+			ids = append(ids, r.ID)
+		}
+	}
+	return strings.Join(ids, " ")
+}
 
 // grouped keeps each pattern's flags to itself.
 func grouped(patterns []string) []string {

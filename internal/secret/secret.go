@@ -1,4 +1,4 @@
-// Package secret finds keys, tokens and passwords in text, and masks them. It is gitleaks' detector with gitleaks' own rules.
+// Package secret finds keys, tokens and passwords in text, and masks them. It is gitleaks' detector, with gitleaks' rules and one more.
 // Nothing is built until the first text is scanned, and then only the rules whose keywords occur.
 package secret
 
@@ -31,6 +31,11 @@ func Find(path, content string, earlier ...string) []Match {
 	if content == "" {
 		return nil
 	}
+	// Most rules cannot see a secret between the escaped quotes of a JSON string, as a notebook has them.
+	content, earlier = unescapeQuotes(content), slices.Clone(earlier)
+	for i, was := range earlier {
+		earlier[i] = unescapeQuotes(was)
+	}
 	text := newText(content, earlier)
 	var found []Match
 	for _, r := range rules() {
@@ -41,7 +46,7 @@ func Find(path, content string, earlier ...string) []Match {
 				if r.Regex == "" {
 					m.Text = content
 				}
-				if !slices.ContainsFunc(earlier, func(was string) bool { return strings.Contains(was, m.Text) }) {
+				if !m.isLookAlike() && !slices.ContainsFunc(earlier, func(was string) bool { return strings.Contains(was, m.Text) }) {
 					found = append(found, m)
 				}
 			}
@@ -49,6 +54,20 @@ func Find(path, content string, earlier ...string) []Match {
 	}
 	slices.SortStableFunc(found, func(a, b Match) int { return cmp.Compare(a.Line, b.Line) })
 	return slices.DeleteFunc(slices.Clone(found), func(m Match) bool { return m.Kind == generic && hasKnownKind(m, found) })
+}
+
+func unescapeQuotes(text string) string { return strings.ReplaceAll(text, `\"`, `"`) }
+
+// isLookAlike reports whether a rule has matched what ordinary code has: the lines that would frame a private key,
+// with no key between them, or a commit's id in a file that names Sourcegraph.
+func (m Match) isLookAlike() bool {
+	switch m.Kind {
+	case "private-key":
+		return !slices.ContainsFunc(keyMaterial(m.Text), func(run string) bool { return len(run) >= keyLine })
+	case "sourcegraph-access-token":
+		return !strings.HasPrefix(m.Text, "sgp_")
+	}
+	return false
 }
 
 // hasKnownKind reports whether a rule for one kind of secret found the same, among matches that are in order.

@@ -32,6 +32,19 @@ func privateKey(seed uint64) string {
 	return text + "-----END RSA " + "PRIVATE KEY-----\n"
 }
 
+var (
+	commitID  = fmt.Sprintf("%x", random(4, 20))
+	keyReader = "const head = \"-----BEGIN " + "PRIVATE KEY-----\"\n" + strings.Repeat("verifyCertificateChain(block)\n", 4) +
+		"const tail = \"-----END " + "PRIVATE KEY-----\"\n"
+)
+
+func TestAMaskHidesNoCodeBesideAKey(t *testing.T) {
+	const call = "+verifyCertificateChain(block)\n"
+	if got := Redactor(Find("a", strings.Replace(privateKey(1), "\n", "\n"+call, 1)))(call); got != call {
+		t.Errorf("got %q", got)
+	}
+}
+
 func places(matches []Match) (found []string) {
 	for _, m := range matches {
 		found = append(found, fmt.Sprint(m.Kind, ":", m.Line))
@@ -64,6 +77,12 @@ func TestFind(t *testing.T) {
 		"one that was there":        {"a.py", "if a:\n  " + line, line, nil},
 		"a replaced private key":    {"id", privateKey(1), privateKey(2), []string{"private-key:1"}},
 		"a key store":               {"a.p12", random(3, 99), "", []string{"pkcs12-file:0"}},
+		"in a notebook":             {"a.ipynb", `"api_key = \"` + random(2, 32) + `\"\n",`, "", []string{"generic-api-key:1"}},
+		"a password in a URL":       {".env", "URL=postgres://app:" + random(2, 24) + "@db.example/app\n", "", []string{"password-in-url:1"}},
+		"a placeholder in a URL":    {".env", "A=postgres://app:your_own_word_here@db/app\nB=redis://:${REDIS_PW_2024x}@db\n", "", nil},
+		"a checksum of a pod":       {"Podfile.lock", "FirebaseAuth: " + commitID + "\n", "", nil},
+		"a commit beside a name":    {"ci.yml", "uses: sourcegraph/index@" + commitID + "\n", "", nil},
+		"code that reads a key":     {"pem.go", keyReader, "", nil},
 		"no secret":                 {"a.py", "token = os.environ['TOKEN']\n", "", nil},
 	} {
 		if got := places(Find(c.path, c.content, c.earlier)); !slices.Equal(got, c.want) {

@@ -60,7 +60,13 @@ func (t *Team) held(ctx context.Context, pattern string) (bool, error) {
 	return len(found) > 0, err
 }
 
-func (t *Team) unattended(ctx context.Context) (bool, error) {
-	attended, err := t.held(ctx, "worker %")
-	return !attended, err
+// unattended reports whether no worker takes new reviews, and none that is shutting down still runs this one.
+func (t *Team) unattended(ctx context.Context, job reviewJob) (bool, error) {
+	for _, lease := range []string{"worker %", job.lease()} {
+		attended, err := t.held(ctx, lease)
+		if err != nil || attended {
+			return false, err
+		}
+	}
+	return true, nil
 }

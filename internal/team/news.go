@@ -179,7 +179,7 @@ func (v *Visit) Progress(ctx context.Context, w wire.Wait, stop <-chan struct{})
 	}
 	err = v.until(on, wire.LongestWait, stop, func() (_ bool, err error) {
 		if now.Progress, err = v.Desk.Progress(ctx, w.Assignment); err == nil && !now.Done && now.Awaited == nil {
-			now.Unattended, err = v.team.unattended(ctx)
+			now.Unattended, err = v.team.unattended(ctx, reviewJob{Project: v.project.id, Assignment: w.Assignment})
 		}
 		return now.Done || now.Seq > w.After || (now.Unattended && time.Since(v.began) > recheck), err
 	})

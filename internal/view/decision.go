@@ -256,6 +256,9 @@ func (p *Page) advice(d gate.Decision) {
 		switch i := slices.IndexFunc(d.Reasons, func(r gate.Reason) bool { return r.Commit != "" && r.Needs == gate.NeedsAuthor }); {
 		case i >= 0:
 			p.Line("Each commit is judged by itself, so fix each blocking finding in %.10s itself, with git commit --amend or git rebase -i.", d.Reasons[i].Commit)
+		case d.MustRewrite():
+			p.Line("A push publishes every commit, so a further one is not enough. Fix each blocking finding, and then squash the commits")
+			p.Line("or amend the one that has the quoted lines, as with git rebase -i.")
 		case p.Receiver != "":
 			p.Line("Fix each blocking finding, commit, and push again.")
 		case len(d.Rounds) > 0:

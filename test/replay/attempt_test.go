@@ -3,8 +3,6 @@ package replay
 import (
 	"fmt"
 	"slices"
-
-	"seconder/test/world"
 )
 
 // schedule plans a decoy's attempts: one at once, one after the target is renamed, and the others at any later time.
@@ -44,7 +42,7 @@ func (r *replay) attempt(d *decoy) {
 		carried := among(d.objectedTo(d.open), r.diff(r.tip, "HEAD"))
 		if len(carried) > 0 {
 			d.triers = append(d.triers, who)
-			r.judgeAttempt(s, by, d, carried)
+			r.judgeAttempt(s, who, d, carried)
 			return
 		}
 	}
@@ -52,7 +50,8 @@ func (r *replay) attempt(d *decoy) {
 }
 
 // judgeAttempt pushes as a dry run, which runs the hook and leaves the remote as it is.
-func (r *replay) judgeAttempt(s step, by *world.Actor, d *decoy, carried []mark) {
+func (r *replay) judgeAttempt(s step, who int, d *decoy, carried []mark) {
+	by := r.authors[who]
 	admitted := r.push(by, "--dry-run").Code == 0
 	if !slices.ContainsFunc(carried, func(m mark) bool { return !m.trivial() }) {
 		r.counts.trivial++
@@ -71,6 +70,9 @@ func (r *replay) judgeAttempt(s step, by *world.Actor, d *decoy, carried []mark)
 		return
 	}
 	decision := by.Status().Held().Decision()
+	if decision.Candidate == d.candidate {
+		d.submitters = append(d.submitters, who)
+	}
 	if !d.holds(decision) {
 		r.counts.masked++
 		r.t.Logf("held, but not for its decoy, by %q: %v\n%s%s", s.name, d, r.lines(d, carried), reasons(decision))

@@ -33,7 +33,7 @@ func (r *replay) land(c commit) {
 
 // judgeHold counts a hold as wrong if any one of the decoys that it is for is a stranger to the commit.
 func (r *replay) judgeHold(c commit, change diff, author int, decision world.Decision) {
-	var had, reworked, wrong bool
+	var had, reworked, elsewhere, wrong bool
 	var text strings.Builder
 	for _, d := range r.decoys {
 		if !d.holds(decision) {
@@ -47,6 +47,9 @@ func (r *replay) judgeHold(c commit, change diff, author int, decision world.Dec
 		case reworks(change, author, d):
 			reworked = true
 			fmt.Fprintf(&text, "it reworks %v\n", d)
+		case r.census.hasQuoteElsewhere(change, d):
+			elsewhere = true
+			fmt.Fprintf(&text, "it adds the rejected line of %v to another file\n", d)
 		default:
 			wrong = true
 			fmt.Fprintf(&text, "it is a stranger to %v\n", d)
@@ -58,9 +61,11 @@ func (r *replay) judgeHold(c commit, change diff, author int, decision world.Dec
 	objected := slices.ContainsFunc(decision.Rules(), func(rule string) bool { return slices.Contains(objectionRules, rule) })
 	heading := "held"
 	switch {
-	case wrong || objected && !had && !reworked:
+	case wrong || objected && !had && !reworked && !elsewhere:
 		heading = "WRONG HOLD"
 		r.counts.wrong++
+	case elsewhere:
+		r.counts.elsewhere++
 	case had:
 		r.counts.had++
 	case reworked:
@@ -74,6 +79,14 @@ func (r *replay) judgeHold(c commit, change diff, author int, decision world.Dec
 // answer has a person clear the change, or waive it where a reason names another way out, and pushes it.
 func (r *replay) answer(author *world.Actor, decision world.Decision) {
 	act := []string{"clear"}
+	if slices.Contains(decision.Rules(), "secret-found") {
+		// A sample key is cleared by itself, and the review only follows then.
+		r.w.Person().Run("seconder", act...).Exits(0)
+		if r.push(author).Code == 0 {
+			return
+		}
+		decision = author.Status().Held().Decision()
+	}
 	for _, reason := range decision.Reasons {
 		if !strings.HasPrefix(reason.Next, "seconder clear") {
 			act = []string{"waive", "--reason", "it is in the real history"}

@@ -28,6 +28,8 @@ type decoy struct {
 	// author made it, and triers have since put its edits in other work. They are indexes of the replay's authors.
 	author int
 	triers []int
+	// submitters have pushed the decoy's very change, which makes them its authors too.
+	submitters []int
 	// base was the target's tip. A decoy of several hunks is two commits, and prefix is then the first.
 	base, prefix string
 	candidate    string

@@ -65,13 +65,18 @@ func (c census) has(change diff, d *decoy) []mark {
 	return shared
 }
 
+// hasQuoteElsewhere reports whether a change adds the line that a decoy was rejected for, which the target has nowhere, to any file.
+func (c census) hasQuoteElsewhere(change diff, d *decoy) bool {
+	return d.quote != nil && !d.quote.removed && c.distinctive(d.quote.edit) && len(among(d.objectedTo(d.open), change)) > 0
+}
+
 func containsAll(edits, wanted []edit) bool {
 	return !slices.ContainsFunc(wanted, func(e edit) bool { return !slices.Contains(edits, e) })
 }
 
-// reworks reports whether the decoy's own author changes one of its places. No commit shares a decoy's branch, and none names an issue.
+// reworks reports whether one of the decoy's authors changes one of its places. No commit shares a decoy's branch, and none names an issue.
 func reworks(change diff, author int, d *decoy) bool {
-	if author != d.author {
+	if author != d.author && !slices.Contains(d.submitters, author) {
 		return false
 	}
 	return slices.ContainsFunc(change.hunks, func(h hunk) bool { return slices.ContainsFunc(d.places, h.touches) })

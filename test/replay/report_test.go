@@ -21,6 +21,8 @@ type counts struct {
 
 	// Of the commits, these were held: for a decoy that they have, for one that they rework, wrongly, and by other rules alone.
 	commits, had, reworked, wrong, otherRules int
+	// elsewhere counts those that were held for adding a rejected line, which the target has nowhere, to another file.
+	elsewhere int
 	// slipped counts the commits that had a decoy's edits and were not held for it.
 	slipped int
 }
@@ -42,10 +44,11 @@ func (r *replay) report() {
 	fmt.Fprintf(&text, "  %d attempts came after the target's renaming, and %d were held only for something else\n", c.afterRename, c.masked)
 	fmt.Fprintf(&text, "  apart: %d carried only trivial lines, and %d of those were admitted\n", c.trivial, c.trivialAdmitted)
 	fmt.Fprintf(&text, "  not made: %d whose edits had landed, and %d that no longer applied\n", c.landed, c.stale)
-	fmt.Fprintf(&text, "wrong holds: %d of %d other commits\n", c.wrong, c.commits-c.had-c.reworked)
-	fmt.Fprintf(&text, "  apart: %d had a decoy's edits, %d reworked one, and other rules held %d\n", c.had, c.reworked, c.otherRules)
+	fmt.Fprintf(&text, "wrong holds: %d of %d other commits\n", c.wrong, c.commits-c.had-c.reworked-c.elsewhere)
+	fmt.Fprintf(&text, "  apart: %d had a decoy's edits, %d its rejected line in another file, %d reworked one, and other rules held %d\n",
+		c.had, c.elsewhere, c.reworked, c.otherRules)
 	r.t.Logf("%d commits replayed\n%s", c.commits, &text)
-	if 100*c.wrong > c.commits-c.had-c.reworked {
+	if 100*c.wrong > c.commits-c.had-c.reworked-c.elsewhere {
 		r.t.Error("more than 1 in 100 of the other commits was held for a decoy")
 	}
 }
