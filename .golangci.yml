@@ -43,38 +43,50 @@ linters:
         - G302
         - G306
 
+    # The folders of internal/ are the layers. Each imports only those that its rule allows.
     depguard:
       rules:
-        pure:
-          files: ["**/internal/{record,policy,gate,objection,erasure,content,review,patch,council,shell,intent}/**", "!$test"]
+        core:
+          files: ["**/internal/core/**", "!$test"]
           list-mode: lax
-          allow:
-            - seconder/internal/record$
-            - seconder/internal/policy$
-            - seconder/internal/gate$
-            - seconder/internal/objection$
-            - seconder/internal/review$
-            - seconder/internal/patch$
-            - seconder/internal/council$
-            - seconder/internal/council/outbound$
-            - seconder/internal/shell$
+          allow: [seconder/internal/core/]
           deny:
-            - {pkg: seconder/, desc: a pure package imports no other layer}
-            - {pkg: os, desc: a pure package does no I/O}
-            - {pkg: net, desc: a pure package does no I/O}
-            - {pkg: syscall, desc: a pure package does no I/O}
-        doors:
-          files: ["$all", "!**/cmd/seconder/**", "!**/packaging/generate/**", "!**/internal/{cli,hook,mcp,api,web,demo}/**"]
+            - &upward {pkg: seconder/, desc: "a layer imports only those below it: core, sys, desk, work, clone or server, ui"}
+            - &os {pkg: os, desc: this layer does no I/O}
+            - &net {pkg: net, desc: this layer does no I/O}
+            - &syscall {pkg: syscall, desc: this layer does no I/O}
+        council:
+          files: ["**/internal/council/**", "!$test"]
           list-mode: lax
-          deny:
-            - {pkg: seconder/internal/cli, desc: &door only cmd/seconder and other doors import a door}
-            - {pkg: seconder/internal/hook, desc: *door}
-            - {pkg: seconder/internal/mcp, desc: *door}
-            - {pkg: seconder/internal/api, desc: *door}
-            - {pkg: seconder/internal/web, desc: *door}
-            - {pkg: seconder/internal/demo, desc: *door}
+          allow: [seconder/internal/council]
+          deny: [*upward, *os, *net, *syscall]
+        sys:
+          files: ["**/internal/sys/**", "!$test"]
+          list-mode: lax
+          allow: [seconder/internal/core/, seconder/internal/sys/]
+          deny: [*upward]
+        desk:
+          files: ["**/internal/desk/**", "!$test"]
+          list-mode: lax
+          allow: [seconder/internal/core/, seconder/internal/sys/, seconder/internal/desk]
+          deny: [*upward]
+        work:
+          files: ["**/internal/work/**", "!$test"]
+          list-mode: lax
+          allow: [seconder/internal/core/, seconder/internal/sys/, seconder/internal/desk, seconder/internal/work/]
+          deny: [*upward]
+        clone:
+          files: ["**/internal/clone/**", "!$test"]
+          list-mode: lax
+          allow: [seconder/internal/core/, seconder/internal/sys/, seconder/internal/desk, seconder/internal/work/, seconder/internal/clone/]
+          deny: [*upward]
+        server:
+          files: ["**/internal/server/**", "!$test"]
+          list-mode: lax
+          allow: [seconder/internal/core/, seconder/internal/sys/, seconder/internal/desk, seconder/internal/work/, seconder/internal/server]
+          deny: [*upward]
         ledger:
-          files: ["$all", "!$test", "!**/test/fill/**", "!**/internal/{ledger,desk,coverage,report,audit,pager,team}/**"]
+          files: ["**/internal/{work,clone,ui}/**", "**/internal/server/api/**", "!$test"]
           list-mode: lax
           deny:
-            - {pkg: seconder/internal/ledger, desc: "only desk, coverage, report, audit, pager and team use the ledger"}
+            - {pkg: seconder/internal/sys/ledger, desc: only the desk and the server's own tables use the ledger}

@@ -13,7 +13,7 @@ builds:
     goos: [linux, darwin]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -X seconder/internal/cli.release=v{{ .Version }}"]
+    ldflags: ["-s -X seconder/internal/ui/cli.release=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

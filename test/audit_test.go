@@ -9,12 +9,12 @@ import (
 	"testing"
 	"time"
 
-	"seconder/internal/audit"
-	"seconder/internal/coverage"
-	"seconder/internal/gate"
-	"seconder/internal/git"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/record"
+	"seconder/internal/desk/audit"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/git"
+	"seconder/internal/sys/ledger"
 	"seconder/test/world"
 )
 
@@ -108,16 +108,16 @@ func landMany(t testing.TB, count int, skipped ...int) *world.Actor {
 		if slices.Contains(skipped, n) {
 			continue
 		}
-		p := record.Proposal{Target: "refs/heads/main", Tip: forks[n], Trunk: forks[n], Head: heads[n]}
-		change, err := coverage.Resolve(ctx, store, p)
+		p := record.Proposal{Target: "refs/heads/main", Tip: forks[n], PolicyCommit: forks[n], Head: heads[n]}
+		change, err := facts.Resolve(ctx, store, p)
 		check(err)
 		lines, err := change.Lines(ctx, false)
 		check(err)
 		meta := func(kind string) record.Meta { return record.Meta{ID: fmt.Sprint(kind, n), At: time.Now()} }
 		c := &record.Candidate{Meta: meta("c"), Thread: fmt.Sprint("w", n), Proposal: p, Span: change.Span, Message: change.Message(), Sketch: lines.Sketch()}
 		r := &record.Review{Meta: meta("r"), Thread: c.Thread, Candidate: c.ID, Round: c.ID, Parts: 1, Reviewer: "rev", Outcome: record.Approve, Risk: record.Low}
-		check(book.Append(ctx, ledger.Guard{}, ledger.Entry{Record: c, Keys: coverage.CandidateKeys(c)},
-			ledger.Entry{Record: r, Keys: []ledger.Key{coverage.ThreadKey(c.Thread)}}))
+		check(book.Append(ctx, ledger.Guard{}, ledger.Entry{Record: c, Keys: facts.CandidateKeys(c)},
+			ledger.Entry{Record: r, Keys: []ledger.Key{facts.ThreadKey(c.Thread)}}))
 	}
 	w.Process().In(w.Remote).Git("fetch", "-q", w.Repo, "long:main")
 	return w.Process()

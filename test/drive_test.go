@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"seconder/internal/forge"
+	"seconder/internal/sys/forge"
 	"seconder/test/forges"
 	"seconder/test/world"
 )

@@ -11,11 +11,11 @@ import (
 	"strings"
 	"testing"
 
-	"seconder/internal/archive"
+	"seconder/internal/core/record"
 	"seconder/internal/desk"
-	"seconder/internal/record"
-	"seconder/internal/report"
-	"seconder/internal/wire"
+	"seconder/internal/desk/ops"
+	"seconder/internal/desk/report"
+	"seconder/internal/sys/archive"
 	"seconder/test/postgres"
 	"seconder/test/world"
 )
@@ -160,14 +160,14 @@ func TestALaptopsRecordsAdmitNothingOnAServer(t *testing.T) {
 	admin.Run("seconder", "import", "--restore", file).Exits(1).Says("a clone's export")
 	admin.Run("seconder", "import", "--restore", forged(t, file, strings.NewReader("PACK"))).Exits(1).Says("git objects")
 	whole := exportedText(t, file)
-	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+wire.Import.Path("shop"), strings.NewReader(whole[:len(whole)-20]))
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+ops.Import.Path("shop"), strings.NewReader(whole[:len(whole)-20]))
 	request.Header.Set("Authorization", "Bearer "+secret)
 	answer, err := http.DefaultClient.Do(request)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer answer.Body.Close()
-	var refusal wire.Problem
+	var refusal ops.Problem
 	if err := json.NewDecoder(answer.Body).Decode(&refusal); err != nil || !strings.Contains(refusal.Detail, "cut off") || len(loggedEvents(laptop)) != len(before) {
 		t.Fatalf("a cut file gave %+v, %v, or a refused one was stored", refusal, err)
 	}

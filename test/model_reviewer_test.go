@@ -13,7 +13,7 @@ import (
 	"sync"
 	"testing"
 
-	"seconder/internal/record"
+	"seconder/internal/core/record"
 	"seconder/test/world"
 )
 

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"seconder/internal/core/record"
 	"seconder/internal/desk"
-	"seconder/internal/git"
-	"seconder/internal/record"
+	"seconder/internal/sys/git"
 	"seconder/test/world"
 )
 
@@ -173,7 +173,7 @@ func openObjector(b *testing.B, w *world.World) objector {
 
 // object has the nth change rejected, rated high or held by a person, in turn.
 func (o objector) object(n int, head string) {
-	p := record.Proposal{Target: "refs/heads/main", Tip: o.tip, Trunk: o.tip, Head: head, Branch: fmt.Sprint("refs/heads/other-", n)}
+	p := record.Proposal{Target: "refs/heads/main", Tip: o.tip, PolicyCommit: o.tip, Head: head, Branch: fmt.Sprint("refs/heads/other-", n)}
 	file := fmt.Sprintf("other%d.go", n)
 	var rule string
 	switch n % 3 {
@@ -210,10 +210,10 @@ type deskReply struct {
 // review does a runner's work, with the reply at hand.
 func (o objector) review(p record.Proposal, reply deskReply) {
 	ctx := o.b.Context()
-	author := record.Seat{Kind: record.SeatAgent, Agent: "claude", Vendor: "anthropic", Session: "author"}
+	author := record.Caller{Kind: record.CallerAgent, Agent: "claude", Vendor: "anthropic", Session: "author"}
 	receipt, err := o.desk.Submit(ctx, author, p)
 	o.check(err)
-	offer := desk.Offer{Assignment: receipt.Assignment, Reviewers: []record.Reviewer{{Name: "rev", Vendor: "acme"}}}
+	offer := desk.ClaimRequest{Assignment: receipt.Assignment, Reviewers: []record.Reviewer{{Name: "rev", Vendor: "acme"}}}
 	round, err := o.desk.Claim(ctx, offer)
 	o.check(err)
 	reply.Token = round.Tasks[0].Request.Token
@@ -227,7 +227,7 @@ func (o objector) review(p record.Proposal, reply deskReply) {
 }
 
 func (o objector) hold(p record.Proposal) {
-	person := record.Seat{Kind: record.SeatPerson, User: "owner"}
+	person := record.Caller{Kind: record.CallerPerson, User: "owner"}
 	_, err := o.desk.Act(o.b.Context(), person, desk.Act{Kind: record.Hold, Proposal: p, Reason: "after the sale"})
 	o.check(err)
 }

@@ -7,12 +7,12 @@ import (
 	"testing/synctest"
 	"time"
 
-	"seconder/internal/config"
+	"seconder/internal/clone/workspace"
+	"seconder/internal/core/gate"
 	"seconder/internal/desk"
-	"seconder/internal/gate"
-	fake "seconder/internal/notify/notifytest"
-	"seconder/internal/pager"
-	"seconder/internal/workspace"
+	"seconder/internal/desk/pager"
+	"seconder/internal/sys/config"
+	fake "seconder/test/notifytest"
 	"seconder/test/world"
 )
 
@@ -69,7 +69,7 @@ func (c *pageClock) tries(after time.Duration, want int) {
 	c.with(after, 1, func(t *testing.T, p pager.Pager) error {
 		due, err := p.Due(t.Context())
 		if due {
-			_, err = p.Sweep(t.Context(), pager.Scope{})
+			_, err = p.SendDue(t.Context(), pager.Scope{})
 		}
 		if due, _ = p.Due(t.Context()); due && err == nil {
 			t.Error("something is still due after a sweep")
@@ -107,11 +107,11 @@ func TestSweepsAtOnceSendOnePageForEachChange(t *testing.T) {
 	c := newPageClock(t, "")
 	c.author.Review().Held("risk-high")
 	c.with(0, 4, func(t *testing.T, p pager.Pager) error {
-		_, err := p.Sweep(t.Context(), pager.Scope{})
+		_, err := p.SendDue(t.Context(), pager.Scope{})
 		return err
 	})
 	c.with(time.Hour, 1, func(t *testing.T, p pager.Pager) error {
-		_, err := p.Sweep(t.Context(), pager.Scope{Everything: true})
+		_, err := p.SendDue(t.Context(), pager.Scope{Everything: true})
 		return err
 	})
 	c.Person().Run("seconder", "hold", "--reason", "not today").Exits(0)

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	fake "seconder/internal/notify/notifytest"
+	fake "seconder/test/notifytest"
 	"seconder/test/world"
 )
 

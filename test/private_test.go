@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"seconder/internal/private"
+	"seconder/internal/sys/private"
 	"seconder/test/world"
 )
 

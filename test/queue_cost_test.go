@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"seconder/internal/report"
+	"seconder/internal/desk/report"
 	"seconder/test/fill"
 	"seconder/test/world"
 )

@@ -13,12 +13,12 @@ import (
 	"testing"
 	"time"
 
+	"seconder/internal/clone/workspace"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/record"
 	"seconder/internal/desk"
-	"seconder/internal/gate"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
-	"seconder/internal/report"
-	"seconder/internal/workspace"
+	"seconder/internal/desk/report"
+	"seconder/internal/sys/ledger"
 	"seconder/test/fill"
 	"seconder/test/world"
 )
@@ -32,7 +32,7 @@ func reading[T any](t world.T, w *world.World, read func(context.Context, report
 		t.Fatalf("open the clone: %v", err)
 	}
 	defer space.Close()
-	found, err := read(ctx, report.Reader{Store: space.Store, Book: space.Local.Ledger(), Current: space.Current})
+	found, err := read(ctx, report.Reader{Store: space.Store, Ledger: space.Local.Ledger(), Current: space.Current})
 	if err != nil {
 		t.Fatalf("read the clone: %v", err)
 	}
@@ -59,7 +59,7 @@ func TestAnOldChangeStaysInTheQueue(t *testing.T) {
 	w := world.New(t)
 	w.Start(world.Options{})
 	past := fill.Clone(t, w, fill.Options{Reviews: 700, Open: 4})
-	reading(t, w, func(ctx context.Context, r report.Reader) (bool, error) { return true, r.Book.Check(ctx) })
+	reading(t, w, func(ctx context.Context, r report.Reader) (bool, error) { return true, r.Ledger.Check(ctx) })
 	w.Person().Run("seconder", "hold", past.Open[0], "--reason", "wait").Exits(0)
 	w.Person().Run("seconder", "inbox").Says(past.Open[0])
 	memo := filepath.Join(w.Repo, ".git/seconder/store.git/backlog.memo")
@@ -168,7 +168,7 @@ func pause(t *testing.T, w *world.World) time.Time {
 	}
 	defer book.Close()
 	now := time.Now()
-	e := &record.Exception{Meta: record.Meta{ID: fmt.Sprint("x", now.UnixNano()), At: now}, Kind: record.Pause, By: record.Seat{Kind: record.SeatPerson}, Until: now.Add(time.Second / 2)}
+	e := &record.Exception{Meta: record.Meta{ID: fmt.Sprint("x", now.UnixNano()), At: now}, Kind: record.Pause, By: record.Caller{Kind: record.CallerPerson}, Until: now.Add(time.Second / 2)}
 	if err := book.Append(t.Context(), ledger.Guard{}, ledger.Entry{Record: e, Keys: []ledger.Key{"pause"}}); err != nil {
 		t.Fatal(err)
 	}
@@ -177,7 +177,7 @@ func pause(t *testing.T, w *world.World) time.Time {
 
 func agreesWithShow(t *testing.T, w *world.World, rows []report.Row) {
 	want := reading(t, w, func(ctx context.Context, r report.Reader) (states []string, err error) {
-		found, err := r.Book.Find(ctx, 1<<62, ledger.KindKey(&record.Candidate{}))
+		found, err := r.Ledger.Find(ctx, 1<<62, ledger.KindKey(&record.Candidate{}))
 		for _, c := range record.All[*record.Candidate](found) {
 			if shown, err := r.Show(ctx, c); err != nil {
 				return nil, err

@@ -8,12 +8,12 @@ import (
 	"testing"
 	"time"
 
+	"seconder/internal/core/gate"
+	"seconder/internal/core/record"
 	"seconder/internal/desk"
-	"seconder/internal/gate"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
-	"seconder/internal/team"
-	"seconder/internal/wire"
+	"seconder/internal/desk/ops"
+	"seconder/internal/server"
+	"seconder/internal/sys/ledger"
 	"seconder/test/world"
 )
 
@@ -41,21 +41,21 @@ func TestARememberedDecisionIsTheFreshOne(t *testing.T) {
 			database = w.Path("server.db")
 		}
 		// One server only decides, so that it learns of each record from the database alone.
-		open := func(cache string) *team.Team {
-			server := got(team.Open(ctx, team.Options{Database: database, Cache: w.Path(cache), Log: slog.New(slog.DiscardHandler)}))(t)
+		open := func(cache string) *server.Server {
+			server := got(server.Open(ctx, server.Options{Database: database, Cache: w.Path(cache), Log: slog.New(slog.DiscardHandler)}))(t)
 			t.Cleanup(func() { server.Close() })
 			return server
 		}
 		reader, writer := open("reader"), open("writer")
-		got(writer.AddProject(ctx, wire.Project{Name: "shop", Upstream: w.Remote}))(t)
-		token := wire.Token{Holder: "owner", Scope: record.ScopePerson, Project: "shop"}
-		v := got(writer.Visit(ctx, token, "shop"))(t)
+		got(writer.AddProject(ctx, ops.Project{Name: "shop", Upstream: w.Remote}))(t)
+		token := ops.Token{Holder: "owner", Scope: record.ScopePerson, Project: "shop"}
+		v := got(writer.Open(ctx, token, "shop"))(t)
 		defer v.Close()
 		change := func(line string) (record.Proposal, []byte) {
 			author.Commit(world.Files{"pay.go": world.Pay + line}, "--amend", "-m", "change")
 			p := record.Proposal{Target: "refs/heads/main", Head: author.Git("rev-parse", "HEAD"), Branch: "work"}
 			pack := []byte(author.Sh("printf 'HEAD\\n^origin/main\\n' | git pack-objects -q --revs --stdout").Exits(0).Stdout)
-			succeeds(t, v.Aim(ctx, []*record.Proposal{&p}, true))
+			succeeds(t, v.SetTips(ctx, []*record.Proposal{&p}, true))
 			succeeds(t, v.Receive(ctx, []*record.Proposal{&p}, pack))
 			return p, pack
 		}
@@ -63,13 +63,13 @@ func TestARememberedDecisionIsTheFreshOne(t *testing.T) {
 		p, pack := change("var share = total / n\n")
 
 		decide := func() (gate.Decision, error) {
-			v, err := reader.Visit(ctx, token, "shop")
+			v, err := reader.Open(ctx, token, "shop")
 			if err != nil {
 				return gate.Decision{}, err
 			}
 			defer v.Close()
 			aimed := p
-			if err := v.Aim(ctx, []*record.Proposal{&aimed}, false); err != nil {
+			if err := v.SetTips(ctx, []*record.Proposal{&aimed}, false); err != nil {
 				return gate.Decision{}, err
 			}
 			return v.Decide(ctx, aimed, pack)
@@ -99,7 +99,7 @@ func TestARememberedDecisionIsTheFreshOne(t *testing.T) {
 		}
 		submit := func(p record.Proposal) string { return got(v.Desk.Submit(ctx, v.Caller, p))(t).Assignment }
 		answer := func(assignment, verdict string) {
-			offer := desk.Offer{Assignment: assignment, Reviewers: []record.Reviewer{{Name: "rev"}}}
+			offer := desk.ClaimRequest{Assignment: assignment, Reviewers: []record.Reviewer{{Name: "rev"}}}
 			task := got(v.Desk.Claim(ctx, offer))(t).Tasks[0]
 			reply := fmt.Sprintf(`{"token": %q, "risk": "low", "risk_reason": "small", "summary": "read", "files_read": ["pay.go"], %s}`, task.Request.Token, verdict)
 			got(v.Desk.Complete(ctx, task, record.Run{Reply: reply}))(t)
@@ -139,17 +139,17 @@ func TestARememberedDecisionSeesTheThreadsThatASubmissionBrings(t *testing.T) {
 	t.Parallel()
 	ctx, w := t.Context(), world.New(t)
 	author := w.Start(world.Options{NoInit: true})
-	server := got(team.Open(ctx, team.Options{Database: w.Path("server.db"), Cache: w.Path("cache"), Log: slog.New(slog.DiscardHandler)}))(t)
+	server := got(server.Open(ctx, server.Options{Database: w.Path("server.db"), Cache: w.Path("cache"), Log: slog.New(slog.DiscardHandler)}))(t)
 	defer server.Close()
-	got(server.AddProject(ctx, wire.Project{Name: "shop", Upstream: w.Remote}))(t)
-	v := got(server.Visit(ctx, wire.Token{Holder: "owner", Scope: record.ScopePerson, Project: "shop"}, "shop"))(t)
+	got(server.AddProject(ctx, ops.Project{Name: "shop", Upstream: w.Remote}))(t)
+	v := got(server.Open(ctx, ops.Token{Holder: "owner", Scope: record.ScopePerson, Project: "shop"}, "shop"))(t)
 	defer v.Close()
 	rewrite := func(files world.Files) record.Proposal {
 		author.Git("reset", "-q", "--hard", "origin/main")
 		author.Commit(files)
 		p := record.Proposal{Target: "refs/heads/main", Head: author.Git("rev-parse", "HEAD"), Branch: "work"}
 		pack := []byte(author.Sh("printf 'HEAD\\n^origin/main\\n' | git pack-objects -q --revs --stdout").Exits(0).Stdout)
-		succeeds(t, v.Aim(ctx, []*record.Proposal{&p}, true))
+		succeeds(t, v.SetTips(ctx, []*record.Proposal{&p}, true))
 		succeeds(t, v.Receive(ctx, []*record.Proposal{&p}, pack))
 		return p
 	}
@@ -160,7 +160,7 @@ func TestARememberedDecisionSeesTheThreadsThatASubmissionBrings(t *testing.T) {
 	push.Owner, push.Branch = "hook", ""
 	got(v.Decide(ctx, push, nil))(t)
 
-	offer := desk.Offer{Assignment: got(v.Desk.Submit(ctx, v.Caller, both))(t).Assignment, Reviewers: []record.Reviewer{{Name: "rev"}}}
+	offer := desk.ClaimRequest{Assignment: got(v.Desk.Submit(ctx, v.Caller, both))(t).Assignment, Reviewers: []record.Reviewer{{Name: "rev"}}}
 	task := got(v.Desk.Claim(ctx, offer))(t).Tasks[0]
 	reply := fmt.Sprintf(`{"token": %q, "verdict": "approve", "risk": "low", "files_read": ["fee.go", "tax.go"]}`, task.Request.Token)
 	got(v.Desk.Complete(ctx, task, record.Run{Reply: reply}))(t)
@@ -184,10 +184,10 @@ func TestAMarkIsLostWithARestoredLedger(t *testing.T) {
 		}
 		book, restored := db.Project("before", nil), db.Project("after", nil)
 		write(book, "d1", "ours")
-		mark := got(book.Mark(ctx))(t)
+		mark := got(book.Position(ctx))(t)
 		expect := func(book *ledger.Ledger, want bool, why string) {
 			t.Helper()
-			if _, quiet, err := book.Quiet(ctx, mark, book.Watch("ours", "also ours")); err != nil || quiet != want {
+			if _, quiet, err := book.UnchangedSince(ctx, mark, book.Watch("ours", "also ours")); err != nil || quiet != want {
 				t.Fatalf("with %s, quiet is %v (%v)", why, quiet, err)
 			}
 		}

@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"testing"
 
-	"seconder/internal/ledger"
-	"seconder/internal/record"
+	"seconder/internal/core/record"
+	"seconder/internal/sys/ledger"
 	"seconder/test/postgres"
 	"seconder/test/world"
 )

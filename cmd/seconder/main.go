@@ -7,7 +7,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"seconder/internal/cli"
+	"seconder/internal/ui/cli"
 )
 
 func main() {

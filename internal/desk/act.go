@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"seconder/internal/coverage"
-	"seconder/internal/gate"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
-	"seconder/internal/secret"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/record"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/ledger"
+	"seconder/internal/sys/secret"
 )
 
 // Act is a clearance, waiver, hold or release of one change.
@@ -43,25 +43,25 @@ type Preview struct {
 	Seen     int64                `json:"seen"`
 
 	// submitter is who would be recorded as submitting the change.
-	submitter record.Seat
+	submitter record.Caller
 }
 
 // Preview refuses what Act would, and records nothing.
-func (d *Desk) Preview(ctx context.Context, by record.Seat, act Act) (Preview, error) {
+func (d *Desk) Preview(ctx context.Context, by record.Caller, act Act) (Preview, error) {
 	if act.Scan != "" {
 		_, preview, err := d.previewFalseHits(ctx, by, act)
 		return preview, err
 	}
-	_, preview, err := d.spread(ctx, by, act)
+	_, preview, err := d.perCommit(ctx, by, act)
 	return preview, err
 }
 
 // Act records a person's act or a lead's waiver, submits the change if need be, and returns the decision that follows.
-func (d *Desk) Act(ctx context.Context, by record.Seat, act Act) (gate.Decision, error) {
+func (d *Desk) Act(ctx context.Context, by record.Caller, act Act) (gate.Decision, error) {
 	if act.Scan != "" {
 		return d.clearScan(ctx, by, act)
 	}
-	acts, _, err := d.spread(ctx, by, act)
+	acts, _, err := d.perCommit(ctx, by, act)
 	if err != nil {
 		return gate.Decision{}, err
 	}
@@ -75,9 +75,9 @@ func (d *Desk) Act(ctx context.Context, by record.Seat, act Act) (gate.Decision,
 	return d.Decide(ctx, act.Proposal)
 }
 
-func (d *Desk) actOnce(ctx context.Context, by record.Seat, act Act) error {
+func (d *Desk) actOnce(ctx context.Context, by record.Caller, act Act) error {
 	_, err := retry(func() (any, error) {
-		c, preview, err := d.weigh(ctx, by, act)
+		c, preview, err := d.preview(ctx, by, act)
 		if err != nil {
 			return nil, err
 		}
@@ -85,7 +85,7 @@ func (d *Desk) actOnce(ctx context.Context, by record.Seat, act Act) error {
 			return nil, ErrOvertaken
 		}
 		if preview.Kind == record.FalseHit {
-			return nil, d.clearHits(ctx, by, act, c.Facts.Secrets.Standing())
+			return nil, d.clearHits(ctx, by, act, c.Facts.Secrets.Open())
 		}
 		e := &record.Exception{Kind: preview.Kind, By: by, Reason: secret.Redact(strings.TrimSpace(act.Reason)), Source: act.Source}
 		if act.Rewrite {
@@ -96,8 +96,8 @@ func (d *Desk) actOnce(ctx context.Context, by record.Seat, act Act) error {
 	return err
 }
 
-// Pass decides on a change that is about to land. If only a pause admits it, that goes on the record.
-func (d *Desk) Pass(ctx context.Context, by record.Seat, p record.Proposal) (gate.Decision, error) {
+// DecidePush decides on a change that is about to land. If only a pause admits it, that goes on the record.
+func (d *Desk) DecidePush(ctx context.Context, by record.Caller, p record.Proposal) (gate.Decision, error) {
 	return retry(func() (gate.Decision, error) {
 		c, err := d.screened(ctx, by, p, false)
 		if err != nil {
@@ -108,19 +108,19 @@ func (d *Desk) Pass(ctx context.Context, by record.Seat, p record.Proposal) (gat
 			return decision, nil
 		}
 		for _, step := range c.Steps {
-			if _, err := d.Pass(ctx, by, step.Proposal); err != nil {
+			if _, err := d.DecidePush(ctx, by, step.Proposal); err != nil {
 				return decision, err
 			}
 		}
 		pause := gate.ActivePause(record.All[*record.Exception](c.Facts.Records), c.Facts.Now)
 		// One push can come through both land and the pre-push hook.
 		noted := slices.ContainsFunc(record.All[*record.Exception](c.Facts.Records), func(e *record.Exception) bool {
-			return e.Kind == record.Passage && e.Seq > pause.Seq && e.By.Same(by) && slices.Contains(liveCovers(decision.Plan.Link), e.Candidate)
+			return e.Kind == record.PausedPush && e.Seq > pause.Seq && e.By.Same(by) && slices.Contains(liveCovers(decision.Plan.Link), e.Candidate)
 		})
 		if noted || (len(c.Steps) > 0 && !ofWhole(decision.Lifted)) {
 			return decision, nil
 		}
-		return decision, d.except(ctx, c, decision, &record.Exception{Kind: record.Passage, By: by, Reason: pause.Reason}, by)
+		return decision, d.except(ctx, c, decision, &record.Exception{Kind: record.PausedPush, By: by, Reason: pause.Reason}, by)
 	})
 }
 
@@ -128,12 +128,12 @@ func sourceKey(source string) ledger.Key { return ledger.Key("source " + source)
 
 // Acted reports whether an act with that source is on the record.
 func (d *Desk) Acted(ctx context.Context, source string) (bool, error) {
-	found, err := d.book.Latest(ctx, 1, sourceKey(source))
+	found, err := d.ledger.Latest(ctx, 1, sourceKey(source))
 	return len(found) > 0, err
 }
 
 // except stores an exception on the change's last link, where its threads and each objection that the actor was shown will find it.
-func (d *Desk) except(ctx context.Context, c *coverage.Case, decision gate.Decision, e *record.Exception, submitter record.Seat) error {
+func (d *Desk) except(ctx context.Context, c *facts.Case, decision gate.Decision, e *record.Exception, submitter record.Caller) error {
 	f := &filing{Case: c, candidate: c.Candidate(decision.Candidate)}
 	// Acting on a stored candidate must not submit it anew, which would supersede later ones.
 	if !covered(decision) {
@@ -152,16 +152,16 @@ func (d *Desk) except(ctx context.Context, c *coverage.Case, decision gate.Decis
 	e.Shown = slices.Compact(slices.Sorted(slices.Values(append(c.Bearing(), e.Candidates()...))))
 	entry := ledger.Entry{Record: e}
 	for _, id := range e.Shown {
-		entry.Keys = append(entry.Keys, coverage.ObjectionsKey(id))
+		entry.Keys = append(entry.Keys, facts.ObjectionsKey(id))
 	}
 	for _, thread := range e.Threads {
-		entry.Keys = append(entry.Keys, coverage.ThreadKey(thread))
+		entry.Keys = append(entry.Keys, facts.ThreadKey(thread))
 	}
 	if e.Source != "" {
 		entry.Keys = append(entry.Keys, sourceKey(e.Source))
 	}
 	if e.Kind == record.Waiver && !e.By.IsPerson() {
-		entry.Keys = append(entry.Keys, coverage.AnnouncedKey)
+		entry.Keys = append(entry.Keys, facts.AnnouncedKey)
 	}
 	f.entries = append(f.entries, entry)
 	if e.Kind == record.Hold {
@@ -179,7 +179,7 @@ func (d *Desk) fileHeld(ctx context.Context, f *filing, hold *record.Exception) 
 		held = append(held, f.Candidate(id))
 	}
 	for _, c := range held {
-		entries, err := coverage.Object(ctx, d.store, d.book, c, nil)
+		entries, err := facts.Object(ctx, d.store, d.ledger, c, nil)
 		if err != nil {
 			return err
 		}
@@ -188,12 +188,12 @@ func (d *Desk) fileHeld(ctx context.Context, f *filing, hold *record.Exception) 
 	return nil
 }
 
-func newsSince(c *coverage.Case, seen int64) bool {
+func newsSince(c *facts.Case, seen int64) bool {
 	return slices.ContainsFunc(c.Facts.Records, func(r record.Record) bool { return r.Header().Seq > seen && record.IsNews(r) })
 }
 
-func overtaken(c *coverage.Case, act Act) bool {
-	if s := c.Facts.Secrets; len(s.Standing()) > 0 && s.Scan.Seq > act.Seen {
+func overtaken(c *facts.Case, act Act) bool {
+	if s := c.Facts.Secrets; len(s.Open()) > 0 && s.Scan.Seq > act.Seen {
 		return true
 	}
 	return (act.Exact && newsSince(c, act.Seen)) || slices.ContainsFunc(c.Facts.Records, func(r record.Record) bool {
@@ -207,7 +207,7 @@ func overtaken(c *coverage.Case, act Act) bool {
 	})
 }
 
-func (d *Desk) weigh(ctx context.Context, by record.Seat, act Act) (*coverage.Case, Preview, error) {
+func (d *Desk) preview(ctx context.Context, by record.Caller, act Act) (*facts.Case, Preview, error) {
 	if err := act.Check(by); err != nil {
 		return nil, Preview{}, err
 	}
@@ -282,12 +282,12 @@ func (p Preview) pointless() error {
 }
 
 // Check refuses a caller or a reason that would not do for any change.
-func (a Act) Check(by record.Seat) error {
+func (a Act) Check(by record.Caller) error {
 	verb, ok := map[record.ExceptionKind]string{record.Clearance: "clear", record.Waiver: "waive", record.Hold: "hold", record.Release: "release"}[a.Kind]
 	if !ok {
 		return fmt.Errorf("%q is not an act on a change", a.Kind)
 	}
-	mayLead := a.Kind == record.Waiver && by.Kind == record.SeatAgent && !a.Rewrite
+	mayLead := a.Kind == record.Waiver && by.Kind == record.CallerAgent && !a.Rewrite
 	if err := RequirePerson(by, verb+" a change"); err != nil && !mayLead {
 		return err
 	}

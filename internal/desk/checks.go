@@ -3,9 +3,9 @@ package desk
 import (
 	"context"
 
-	"seconder/internal/gate"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/record"
+	"seconder/internal/sys/ledger"
 )
 
 // Landing is a composition of branches that is about to be pushed.
@@ -31,8 +31,8 @@ func checksKey(tree string, commands record.Digest) ledger.Key {
 }
 
 // NoteChecks stores how the checks of the proposal's policy ended on its head.
-func (d *Desk) NoteChecks(ctx context.Context, by record.Seat, p record.Proposal, results []record.CheckResult) (*record.Checks, error) {
-	rules, err := d.Rules(ctx, p.Trunk)
+func (d *Desk) NoteChecks(ctx context.Context, by record.Caller, p record.Proposal, results []record.CheckResult) (*record.Checks, error) {
+	rules, err := d.Rules(ctx, p.PolicyCommit)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func (d *Desk) NoteChecks(ctx context.Context, by record.Seat, p record.Proposal
 
 // GreenChecks returns the latest run of the same commands on the same tree if it passed, and otherwise nil.
 func (d *Desk) GreenChecks(ctx context.Context, p record.Proposal) (*record.Checks, error) {
-	rules, err := d.Rules(ctx, p.Trunk)
+	rules, err := d.Rules(ctx, p.PolicyCommit)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func (d *Desk) GreenChecks(ctx context.Context, p record.Proposal) (*record.Chec
 	if err != nil {
 		return nil, err
 	}
-	found, err := d.book.Latest(ctx, 1, checksKey(head.Tree, gate.Commands(rules.Checks)))
+	found, err := d.ledger.Latest(ctx, 1, checksKey(head.Tree, gate.Commands(rules.Checks)))
 	if run := record.Last[*record.Checks](found); err == nil && gate.Green(rules.Checks, head.Tree, run) {
 		return run, nil
 	}
@@ -69,17 +69,17 @@ func (d *Desk) DecideLanding(ctx context.Context, l Landing) (gate.Decision, err
 	return d.weighLanding(ctx, l, d.Decide)
 }
 
-// PassLanding is DecideLanding for a push that follows at once. What only a pause admits goes on the record.
-func (d *Desk) PassLanding(ctx context.Context, by record.Seat, l Landing) (gate.Decision, error) {
+// DecideLandingPush is DecideLanding for a push that follows at once. What only a pause admits goes on the record.
+func (d *Desk) DecideLandingPush(ctx context.Context, by record.Caller, l Landing) (gate.Decision, error) {
 	decision, err := d.DecideLanding(ctx, l)
 	if err != nil || decision.State != gate.Paused {
 		return decision, err
 	}
-	return d.weighLanding(ctx, l, func(ctx context.Context, p record.Proposal) (gate.Decision, error) { return d.Pass(ctx, by, p) })
+	return d.weighLanding(ctx, l, func(ctx context.Context, p record.Proposal) (gate.Decision, error) { return d.DecidePush(ctx, by, p) })
 }
 
 func (d *Desk) weighLanding(ctx context.Context, l Landing, decide func(context.Context, record.Proposal) (gate.Decision, error)) (none gate.Decision, err error) {
-	rules, err := d.Rules(ctx, l.Whole.Trunk)
+	rules, err := d.Rules(ctx, l.Whole.PolicyCommit)
 	if err != nil {
 		return none, err
 	}

@@ -7,14 +7,14 @@ import (
 	"strings"
 	"time"
 
-	"seconder/internal/coverage"
-	"seconder/internal/gate"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/record"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/ledger"
 )
 
-// Offer is a runner's bid for an assignment.
-type Offer struct {
+// ClaimRequest is a runner's bid for an assignment.
+type ClaimRequest struct {
 	Assignment string         `json:"assignment"`
 	Holder     record.Process `json:"holder"`
 	// Reviewers are the assignment's, as the runner's machine has them.
@@ -58,23 +58,23 @@ func (d *Desk) Progress(ctx context.Context, id string) (Progress, error) {
 	if err != nil {
 		return Progress{}, err
 	}
-	head, err := d.book.Head(ctx)
+	head, err := d.ledger.Head(ctx)
 	if err != nil {
 		return Progress{}, err
 	}
-	records, err := d.book.Find(ctx, head, coverage.ThreadKey(a.Thread))
+	records, err := d.ledger.Find(ctx, head, facts.ThreadKey(a.Thread))
 	p := progressOf(a, records)
 	if err != nil || p.Done || p.Awaited == nil {
 		return p, err
 	}
 	roster, err := d.Roster(ctx)
 	p.Seq = max(p.Seq, roster.Seq)
-	p.Gone = !p.Awaited.Queued && roster.Find(func(m coverage.Member) bool { return m.Live && m.ID == p.Awaited.Reviewer.Member }) == nil
+	p.Gone = !p.Awaited.Queued && roster.Find(func(m facts.Member) bool { return m.Live && m.ID == p.Awaited.Reviewer.Member }) == nil
 	return p, err
 }
 
 // Revision changes whenever the ledger does. It is cheap enough to poll.
-func (d *Desk) Revision(ctx context.Context) (int64, error) { return d.book.Head(ctx) }
+func (d *Desk) Revision(ctx context.Context) (int64, error) { return d.ledger.Head(ctx) }
 
 func progressOf(a *record.Assignment, records record.Set) Progress {
 	p := Progress{Assignment: a, Awaited: gate.Awaited(records, a.ID)}
@@ -106,35 +106,35 @@ func (p Progress) midRound() bool {
 
 // Claim leases the assignment's next round. It returns nil when another runner holds the lease, when
 // a standing reviewer has it, or when the assignment is over, which it then records.
-func (d *Desk) Claim(ctx context.Context, offer Offer) (*Round, error) {
+func (d *Desk) Claim(ctx context.Context, offer ClaimRequest) (*Round, error) {
 	_, round, err := d.take(ctx, offer, false)
 	return round, err
 }
 
-func (d *Desk) take(ctx context.Context, offer Offer, seatsOnly bool) (t *turn, round *Round, err error) {
+func (d *Desk) take(ctx context.Context, offer ClaimRequest, seatsOnly bool) (t *claimAttempt, round *Round, err error) {
 	a, err := byID[*record.Assignment](ctx, d, offer.Assignment, "run seconder review")
 	if err != nil {
 		return nil, nil, err
 	}
 	round, err = retry(func() (*Round, error) {
-		c, err := d.screened(ctx, record.Seat{}, a.Proposal, false)
+		c, err := d.screened(ctx, record.Caller{}, a.Proposal, false)
 		if err != nil {
 			return nil, err
 		}
 		// The thread is read by itself, since the case has none of it once the gate is off.
-		thread := coverage.ThreadKey(a.Thread)
-		records, err := d.book.Find(ctx, c.Guard.After, thread)
+		thread := facts.ThreadKey(a.Thread)
+		records, err := d.ledger.Find(ctx, c.Guard.After, thread)
 		if err != nil {
 			return nil, err
 		}
-		t = &turn{filing: filing{Case: c, candidate: &record.Candidate{Thread: a.Thread}}, Progress: progressOf(a, records), records: records, offer: offer, seatsOnly: seatsOnly}
-		held := t.Claim != nil && !t.Claim.Standing()
+		t = &claimAttempt{filing: filing{Case: c, candidate: &record.Candidate{Thread: a.Thread}}, Progress: progressOf(a, records), records: records, offer: offer, seatsOnly: seatsOnly}
+		held := t.Claim != nil && !t.Claim.ForSeat()
 		if t.launch = held && seatsOnly && !t.Done; t.Done || t.launch {
 			return nil, nil
 		} else if held && t.Claim.Holder != offer.Holder && t.Claim.ID != offer.Lost && time.Now().Before(t.Claim.Until) {
 			return nil, nil
 		}
-		if a.Standing() {
+		if a.ForSeat() {
 			if t.roster, err = d.Roster(ctx); err != nil {
 				return nil, err
 			}
@@ -143,23 +143,23 @@ func (d *Desk) take(ctx context.Context, offer Offer, seatsOnly bool) (t *turn, 
 		if err != nil || t.launch {
 			return nil, err
 		}
-		return round, d.book.Append(ctx, ledger.Guard{Keys: append(c.Guard.Keys, thread), After: c.Guard.After}, t.entries...)
+		return round, d.ledger.Append(ctx, ledger.Guard{Keys: append(c.Guard.Keys, thread), After: c.Guard.After}, t.entries...)
 	})
 	return t, round, err
 }
 
-// turn is one claim in the making.
-type turn struct {
+// claimAttempt is one claim in the making.
+type claimAttempt struct {
 	filing
 	Progress
 	records record.Set
-	roster  coverage.Roster
-	offer   Offer
+	roster  facts.Roster
+	offer   ClaimRequest
 	// seatsOnly is set when the caller runs no reviewer. launch then says that one is next, and nothing is stored.
 	seatsOnly, launch bool
 }
 
-func (t *turn) fail(outcome record.Outcome, who record.Reviewer, round, cause string) {
+func (t *claimAttempt) fail(outcome record.Outcome, who record.Reviewer, round, cause string) {
 	a := t.Assignment
 	r := &record.Review{Meta: ledger.NewMeta("r"), Thread: a.Thread, Candidate: a.Candidate, Assignment: a.ID, Round: round, Parts: 1,
 		Reviewer: who.Name, Vendor: who.Vendor, Member: who.Member, Outcome: outcome, Cause: cause}
@@ -168,15 +168,15 @@ func (t *turn) fail(outcome record.Outcome, who record.Reviewer, round, cause st
 }
 
 // next adds a claim for the first reviewer who has something to answer, or else closes the assignment.
-func (d *Desk) next(ctx context.Context, t *turn) (*Round, error) {
+func (d *Desk) next(ctx context.Context, t *claimAttempt) (*Round, error) {
 	a := t.Assignment
-	if t.midRound() && !t.Claim.Standing() {
+	if t.midRound() && !t.Claim.ForSeat() {
 		t.fail(record.Error, t.Claim.Reviewer, t.Claim.Round, lostCause)
 	}
 	decision := t.Decide()
 	if decision.Plan.Owed && slices.Contains(liveCovers(decision.Plan.Link), a.Candidate) {
 		t.candidate = t.Candidate(a.Candidate)
-		if round, err := d.choose(ctx, t, decision); err != nil || round != nil || a.Standing() {
+		if round, err := d.choose(ctx, t, decision); err != nil || round != nil || a.ForSeat() {
 			return round, err
 		}
 	}
@@ -184,7 +184,7 @@ func (d *Desk) next(ctx context.Context, t *turn) (*Round, error) {
 	return nil, nil
 }
 
-func (d *Desk) choose(ctx context.Context, t *turn, decision gate.Decision) (*Round, error) {
+func (d *Desk) choose(ctx context.Context, t *claimAttempt, decision gate.Decision) (*Round, error) {
 	authors := t.Facts.Authors()
 	reviewers, err := d.inOrder(ctx, t.seated(authors), authors, decision.Plan.Prefer)
 	if err != nil || t.keepsSeat(reviewers, authors, decision.Plan) {
@@ -214,7 +214,7 @@ func (d *Desk) choose(ctx context.Context, t *turn, decision gate.Decision) (*Ro
 			return d.lease(ctx, t, decision, who, split, parts)
 		}
 	}
-	if t.Assignment.Standing() {
+	if t.Assignment.ForSeat() {
 		t.queue(barred)
 	} else if last := record.Last[*record.Review](t.records); last == nil || last.Assignment != t.Assignment.ID || last.Outcome.IsVerdict() {
 		t.fail(record.Skipped, record.Reviewer{}, ledger.NewID("n"), nobodyLeft(len(reviewers), barred, t.Rules.Review.Approvals))
@@ -234,7 +234,7 @@ func nobodyLeft(reviewers int, barred []string, approvals int) string {
 
 // tried reports whether the reviewer has had its turn in this assignment. A disposal gives it
 // another, and so does the first loss of a runner.
-func (t *turn) tried(name string) bool {
+func (t *claimAttempt) tried(name string) bool {
 	tried, lost := false, 0
 	for _, r := range t.records {
 		switch r := r.(type) {
@@ -262,7 +262,7 @@ func (d *Desk) inOrder(ctx context.Context, reviewers []record.Reviewer, authors
 	if len(reviewers) < 2 {
 		return reviewers, nil
 	}
-	recent, err := d.book.Latest(ctx, 100, ledger.KindKey(&record.Review{}))
+	recent, err := d.ledger.Latest(ctx, 100, ledger.KindKey(&record.Review{}))
 	spent := map[string]bool{}
 	for _, r := range record.All[*record.Review](recent) {
 		spent[r.By().Key()] = r.Quota && time.Since(r.At) < quotaRest
@@ -281,7 +281,7 @@ func (d *Desk) inOrder(ctx context.Context, reviewers []record.Reviewer, authors
 	return slices.SortedStableFunc(slices.Values(reviewers), func(a, b record.Reviewer) int { return rank(a) - rank(b) }), err
 }
 
-func (d *Desk) lease(ctx context.Context, t *turn, decision gate.Decision, who record.Reviewer, split division, parts []int) (*Round, error) {
+func (d *Desk) lease(ctx context.Context, t *claimAttempt, decision gate.Decision, who record.Reviewer, split division, parts []int) (*Round, error) {
 	round := &Round{Reviewer: who, Commit: t.candidate.Head, Timeout: t.Rules.Review.Timeout}
 	if t.offer.Leasing != nil {
 		t.offer.Leasing(*round)

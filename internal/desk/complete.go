@@ -5,11 +5,11 @@ import (
 	"context"
 	"slices"
 
-	"seconder/internal/coverage"
-	"seconder/internal/ledger"
-	"seconder/internal/objection"
-	"seconder/internal/record"
-	"seconder/internal/review"
+	"seconder/internal/core/objection"
+	"seconder/internal/core/record"
+	"seconder/internal/core/review"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/ledger"
 )
 
 // Completion tells a runner how to go on.
@@ -47,7 +47,7 @@ func (d *Desk) Complete(ctx context.Context, task Task, run record.Run) (Complet
 		}
 		// The write can have succeeded although its caller never heard so.
 		ran := ledger.Key("run " + task.Round + " " + task.Request.Token)
-		if stored, err := d.book.Latest(ctx, 1, ran); err != nil || len(stored) > 0 {
+		if stored, err := d.ledger.Latest(ctx, 1, ran); err != nil || len(stored) > 0 {
 			return done, err
 		}
 		var entries []ledger.Entry
@@ -59,7 +59,7 @@ func (d *Desk) Complete(ctx context.Context, task Task, run record.Run) (Complet
 		if err != nil {
 			return done, err
 		}
-		return done, d.book.Append(ctx, freshFindings(r, task.First), append(entries, objections...)...)
+		return done, d.ledger.Append(ctx, freshFindings(r, task.First), append(entries, objections...)...)
 	})
 }
 
@@ -69,19 +69,19 @@ func reviewEntry(r *record.Review) ledger.Entry {
 		entry.Keys = append(entry.Keys, findingKey(f.ID))
 	}
 	for _, s := range r.Settled {
-		entry.Keys = append(entry.Keys, coverage.SettlesKey(s.Finding))
+		entry.Keys = append(entry.Keys, facts.SettlesKey(s.Finding))
 	}
 	return entry
 }
 
 // objectionIn returns what must be stored with a review if it objects to its candidate.
 func (d *Desk) objectionIn(ctx context.Context, c *record.Candidate, r *record.Review) ([]ledger.Entry, error) {
-	rules, unread := d.Rules(ctx, c.Proposal.Trunk)
+	rules, unread := d.Rules(ctx, c.Proposal.PolicyCommit)
 	callsPerson := func(risk record.Risk) bool { return unread != nil || rules.CallsPerson(risk) }
 	if !objection.Raises(r, callsPerson) {
 		return nil, nil
 	}
-	return coverage.Object(ctx, d.store, d.book, c, objection.Blocking(r))
+	return facts.Object(ctx, d.store, d.ledger, c, objection.Blocking(r))
 }
 
 func findingKey(id string) ledger.Key { return ledger.Key("finding " + id) }

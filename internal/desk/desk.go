@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"seconder/internal/coverage"
-	"seconder/internal/gate"
-	"seconder/internal/git"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/record"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/git"
+	"seconder/internal/sys/ledger"
 )
 
 // Access says what the caller will do at the desk.
@@ -31,8 +31,8 @@ var ErrNoLedger = ledger.ErrAbsent
 
 // Desk serves one project. It is for one goroutine; many desks can share a ledger.
 type Desk struct {
-	store *git.Store
-	book  *ledger.Ledger
+	store  *git.Store
+	ledger *ledger.Ledger
 	// Tracker looks a defect up in the user's tracker, and returns its title. It may be nil.
 	Tracker func(ctx context.Context, id string) (title string, err error)
 	// Assigning is told of a new assignment just before it is stored, which may still fail. It may be nil.
@@ -45,11 +45,11 @@ func Open(ctx context.Context, ledgerPath string, store *git.Store, access Acces
 	if err != nil && (access != Read || !errors.Is(err, ledger.ErrAbsent)) {
 		return nil, err
 	}
-	return &Desk{store: store, book: book}, nil
+	return &Desk{store: store, ledger: book}, nil
 }
 
 // New returns a desk for one of a server's projects, which must not be closed.
-func New(store *git.Store, book *ledger.Ledger) *Desk { return &Desk{store: store, book: book} }
+func New(store *git.Store, book *ledger.Ledger) *Desk { return &Desk{store: store, ledger: book} }
 
 // IsFault reports whether an error is the database's, so that the same call may work later.
 func IsFault(err error) bool {
@@ -59,18 +59,18 @@ func IsFault(err error) bool {
 
 // Close releases the ledger.
 func (d *Desk) Close() error {
-	if d.book == nil {
+	if d.ledger == nil {
 		return nil
 	}
-	return d.book.Close()
+	return d.ledger.Close()
 }
 
 // Ledger returns the ledger for reports to read, or nil when there is none yet.
-func (d *Desk) Ledger() *ledger.Ledger { return d.book }
+func (d *Desk) Ledger() *ledger.Ledger { return d.ledger }
 
 // Rules returns the policy at the tip of the recorded target.
-func (d *Desk) Rules(ctx context.Context, trunk string) (coverage.Rules, error) {
-	return coverage.RulesAt(ctx, d.store, trunk)
+func (d *Desk) Rules(ctx context.Context, trunk string) (facts.Rules, error) {
+	return facts.RulesAt(ctx, d.store, trunk)
 }
 
 // Decide returns the decision on a change, and records nothing.
@@ -82,8 +82,8 @@ func (d *Desk) Decide(ctx context.Context, p record.Proposal) (gate.Decision, er
 	return c.Decide(), nil
 }
 
-func (d *Desk) gather(ctx context.Context, p record.Proposal) (*coverage.Case, error) {
-	return coverage.Gather(ctx, d.store, d.book, p, time.Now())
+func (d *Desk) gather(ctx context.Context, p record.Proposal) (*facts.Case, error) {
+	return facts.Gather(ctx, d.store, d.ledger, p, time.Now())
 }
 
 // retry repeats a read followed by a guarded write until no other writer came between the two.
@@ -99,13 +99,13 @@ func retry[T any](attempt func() (T, error)) (T, error) {
 
 // add stores entries that depend on nothing already stored. They are built anew if an id is taken.
 func (d *Desk) add(ctx context.Context, build func() ledger.Entry) error {
-	_, err := retry(func() (any, error) { return nil, d.book.Append(ctx, ledger.Guard{}, build()) })
+	_, err := retry(func() (any, error) { return nil, d.ledger.Append(ctx, ledger.Guard{}, build()) })
 	return err
 }
 
 // inThread files a record under its thread.
 func inThread(thread string, r record.Record) ledger.Entry {
-	return ledger.Entry{Record: r, Keys: []ledger.Key{coverage.ThreadKey(thread)}}
+	return ledger.Entry{Record: r, Keys: []ledger.Key{facts.ThreadKey(thread)}}
 }
 
 // ErrUnknown starts the error for an id that names nothing.
@@ -114,7 +114,7 @@ var ErrUnknown = errors.New("there is no")
 // byID returns the record with an id, or an error that ends with the cure.
 func byID[T record.Record](ctx context.Context, d *Desk, id, cure string) (none T, err error) {
 	id = strings.ToLower(id)
-	found, err := d.book.Latest(ctx, 8, ledger.IDKey(id))
+	found, err := d.ledger.Latest(ctx, 8, ledger.IDKey(id))
 	if err != nil {
 		return none, err
 	}
@@ -132,7 +132,7 @@ func (d *Desk) Candidate(ctx context.Context, id string) (*record.Candidate, err
 }
 
 // RequirePerson refuses any other caller, and names what was seen and the cure.
-func RequirePerson(by record.Seat, action string) error {
+func RequirePerson(by record.Caller, action string) error {
 	if by.IsPerson() {
 		return nil
 	} else if by.Token != "" {

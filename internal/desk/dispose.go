@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"seconder/internal/coverage"
-	"seconder/internal/gate"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
-	"seconder/internal/secret"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/record"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/ledger"
+	"seconder/internal/sys/secret"
 )
 
 // Disposal asks to set a finding aside, with exactly one of Defect and Wrong.
@@ -28,7 +28,7 @@ type Disposal struct {
 
 // Raised returns the review that raised a finding.
 func (d *Desk) Raised(ctx context.Context, finding string) (*record.Review, error) {
-	found, err := d.book.Latest(ctx, 8, findingKey(finding))
+	found, err := d.ledger.Latest(ctx, 8, findingKey(finding))
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func (d *Desk) Raised(ctx context.Context, finding string) (*record.Review, erro
 }
 
 // PreviewDisposal refuses what Dispose would, and returns the finding.
-func (d *Desk) PreviewDisposal(ctx context.Context, by record.Seat, ask Disposal) (record.FindingStatus, error) {
+func (d *Desk) PreviewDisposal(ctx context.Context, by record.Caller, ask Disposal) (record.FindingStatus, error) {
 	if _, err := d.disposedTo(ctx, ask); err != nil {
 		return record.FindingStatus{}, err
 	}
@@ -50,7 +50,7 @@ func (d *Desk) PreviewDisposal(ctx context.Context, by record.Seat, ask Disposal
 }
 
 // Dispose records a finding as a known defect or as wrong, and returns the decision that follows.
-func (d *Desk) Dispose(ctx context.Context, by record.Seat, ask Disposal) (gate.Decision, error) {
+func (d *Desk) Dispose(ctx context.Context, by record.Caller, ask Disposal) (gate.Decision, error) {
 	raised, err := d.Raised(ctx, ask.Finding)
 	if err != nil {
 		return gate.Decision{}, err
@@ -69,7 +69,7 @@ func (d *Desk) Dispose(ctx context.Context, by record.Seat, ask Disposal) (gate.
 		if defect.Seq == 0 {
 			disposal.Title = defect.Title
 		}
-		if err := d.book.Append(ctx, c.Guard, inThread(raised.Thread, disposal)); err != nil {
+		if err := d.ledger.Append(ctx, c.Guard, inThread(raised.Thread, disposal)); err != nil {
 			return gate.Decision{}, err
 		}
 		return d.Decide(ctx, ask.Proposal)
@@ -87,7 +87,7 @@ func (d *Desk) disposedTo(ctx context.Context, ask Disposal) (*record.Defect, er
 	return &record.Defect{}, checkReason("--wrong", ask.Wrong)
 }
 
-func (d *Desk) weighDisposal(ctx context.Context, by record.Seat, ask Disposal) (c *coverage.Case, f record.FindingStatus, err error) {
+func (d *Desk) weighDisposal(ctx context.Context, by record.Caller, ask Disposal) (c *facts.Case, f record.FindingStatus, err error) {
 	if c, err = d.gather(ctx, ask.Proposal); err != nil {
 		return nil, f, err
 	}
@@ -114,7 +114,7 @@ func (d *Desk) weighDisposal(ctx context.Context, by record.Seat, ask Disposal) 
 }
 
 // AddDefect records a known fault that a finding can be disposed to.
-func (d *Desk) AddDefect(ctx context.Context, by record.Seat, title, detail string) (*record.Defect, error) {
+func (d *Desk) AddDefect(ctx context.Context, by record.Caller, title, detail string) (*record.Defect, error) {
 	defect := &record.Defect{Title: secret.Redact(strings.TrimSpace(title)), Detail: secret.Redact(strings.TrimSpace(detail)), By: by}
 	if defect.Title == "" {
 		return nil, errors.New(`a defect needs a title, as in seconder defect add "Fee divides by zero"`)

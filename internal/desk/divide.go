@@ -11,14 +11,14 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"seconder/internal/content"
-	"seconder/internal/coverage"
-	"seconder/internal/gate"
-	"seconder/internal/git"
-	"seconder/internal/patch"
-	"seconder/internal/policy"
-	"seconder/internal/record"
-	"seconder/internal/review"
+	"seconder/internal/core/content"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/patch"
+	"seconder/internal/core/policy"
+	"seconder/internal/core/record"
+	"seconder/internal/core/review"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/git"
 )
 
 // division is a candidate as reviewers get it.
@@ -34,7 +34,7 @@ const smallGenerated = 8 << 10
 
 // divide chooses what reviewers are shown of a candidate, and splits that into parts.
 func (d *Desk) divide(ctx context.Context, rules policy.Policy, c *record.Candidate) (division, error) {
-	change, err := coverage.Stored(ctx, d.store, c)
+	change, err := facts.Stored(ctx, d.store, c)
 	if err != nil {
 		return division{}, err
 	}
@@ -43,7 +43,7 @@ func (d *Desk) divide(ctx context.Context, rules policy.Policy, c *record.Candid
 		return division{}, err
 	}
 	// Where nothing else changes, the generated files are the change, so they are shown if they fit.
-	if !slices.ContainsFunc(slices.Concat(text.Files, text.Passing), func(f patch.File) bool { return !isGenerated(rules, c, f.Path) }) {
+	if !slices.ContainsFunc(slices.Concat(text.Files, text.Transient), func(f patch.File) bool { return !isGenerated(rules, c, f.Path) }) {
 		split, err := d.show(ctx, c, text, func(patch.File) bool { return false })
 		if !errors.Is(err, review.ErrTooManyParts) {
 			return split, err
@@ -62,15 +62,15 @@ func isGenerated(rules policy.Policy, c *record.Candidate, path string) bool {
 	isSpecial := func(f record.File) bool {
 		return string(f.Path) == path && f.New.ID != "" && f.New.Mode != git.ModeFile
 	}
-	return rules.IsGenerated(path) && (rules.NamesGenerated(path) || !slices.ContainsFunc(slices.Concat(c.Files, c.Passing), isSpecial))
+	return rules.IsGenerated(path) && (rules.NamesGenerated(path) || !slices.ContainsFunc(slices.Concat(c.Files, c.Transient), isSpecial))
 }
 
 // show gives each file's patch, unless it is binary or leftOut says so.
-func (d *Desk) show(ctx context.Context, c *record.Candidate, text *coverage.Text, leftOut func(patch.File) bool) (division, error) {
+func (d *Desk) show(ctx context.Context, c *record.Candidate, text *facts.Text, leftOut func(patch.File) bool) (division, error) {
 	var split division
 	var shown []review.File
-	for i, f := range slices.Concat(text.Files, text.Passing) {
-		file := review.File{Path: f.Path, Text: f.Text, Passing: i >= len(text.Files), Fleeting: f.Fleeting}
+	for i, f := range slices.Concat(text.Files, text.Transient) {
+		file := review.File{Path: f.Path, Text: f.Text, Transient: i >= len(text.Files), Fleeting: f.Fleeting}
 		if f.Binary {
 			why, err := d.describeBinary(ctx, c, f.Path)
 			if err != nil {
@@ -142,7 +142,7 @@ func planOf(parts []review.Part) string {
 }
 
 func (d *Desk) describeBinary(ctx context.Context, c *record.Candidate, path string) (string, error) {
-	files := slices.Concat(c.Files, c.Passing)
+	files := slices.Concat(c.Files, c.Transient)
 	i := slices.IndexFunc(files, func(f record.File) bool { return string(f.Path) == path })
 	if i < 0 || files[i].New.ID == "" || files[i].New.Mode == git.ModeSubmodule {
 		return "binary, deleted", nil

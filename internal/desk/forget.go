@@ -8,12 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"seconder/internal/coverage"
-	"seconder/internal/erasure"
-	"seconder/internal/gate"
-	"seconder/internal/ledger"
-	"seconder/internal/patch"
-	"seconder/internal/record"
+	"seconder/internal/core/erasure"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/patch"
+	"seconder/internal/core/record"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/ledger"
 )
 
 // Forgot says what is left once a candidate is forgotten.
@@ -26,11 +26,11 @@ type Forgot struct {
 }
 
 // MayForget refuses anyone but a person.
-func MayForget(by record.Seat) error { return RequirePerson(by, "forget a candidate") }
+func MayForget(by record.Caller) error { return RequirePerson(by, "forget a candidate") }
 
 // Forget erases a candidate's code, prompts and replies from the ledger and the store, and keeps its decisions.
 // The ledger changes in one write. What follows only removes bytes that nothing names, and is done again by each call.
-func (d *Desk) Forget(ctx context.Context, by record.Seat, id string) (Forgot, error) {
+func (d *Desk) Forget(ctx context.Context, by record.Caller, id string) (Forgot, error) {
 	if err := MayForget(by); err != nil {
 		return Forgot{}, err
 	}
@@ -45,12 +45,12 @@ func (d *Desk) Forget(ctx context.Context, by record.Seat, id string) (Forgot, e
 		err = d.store.Erase(ctx, f.order.Objects)
 	}
 	if err == nil {
-		err = d.book.Compact(ctx)
+		err = d.ledger.Compact(ctx)
 	}
 	if err != nil {
 		return Forgot{}, Unfinished(f.order.Candidate, err)
 	}
-	return Forgot{Candidate: f.order.Candidate, Sharers: f.sharers(), Postgres: d.book.OnPostgres()}, nil
+	return Forgot{Candidate: f.order.Candidate, Sharers: f.sharers(), Postgres: d.ledger.OnPostgres()}, nil
 }
 
 // Unfinished is the error for a failure after the ledger has forgotten a candidate.
@@ -78,8 +78,8 @@ type forgetter struct {
 	write   ledger.Erasure
 }
 
-func (d *Desk) forget(ctx context.Context, by record.Seat, id string) (*forgetter, error) {
-	head, err := d.book.Head(ctx)
+func (d *Desk) forget(ctx context.Context, by record.Caller, id string) (*forgetter, error) {
+	head, err := d.ledger.Head(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (d *Desk) forget(ctx context.Context, by record.Seat, id string) (*forgette
 		return nil, err
 	}
 	named := textsOf(f.records)
-	text := func(digest record.Digest) (string, error) { return d.book.Text(ctx, digest) }
+	text := func(digest record.Digest) (string, error) { return d.ledger.Text(ctx, digest) }
 	for _, c := range record.All[*record.Candidate](f.records) {
 		if c.ID == id {
 			if err := f.prepare(ctx, c); err != nil {
@@ -97,7 +97,7 @@ func (d *Desk) forget(ctx context.Context, by record.Seat, id string) (*forgette
 		}
 	}
 	stamp := record.Forgotten{At: f.order.At, By: by.String()}
-	plan, err := erasure.Of(erasure.Ledger{Records: f.records, Text: text, Passing: f.passing}, id, stamp)
+	plan, err := erasure.Of(erasure.Ledger{Records: f.records, Text: text, Transient: f.passing}, id, stamp)
 	if err != nil {
 		return nil, err
 	}
@@ -113,11 +113,11 @@ func (d *Desk) forget(ctx context.Context, by record.Seat, id string) (*forgette
 	for _, kind := range []record.Record{&record.Candidate{}, &record.Review{}, &record.Pack{}, &record.History{}, f.order} {
 		keys = append(slices.Clip(keys), ledger.KindKey(kind))
 	}
-	return f, d.book.Erase(ctx, ledger.Guard{After: head, Keys: keys}, f.write)
+	return f, d.ledger.Erase(ctx, ledger.Guard{After: head, Keys: keys}, f.write)
 }
 
 func (f *forgetter) read(ctx context.Context) error {
-	err := f.book.Rows(ctx, func(row record.Row) error {
+	err := f.ledger.Rows(ctx, func(row record.Row) error {
 		r, err := row.Decode()
 		if earlier, ok := r.(*record.Forgetting); ok && earlier.Candidate == f.order.Candidate {
 			f.earlier = append(f.earlier, earlier)
@@ -143,7 +143,7 @@ func (f *forgetter) read(ctx context.Context) error {
 func (f *forgetter) prepare(ctx context.Context, c *record.Candidate) error {
 	claims := record.All[*record.Claim](f.records)
 	for _, a := range gate.Running(f.records, time.Now()) {
-		forSeat := slices.ContainsFunc(claims, func(claim *record.Claim) bool { return claim.Assignment == a.ID && claim.Standing() })
+		forSeat := slices.ContainsFunc(claims, func(claim *record.Claim) bool { return claim.Assignment == a.ID && claim.ForSeat() })
 		if a.Candidate == c.ID && !forSeat {
 			return fmt.Errorf("a review of %s is under way, and its answer would be stored afterwards; "+
 				"let it end, or restart it with seconder review, and then forget it", c.ID)
@@ -155,7 +155,7 @@ func (f *forgetter) prepare(ctx context.Context, c *record.Candidate) error {
 		}
 	}
 	// Its fingerprint would otherwise be taken from the patch, whenever a decision or a later hold needs it.
-	fingerprint, err := coverage.Object(ctx, f.store, f.book, c, nil)
+	fingerprint, err := facts.Object(ctx, f.store, f.ledger, c, nil)
 	if err != nil {
 		return err
 	}
@@ -166,7 +166,7 @@ func (f *forgetter) prepare(ctx context.Context, c *record.Candidate) error {
 
 // passingOf returns nothing where git has lost the candidate's commits, which must not keep it from being forgotten.
 func (f *forgetter) passingOf(ctx context.Context, c *record.Candidate) []patch.File {
-	change, err := coverage.Stored(ctx, f.store, c)
+	change, err := facts.Stored(ctx, f.store, c)
 	if err != nil {
 		return nil
 	}
@@ -174,7 +174,7 @@ func (f *forgetter) passingOf(ctx context.Context, c *record.Candidate) []patch.
 	if err != nil {
 		return nil
 	}
-	return text.Passing
+	return text.Transient
 }
 
 func textsOf(records record.Set) map[record.Digest]bool {
@@ -210,9 +210,9 @@ func (f *forgetter) threadKeys() (keys []ledger.Key) {
 	for _, r := range f.write.Changed {
 		switch r := r.(type) {
 		case *record.Candidate:
-			keys = append(keys, coverage.ThreadKey(r.Thread))
+			keys = append(keys, facts.ThreadKey(r.Thread))
 		case *record.Review:
-			keys = append(keys, coverage.ThreadKey(r.Thread))
+			keys = append(keys, facts.ThreadKey(r.Thread))
 		}
 	}
 	return keys

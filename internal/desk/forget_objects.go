@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"seconder/internal/git"
-	"seconder/internal/record"
+	"seconder/internal/core/record"
+	"seconder/internal/sys/git"
 )
 
 // holding is the commits that were kept for a candidate, and the tips whose history was left out.
@@ -15,7 +15,7 @@ type holding struct{ commits, tips []string }
 
 func (h *holding) add(p record.Proposal, commits ...string) {
 	h.commits = append(append(h.commits, p.Head), commits...)
-	h.tips = append(h.tips, p.Tip, p.Trunk)
+	h.tips = append(h.tips, p.Tip, p.PolicyCommit)
 }
 
 func (f *forgetter) holdings() map[string]*holding {
@@ -112,7 +112,7 @@ func (f *forgetter) erasePacks(ctx context.Context, erased git.Objects) error {
 		if pack.Content == "" || pack.At.Before(since.Add(-24*time.Hour)) {
 			continue
 		}
-		content, err := f.book.Text(ctx, pack.Content)
+		content, err := f.ledger.Text(ctx, pack.Content)
 		if err != nil {
 			return err
 		}

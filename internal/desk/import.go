@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 
-	"seconder/internal/archive"
-	"seconder/internal/coverage"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
+	"seconder/internal/core/record"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/archive"
+	"seconder/internal/sys/ledger"
 )
 
 // Import asks to take in an export.
@@ -31,21 +31,21 @@ type Imported struct {
 }
 
 // MayImport refuses an agent, and any token but an admin's.
-func MayImport(by record.Seat) error {
-	if by.Token == record.ScopeAdmin || (by.Token == "" && by.Kind != record.SeatAgent) {
+func MayImport(by record.Caller) error {
+	if by.Token == record.ScopeAdmin || (by.Token == "" && by.Kind != record.CallerAgent) {
 		return nil
 	}
 	return RequirePerson(by, "import records")
 }
 
 // Import stores all of a file or none of it. What a file says of itself can only ever refuse a restore.
-func (d *Desk) Import(ctx context.Context, by record.Seat, in Import) (Imported, error) {
+func (d *Desk) Import(ctx context.Context, by record.Caller, in Import) (Imported, error) {
 	if err := MayImport(by); err != nil {
 		return Imported{}, err
 	} else if in.Restore && d.onServer() && in.File.From != archive.Server {
 		return Imported{}, errors.New("this is a clone's export, and what was approved on one machine never counts on a server; import it without --restore, as history")
 	}
-	head, err := d.book.Head(ctx)
+	head, err := d.ledger.Head(ctx)
 	if err != nil {
 		return Imported{}, err
 	}
@@ -56,7 +56,7 @@ func (d *Desk) Import(ctx context.Context, by record.Seat, in Import) (Imported,
 		return d.restore(ctx, by, in, head)
 	}
 	result := Imported{Restored: in.Restore}
-	err = d.book.Load(ctx, ledger.Guard{}, func(b *ledger.Batch) ([]ledger.Entry, error) {
+	err = d.ledger.Load(ctx, ledger.Guard{}, func(b *ledger.Batch) ([]ledger.Entry, error) {
 		return nil, in.File.Each(func(item archive.Item) error {
 			if _, objects := item.Record.(*record.Pack); objects || item.Type == archive.Pack || (in.Restore && item.Type == archive.Text) {
 				return nil
@@ -80,10 +80,10 @@ func (d *Desk) Import(ctx context.Context, by record.Seat, in Import) (Imported,
 // unused reports whether a server's project has no candidate, or a clone nothing but what init records.
 func (d *Desk) unused(ctx context.Context, head int64) (bool, error) {
 	if d.onServer() {
-		found, err := d.book.Newest(ctx, head, 1, ledger.KindKey(&record.Candidate{}))
+		found, err := d.ledger.Newest(ctx, head, 1, ledger.KindKey(&record.Candidate{}))
 		return len(found) == 0, err
 	}
-	found, err := d.book.Find(ctx, head, targetKey())
+	found, err := d.ledger.Find(ctx, head, targetKey())
 	return int64(len(found)) == head, err
 }
 
@@ -102,7 +102,7 @@ func storeText(ctx context.Context, b *ledger.Batch, item archive.Item) error {
 }
 
 // addHistory takes neither the id nor a key from the file. The id is a digest, so that nothing is added twice.
-func (r *Imported) addHistory(ctx context.Context, b *ledger.Batch, by record.Seat, item archive.Item) (err error) {
+func (r *Imported) addHistory(ctx context.Context, b *ledger.Batch, by record.Caller, item archive.Item) (err error) {
 	h := &record.History{Kind: item.Row.Kind, Body: item.Row.Body, By: by}
 	if earlier, ok := item.Record.(*record.History); ok {
 		h.Kind, h.Body = earlier.Kind, earlier.Body
@@ -121,11 +121,11 @@ func (r *Imported) addHistory(ctx context.Context, b *ledger.Batch, by record.Se
 }
 
 func historyKeys(original record.Record) []ledger.Key {
-	keys := []ledger.Key{coverage.ImportedEventKey}
+	keys := []ledger.Key{facts.ImportedEventKey}
 	var threads []string
 	switch r := original.(type) {
 	case *record.Candidate:
-		keys, threads = append(keys, coverage.ImportedCandidateKey(r.ID)), []string{r.Thread}
+		keys, threads = append(keys, facts.ImportedCandidateKey(r.ID)), []string{r.Thread}
 	case *record.Review:
 		threads = []string{r.Thread}
 	case *record.Disposal:
@@ -137,7 +137,7 @@ func historyKeys(original record.Record) []ledger.Key {
 		return nil
 	}
 	for _, thread := range threads {
-		keys = append(keys, coverage.ImportedThreadKey(thread))
+		keys = append(keys, facts.ImportedThreadKey(thread))
 	}
 	return keys
 }

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 
-	"seconder/internal/coverage"
-	"seconder/internal/gate"
-	"seconder/internal/record"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/record"
+	"seconder/internal/desk/facts"
 )
 
 // requireLead refuses an agent that no person has made a lead.
-func (d *Desk) requireLead(ctx context.Context, by record.Seat) error {
+func (d *Desk) requireLead(ctx context.Context, by record.Caller) error {
 	roster, err := d.Roster(ctx)
 	if err == nil && !roster.Leads(by) {
 		err = fmt.Errorf("%w, or to make this seat a lead with seconder seat grant", RequirePerson(by, "waive a change"))
@@ -21,8 +21,8 @@ func (d *Desk) requireLead(ctx context.Context, by record.Seat) error {
 
 // othersWork refuses a lead's waiver of its own change. It returns the seat that answers for the
 // change if that has yet to be submitted: the lead would become an author by submitting it.
-func (d *Desk) othersWork(ctx context.Context, c *coverage.Case, decision gate.Decision, lead record.Seat) (record.Seat, error) {
-	makers, err := c.Change.Makers(ctx, d.book, c.Guard.After)
+func (d *Desk) othersWork(ctx context.Context, c *facts.Case, decision gate.Decision, lead record.Caller) (record.Caller, error) {
+	makers, err := c.Change.Makers(ctx, d.ledger, c.Guard.After)
 	if err != nil {
 		return lead, err
 	}
@@ -32,7 +32,7 @@ func (d *Desk) othersWork(ctx context.Context, c *coverage.Case, decision gate.D
 	if stored := c.Candidate(decision.Candidate); stored != nil && covered(decision) {
 		return stored.By, nil
 	}
-	noted, err := c.Change.AllNoted(ctx, d.book, c.Guard.After)
+	noted, err := c.Change.AllNoted(ctx, d.ledger, c.Guard.After)
 	if err == nil && (!noted || len(makers) == 0) {
 		err = errors.New("this change was never submitted, and nothing shows who made it; have its author run seconder review --no-wait first")
 	}

@@ -7,21 +7,21 @@ import (
 	"strings"
 	"time"
 
-	"seconder/internal/coverage"
-	"seconder/internal/gate"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
-	"seconder/internal/secret"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/record"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/ledger"
+	"seconder/internal/sys/secret"
 )
 
 // Paused returns the pause that is in force, or nil.
 func (d *Desk) Paused(ctx context.Context) (*record.Exception, error) {
-	found, err := d.book.Latest(ctx, 1, coverage.PauseKey)
+	found, err := d.ledger.Latest(ctx, 1, facts.PauseKey)
 	return gate.ActivePause(record.All[*record.Exception](found), time.Now()), err
 }
 
 // CheckPause refuses what Pause would.
-func CheckPause(by record.Seat, length time.Duration, reason string) error {
+func CheckPause(by record.Caller, length time.Duration, reason string) error {
 	if err := RequirePerson(by, "pause the gate"); err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func CheckPause(by record.Seat, length time.Duration, reason string) error {
 }
 
 // Pause admits, for a while, what a person's plain waiver would. It replaces an earlier pause.
-func (d *Desk) Pause(ctx context.Context, by record.Seat, length time.Duration, reason string) (*record.Exception, error) {
+func (d *Desk) Pause(ctx context.Context, by record.Caller, length time.Duration, reason string) (*record.Exception, error) {
 	if err := CheckPause(by, length, reason); err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func (d *Desk) Pause(ctx context.Context, by record.Seat, length time.Duration, 
 	return e, d.add(ctx, func() ledger.Entry {
 		e.Meta = ledger.NewMeta("x")
 		e.Until = e.At.Add(length)
-		return ledger.Entry{Record: e, Keys: []ledger.Key{coverage.PauseKey}}
+		return ledger.Entry{Record: e, Keys: []ledger.Key{facts.PauseKey}}
 	})
 }
 
@@ -48,7 +48,7 @@ func (d *Desk) Pause(ctx context.Context, by record.Seat, length time.Duration, 
 var ErrNotPaused = errors.New("the gate is not paused, so there is nothing to resume")
 
 // Resume ends the pause.
-func (d *Desk) Resume(ctx context.Context, by record.Seat) (*record.Exception, error) {
+func (d *Desk) Resume(ctx context.Context, by record.Caller) (*record.Exception, error) {
 	if err := RequirePerson(by, "end a pause"); err != nil {
 		return nil, err
 	}
@@ -60,6 +60,6 @@ func (d *Desk) Resume(ctx context.Context, by record.Seat) (*record.Exception, e
 	e := &record.Exception{Kind: record.Resume, By: by}
 	return e, d.add(ctx, func() ledger.Entry {
 		e.Meta = ledger.NewMeta("x")
-		return ledger.Entry{Record: e, Keys: []ledger.Key{coverage.PauseKey}}
+		return ledger.Entry{Record: e, Keys: []ledger.Key{facts.PauseKey}}
 	})
 }

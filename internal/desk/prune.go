@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"time"
 
-	"seconder/internal/git"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
+	"seconder/internal/core/record"
+	"seconder/internal/sys/git"
+	"seconder/internal/sys/ledger"
 )
 
 // settling is how long a commit is on the target before the store relies on it to stay there.
@@ -46,14 +46,14 @@ func (d *Desk) Prune(ctx context.Context, tip string, now time.Time) error {
 // pruning finds where the target stood at a time. It spares each candidate that had more than
 // approvals, since that is the kind that someone later takes off the target.
 func (d *Desk) pruning(ctx context.Context, settled time.Time) (p git.Pruning, unread error) {
-	head, err := d.book.Head(ctx)
+	head, err := d.ledger.Head(ctx)
 	if err != nil {
 		return p, err
 	}
 	objected := map[string]bool{}
 	keys := []ledger.Key{ledger.KindKey(&record.Candidate{}), ledger.KindKey(&record.Review{}), ledger.KindKey(&record.Exception{})}
 	// The newest come first, so all that was said of a candidate comes before it.
-	err = d.book.Scan(ctx, 0, head, keys, func(s ledger.Stored) bool {
+	err = d.ledger.Scan(ctx, 0, head, keys, func(s ledger.Stored) bool {
 		var r record.Record
 		if r, unread = record.New(s.Kind), s.Damage; unread == nil {
 			unread = json.Unmarshal(s.Body, r)
@@ -66,10 +66,10 @@ func (d *Desk) pruning(ctx context.Context, settled time.Time) (p git.Pruning, u
 			objected[r.Candidate] = true
 		case *record.Candidate:
 			if p.Heads = append(p.Heads, r.Head); objected[r.ID] {
-				p.Spared = append(p.Spared, git.Stretch{Head: r.Head, Excluded: []string{r.Proposal.Tip, r.Proposal.Trunk}})
+				p.Spared = append(p.Spared, git.Stretch{Head: r.Head, Excluded: []string{r.Proposal.Tip, r.Proposal.PolicyCommit}})
 			}
 			if delete(objected, r.ID); p.History.Head == "" && r.At.Before(settled) {
-				p.History.Head = r.Proposal.Trunk
+				p.History.Head = r.Proposal.PolicyCommit
 			}
 		}
 		return unread == nil

@@ -5,14 +5,14 @@ import (
 	"errors"
 	"fmt"
 
-	"seconder/internal/coverage"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
+	"seconder/internal/core/record"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/ledger"
 )
 
 // Pull returns what the drive has done about a pull request, which is zero for a new one.
 func (d *Desk) Pull(ctx context.Context, number int) (record.Pull, error) {
-	return coverage.PullOf(ctx, d.book, number)
+	return facts.PullOf(ctx, d.ledger, number)
 }
 
 // openPulls finds each opening and closing.
@@ -20,19 +20,19 @@ const openPulls ledger.Key = "pulls"
 
 // NotePull stores what the drive has done. It fails if another drive has stored anything on the pull request since it was read.
 func (d *Desk) NotePull(ctx context.Context, pull *record.Pull, wasOpen bool) error {
-	keys := []ledger.Key{coverage.PullKey(pull.Number)}
+	keys := []ledger.Key{facts.PullKey(pull.Number)}
 	guard := ledger.Guard{Keys: keys, After: pull.Seq}
 	if wasOpen == pull.Closed {
 		keys = append(keys, openPulls)
 	}
 	pull.Meta = ledger.NewMeta("q")
-	return d.book.Append(ctx, guard, ledger.Entry{Record: pull, Keys: keys})
+	return d.ledger.Append(ctx, guard, ledger.Entry{Record: pull, Keys: keys})
 }
 
 // OpenPulls returns the numbers of those that the drive last saw open.
 func (d *Desk) OpenPulls(ctx context.Context) (map[int]bool, error) {
 	const recent = 5000
-	found, err := d.book.Latest(ctx, recent, openPulls)
+	found, err := d.ledger.Latest(ctx, recent, openPulls)
 	open := map[int]bool{}
 	for _, pull := range record.All[*record.Pull](found) {
 		if open[pull.Number] = true; pull.Closed {
@@ -44,7 +44,7 @@ func (d *Desk) OpenPulls(ctx context.Context) (map[int]bool, error) {
 
 // HoldAgain records a hold in the name of whoever made an earlier one.
 func (d *Desk) HoldAgain(ctx context.Context, earlier string, act Act) error {
-	found, err := d.book.Latest(ctx, 1, ledger.IDKey(earlier))
+	found, err := d.ledger.Latest(ctx, 1, ledger.IDKey(earlier))
 	hold := record.Last[*record.Exception](found)
 	if hold == nil {
 		return errors.Join(err, fmt.Errorf("cannot read the hold %s; run seconder doctor", earlier))

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"seconder/internal/coverage"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
-	"seconder/internal/review"
+	"seconder/internal/core/record"
+	"seconder/internal/core/review"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/ledger"
 )
 
 // read fills in the review from the run, and returns the reviews to store.
@@ -75,7 +75,7 @@ func (d *Desk) ground(ctx context.Context, task Task, c *record.Candidate, r *re
 	if len(reply.Findings) == 0 {
 		return nil, nil
 	}
-	change, err := coverage.Stored(ctx, d.store, c)
+	change, err := facts.Stored(ctx, d.store, c)
 	if err != nil {
 		return nil, err
 	}

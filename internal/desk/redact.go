@@ -6,17 +6,17 @@ import (
 	"slices"
 	"strings"
 
-	"seconder/internal/coverage"
-	"seconder/internal/git"
-	"seconder/internal/record"
-	"seconder/internal/review"
-	"seconder/internal/secret"
+	"seconder/internal/core/record"
+	"seconder/internal/core/review"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/git"
+	"seconder/internal/sys/secret"
 )
 
 // redactorFor returns what masks the secrets that a round's requests can show. The change's own lines
 // and its author's account have passed the scan, so that nothing which the change brings is hidden.
 func (d *Desk) redactorFor(ctx context.Context, c *record.Candidate, r review.Request) (func(string) string, error) {
-	secrets, err := coverage.SecretsAround(ctx, d.store, c.Span)
+	secrets, err := facts.SecretsAround(ctx, d.store, c.Span)
 	if err != nil {
 		return nil, err
 	}
@@ -50,13 +50,13 @@ func (d *Desk) secretsInHistory(ctx context.Context, r review.Request) ([]secret
 			}
 		}
 	}
-	return coverage.SecretsBefore(ctx, d.store, shown)
+	return facts.SecretsBefore(ctx, d.store, shown)
 }
 
 // redactWords masks the secrets in what a reviewer wrote. It has a checkout, where it can have read any.
 // The run's token looks like a secret, and stays.
 func (d *Desk) redactWords(ctx context.Context, c *record.Candidate, token string, texts ...*string) error {
-	secrets, err := coverage.SecretsAround(ctx, d.store, c.Span)
+	secrets, err := facts.SecretsAround(ctx, d.store, c.Span)
 	// A verdict must be stored although git has lost the candidate's objects meanwhile.
 	if err != nil && !errors.Is(err, git.ErrMissing) {
 		return err
@@ -82,6 +82,6 @@ func (d *Desk) nearSecret(ctx context.Context, c *record.Candidate, f record.Fin
 	if f.Place == record.InRemoved {
 		tree = c.BaseTree
 	}
-	secrets, err := coverage.SecretsAt(ctx, d.store, tree, f.File)
+	secrets, err := facts.SecretsAt(ctx, d.store, tree, f.File)
 	return err != nil || len(secrets) > 0
 }

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"slices"
 
-	"seconder/internal/archive"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
+	"seconder/internal/core/record"
+	"seconder/internal/sys/archive"
+	"seconder/internal/sys/ledger"
 )
 
 // restore stores a file's records as they were, in a ledger that was unused at head.
-func (d *Desk) restore(ctx context.Context, by record.Seat, in Import, head int64) (Imported, error) {
+func (d *Desk) restore(ctx context.Context, by record.Caller, in Import, head int64) (Imported, error) {
 	// A server installs packs from its ledger, where one that git refuses would stop the project for good.
 	take := d.store.Install
 	if d.onServer() {
@@ -38,7 +38,7 @@ func (d *Desk) restore(ctx context.Context, by record.Seat, in Import, head int6
 	}
 	r := restoration{Imported: Imported{Restored: true}, server: d.onServer()}
 	guard := ledger.Guard{After: head, Keys: []ledger.Key{targetKey(), ledger.KindKey(&record.Candidate{}), ledger.KindKey(&record.Exception{})}}
-	err = d.book.Load(ctx, guard, func(b *ledger.Batch) ([]ledger.Entry, error) {
+	err = d.ledger.Load(ctx, guard, func(b *ledger.Batch) ([]ledger.Entry, error) {
 		err := in.File.Each(func(item archive.Item) error { return r.take(ctx, b, item) })
 		if err == nil && in.File.Format < archive.WithObjections {
 			err = b.FileObjections(ctx)
@@ -55,7 +55,7 @@ func (d *Desk) restore(ctx context.Context, by record.Seat, in Import, head int6
 }
 
 // targetAfter returns the record that must follow the file's to keep the target as it is here, or nil.
-func (d *Desk) targetAfter(ctx context.Context, by record.Seat, in Import, theirs *record.Target) (*record.Target, error) {
+func (d *Desk) targetAfter(ctx context.Context, by record.Caller, in Import, theirs *record.Target) (*record.Target, error) {
 	own, err := d.Target(ctx)
 	if err != nil || theirs == nil {
 		return nil, err

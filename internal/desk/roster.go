@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"seconder/internal/coverage"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
+	"seconder/internal/core/record"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/ledger"
 )
 
 // Lease is how long a seat stays live after its last call, where its process cannot tell.
@@ -21,14 +21,14 @@ const Lease = 15 * time.Minute
 const keptAway = 7 * 24 * time.Hour
 
 // Roster returns the seats that have joined.
-func (d *Desk) Roster(ctx context.Context) (coverage.Roster, error) {
-	return coverage.RosterAt(ctx, d.book, time.Now())
+func (d *Desk) Roster(ctx context.Context) (facts.Roster, error) {
+	return facts.RosterAt(ctx, d.ledger, time.Now())
 }
 
 // Join adds the caller to the roster, with the roles that any seat may take.
-func (d *Desk) Join(ctx context.Context, by record.Seat, roles []string) (record.Member, error) {
+func (d *Desk) Join(ctx context.Context, by record.Caller, roles []string) (record.Member, error) {
 	switch {
-	case by.Kind == record.SeatProcess:
+	case by.Kind == record.CallerProcess:
 		return record.Member{}, fmt.Errorf("only an agent or a person can take a seat, and this is a plain process: %s; run it in the agent that will review", by.Seen)
 	case !by.Is(by):
 		return record.Member{}, fmt.Errorf("this %s shows neither its process nor a session id, so it cannot be told from another; run seconder outside its sandbox", by.Agent)
@@ -40,13 +40,13 @@ func (d *Desk) Join(ctx context.Context, by record.Seat, roles []string) (record
 		}
 	}
 	joined, err := d.reviseRoster(ctx, by, func(members []record.Member) ([]record.Member, int, string, error) {
-		m := record.Member{ID: by.ID(), Seat: by, Joined: time.Now().UTC().Truncate(time.Millisecond)}
-		i := slices.IndexFunc(members, func(m record.Member) bool { return by.Is(m.Seat) })
+		m := record.Member{ID: by.ID(), Caller: by, Joined: time.Now().UTC().Truncate(time.Millisecond)}
+		i := slices.IndexFunc(members, func(m record.Member) bool { return by.Is(m.Caller) })
 		if i < 0 && by.Session != "" {
 			// A session that is resumed in a new process is still one reviewer. What a person granted has lapsed.
-			i = slices.IndexFunc(members, func(m record.Member) bool { return m.Seat.Session == by.Session })
+			i = slices.IndexFunc(members, func(m record.Member) bool { return m.Caller.Session == by.Session })
 		}
-		if i >= 0 && (members[i].Left || !by.Is(members[i].Seat)) {
+		if i >= 0 && (members[i].Left || !by.Is(members[i].Caller)) {
 			m.ID = members[i].ID
 			members, i = slices.Delete(members, i, i+1), -1
 		}
@@ -72,13 +72,13 @@ func (d *Desk) Join(ctx context.Context, by record.Seat, roles []string) (record
 }
 
 // Leave takes a seat's roles and name away: the caller's own or, for a person, the named one's.
-func (d *Desk) Leave(ctx context.Context, by record.Seat, name string) (record.Member, error) {
+func (d *Desk) Leave(ctx context.Context, by record.Caller, name string) (record.Member, error) {
 	return d.reviseRoster(ctx, by, func(members []record.Member) (_ []record.Member, i int, _ string, err error) {
 		if name != "" {
-			if i, err = named(members, name); err == nil && !by.Is(members[i].Seat) {
+			if i, err = named(members, name); err == nil && !by.Is(members[i].Caller) {
 				err = RequirePerson(by, "remove another seat")
 			}
-		} else if i = slices.IndexFunc(members, func(m record.Member) bool { return !m.Left && by.Is(m.Seat) }); i < 0 {
+		} else if i = slices.IndexFunc(members, func(m record.Member) bool { return !m.Left && by.Is(m.Caller) }); i < 0 {
 			err = fmt.Errorf("%s has no seat to leave; see seconder seat list", by)
 		}
 		if err != nil {
@@ -97,7 +97,7 @@ type Grant struct {
 }
 
 // PreviewGrant refuses what Grant would, and returns the seat that is meant.
-func (d *Desk) PreviewGrant(ctx context.Context, by record.Seat, g *Grant) (record.Member, error) {
+func (d *Desk) PreviewGrant(ctx context.Context, by record.Caller, g *Grant) (record.Member, error) {
 	err := RequirePerson(by, "give a seat a role or a name")
 	if err == nil && g.Role == "" && g.Name == "" {
 		err = errors.New("there is nothing to grant; give --role lead, or --name NAME")
@@ -121,7 +121,7 @@ func (d *Desk) PreviewGrant(ctx context.Context, by record.Seat, g *Grant) (reco
 }
 
 // Grant records a person's grant. A name moves from the seat that had it.
-func (d *Desk) Grant(ctx context.Context, by record.Seat, g Grant) (record.Member, error) {
+func (d *Desk) Grant(ctx context.Context, by record.Caller, g Grant) (record.Member, error) {
 	if _, err := d.PreviewGrant(ctx, by, &g); err != nil {
 		return record.Member{}, err
 	}
@@ -160,7 +160,7 @@ func cleanName(what string, name *string) error {
 func named(members []record.Member, name string) (int, error) {
 	var found []int
 	for i, m := range members {
-		if m.Holds("seat:"+strings.TrimPrefix(name, "seat:")) || (!m.Left && name != "" && m.Seat.Session == name) {
+		if m.Holds("seat:"+strings.TrimPrefix(name, "seat:")) || (!m.Left && name != "" && m.Caller.Session == name) {
 			found = append(found, i)
 		}
 	}
@@ -174,7 +174,7 @@ func named(members []record.Member, name string) (int, error) {
 }
 
 // reviseRoster stores the members that revise returns, unless it describes no change, and returns the one that it points to.
-func (d *Desk) reviseRoster(ctx context.Context, by record.Seat, revise func([]record.Member) ([]record.Member, int, string, error)) (record.Member, error) {
+func (d *Desk) reviseRoster(ctx context.Context, by record.Caller, revise func([]record.Member) ([]record.Member, int, string, error)) (record.Member, error) {
 	return retry(func() (record.Member, error) {
 		was, err := d.Roster(ctx)
 		if err != nil {
@@ -182,7 +182,7 @@ func (d *Desk) reviseRoster(ctx context.Context, by record.Seat, revise func([]r
 		}
 		var members []record.Member
 		for _, m := range was.Members {
-			if m.Live || by.Is(m.Seat) || time.Since(m.Presence.Until) < keptAway || time.Since(m.Joined) < keptAway {
+			if m.Live || by.Is(m.Caller) || time.Since(m.Presence.Until) < keptAway || time.Since(m.Joined) < keptAway {
 				members = append(members, m.Member)
 			}
 		}
@@ -193,12 +193,12 @@ func (d *Desk) reviseRoster(ctx context.Context, by record.Seat, revise func([]r
 			return members[i], nil
 		}
 		next := &record.Roster{Meta: ledger.NewMeta("o"), Members: members, Change: change, By: by}
-		return members[i], d.book.Append(ctx, ledger.Guard{Keys: []ledger.Key{ledger.KindKey(next)}, After: was.Seq}, ledger.Entry{Record: next})
+		return members[i], d.ledger.Append(ctx, ledger.Guard{Keys: []ledger.Key{ledger.KindKey(next)}, After: was.Seq}, ledger.Entry{Record: next})
 	})
 }
 
 // Attend renews the caller's lease, if it has a seat, and notes that it has read its notices up to a sequence number.
-func (d *Desk) Attend(ctx context.Context, by record.Seat, read int64) error {
+func (d *Desk) Attend(ctx context.Context, by record.Caller, read int64) error {
 	roster, err := d.Roster(ctx)
 	if err != nil {
 		return err
@@ -207,7 +207,7 @@ func (d *Desk) Attend(ctx context.Context, by record.Seat, read int64) error {
 	if m != nil {
 		id = m.ID
 	}
-	was, err := coverage.PresenceOf(ctx, d.book, id)
+	was, err := facts.PresenceOf(ctx, d.ledger, id)
 	now := record.Presence{Member: id, Read: max(read, was.Read)}
 	if len(by.Above) > 0 && !by.Process.Known() {
 		now.Host = by.Above[0]
@@ -218,6 +218,6 @@ func (d *Desk) Attend(ctx context.Context, by record.Seat, read int64) error {
 	return d.add(ctx, func() ledger.Entry {
 		now.Meta = ledger.NewMeta("e")
 		now.Until = now.At.Add(Lease)
-		return ledger.Entry{Record: &now, Keys: []ledger.Key{coverage.PresenceKey(id)}}
+		return ledger.Entry{Record: &now, Keys: []ledger.Key{facts.PresenceKey(id)}}
 	})
 }

@@ -6,36 +6,36 @@ import (
 	"slices"
 	"strings"
 
-	"seconder/internal/coverage"
-	"seconder/internal/gate"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/record"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/ledger"
 )
 
 // Route gives an assignment to the next standing reviewer, if it is one's turn, or closes it when
 // nothing is owed. It reports whether a runner must take it from here.
-func (d *Desk) Route(ctx context.Context, offer Offer) (launch bool, err error) {
+func (d *Desk) Route(ctx context.Context, offer ClaimRequest) (launch bool, err error) {
 	t, _, err := d.take(ctx, offer, true)
 	return t != nil && t.launch, err
 }
 
-// Standing returns the open assignments that name a role or a seat, oldest first.
-func (d *Desk) Standing(ctx context.Context) ([]*record.Assignment, error) {
-	return coverage.Standing(ctx, d.book)
+// SeatAssignments returns the open assignments that name a role or a seat, oldest first.
+func (d *Desk) SeatAssignments(ctx context.Context) ([]*record.Assignment, error) {
+	return facts.SeatAssignments(ctx, d.ledger)
 }
 
 // Withdraw closes an assignment that waits for a standing reviewer, if the policy at a later tip of the
 // target has dropped one of its roles or seats. It reports whether it did.
 func (d *Desk) Withdraw(ctx context.Context, a *record.Assignment, trunk string) (bool, error) {
 	rules, err := d.Rules(ctx, trunk)
-	if err != nil || !slices.ContainsFunc(a.By, func(entry string) bool { return record.IsStanding(entry) && !slices.Contains(rules.Review.By, entry) }) {
+	if err != nil || !slices.ContainsFunc(a.By, func(entry string) bool { return record.NamesSeat(entry) && !slices.Contains(rules.Review.By, entry) }) {
 		return false, err
 	}
 	progress, err := d.Progress(ctx, a.ID)
 	if err != nil || progress.Awaited == nil {
 		return false, err
 	}
-	if later, err := d.store.IsAncestor(ctx, a.Proposal.Trunk, trunk); !later {
+	if later, err := d.store.IsAncestor(ctx, a.Proposal.PolicyCommit, trunk); !later {
 		return false, err
 	}
 	return true, d.add(ctx, func() ledger.Entry { return closing(a) })
@@ -45,24 +45,24 @@ func (d *Desk) Withdraw(ctx context.Context, a *record.Assignment, trunk string)
 func filed(a *record.Assignment, r record.Record, keys ...ledger.Key) ledger.Entry {
 	entry := inThread(a.Thread, r)
 	entry.Keys = append(entry.Keys, keys...)
-	if a.Standing() {
-		entry.Keys = append(entry.Keys, coverage.StandingKey)
+	if a.ForSeat() {
+		entry.Keys = append(entry.Keys, facts.StandingKey)
 	}
 	return entry
 }
 
 func closing(a *record.Assignment) ledger.Entry {
-	return filed(a, &record.Close{Meta: ledger.NewMeta("z"), Thread: a.Thread, Assignment: a.ID}, coverage.ClosedKey(a.ID))
+	return filed(a, &record.Close{Meta: ledger.NewMeta("z"), Thread: a.Thread, Assignment: a.ID}, facts.ClosedKey(a.ID))
 }
 
 // seated puts, in the place of each role or seat, its live members who are no authors.
-func (t *turn) seated(authors gate.Authors) (reviewers []record.Reviewer) {
+func (t *claimAttempt) seated(authors gate.Authors) (reviewers []record.Reviewer) {
 	for _, who := range t.offer.Reviewers {
-		if !record.IsStanding(who.Name) {
+		if !record.NamesSeat(who.Name) {
 			reviewers = append(reviewers, who)
 		}
 		for _, m := range t.roster.Members {
-			if m.Live && m.Holds(who.Name) && !authors.Include(m.Seat) && !slices.Contains(reviewers, m.Reviewer()) {
+			if m.Live && m.Holds(who.Name) && !authors.Include(m.Caller) && !slices.Contains(reviewers, m.Reviewer()) {
 				reviewers = append(reviewers, m.Reviewer())
 			}
 		}
@@ -70,13 +70,13 @@ func (t *turn) seated(authors gate.Authors) (reviewers []record.Reviewer) {
 	return reviewers
 }
 
-func (t *turn) member(id string) *coverage.Member {
-	return t.roster.Find(func(m coverage.Member) bool { return m.ID == id })
+func (t *claimAttempt) member(id string) *facts.Member {
+	return t.roster.Find(func(m facts.Member) bool { return m.ID == id })
 }
 
 // bars says why the policy passes a reviewer over, or returns "". A person has no vendor.
-func (t *turn) bars(authors gate.Authors, who record.Reviewer) string {
-	if m := t.member(who.Member); m != nil && m.Seat.IsPerson() {
+func (t *claimAttempt) bars(authors gate.Authors, who record.Reviewer) string {
+	if m := t.member(who.Member); m != nil && m.Caller.IsPerson() {
 		return ""
 	}
 	return authors.Bars(t.Rules.Policy, who.Name, who.Vendor)
@@ -84,7 +84,7 @@ func (t *turn) bars(authors gate.Authors, who record.Reviewer) string {
 
 // keepsSeat reports whether the seat that has the assignment is still the one to answer, and
 // otherwise records why not.
-func (t *turn) keepsSeat(reviewers []record.Reviewer, authors gate.Authors, plan gate.Plan) bool {
+func (t *claimAttempt) keepsSeat(reviewers []record.Reviewer, authors gate.Authors, plan gate.Plan) bool {
 	if t.Awaited == nil || t.Awaited.Queued {
 		return false
 	}
@@ -107,7 +107,7 @@ func (t *turn) keepsSeat(reviewers []record.Reviewer, authors gate.Authors, plan
 }
 
 // await leases the assignment to a seat, or with none queues it for the first that joins.
-func (t *turn) await(who record.Reviewer) {
+func (t *claimAttempt) await(who record.Reviewer) {
 	claim := &record.Claim{Meta: ledger.NewMeta("k"), Thread: t.Assignment.Thread, Assignment: t.Assignment.ID,
 		Reviewer: who, Round: ledger.NewID("n"), Parts: 1, Queued: who.Member == ""}
 	claim.Until = claim.At.Add(t.Rules.Review.Patience)
@@ -116,7 +116,7 @@ func (t *turn) await(who record.Reviewer) {
 
 // supersede closes the earlier versions that wait for the seat which is given this one. Only that seat's verdict
 // can stand in for the one that it owed, so a version that another seat may be reading stays open.
-func (t *turn) supersede(who record.Reviewer) {
+func (t *claimAttempt) supersede(who record.Reviewer) {
 	for _, a := range record.OpenAssignments(t.records) {
 		claim := gate.Awaited(t.records, a.ID)
 		earlier := a.Seq < t.Assignment.Seq && a.Proposal.Branch == t.Assignment.Proposal.Branch
@@ -127,11 +127,11 @@ func (t *turn) supersede(who record.Reviewer) {
 }
 
 // queue keeps the assignment open although no seat can take it now.
-func (t *turn) queue(barred []string) {
+func (t *claimAttempt) queue(barred []string) {
 	if t.Awaited != nil && t.Awaited.Queued && len(t.entries) == 0 {
 		return
 	}
-	entries := slices.DeleteFunc(slices.Clone(t.Assignment.By), func(entry string) bool { return !record.IsStanding(entry) })
+	entries := slices.DeleteFunc(slices.Clone(t.Assignment.By), func(entry string) bool { return !record.NamesSeat(entry) })
 	wanted := strings.Join(entries, " or ")
 	cause := "no live seat that could still approve it holds " + wanted
 	if len(barred) > 0 {
@@ -158,7 +158,7 @@ func (f *filing) retire(covers []string) (closed []string) {
 			continue
 		}
 		// Launched reviewers get another try, which only a new assignment gives them.
-		again := claim.Queued && slices.ContainsFunc(a.By, func(entry string) bool { return !record.IsStanding(entry) })
+		again := claim.Queued && slices.ContainsFunc(a.By, func(entry string) bool { return !record.NamesSeat(entry) })
 		if slices.Contains(covers, a.Candidate) {
 			if !again && slices.Equal(a.By, f.Rules.Review.By) {
 				continue

@@ -7,26 +7,26 @@ import (
 	"slices"
 	"strings"
 
-	"seconder/internal/coverage"
-	"seconder/internal/gate"
-	"seconder/internal/ledger"
-	"seconder/internal/policy"
-	"seconder/internal/record"
-	"seconder/internal/secret"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/policy"
+	"seconder/internal/core/record"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/ledger"
+	"seconder/internal/sys/secret"
 )
 
 // Sighting is what a caller found in a change of which it has sent nothing.
 type Sighting struct {
 	Scan record.Scan `json:"scan"`
-	// Trunk is the target's tip now.
-	Trunk string `json:"trunk,omitempty"`
+	// PolicyCommit is the target's tip now.
+	PolicyCommit string `json:"trunk,omitempty"`
 	// Trial asks for the decision, and records nothing.
 	Trial bool `json:"trial,omitempty"`
 }
 
 // NoteSecrets records a scan, and decides by it alone. The decision has no state if a person has cleared every hit.
-func (d *Desk) NoteSecrets(ctx context.Context, by record.Seat, s Sighting) (gate.Decision, error) {
-	rules, err := d.Rules(ctx, s.Trunk)
+func (d *Desk) NoteSecrets(ctx context.Context, by record.Caller, s Sighting) (gate.Decision, error) {
+	rules, err := d.Rules(ctx, s.PolicyCommit)
 	if err != nil {
 		return gate.Decision{}, err
 	}
@@ -36,7 +36,7 @@ func (d *Desk) NoteSecrets(ctx context.Context, by record.Seat, s Sighting) (gat
 			return gate.Decision{}, err
 		}
 	}
-	stored, err := d.book.Latest(ctx, 1, coverage.ScanKey(s.Scan.Head))
+	stored, err := d.ledger.Latest(ctx, 1, facts.ScanKey(s.Scan.Head))
 	if err != nil {
 		return gate.Decision{}, err
 	}
@@ -53,17 +53,17 @@ func (d *Desk) decideScan(ctx context.Context, rules policy.Policy, scan *record
 
 func (d *Desk) secretsOf(ctx context.Context, scan *record.Scan) (gate.Secrets, error) {
 	const all = 1 << 62
-	acts, err := d.book.Latest(ctx, all, coverage.FalseHitsKey)
+	acts, err := d.ledger.Latest(ctx, all, facts.FalseHitsKey)
 	return gate.Secrets{Scan: scan, Cleared: record.All[*record.Exception](acts)}, err
 }
 
 // screened is gather for a caller that may go on to store the change or to send it. The facts have its secrets as they are now.
-func (d *Desk) screened(ctx context.Context, by record.Seat, p record.Proposal, trial bool) (*coverage.Case, error) {
+func (d *Desk) screened(ctx context.Context, by record.Caller, p record.Proposal, trial bool) (*facts.Case, error) {
 	c, err := d.gather(ctx, p)
 	if err != nil || c.Rules.Mode == policy.Off {
 		return c, err
 	}
-	found, err := coverage.ScanSecrets(ctx, d.store, p)
+	found, err := facts.ScanSecrets(ctx, d.store, p)
 	if err != nil {
 		return nil, err
 	}
@@ -81,8 +81,8 @@ func (d *Desk) screened(ctx context.Context, by record.Seat, p record.Proposal, 
 }
 
 // storeScan returns the header of the scan as the ledger has it, where it may be already.
-func (d *Desk) storeScan(ctx context.Context, by record.Seat, scan record.Scan) (record.Meta, error) {
-	stored, err := d.book.Latest(ctx, 1, coverage.ScanKey(scan.Head))
+func (d *Desk) storeScan(ctx context.Context, by record.Caller, scan record.Scan) (record.Meta, error) {
+	stored, err := d.ledger.Latest(ctx, 1, facts.ScanKey(scan.Head))
 	if err != nil {
 		return record.Meta{}, err
 	}
@@ -91,13 +91,13 @@ func (d *Desk) storeScan(ctx context.Context, by record.Seat, scan record.Scan) 
 	}
 	err = d.add(ctx, func() ledger.Entry {
 		scan.Meta, scan.By = ledger.Stamp(ledger.ShortID(record.ScanPrefix)), by
-		return ledger.Entry{Record: &scan, Keys: []ledger.Key{coverage.ScanKey(scan.Head)}}
+		return ledger.Entry{Record: &scan, Keys: []ledger.Key{facts.ScanKey(scan.Head)}}
 	})
 	return scan.Meta, err
 }
 
 // Screen is Decide after a scan for secrets, whose hits go on the record.
-func (d *Desk) Screen(ctx context.Context, by record.Seat, p record.Proposal) (gate.Decision, error) {
+func (d *Desk) Screen(ctx context.Context, by record.Caller, p record.Proposal) (gate.Decision, error) {
 	c, err := d.screened(ctx, by, p, false)
 	if err != nil {
 		return gate.Decision{}, err
@@ -113,7 +113,7 @@ func RefuseForSecret(d gate.Decision) error {
 }
 
 // previewFalseHits returns the scan that an act names, and what clearing its hits would lift.
-func (d *Desk) previewFalseHits(ctx context.Context, by record.Seat, act Act) (*record.Scan, Preview, error) {
+func (d *Desk) previewFalseHits(ctx context.Context, by record.Caller, act Act) (*record.Scan, Preview, error) {
 	if err := act.Check(by); err != nil {
 		return nil, Preview{}, err
 	}
@@ -134,8 +134,8 @@ func (d *Desk) previewFalseHits(ctx context.Context, by record.Seat, act Act) (*
 }
 
 // clearHits records a person's word that the hits are no secrets. It bears on nothing else about their change.
-func (d *Desk) clearHits(ctx context.Context, by record.Seat, act Act, hits []record.Hit) error {
-	keys := []ledger.Key{coverage.FalseHitsKey}
+func (d *Desk) clearHits(ctx context.Context, by record.Caller, act Act, hits []record.Hit) error {
+	keys := []ledger.Key{facts.FalseHitsKey}
 	if act.Source != "" {
 		keys = append(keys, sourceKey(act.Source))
 	}
@@ -147,7 +147,7 @@ func (d *Desk) clearHits(ctx context.Context, by record.Seat, act Act, hits []re
 }
 
 // clearScan is Act for an act that names a scan. The decision has no state, since the change may not be at hand.
-func (d *Desk) clearScan(ctx context.Context, by record.Seat, act Act) (gate.Decision, error) {
+func (d *Desk) clearScan(ctx context.Context, by record.Caller, act Act) (gate.Decision, error) {
 	scan, _, err := d.previewFalseHits(ctx, by, act)
 	if err != nil {
 		return gate.Decision{}, err
@@ -159,7 +159,7 @@ func (d *Desk) clearScan(ctx context.Context, by record.Seat, act Act) (gate.Dec
 }
 
 // weighSecrets finishes the preview of an act on a change that a secret holds.
-func weighSecrets(c *coverage.Case, p Preview) (*coverage.Case, Preview, error) {
+func weighSecrets(c *facts.Case, p Preview) (*facts.Case, Preview, error) {
 	if p.Kind != record.Clearance {
 		return nil, p, RefuseForSecret(p.Decision)
 	}

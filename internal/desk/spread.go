@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"seconder/internal/gate"
-	"seconder/internal/record"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/record"
 )
 
 // pointlessError refuses an act that would lift nothing.
@@ -22,10 +22,10 @@ func ofWhole(reasons []gate.Reason) bool {
 	return slices.ContainsFunc(reasons, func(r gate.Reason) bool { return r.Commit == "" })
 }
 
-// spread returns the acts that an act comes to: itself, or where commits are judged by themselves,
+// perCommit returns the acts that an act comes to: itself, or where commits are judged by themselves,
 // one for each commit that it would help. So a person is asked once for a whole branch.
-func (d *Desk) spread(ctx context.Context, by record.Seat, act Act) ([]Act, Preview, error) {
-	c, whole, refusal := d.weigh(ctx, by, act)
+func (d *Desk) perCommit(ctx context.Context, by record.Caller, act Act) ([]Act, Preview, error) {
+	c, whole, refusal := d.preview(ctx, by, act)
 	if c == nil || len(c.Steps) == 0 || act.Kind == record.Hold || whole.Kind == record.FalseHit {
 		return []Act{act}, whole, refusal
 	}
@@ -40,7 +40,7 @@ func (d *Desk) spread(ctx context.Context, by record.Seat, act Act) ([]Act, Prev
 		}
 		one := act
 		one.Proposal, one.Rewrite = step.Proposal, false
-		_, preview, err := d.weigh(ctx, by, one)
+		_, preview, err := d.preview(ctx, by, one)
 		if isPointless(err) {
 			refusal = err
 			continue

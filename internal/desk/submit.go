@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
-	"seconder/internal/coverage"
-	"seconder/internal/gate"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/record"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/ledger"
 )
 
 // Receipt is what came of a submission.
@@ -22,7 +22,7 @@ type Receipt struct {
 
 // Submit stores a change, makes the caller one of its authors, and records the review that is
 // owed. A review that is under way for the same change is joined.
-func (d *Desk) Submit(ctx context.Context, by record.Seat, p record.Proposal) (Receipt, error) {
+func (d *Desk) Submit(ctx context.Context, by record.Caller, p record.Proposal) (Receipt, error) {
 	return retry(func() (Receipt, error) {
 		c, err := d.screened(ctx, by, p, false)
 		if err != nil {
@@ -59,7 +59,7 @@ func (d *Desk) Submit(ctx context.Context, by record.Seat, p record.Proposal) (R
 	})
 }
 
-func (d *Desk) submitStep(ctx context.Context, by record.Seat, whole, step record.Proposal) (Receipt, error) {
+func (d *Desk) submitStep(ctx context.Context, by record.Caller, whole, step record.Proposal) (Receipt, error) {
 	receipt, err := d.Submit(ctx, by, step)
 	if err != nil || receipt.Assignment != "" {
 		return Receipt{Assignment: receipt.Assignment, Step: &step}, err
@@ -70,14 +70,14 @@ func (d *Desk) submitStep(ctx context.Context, by record.Seat, whole, step recor
 
 // filing is what one write will add to a case.
 type filing struct {
-	*coverage.Case
+	*facts.Case
 	candidate *record.Candidate
 	entries   []ledger.Entry
 }
 
 func (f *filing) add(r record.Record) { f.entries = append(f.entries, inThread(f.candidate.Thread, r)) }
 
-func (f *filing) addAuthor(by record.Seat) {
+func (f *filing) addAuthor(by record.Caller) {
 	if f.candidate.Seq != 0 && !slices.ContainsFunc(f.Facts.Authors().Seats, by.Same) {
 		f.add(&record.Submission{Meta: ledger.NewMeta("s"), Thread: f.candidate.Thread, Candidate: f.candidate.ID, By: by})
 	}
@@ -92,7 +92,7 @@ func (d *Desk) commit(ctx context.Context, f *filing) error {
 	borrowed := f.Change.TooLarge != "" && !f.Proposal.Staged && !f.Proposal.Dirty && !d.onServer()
 	if !borrowed && (f.candidate.Seq == 0 || f.candidate.Head != f.Change.Head) {
 		commits := slices.DeleteFunc([]string{f.Change.Head, f.Change.Base}, func(id string) bool { return id == "" })
-		if err := d.store.Keep(ctx, commits, []string{f.Proposal.Tip, f.Proposal.Trunk}); err != nil {
+		if err := d.store.Keep(ctx, commits, []string{f.Proposal.Tip, f.Proposal.PolicyCommit}); err != nil {
 			return err
 		}
 	}
@@ -100,11 +100,11 @@ func (d *Desk) commit(ctx context.Context, f *filing) error {
 	for _, c := range f.Landed {
 		entries = append(entries, inThread(c.Thread, &record.Landed{Meta: ledger.NewMeta("l"), Thread: c.Thread, Candidate: c.ID}))
 	}
-	return d.book.Append(ctx, f.Guard, entries...)
+	return d.ledger.Append(ctx, f.Guard, entries...)
 }
 
 // file finds the candidate that stands for the last link of the change, or makes one.
-func (d *Desk) file(ctx context.Context, c *coverage.Case, decision gate.Decision, by record.Seat) (*filing, error) {
+func (d *Desk) file(ctx context.Context, c *facts.Case, decision gate.Decision, by record.Caller) (*filing, error) {
 	f, link := &filing{Case: c}, decision.Plan.Link
 	if f.candidate = reusable(c, decision); f.candidate != nil {
 		if hidden, err := d.hidesHold(ctx, f, decision); !hidden || err != nil {
@@ -121,18 +121,18 @@ func (d *Desk) file(ctx context.Context, c *coverage.Case, decision gate.Decisio
 	f.candidate = &record.Candidate{Meta: ledger.Stamp(ledger.ShortID("c")), Thread: cmp.Or(c.Thread, ledger.NewID("w")), Proposal: c.Proposal,
 		Span: change.Span, Message: change.Message(), By: by, Vendors: c.Change.CoAuthors(), Inherits: c.Bearing()}
 	if follows {
-		f.candidate.Onto = &c.Change.Span
+		f.candidate.FullSpan = &c.Change.Span
 		for _, before := range decision.Plan.Before {
 			f.candidate.Follows = append(f.candidate.Follows, liveCovers(before))
 		}
 	}
 	text, err := d.describe(ctx, f, change)
-	f.entries = []ledger.Entry{{Record: f.candidate, Keys: coverage.CandidateKeys(f.candidate), Texts: []string{text}}}
+	f.entries = []ledger.Entry{{Record: f.candidate, Keys: facts.CandidateKeys(f.candidate), Texts: []string{text}}}
 	return f, err
 }
 
 // describe fills in what is read from the candidate's patch, and returns that patch.
-func (d *Desk) describe(ctx context.Context, f *filing, change *coverage.Change) (text string, err error) {
+func (d *Desk) describe(ctx context.Context, f *filing, change *facts.Change) (text string, err error) {
 	c := f.candidate
 	if text, c.PatchID, err = change.Redacted(ctx); err != nil {
 		return "", err
@@ -146,7 +146,7 @@ func (d *Desk) describe(ctx context.Context, f *filing, change *coverage.Change)
 		return "", err
 	}
 	c.Patch, c.Sketch = record.DigestOf([]byte(text)), lines.Sketch()
-	c.Authors, err = f.Change.Makers(ctx, d.book, f.Guard.After)
+	c.Authors, err = f.Change.Makers(ctx, d.ledger, f.Guard.After)
 	return text, err
 }
 
@@ -164,7 +164,7 @@ func liveCovers(link gate.Link) []string {
 func covered(d gate.Decision) bool { return slices.Contains(liveCovers(d.Plan.Link), d.Candidate) }
 
 // reusable returns the stored candidate to which this submission would add nothing, or nil.
-func reusable(c *coverage.Case, decision gate.Decision) *record.Candidate {
+func reusable(c *facts.Case, decision gate.Decision) *record.Candidate {
 	link, p := decision.Plan.Link, c.Proposal
 	if !covered(decision) {
 		return nil
@@ -219,7 +219,7 @@ func (d *Desk) assign(ctx context.Context, f *filing, plan gate.Plan) (string, e
 		return "", err
 	}
 	a := &record.Assignment{Meta: ledger.NewMeta("a"), Thread: f.candidate.Thread, Candidate: f.candidate.ID, Proposal: f.Proposal, By: f.Rules.Review.By}
-	if f.entries = append(f.entries, filed(a, a, coverage.AssignmentKeys(f.candidate)...)); d.Assigning != nil {
+	if f.entries = append(f.entries, filed(a, a, facts.AssignmentKeys(f.candidate)...)); d.Assigning != nil {
 		d.Assigning(a)
 	}
 	return a.ID, nil

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"seconder/internal/git"
-	"seconder/internal/policy"
-	"seconder/internal/record"
-	"seconder/internal/review"
+	"seconder/internal/core/policy"
+	"seconder/internal/core/record"
+	"seconder/internal/core/review"
+	"seconder/internal/sys/git"
 )
 
 const (
@@ -61,7 +61,7 @@ func (d *Desk) editedIn(ctx context.Context, rules policy.Policy, c *record.Cand
 		}
 	}
 	for _, f := range part.Files {
-		if blob := blobs[f.Path]; blob != "" && !f.Passing && !rules.IsGenerated(f.Path) {
+		if blob := blobs[f.Path]; blob != "" && !f.Transient && !rules.IsGenerated(f.Path) {
 			_, size, err := d.store.Blob(ctx, blob, 0)
 			if err != nil {
 				return nil, err

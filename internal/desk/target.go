@@ -3,21 +3,21 @@ package desk
 import (
 	"context"
 
-	"seconder/internal/gate"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/record"
+	"seconder/internal/sys/ledger"
 )
 
 func targetKey() ledger.Key { return ledger.KindKey(&record.Target{}) }
 
 // Target returns the recorded target, or nil before first use.
 func (d *Desk) Target(ctx context.Context) (*record.Target, error) {
-	found, err := d.book.Latest(ctx, 1, targetKey())
+	found, err := d.ledger.Latest(ctx, 1, targetKey())
 	return record.Last[*record.Target](found), err
 }
 
 // SetTarget records the target. After first use, only a person can name another.
-func (d *Desk) SetTarget(ctx context.Context, by record.Seat, t record.Target) (*record.Target, error) {
+func (d *Desk) SetTarget(ctx context.Context, by record.Caller, t record.Target) (*record.Target, error) {
 	return d.reviseTarget(ctx, by, func(was *record.Target) (*record.Target, error) {
 		switch {
 		case was == nil:
@@ -30,7 +30,7 @@ func (d *Desk) SetTarget(ctx context.Context, by record.Seat, t record.Target) (
 }
 
 // Published records that the target's branch was seen on its remote, which ends the baseline's part.
-func (d *Desk) Published(ctx context.Context, by record.Seat) (*record.Target, error) {
+func (d *Desk) Published(ctx context.Context, by record.Caller) (*record.Target, error) {
 	return d.reviseTarget(ctx, by, func(was *record.Target) (*record.Target, error) {
 		if was == nil || was.Published {
 			return nil, nil
@@ -42,10 +42,10 @@ func (d *Desk) Published(ctx context.Context, by record.Seat) (*record.Target, e
 }
 
 // Advance moves the baseline of a target that no remote has yet up to work on it that is approved or waived.
-func (d *Desk) Advance(ctx context.Context, by record.Seat, p record.Proposal) (*record.Target, error) {
+func (d *Desk) Advance(ctx context.Context, by record.Caller, p record.Proposal) (*record.Target, error) {
 	return d.reviseTarget(ctx, by, func(was *record.Target) (*record.Target, error) {
 		if was == nil || was.Published || p.Dirty || p.Staged || p.Start != "" ||
-			p.Branch != was.Branch || p.Target != was.Branch || p.Tip != was.Baseline || p.Trunk != was.Baseline {
+			p.Branch != was.Branch || p.Target != was.Branch || p.Tip != was.Baseline || p.PolicyCommit != was.Baseline {
 			return nil, nil
 		}
 		decision, err := d.Decide(ctx, p)
@@ -59,7 +59,7 @@ func (d *Desk) Advance(ctx context.Context, by record.Seat, p record.Proposal) (
 }
 
 // reviseTarget stores what revise returns, unless that is nil, and returns the target in force.
-func (d *Desk) reviseTarget(ctx context.Context, by record.Seat, revise func(*record.Target) (*record.Target, error)) (*record.Target, error) {
+func (d *Desk) reviseTarget(ctx context.Context, by record.Caller, revise func(*record.Target) (*record.Target, error)) (*record.Target, error) {
 	return retry(func() (*record.Target, error) {
 		was, err := d.Target(ctx)
 		if err != nil {
@@ -80,6 +80,6 @@ func (d *Desk) reviseTarget(ctx context.Context, by record.Seat, revise func(*re
 			}
 		}
 		next.Meta, next.By = ledger.NewMeta("t"), by
-		return next, d.book.Append(ctx, guard, ledger.Entry{Record: next})
+		return next, d.ledger.Append(ctx, guard, ledger.Entry{Record: next})
 	})
 }

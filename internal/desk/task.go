@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"seconder/internal/coverage"
-	"seconder/internal/gate"
-	"seconder/internal/git"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
-	"seconder/internal/review"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/record"
+	"seconder/internal/core/review"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/git"
+	"seconder/internal/sys/ledger"
 )
 
 // Task is one run of a reviewer on one part. It goes back to Complete as it came.
@@ -30,10 +30,10 @@ type Task struct {
 func newToken() string { return ledger.RandomHex(12) }
 
 // brief returns what every task of a round has in common.
-func (d *Desk) brief(ctx context.Context, c *coverage.Case, decision gate.Decision, candidate *record.Candidate, split division) (Task, error) {
+func (d *Desk) brief(ctx context.Context, c *facts.Case, decision gate.Decision, candidate *record.Candidate, split division) (Task, error) {
 	r := review.Request{Candidate: candidate.ID, PatchID: candidate.PatchID, Target: candidate.Proposal.Target, Parts: len(split.parts),
 		AllPaths: candidate.Touched(), Named: split.named, Message: candidate.Message, Guide: c.Guide, Rubric: c.Rules.Risk.Rubric,
-		Harsh: c.Rules.Review.Harsh, Follows: candidate.Onto != nil, Earlier: review.Gravest(decision.Findings)}
+		Harsh: c.Rules.Review.Harsh, Follows: candidate.FullSpan != nil, Earlier: review.Gravest(decision.Findings)}
 	r.Summary, r.Evidence = decision.Plan.Link.Account(c.Facts.Records)
 	if err := d.addDefects(ctx, &r); err != nil {
 		return Task{}, err
@@ -43,7 +43,7 @@ func (d *Desk) brief(ctx context.Context, c *coverage.Case, decision gate.Decisi
 }
 
 // settleable lists the findings that were raised on an earlier version of the change.
-func settleable(c *coverage.Case, decision gate.Decision, candidate *record.Candidate) (ids []string) {
+func settleable(c *facts.Case, decision gate.Decision, candidate *record.Candidate) (ids []string) {
 	same := c.Facts.Same()
 	for _, cover := range decision.Plan.Link.Covers {
 		same = append(same, cover.Candidate)

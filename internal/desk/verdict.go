@@ -8,20 +8,20 @@ import (
 	"strings"
 	"time"
 
-	"seconder/internal/coverage"
-	"seconder/internal/gate"
-	"seconder/internal/ledger"
-	"seconder/internal/record"
-	"seconder/internal/review"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/record"
+	"seconder/internal/core/review"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/ledger"
 )
 
 // Verdict is a standing reviewer's answer to a candidate.
 type Verdict struct {
 	Candidate string `json:"candidate"`
 	PatchID   string `json:"patch_id"`
-	// Trunk is the target's tip now. Its policy says who may answer.
-	Trunk string `json:"trunk"`
-	Reply string `json:"reply"`
+	// PolicyCommit is the target's tip now. Its policy says who may answer.
+	PolicyCommit string `json:"trunk"`
+	Reply        string `json:"reply"`
 	// Risk is for a reply that has none of its own.
 	Risk string `json:"risk,omitempty"`
 }
@@ -35,14 +35,14 @@ type Recorded struct {
 	Findings  []record.Finding `json:"findings"`
 	// SupersededBy names the thread's latest candidate, when the verdict came too late for it.
 	SupersededBy string `json:"superseded_by,omitempty"`
-	// Standing lists earlier findings that this verdict leaves open.
-	Standing []string `json:"standing,omitempty"`
+	// OpenFindings lists earlier findings that this verdict leaves open.
+	OpenFindings []string `json:"standing,omitempty"`
 	// Owed is set when the candidate needs a further reviewer.
 	Owed bool `json:"owed"`
 }
 
 // Verdict stores a seat's answer with the candidate that it names. What it refuses leaves no record.
-func (d *Desk) Verdict(ctx context.Context, by record.Seat, v Verdict) (Recorded, error) {
+func (d *Desk) Verdict(ctx context.Context, by record.Caller, v Verdict) (Recorded, error) {
 	candidate, err := d.Candidate(ctx, v.Candidate)
 	if err != nil {
 		return Recorded{}, err
@@ -58,12 +58,12 @@ func (d *Desk) Verdict(ctx context.Context, by record.Seat, v Verdict) (Recorded
 		if err != nil {
 			return Recorded{}, err
 		}
-		thread := coverage.ThreadKey(candidate.Thread)
-		records, err := d.book.Find(ctx, c.Guard.After, thread)
+		thread := facts.ThreadKey(candidate.Thread)
+		records, err := d.ledger.Find(ctx, c.Guard.After, thread)
 		if err != nil {
 			return Recorded{}, err
 		}
-		member, err := d.mayAnswer(ctx, by, v.Trunk, c.Facts.Authors())
+		member, err := d.mayAnswer(ctx, by, v.PolicyCommit, c.Facts.Authors())
 		if err != nil {
 			return Recorded{}, err
 		} else if !strings.EqualFold(strings.TrimSpace(v.PatchID), candidate.PatchID) {
@@ -103,16 +103,16 @@ func (d *Desk) Verdict(ctx context.Context, by record.Seat, v Verdict) (Recorded
 		result := recorded(r, records, owed)
 		for _, f := range decision.Findings {
 			if f.Severity == record.Blocking && f.State == record.Open && slices.Contains(settleable(c, decision, candidate), f.ID) {
-				result.Standing = append(result.Standing, f.ID)
+				result.OpenFindings = append(result.OpenFindings, f.ID)
 			}
 		}
-		return result, d.book.Append(ctx, guard, entries...)
+		return result, d.ledger.Append(ctx, guard, entries...)
 	})
 }
 
 // mayAnswer returns the caller's seat, if it holds the setting now and is no author.
-func (d *Desk) mayAnswer(ctx context.Context, by record.Seat, trunk string, authors gate.Authors) (*coverage.Member, error) {
-	if by.Kind == record.SeatProcess {
+func (d *Desk) mayAnswer(ctx context.Context, by record.Caller, trunk string, authors gate.Authors) (*facts.Member, error) {
+	if by.Kind == record.CallerProcess {
 		return nil, fmt.Errorf("a verdict comes from an agent or a person, and this is a plain process: %s; run it in the agent that holds the seat", by.Seen)
 	}
 	roster, err := d.Roster(ctx)
@@ -125,9 +125,9 @@ func (d *Desk) mayAnswer(ctx context.Context, by record.Seat, trunk string, auth
 	}
 	member, setting := roster.Of(by), strings.Join(rules.Review.By, ", ")
 	switch {
-	case authors.Include(by) || (member != nil && authors.Include(member.Seat)):
+	case authors.Include(by) || (member != nil && authors.Include(member.Caller)):
 		return nil, errors.New("you wrote this change, or run under an agent that did, so your verdict cannot count; wait for its reviewer with seconder review")
-	case !slices.ContainsFunc(rules.Review.By, record.IsStanding):
+	case !slices.ContainsFunc(rules.Review.By, record.NamesSeat):
 		return nil, fmt.Errorf("review.by is [%s], which names no role or seat; to let seats review, land the result of: seconder policy set review.by role:reviewer", setting)
 	case member == nil || !slices.ContainsFunc(rules.Review.By, member.Holds):
 		return nil, fmt.Errorf("%s does not hold review.by, which is [%s]; see seconder seat list, and take a role with seconder seat join --role ROLE", by, setting)
@@ -139,7 +139,7 @@ func (d *Desk) mayAnswer(ctx context.Context, by record.Seat, trunk string, auth
 }
 
 // answerBy starts a review, in the round that the seat was given, or that another has left unanswered.
-func answerBy(by record.Seat, member *coverage.Member, c *record.Candidate, records record.Set) *record.Review {
+func answerBy(by record.Caller, member *facts.Member, c *record.Candidate, records record.Set) *record.Review {
 	who := member.Reviewer()
 	r := &record.Review{Meta: ledger.NewMeta("r"), Thread: c.Thread, Candidate: c.ID, Round: ledger.NewID("n"), Parts: 1,
 		Reviewer: who.Name, Vendor: who.Vendor, Session: by.Session, Seat: &by, Member: member.ID}
@@ -152,8 +152,8 @@ func answerBy(by record.Seat, member *coverage.Member, c *record.Candidate, reco
 }
 
 // readWritten fills in the review from the reply, and refuses one whose findings do not all quote the change.
-func (d *Desk) readWritten(ctx context.Context, c *coverage.Case, decision gate.Decision, candidate *record.Candidate, r *record.Review, v Verdict) (failed error) {
-	change, err := coverage.Stored(ctx, d.store, candidate)
+func (d *Desk) readWritten(ctx context.Context, c *facts.Case, decision gate.Decision, candidate *record.Candidate, r *record.Review, v Verdict) (failed error) {
+	change, err := facts.Stored(ctx, d.store, candidate)
 	if err != nil {
 		return err
 	}
@@ -243,7 +243,7 @@ func (d *Desk) Brief(ctx context.Context, id string) (string, error) {
 		return "", err
 	}
 	r := task.Request
-	r.Parts, r.Standing = 1, candidate.Head
+	r.Parts, r.SeatCommit = 1, candidate.Head
 	for _, part := range split.parts {
 		r.Part.Files = append(r.Part.Files, part.Files...)
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
 
-	"seconder/internal/cli"
-	"seconder/internal/policy"
+	"seconder/internal/core/policy"
+	"seconder/internal/ui/cli"
 )
 
 func main() {

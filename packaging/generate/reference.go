@@ -12,7 +12,7 @@ import (
 // reference renders all commands as one page, in the order of the help. Cobra's own generator writes a page for each.
 func reference(root *cobra.Command) []byte {
 	var page bytes.Buffer
-	page.WriteString("<!-- Do not edit: go run ./packaging/generate writes this page from the help in internal/cli. -->\n# Commands\n\n" +
+	page.WriteString("<!-- Do not edit: go run ./packaging/generate writes this page from the help in internal/ui/cli. -->\n# Commands\n\n" +
 		"`seconder COMMAND --help` and `man seconder-COMMAND` say the same. [Scripting](scripting.md) has the exit codes and the JSON.\n\n| | |\n|---|---|\n")
 	for _, group := range root.Groups() {
 		var links []string

@@ -13,8 +13,8 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"seconder/internal/config"
-	"seconder/internal/policy"
+	"seconder/internal/core/policy"
+	"seconder/internal/sys/config"
 )
 
 func schemaOf(kind string) *jsonschema.Schema {

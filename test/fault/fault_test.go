@@ -16,8 +16,8 @@ import (
 	"sync"
 	"testing"
 
-	"seconder/internal/ledger"
-	"seconder/internal/record"
+	"seconder/internal/core/record"
+	"seconder/internal/sys/ledger"
 	"seconder/test/world"
 )
 

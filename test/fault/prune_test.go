@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"seconder/internal/clone/workspace"
 	"seconder/internal/desk"
-	"seconder/internal/workspace"
 	"seconder/test/world"
 )
 

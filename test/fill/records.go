@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"seconder/internal/coverage"
-	"seconder/internal/ledger"
-	"seconder/internal/patch"
-	"seconder/internal/record"
+	"seconder/internal/core/patch"
+	"seconder/internal/core/record"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/ledger"
 )
 
 // standIn is every stored patch, prompt and reply.
@@ -41,7 +41,7 @@ func (w *recorder) meta(prefix string, at time.Time) record.Meta {
 }
 
 func (r round) sketch(byPath bool) record.Sketch {
-	var hashes coverage.Lines
+	var hashes facts.Lines
 	for i, f := range r.files {
 		var salt string
 		if byPath {
@@ -57,15 +57,15 @@ func (r round) sketch(byPath bool) record.Sketch {
 
 func (w *recorder) record(r round, last bool) []ledger.Entry {
 	thread, text := fmt.Sprintf("w%016x", r.thread), record.DigestOf([]byte(standIn))
-	by := record.Seat{Kind: record.SeatAgent, User: "dev", Agent: "claude", Vendor: "anthropic", Session: fmt.Sprintf("past-%03d", r.thread%200)}
+	by := record.Caller{Kind: record.CallerAgent, User: "dev", Agent: "claude", Vendor: "anthropic", Session: fmt.Sprintf("past-%03d", r.thread%200)}
 	span := record.Span{Base: w.commits[r.base-1], Head: w.commits[r.head-1], BaseTree: w.trees[r.base-1], Tree: w.trees[r.head-1], Files: r.files}
-	p := record.Proposal{Target: "refs/heads/main", Tip: span.Base, Trunk: span.Base, Head: span.Head, Branch: "refs/heads/" + branchOf(r.thread)}
+	p := record.Proposal{Target: "refs/heads/main", Tip: span.Base, PolicyCommit: span.Base, Head: span.Head, Branch: "refs/heads/" + branchOf(r.thread)}
 	note := &record.Commit{Meta: w.meta("m", r.at), Commit: span.Head, Sketch: r.sketch(true), By: by}
 	c := &record.Candidate{Meta: w.meta("c", r.at), Thread: thread, Proposal: p, Span: span, Message: r.message, PatchID: span.Tree,
-		Patch: text, Sketch: r.sketch(false), By: by, Authors: []record.Seat{by}}
-	entries := []ledger.Entry{{Record: note, Keys: coverage.CommitKeys(note)}, {Record: c, Keys: coverage.CandidateKeys(c)}}
+		Patch: text, Sketch: r.sketch(false), By: by, Authors: []record.Caller{by}}
+	entries := []ledger.Entry{{Record: note, Keys: facts.CommitKeys(note)}, {Record: c, Keys: facts.CandidateKeys(c)}}
 	add := func(rec record.Record, keys ...ledger.Key) {
-		entries = append(entries, ledger.Entry{Record: rec, Keys: append(keys, coverage.ThreadKey(thread))})
+		entries = append(entries, ledger.Entry{Record: rec, Keys: append(keys, facts.ThreadKey(thread))})
 	}
 	a := &record.Assignment{Meta: w.meta("a", r.at), Thread: thread, Candidate: c.ID, Proposal: p, By: []string{"auto"}}
 	add(a)
@@ -86,7 +86,7 @@ func (w *recorder) record(r round, last bool) []ledger.Entry {
 	}
 	add(&record.Close{Meta: w.meta("z", at), Thread: thread, Assignment: a.ID})
 	if r.waived {
-		add(&record.Exception{Meta: w.meta("x", at), Kind: record.Waiver, By: record.Seat{Kind: record.SeatPerson, User: "dev"},
+		add(&record.Exception{Meta: w.meta("x", at), Kind: record.Waiver, By: record.Caller{Kind: record.CallerPerson, User: "dev"},
 			Reason: "The release cannot wait.", Candidate: c.ID, Threads: []string{thread}})
 	}
 	if last && r.open {

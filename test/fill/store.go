@@ -10,7 +10,7 @@ import (
 	"iter"
 	"slices"
 
-	"seconder/internal/ledger"
+	"seconder/internal/sys/ledger"
 )
 
 // store writes what Append would. It files the keys last and in order, which is many times faster.

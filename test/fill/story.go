@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"seconder/internal/git"
-	"seconder/internal/record"
+	"seconder/internal/core/record"
+	"seconder/internal/sys/git"
 )
 
 // Files is how many the project has.

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"seconder/internal/config"
-	"seconder/internal/forge"
+	"seconder/internal/sys/config"
+	"seconder/internal/sys/forge"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"seconder/internal/config"
-	"seconder/internal/forge"
+	"seconder/internal/sys/config"
+	"seconder/internal/sys/forge"
 )
 
 // Gitea is a private repository on a real server, with a README.md on main.

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"seconder/internal/config"
-	"seconder/internal/forge"
+	"seconder/internal/sys/config"
+	"seconder/internal/sys/forge"
 )
 
 // GitHub is a fake of the private repository acme/shop, with its API under a path as on Enterprise Server.

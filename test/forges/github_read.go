@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"seconder/internal/forge"
+	"seconder/internal/sys/forge"
 )
 
 // Head implements Repo.

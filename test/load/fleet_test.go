@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"seconder/internal/ledger"
-	"seconder/internal/record"
-	"seconder/internal/remote"
-	"seconder/internal/team"
-	"seconder/internal/wire"
+	"seconder/internal/clone/client"
+	"seconder/internal/core/record"
+	"seconder/internal/desk/ops"
+	"seconder/internal/server"
+	"seconder/internal/sys/ledger"
 	"seconder/test/postgres"
 	"seconder/test/world"
 )
@@ -29,7 +29,7 @@ type fleet struct {
 }
 
 type change struct {
-	client   *remote.Client
+	client   *client.Client
 	proposal record.Proposal
 	pack     []byte
 }
@@ -47,10 +47,10 @@ func newFleet(b *testing.B) *fleet {
 	f.AddReviewer("rev", "acme")
 	history, edits := f.makeUpstream()
 
-	operator, err := team.Open(b.Context(), team.Options{Database: database, Log: slog.New(slog.DiscardHandler)})
+	operator, err := server.Open(b.Context(), server.Options{Database: database, Log: slog.New(slog.DiscardHandler)})
 	check(b, err)
 	defer operator.Close()
-	_, err = operator.AddProject(b.Context(), wire.Project{Name: "shop", Upstream: f.Remote})
+	_, err = operator.AddProject(b.Context(), ops.Project{Name: "shop", Upstream: f.Remote})
 	check(b, err)
 	f.db, err = ledger.Connect(b.Context(), database)
 	check(b, err)
@@ -59,9 +59,9 @@ func newFleet(b *testing.B) *fleet {
 
 	f.server = f.Serve(database, "--reviews", "0")
 	for i := range clients {
-		token, err := operator.CreateToken(b.Context(), wire.Token{Holder: fmt.Sprint("author", i), Scope: record.ScopeAuthor, Project: "shop"})
+		token, err := operator.CreateToken(b.Context(), ops.Token{Holder: fmt.Sprint("author", i), Scope: record.ScopeAuthor, Project: "shop"})
 		check(b, err)
-		f.first[i].client = &remote.Client{URL: f.server.URL, Project: "shop", Secret: token.Secret}
+		f.first[i].client = &client.Client{URL: f.server.URL, Project: "shop", Secret: token.Secret}
 		f.rebased[i].client = f.first[i].client
 	}
 	for i := range f.later {
@@ -109,7 +109,7 @@ func (f *fleet) makeUpstream() (history []record.Span, edits [][]edit) {
 	f.next = strings.TrimSpace(f.git("", "rev-parse", "refs/changes/next"))
 	read := func(name string, i int, base string) change {
 		head := strings.TrimSpace(f.git("", "rev-parse", fmt.Sprint("refs/changes/", name, "-", i)))
-		return change{proposal: record.Proposal{Target: "refs/heads/main", Tip: base, Trunk: base, Head: head, Branch: fmt.Sprint("refs/heads/work-", i)},
+		return change{proposal: record.Proposal{Target: "refs/heads/main", Tip: base, PolicyCommit: base, Head: head, Branch: fmt.Sprint("refs/heads/work-", i)},
 			pack: []byte(f.git(head+"\n^"+base+"\n", "pack-objects", "-q", "--revs", "--stdout"))}
 	}
 	for i := range clients {

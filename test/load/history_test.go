@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"seconder/internal/coverage"
-	"seconder/internal/git"
-	"seconder/internal/ledger"
-	"seconder/internal/patch"
-	"seconder/internal/record"
+	"seconder/internal/core/patch"
+	"seconder/internal/core/record"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/git"
+	"seconder/internal/sys/ledger"
 )
 
 // The project has this many files of this many lines. A change replaces a few lines in each of up to three.
@@ -107,7 +107,7 @@ func spans(log string) (all []record.Span) {
 }
 
 func sketch(edits []edit, byPath bool) record.Sketch {
-	var hashes coverage.Lines
+	var hashes facts.Lines
 	for _, e := range edits {
 		salt := map[bool]string{true: pathOf(e.file)}[byPath]
 		for _, line := range e.changed {
@@ -129,7 +129,7 @@ func reviewed(n int, span record.Span, edits []edit) []ledger.Entry {
 		work--
 	}
 	thread, holder := fmt.Sprintf("w%016x", work), fmt.Sprint("author", work%clients)
-	by := record.Seat{Kind: record.SeatAgent, Agent: holder, User: holder, Token: record.ScopeAuthor}
+	by := record.Caller{Kind: record.CallerAgent, Agent: holder, User: holder, Token: record.ScopeAuthor}
 	var text string
 	for _, e := range edits {
 		text += "--- a/" + pathOf(e.file) + "\n+++ b/" + pathOf(e.file) + "\n" + strings.Join(e.changed, "")
@@ -137,22 +137,22 @@ func reviewed(n int, span record.Span, edits []edit) []ledger.Entry {
 	prompt, reply := "Review this change.\n"+text, fmt.Sprintf(`{"token": "%032x", "summary": "It does what it says."}`, n)
 
 	note := &record.Commit{Meta: meta("m"), Commit: span.Head, Sketch: sketch(edits, true), By: by}
-	p := record.Proposal{Target: "refs/heads/main", Tip: span.Base, Trunk: span.Base, Head: span.Head, Owner: holder, Branch: fmt.Sprint("refs/heads/past-", work)}
+	p := record.Proposal{Target: "refs/heads/main", Tip: span.Base, PolicyCommit: span.Base, Head: span.Head, Owner: holder, Branch: fmt.Sprint("refs/heads/past-", work)}
 	c := &record.Candidate{Meta: meta("c"), Thread: thread, Proposal: p, Span: span, Message: "change", PatchID: span.Tree,
-		Patch: record.DigestOf([]byte(text)), Sketch: sketch(edits, false), By: by, Authors: []record.Seat{by}}
+		Patch: record.DigestOf([]byte(text)), Sketch: sketch(edits, false), By: by, Authors: []record.Caller{by}}
 	a := &record.Assignment{Meta: meta("a"), Thread: thread, Candidate: c.ID, Proposal: p, By: []string{"auto"}}
 	claim := &record.Claim{Meta: meta("k"), Thread: thread, Assignment: a.ID, Reviewer: record.Reviewer{Name: "rev", Vendor: "acme"}, Round: meta("n").ID, Parts: 1}
 	r := &record.Review{Meta: meta("r"), Thread: thread, Candidate: c.ID, Assignment: a.ID, Round: claim.Round, Parts: 1, Reviewer: "rev", Vendor: "acme",
 		Outcome: cmp.Or(map[bool]record.Outcome{true: record.Changes}[rejected], record.Approve), Risk: "low", RiskReason: "It is small.",
 		Summary: "It does what it says.", Prompt: record.DigestOf([]byte(prompt)), Reply: record.DigestOf([]byte(reply))}
-	inThread := []ledger.Key{coverage.ThreadKey(thread)}
+	inThread := []ledger.Key{facts.ThreadKey(thread)}
 	reviewKeys := []ledger.Key{inThread[0], ledger.Key("run " + r.Round)}
 	if rejected {
 		r.Findings = []record.Finding{{ID: meta("f").ID, File: pathOf(edits[0].file), Line: 1, Quote: edits[0].changed[1][1:],
 			Problem: "The rate is wrong.", Require: "Use the order's.", Severity: record.Blocking, Place: record.InAdded}}
 		reviewKeys = append(reviewKeys, ledger.Key("finding "+r.Findings[0].ID))
 	}
-	return []ledger.Entry{{Record: note, Keys: coverage.CommitKeys(note)}, {Record: c, Keys: coverage.CandidateKeys(c), Texts: []string{text}},
+	return []ledger.Entry{{Record: note, Keys: facts.CommitKeys(note)}, {Record: c, Keys: facts.CandidateKeys(c), Texts: []string{text}},
 		{Record: a, Keys: inThread}, {Record: claim, Keys: inThread}, {Record: r, Keys: reviewKeys, Texts: []string{prompt, reply}},
 		{Record: &record.Close{Meta: meta("z"), Thread: thread, Assignment: a.ID}, Keys: inThread}}
 }

@@ -17,9 +17,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"seconder/internal/gate"
-	"seconder/internal/remote"
-	"seconder/internal/wire"
+	"seconder/internal/clone/client"
+	"seconder/internal/core/gate"
+	"seconder/internal/desk/ops"
 	"seconder/test/world"
 )
 
@@ -49,7 +49,7 @@ func BenchmarkServer(b *testing.B) {
 		}
 	}
 	part("first-fetch", func(b *testing.B) {
-		_, err := remote.Call(b.Context(), f.first[0].client, wire.Target, wire.None{}, nil)
+		_, err := client.Call(b.Context(), f.first[0].client, ops.Target, ops.None{}, nil)
 		check(b, err)
 		b.ReportMetric(f.number("SELECT pg_database_size(current_database())")/float64(*stored), "stored-B/review")
 	})
@@ -78,31 +78,31 @@ func BenchmarkServer(b *testing.B) {
 	part("decisions", func(b *testing.B) { f.load(b, *period, f.later) })
 	part("inbox", func(b *testing.B) {
 		f.inTurn(b, 20, func(i int) error {
-			_, err := remote.Call(b.Context(), f.first[i].client, wire.Inbox, wire.Look{}, nil)
+			_, err := client.Call(b.Context(), f.first[i].client, ops.Inbox, ops.Look{}, nil)
 			return err
 		})
 	})
 	f.git("", "update-ref", "refs/heads/main", f.next)
-	_, err := remote.Call(b.Context(), f.first[0].client, wire.Target, wire.None{}, nil)
+	_, err := client.Call(b.Context(), f.first[0].client, ops.Target, ops.None{}, nil)
 	check(b, err)
 	part("rebased", func(b *testing.B) { f.inTurn(b, clients, func(i int) error { return decide(b, f.rebased[i]) }) })
 }
 
 func submit(b *testing.B, c change) (assignment string, err error) {
-	receipt, err := remote.Call(b.Context(), c.client, wire.Submit, c.proposal, c.pack)
+	receipt, err := client.Call(b.Context(), c.client, ops.Submit, c.proposal, c.pack)
 	return receipt.Assignment, err
 }
 
 func await(b *testing.B, c change, assignment string) (err error) {
-	for now := (wire.Waited{}); err == nil && !now.Done; {
-		now, err = remote.Call(b.Context(), c.client, wire.Progress, wire.Wait{Assignment: assignment, After: now.Seq}, nil)
+	for now := (ops.Waited{}); err == nil && !now.Done; {
+		now, err = client.Call(b.Context(), c.client, ops.Progress, ops.Wait{Assignment: assignment, After: now.Seq}, nil)
 	}
 	return err
 }
 
 // decide expects an approval.
 func decide(b *testing.B, c change) error {
-	d, err := remote.Call(b.Context(), c.client, wire.Decide, c.proposal, c.pack)
+	d, err := client.Call(b.Context(), c.client, ops.Decide, c.proposal, c.pack)
 	if err == nil && d.State != gate.Approved {
 		err = fmt.Errorf("an approved change is %s: %v", d.State, d.Reasons)
 	}

@@ -44,7 +44,7 @@ func TestEveryMutationStillApplies(t *testing.T) {
 }
 
 func TestEveryRuleHasAMutation(t *testing.T) {
-	files, err := filepath.Glob("../../internal/gate/*.go")
+	files, err := filepath.Glob("../../internal/core/gate/*.go")
 	check(t, err)
 	declared := 0
 	for _, file := range files {

@@ -42,7 +42,7 @@ func (m mutation) tests() (folder, pattern string) {
 		return "test", "^TestScripts$/^(" + strings.Join(m.scripts, "|") + ")$"
 	}
 	folder, _, _ = strings.Cut(m.function, ".")
-	return "internal/" + folder, "."
+	return "internal/" + folders[folder], "."
 }
 
 func (m mutation) String() string {

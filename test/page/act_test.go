@@ -10,7 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"seconder/internal/record"
+	"seconder/internal/core/record"
 	"seconder/test/world"
 )
 

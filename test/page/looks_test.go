@@ -11,7 +11,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
-	"seconder/internal/record"
+	"seconder/internal/core/record"
 	"seconder/test/world"
 )
 

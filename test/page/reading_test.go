@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"seconder/internal/record"
+	"seconder/internal/core/record"
 	"seconder/test/world"
 )
 

@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"testing"
 
-	"seconder/internal/mockmodel"
+	"seconder/test/mockmodel"
 	"seconder/test/world"
 )
 

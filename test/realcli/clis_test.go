@@ -5,7 +5,7 @@ package realcli
 import (
 	"fmt"
 
-	"seconder/internal/mockmodel"
+	"seconder/test/mockmodel"
 )
 
 const madeUpKey = "made-up-key"

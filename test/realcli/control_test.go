@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"seconder/internal/mockmodel"
+	"seconder/test/mockmodel"
 )
 
 // Without this control, plants that no CLI would load and writes that no CLI would understand

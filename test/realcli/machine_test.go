@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"seconder/internal/mockmodel"
+	"seconder/test/mockmodel"
 	"seconder/test/world"
 )
 

@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"seconder/internal/mockmodel"
+	"seconder/test/mockmodel"
 )
 
 const (

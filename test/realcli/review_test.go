@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"seconder/internal/gate"
-	"seconder/internal/mockmodel"
-	"seconder/internal/record"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/record"
+	"seconder/test/mockmodel"
 	"seconder/test/world"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"seconder/internal/record"
+	"seconder/internal/core/record"
 )
 
 // Result is how a command ended. Its checks fail the test, and return it for a further check.

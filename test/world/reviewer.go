@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"seconder/internal/record"
+	"seconder/internal/core/record"
 	"seconder/test/world/scripted"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"seconder/internal/record"
+	"seconder/internal/core/record"
 	"seconder/test/world"
 	"seconder/test/world/scripted"
 )

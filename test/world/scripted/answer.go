@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"seconder/internal/record"
+	"seconder/internal/core/record"
 )
 
 type packet struct {

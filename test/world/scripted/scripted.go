@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"time"
 
-	"seconder/internal/record"
+	"seconder/internal/core/record"
 )
 
 // ScriptFile is the name of the Script in the folder.

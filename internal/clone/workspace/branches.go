@@ -1,0 +1,101 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"seconder/internal/core/record"
+	"seconder/internal/core/shell"
+	"seconder/internal/desk/facts"
+	"seconder/internal/sys/git"
+)
+
+// guarded says which branches are gated by name: the target, those of the policy, and the default branch
+// of the target's repository, which can move to another while the target stays.
+type guarded struct {
+	target *record.Target
+	rules  facts.Rules
+	usual  string
+}
+
+func (g guarded) has(ref string) bool {
+	return ref == g.usual || g.names(ref)
+}
+
+func (g guarded) names(ref string) bool {
+	return ref == g.target.Branch || g.rules.GatesBranch(ref, g.target.Remote)
+}
+
+// notes explains a branch that is gated although neither init nor the policy named it.
+func (g guarded) notes(ref string) []string {
+	if ref != g.usual || g.names(ref) {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s is gated as the default branch, by the policy on %s; to make it the target, a person runs: seconder init --target %s",
+		record.ShortRef(ref), record.ShortRef(g.target.Branch), shell.Quote(record.ShortRef(ref)))}
+}
+
+// nameFor returns the name by which an update of a ref is judged. A symbolic ref and its referent
+// move together, so a gated name among them counts for all.
+func (g guarded) nameFor(ref string, referents map[string]string) string {
+	if referent := referents[ref]; referent != "" {
+		ref = referent
+	}
+	names := []string{ref}
+	for _, alias := range slices.Sorted(maps.Keys(referents)) {
+		if referents[alias] == ref {
+			names = append(names, alias)
+		}
+	}
+	if slices.Contains(names, g.target.Branch) {
+		return g.target.Branch
+	}
+	return names[max(0, slices.IndexFunc(names, g.has))]
+}
+
+// tips returns the gated branches of a listing.
+func (g guarded) tips(list git.Listing) map[string]string {
+	tips := maps.Clone(list.Tips)
+	maps.DeleteFunc(tips, func(ref, _ string) bool { return !g.has(ref) })
+	return tips
+}
+
+// guardedOnRemote asks the target's remote for its default branch. If that is not heard, the clone's note of it counts.
+func (w *Workspace) guardedOnRemote(ctx context.Context, rules facts.Rules) guarded {
+	listing, err := w.listRemote(ctx, w.target.Remote)
+	if err != nil {
+		listing.Default = w.Repo.RemoteHead(ctx, w.target.Remote)
+	}
+	return guarded{w.target, rules, listing.Default}
+}
+
+// GatesOnRemote reports whether a change to a branch of the target's remote must be admitted.
+func (w *Workspace) GatesOnRemote(ctx context.Context, ref string) (bool, error) {
+	rules, err := w.Rules(ctx)
+	if err != nil {
+		return false, err
+	}
+	return ref == w.target.Branch || rules.Fault != "" || w.guardedOnRemote(ctx, rules).has(ref), nil
+}
+
+// nameOnRemote is nameFor at the remote that is pushed to. One that does not tell its symbolic refs may
+// still keep the other usual name for the target, which then stands where the target does.
+func (w *Workspace) nameOnRemote(ctx context.Context, remote string, u Update, g guarded) string {
+	if u.Old == "" {
+		return u.Ref
+	}
+	listing, _ := w.listRemote(ctx, remote)
+	name := g.nameFor(u.Ref, listing.Referents)
+	isUsual := name == "refs/heads/main" || name == "refs/heads/master"
+	if g.has(name) || !isUsual || u.Old != listing.Tips[g.target.Branch] {
+		return name
+	}
+	asking, cancel := context.WithTimeout(ctx, remoteTimeout)
+	defer cancel()
+	if w.Repo.TellsReferents(asking, remote) {
+		return name
+	}
+	return g.target.Branch
+}

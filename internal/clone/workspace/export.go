@@ -1,0 +1,43 @@
+package workspace
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"seconder/internal/core/record"
+	"seconder/internal/desk"
+	"seconder/internal/sys/archive"
+)
+
+// Export writes the project's ledger. With local, that is the one in this clone even if it uses a server.
+func (w *Workspace) Export(ctx context.Context, local bool, to io.Writer) error {
+	if w.Server == nil {
+		return w.Local.Export(ctx, to)
+	} else if !local {
+		return w.Server.Export(ctx, to)
+	}
+	own, err := desk.Open(ctx, ledgerFile(w.Repo.CommonDir), w.Store, desk.Read)
+	if err != nil {
+		return err
+	}
+	defer own.Close()
+	return own.Export(ctx, to)
+}
+
+// Import takes an export into the ledger that is in this clone.
+func (w *Workspace) Import(ctx context.Context, file *archive.File, restore bool) (result desk.Imported, err error) {
+	// The file's name for the remote may mean nothing in this clone.
+	target := func(ctx context.Context, theirs record.Target) (record.Target, error) {
+		remotes, err := w.Repo.Remotes(ctx)
+		if err != nil || slices.Contains(remotes, theirs.Remote) {
+			return theirs, err
+		}
+		return w.FindTarget(ctx, "", theirs.Branch, false)
+	}
+	err = Retarget(w.Repo, func() (err error) {
+		result, err = w.Local.Import(ctx, w.Caller, desk.Import{File: file, Restore: restore, Target: target})
+		return err
+	})
+	return result, err
+}

@@ -1,0 +1,235 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"seconder/internal/clone/setup"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/policy"
+	"seconder/internal/core/record"
+	"seconder/internal/core/shell"
+	"seconder/internal/desk"
+	"seconder/internal/sys/git"
+)
+
+var errNotBare = errors.New("only a bare repository can judge the pushes that it receives; make one with git clone --bare, and run seconder init --receive there")
+
+// Receives reports whether the repository at dir is a git server's. If its record cannot be read, a bare one is.
+func Receives(ctx context.Context, dir string) bool {
+	repo, err := git.Open(ctx, dir)
+	if err != nil || !repo.Bare {
+		return false
+	}
+	w, err := Open(ctx, dir, desk.Read)
+	if err != nil {
+		return true
+	}
+	defer w.Close()
+	t, err := w.Target(ctx)
+	return err != nil || t.Receives()
+}
+
+// OpenReceiving opens the repository in which git runs a pre-receive hook. A hand-written hook needs
+// no init, but a ledger that has gone missing is never made anew.
+func OpenReceiving(ctx context.Context, dir string) (*Workspace, error) {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	} else if !repo.Bare {
+		return nil, errNotBare
+	}
+	access := desk.Write
+	if _, err := os.Lstat(StateDir(repo)); errors.Is(err, os.ErrNotExist) && !setup.Gated(repo.CommonDir) {
+		access = desk.Create
+	}
+	w, err := Open(ctx, dir, access)
+	if err != nil {
+		return nil, err
+	}
+	if err := w.beginReceiving(ctx); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
+}
+
+func (w *Workspace) beginReceiving(ctx context.Context) (err error) {
+	if w.target, err = w.Desk.Target(ctx); err != nil {
+		return err
+	}
+	switch {
+	case w.target == nil:
+		t, err := w.ownTarget(ctx, "")
+		if err = cmp.Or(err, w.Writable()); err != nil {
+			return err
+		}
+		return w.SetTarget(ctx, t)
+	case !w.target.Receives():
+		return fmt.Errorf("the gate here guards %s, and not this repository; have its admin run seconder init --receive there, or seconder login with a hook token", w.target.Place())
+	case w.Server != nil:
+		// The project's target may have changed since the login, and would then go unguarded.
+		w.Server.StoredOnly = true
+		_, err = w.Server.Check(ctx)
+	}
+	return err
+}
+
+// ownTarget returns a branch of this repository: the named one, or else its default.
+func (w *Workspace) ownTarget(ctx context.Context, branch string) (t record.Target, err error) {
+	if !w.Repo.Bare {
+		return t, errNotBare
+	}
+	// HEAD often names a master that nobody has pushed.
+	names := []string{cmp.Or(w.Repo.Branch, "refs/heads/main"), "refs/heads/main", "refs/heads/master"}
+	if branch != "" {
+		if branch, err = w.branchRef(ctx, record.Here, branch); err != nil {
+			return t, err
+		}
+		names = []string{branch}
+	}
+	tips, err := w.Repo.Refs(ctx, names...)
+	if err != nil {
+		return t, err
+	}
+	branch, err = w.Repo.Referent(ctx, cmp.Or(firstOf(names, tips), names[0]))
+	return record.Target{Remote: record.Here, Branch: branch, Baseline: tips[firstOf(names, tips)], Published: true}, err
+}
+
+// ProposeReceived is ProposePush and ProposeTags for the repository that receives. It returns the landings that the updates need.
+func (w *Workspace) ProposeReceived(ctx context.Context, updates []Update) ([]*GatedUpdate, error) {
+	branches, err := w.Repo.Branches(ctx)
+	if err != nil {
+		return nil, err
+	}
+	trunk, err := w.trunk(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	rules, err := w.Desk.Rules(ctx, trunk)
+	if err != nil {
+		return nil, err
+	}
+	gated := guarded{w.target, rules, branches.Default}
+	var landings []*GatedUpdate
+	var others []Update
+	for _, pushed := range updates {
+		u := pushed
+		if u.Ref, err = w.judgedName(ctx, u.Ref, branches.Referents, gated); err != nil {
+			return nil, fmt.Errorf("%s: %w", record.ShortRef(pushed.Ref), err)
+		}
+		if !strings.HasPrefix(u.Ref, "refs/heads/") {
+			others = append(others, u)
+			continue
+		}
+		l, err := w.received(ctx, u, trunk, gated)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", record.ShortRef(pushed.Ref), err)
+		}
+		if l != nil {
+			landings = append(landings, l)
+		}
+	}
+	tags, err := w.tagsAmong(ctx, others)
+	if err != nil {
+		return nil, err
+	}
+	tagged, err := w.tagLandings(ctx, tags, ground{trunk, gated.tips(branches), broughtBy(landings)}, rules.Policy)
+	if err != nil {
+		return nil, err
+	}
+	for _, l := range tagged {
+		if l.Proposal.Owner, err = w.ownerOf(ctx, l.Proposal.Head); err != nil {
+			return nil, err
+		}
+	}
+	return append(landings, tagged...), nil
+}
+
+// judgedName returns the ref that an update moves, or a gated branch that is symbolic and moves with it.
+func (w *Workspace) judgedName(ctx context.Context, name string, referents map[string]string, gated guarded) (string, error) {
+	ref, err := w.Repo.Referent(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	target, judged := w.target.Branch, gated.nameFor(ref, referents)
+	switch {
+	case strings.HasPrefix(strings.ToLower(ref), "refs/replace/"):
+		return "", errors.New("a replace ref makes git show other commits than were reviewed; push without refs/replace/")
+	case judged != target && strings.EqualFold(ref, target):
+		return "", fmt.Errorf("some file systems take that name for %s; choose another", record.ShortRef(target))
+	}
+	return judged, nil
+}
+
+// ownerOf keeps the threads of pushers apart, since everybody pushes to one branch. An address admits nothing.
+func (w *Workspace) ownerOf(ctx context.Context, head string) (string, error) {
+	if w.Local == nil {
+		return "", nil
+	}
+	commit, err := w.Store.Commit(ctx, head)
+	return commit.Email, err
+}
+
+// received returns nil for a branch that is not gated.
+func (w *Workspace) received(ctx context.Context, u Update, trunk string, gated guarded) (*GatedUpdate, error) {
+	t, ref, rules := w.target, u.Ref, gated.rules
+	tip, err := w.ref(ctx, ref)
+	if err != nil || (tip == "" && u.New == "") {
+		return nil, err
+	}
+	l := &GatedUpdate{Ref: ref, Policy: rules.Policy, Proposal: record.Proposal{Target: ref, PolicyCommit: trunk, Head: u.New, Branch: ref}}
+	p := &l.Proposal
+	if p.Owner, err = w.ownerOf(ctx, u.New); err != nil {
+		return nil, err
+	}
+	switch {
+	case gated.names(ref):
+	case rules.Fault != "":
+		l.Notes = append(l.Notes, allGated)
+	case trunk == "":
+		l.Notes = append(l.Notes, fmt.Sprintf("the target, %s, does not exist here, so every branch is gated", record.ShortRef(t.Branch)))
+		if tip == "" {
+			p.Target = t.Branch
+		}
+	case gated.has(ref):
+		l.Notes = gated.notes(ref)
+	case rules.Gate.Push == policy.PushAll && u.New != "":
+		p.Target, p.Tip = t.Branch, trunk
+		return l, nil
+	default:
+		return nil, nil
+	}
+	// The old id is only the pusher's word, and git deletes a branch even when that names no commit.
+	if u.Old != tip {
+		return nil, errors.New("the branch is not where this push expects it; fetch, rebase, and push again")
+	}
+	err = w.compare(ctx, p, u)
+	if p.Rewrite != nil && w.Server != nil {
+		l.Notes = append(l.Notes, "to put a rewrite before a person, push it from a clone that is logged in, without --no-verify")
+	}
+	return l, err
+}
+
+// Command spells seconder as it is run on this repository from elsewhere on its machine.
+func (w *Workspace) Command() string { return "seconder -C " + shell.Quote(w.Repo.GitDir) }
+
+// hintsForBare respells the next steps where the ledger is the receiving repository's. The pusher's clone
+// knows nothing of that record, and only a push brings a change to it.
+func (w *Workspace) hintsForBare(reasons []gate.Reason) {
+	for i, r := range reasons {
+		if r.Rule == gate.SecretFound {
+			reasons[i].Message = strings.Replace(r.Message, "seconder clear", w.Command()+" clear", 1)
+		} else if strings.Contains(r.Next, "seconder review") {
+			reasons[i].Next = "push again"
+			if r.Needs == gate.NeedsAuthor {
+				reasons[i].Next = "repair it, commit, and push again"
+			}
+		} else if rest, ours := strings.CutPrefix(r.Next, "seconder "); ours && r.Rule != gate.PolicyInvalid {
+			reasons[i].Next = w.Command() + " " + rest
+		}
+	}
+}

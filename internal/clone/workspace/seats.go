@@ -1,0 +1,48 @@
+package workspace
+
+import (
+	"context"
+
+	"seconder/internal/desk"
+)
+
+// RerouteReviews moves on each review whose standing reviewer has gone, or that waits for one who has come.
+// With no daemon, every command of a seat does this.
+func (w *Workspace) RerouteReviews(ctx context.Context) error {
+	if w.Server != nil {
+		return nil // It does this itself.
+	}
+	open, err := w.Local.SeatAssignments(ctx)
+	if err != nil || len(open) == 0 {
+		return err
+	}
+	trunk, err := w.trunk(ctx, "")
+	if err != nil {
+		return err
+	}
+	for _, a := range open {
+		withdrawn, err := w.Local.Withdraw(ctx, a, trunk)
+		if err == nil && !withdrawn {
+			err = w.Runner().Nudge(ctx, a, w.CanReview() == nil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Verdict records the caller's answer to a candidate, and passes the candidate on if it needs another.
+func (w *Workspace) Verdict(ctx context.Context, v desk.Verdict) (recorded desk.Recorded, err error) {
+	if v.PolicyCommit, err = w.trunk(ctx, ""); err != nil {
+		return recorded, err
+	}
+	if recorded, err = w.Desk.Verdict(ctx, w.Caller, v); err != nil {
+		return recorded, err
+	}
+	// The verdict stands whatever becomes of these, and the next command does them again.
+	if _ = w.Desk.Attend(ctx, w.Caller, 0); recorded.Owed {
+		_ = w.RerouteReviews(ctx)
+	}
+	return recorded, nil
+}

@@ -1,0 +1,165 @@
+// Package workspace runs where the caller is. It turns a checkout into proposals for the desk, and
+// only ever reads the author's files, index and branches.
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"seconder/internal/clone/client"
+	"seconder/internal/core/record"
+	"seconder/internal/desk"
+	"seconder/internal/desk/report"
+	"seconder/internal/sys/caller"
+	"seconder/internal/sys/git"
+	"seconder/internal/sys/tracker"
+	"seconder/internal/work/runner"
+)
+
+// Workspace is one checkout, with its project's desk and the caller's seat.
+type Workspace struct {
+	Repo   *git.Repo
+	Store  *git.Store
+	Desk   Desk
+	Caller record.Caller
+	// Local is the desk where the ledger is in this clone, and Server where it is not. The other is nil.
+	Local  *desk.Desk
+	Server *client.Desk
+
+	writes bool
+	// seated is set once the inbox has found the caller on the roster.
+	seated bool
+	// calls are the candidates that were found held for a person, and swept is set once their pages are seen to.
+	calls []string
+	swept bool
+	// readOnly says why a workspace that was opened to write cannot.
+	readOnly error
+	target   *record.Target
+	refs     map[string]string
+	opened   time.Time
+	// answers are those of the remotes that were asked.
+	answers map[string]answer
+}
+
+// StateDir returns the folder that holds the ledger and the store for all worktrees.
+func StateDir(repo *git.Repo) string { return filepath.Join(repo.CommonDir, "seconder") }
+
+func ledgerFile(commonDir string) string { return filepath.Join(commonDir, "seconder", "ledger.db") }
+
+func cloneName(commonDir string) string { return filepath.Base(strings.TrimSuffix(commonDir, ".git")) }
+
+// homeOf returns a folder in which git finds a clone, whichever of its worktrees are left.
+func homeOf(commonDir string) string { return strings.TrimSuffix(commonDir, "/.git") }
+
+// Name is what pages call this clone.
+func (w *Workspace) Name() string { return cloneName(w.Repo.CommonDir) }
+
+// Home returns a folder in which git finds this clone, whichever of its worktrees are left.
+func (w *Workspace) Home() string { return homeOf(w.Repo.CommonDir) }
+
+// Open opens the checkout that holds dir. Where nothing can be written it opens for reading, and
+// Writable says why.
+func Open(ctx context.Context, dir string, access desk.Access) (*Workspace, error) {
+	// The caller is looked up while git runs.
+	who := make(chan record.Caller, 1)
+	go func() { who <- caller.Current() }()
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	w, ledger := &Workspace{Repo: repo, Caller: <-who, opened: time.Now()}, ledgerFile(repo.CommonDir)
+	login, err := client.LoadLogin(StateDir(repo))
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Lstat(ledger); login == nil && access == desk.Write && errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("%w at %s; run seconder init, or seconder uninstall to remove the hooks", desk.ErrNoLedger, ledger)
+	}
+	if access != desk.Read {
+		if w.readOnly = probe(StateDir(repo)); w.readOnly != nil {
+			access = desk.Read
+		}
+	}
+	if err := keepPrivate(ctx, repo); err != nil {
+		return nil, err
+	}
+	w.writes = access != desk.Read
+	if w.Store, err = repo.OpenStore(filepath.Join(StateDir(repo), "store.git"), w.writes); err != nil {
+		return nil, err
+	}
+	// Git starts up while the ledger is opened.
+	w.Store.Warm(ctx)
+	if login != nil {
+		// A server keeps the record, so a clone that cannot be written loses nothing.
+		w.Server = &client.Desk{Login: *login, Store: w.Store, Vendor: w.Caller.Vendor, Person: w.Caller.IsPerson()}
+		w.Desk, w.readOnly = w.Server, nil
+		return w, nil
+	}
+	if w.Local, err = desk.Open(ctx, ledger, w.Store, access); err != nil {
+		w.Store.Close()
+		return nil, err
+	}
+	dir, _ = repo.Where()
+	w.Desk, w.Local.Tracker = w.Local, func(ctx context.Context, id string) (string, error) { return tracker.LookUp(ctx, dir, id) }
+	return w, nil
+}
+
+// probe really writes, since a sandbox can forbid what the file modes allow.
+func probe(dir string) error {
+	err := os.MkdirAll(dir, 0o777)
+	if err == nil {
+		var f *os.File
+		if f, err = os.CreateTemp(dir, "probe"); err == nil {
+			return errors.Join(f.Close(), os.Remove(f.Name()))
+		}
+	}
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	return fmt.Errorf("cannot write to %s: %w", dir, err)
+}
+
+// Writable returns an error with the cure when nothing can be recorded.
+func (w *Workspace) Writable() error {
+	switch {
+	case w.readOnly == nil:
+		return nil
+	case w.Caller.Kind == record.CallerAgent:
+		return fmt.Errorf("%w; %s", w.readOnly, caller.SandboxCure(w.Caller.Agent))
+	}
+	return fmt.Errorf("%w; run seconder outside any sandbox, as a user who can write there", w.readOnly)
+}
+
+// Close releases the ledger and the store. A writer first sets off the pages that are due.
+func (w *Workspace) Close() error {
+	w.leavePages()
+	return errors.Join(w.Desk.Close(), w.Store.Close())
+}
+
+// Reports returns the reader of the project's ledger.
+func (w *Workspace) Reports() Reports {
+	if w.Server != nil {
+		return client.Reports{Desk: w.Server}
+	}
+	return w.Reader()
+}
+
+// Reader is Reports for a ledger that is in this clone.
+func (w *Workspace) Reader() report.Reader {
+	return report.Reader{Store: w.Store, Ledger: w.Local.Ledger(), Current: w.Current}
+}
+
+// Code returns what finds the lines around a finding.
+func (w *Workspace) Code(ctx context.Context) func(candidate string, f record.Finding) []report.Line {
+	return func(candidate string, f record.Finding) []report.Line { return w.Reports().Excerpt(ctx, candidate, f) }
+}
+
+// Runner returns what runs the reviews of a project whose ledger is in this clone.
+func (w *Workspace) Runner() runner.Runner {
+	return runner.Runner{Repo: w.Repo, Store: w.Store, Desk: w.Local, Locks: filepath.Join(StateDir(w.Repo), "running"), Pool: w.Repo.CommonDir}
+}

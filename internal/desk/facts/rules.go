@@ -1,0 +1,81 @@
+package facts
+
+import (
+	"context"
+	"fmt"
+	"path"
+
+	"seconder/internal/core/policy"
+	"seconder/internal/core/record"
+	"seconder/internal/sys/git"
+)
+
+// Rules is the policy as a commit holds it.
+type Rules struct {
+	policy.Policy
+	// Text is the file's content, and Found whether there is one.
+	Text  string
+	Found bool
+	// Fault says why the file cannot be read. Policy is then the default.
+	Fault string
+}
+
+// RulesAt reads the policy in a commit. The empty commit has none.
+func RulesAt(ctx context.Context, store *git.Store, id string) (Rules, error) {
+	rules := Rules{Policy: policy.Default()}
+	commit, err := store.Commit(ctx, id)
+	if err != nil {
+		return rules, err
+	}
+	file, err := store.Lookup(ctx, commit.Tree, policy.File)
+	if rules.Found = file.ID != ""; err != nil || !rules.Found {
+		return rules, err
+	}
+	if file.Mode != git.ModeFile && file.Mode != git.ModeExecutable {
+		rules.Fault = policy.File + " is a link or a folder; make it a plain file"
+		return rules, nil
+	}
+	if rules.Text, _, err = store.Blob(ctx, file.ID, policy.MaxSize+1); err != nil {
+		return rules, err
+	}
+	if parsed, err := policy.Parse([]byte(rules.Text)); err != nil {
+		rules.Fault = err.Error()
+	} else {
+		rules.Policy = parsed
+	}
+	return rules, nil
+}
+
+// Guide returns the project's instructions to reviewers at a commit, and the file that holds them,
+// which is another when the guide is a link.
+func Guide(ctx context.Context, store *git.Store, id, name string) (text, file string, err error) {
+	commit, err := store.Commit(ctx, id)
+	if err != nil {
+		return "", "", err
+	}
+	for range 2 {
+		at, err := lookupTyped(ctx, store, commit.Tree, name)
+		if err != nil || at.ID == "" || at.Mode == git.ModeFolder || at.Mode == git.ModeSubmodule {
+			return "", name, err
+		}
+		if text, _, err = store.Blob(ctx, at.ID, policy.MaxSize); err != nil {
+			return "", "", fmt.Errorf("read the review guide: %w", err)
+		}
+		if at.Mode != git.ModeLink {
+			return text, name, nil
+		}
+		name = path.Join(path.Dir(name), text)
+	}
+	return "", name, nil
+}
+
+// lookupTyped finds a path that a person typed, whose accents the tree may compose otherwise.
+func lookupTyped(ctx context.Context, store *git.Store, tree, name string) (record.Version, error) {
+	for _, spelling := range policy.Spellings(name) {
+		at, err := store.Lookup(ctx, tree, spelling)
+		if err != nil || at.ID != "" {
+			return at, err
+		}
+	}
+	return record.Version{}, nil
+}

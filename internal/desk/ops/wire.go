@@ -1,0 +1,97 @@
+// Package ops is what a server and its clients agree on: each route's name, who may call it, and
+// what goes each way. Its names are a contract: add to them, and never rename one.
+package ops
+
+import (
+	"time"
+
+	"seconder/internal/core/record"
+)
+
+// Route is one operation, which is always a POST.
+type Route struct {
+	Name string
+	// Summary, up to a semicolon, also completes "this token cannot".
+	Summary string
+	May     Who
+	// Global is set for a route that belongs to no one project.
+	Global bool
+	// Streams is set for a route whose body is an export, and not JSON.
+	Streams bool
+}
+
+// Path returns where a route is served.
+func (r Route) Path(project string) string {
+	if r.Global {
+		return "/v1/" + r.Name
+	}
+	return "/v1/projects/" + project + "/" + r.Name
+}
+
+// Op is a route with its types.
+type Op[In, Out any] struct {
+	Route
+	// Changes returns the proposals in an input. The server gives each its real tips.
+	Changes func(*In) []*record.Proposal
+}
+
+// Request is every route's body.
+type Request[In any] struct {
+	Input In     `json:"input"`
+	Pack  []byte `json:"pack,omitempty" doc:"A git pack with the commits that an earlier answer of 409 said are missing."`
+}
+
+// Response is every route's answer.
+type Response[Out any] struct {
+	Output Out `json:"output"`
+}
+
+// None is an input or an output that says nothing.
+type None struct{}
+
+// VendorHeader says which maker's model an author runs. It counts only where the token names none,
+// and only to keep that maker's reviewers away.
+const VendorHeader = "Seconder-Vendor"
+
+// LongestWait is how long a route waits for news before it answers without any.
+const LongestWait = 25 * time.Second
+
+// Problem is a refusal.
+type Problem struct {
+	Status int    `json:"status"`
+	Detail string `json:"detail"`
+	// Have goes with 409, and lists commits whose objects a pack can leave out.
+	Have []string `json:"have,omitempty"`
+}
+
+func (p *Problem) Error() string { return p.Detail }
+
+// GetStatus returns the HTTP status.
+func (p *Problem) GetStatus() int { return p.Status }
+
+// Who is a set of scopes.
+type Who uint8
+
+const (
+	author Who = 1 << iota
+	reviewer
+	lead
+	person
+	hook
+	admin
+
+	judges    = lead | person
+	reviewers = reviewer | judges
+	authors   = author | reviewers
+	readers   = authors | admin
+)
+
+// Scopes lists the set.
+func (w Who) Scopes() (scopes []record.Scope) {
+	for i, scope := range record.Scopes() {
+		if w&(1<<i) != 0 {
+			scopes = append(scopes, scope)
+		}
+	}
+	return scopes
+}

@@ -1,0 +1,47 @@
+package report
+
+import (
+	"context"
+	"time"
+
+	"seconder/internal/core/record"
+	"seconder/internal/desk/facts"
+)
+
+// Seat is a member of the roster.
+type Seat struct {
+	ID      string    `json:"id"`
+	Name    string    `json:"name"`
+	Roles   []string  `json:"roles"`
+	Who     string    `json:"who"`
+	Agent   string    `json:"agent"`
+	Vendor  string    `json:"vendor"`
+	Session string    `json:"session"`
+	Joined  time.Time `json:"joined"`
+	Live    bool      `json:"live"`
+	// Until is when the lease ends, for a seat that has no process of its own.
+	Until time.Time `json:"until,omitzero"`
+	You   bool      `json:"you"`
+}
+
+// SeatOf describes a member, as one that is not live.
+func SeatOf(m record.Member) Seat {
+	return Seat{ID: m.ID, Name: m.Name, Roles: append([]string{}, m.Roles...), Who: m.Caller.String(), Agent: m.Caller.Agent,
+		Vendor: m.Caller.Vendor, Session: m.Caller.Session, Joined: m.Joined}
+}
+
+// Seats lists those that have joined and not left, in the order of joining.
+func (r Reader) Seats(ctx context.Context, caller record.Caller) ([]Seat, error) {
+	roster, err := facts.RosterAt(ctx, r.Ledger, time.Now())
+	seats := []Seat{}
+	for _, m := range roster.Members {
+		s := SeatOf(m.Member)
+		if s.Live, s.You = m.Live, caller.Is(m.Caller); !m.Caller.Process.Known() {
+			s.Until = m.Presence.Until
+		}
+		if !m.Left {
+			seats = append(seats, s)
+		}
+	}
+	return seats, err
+}

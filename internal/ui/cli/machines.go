@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"seconder/internal/clone/workspace"
+	"seconder/internal/desk"
+	"seconder/internal/ui/hook"
+	"seconder/internal/work/runner"
+)
+
+func (a *app) hookCommand() *cobra.Command {
+	cmd := parent("hook", "Answer one of git's hooks, or an agent CLI's", &cobra.Command{
+		Use: "pre-push REMOTE URL", Short: "Refuse a push of what is not admitted; reads git's input", Args: takes(0, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			url := first(args[min(1, len(args)):])
+			admitted, err := hook.PrePush(cmd.Context(), a.dir, first(args), url, a.stdin, a.talk)
+			if !admitted {
+				a.exit = exitHeld
+			}
+			return err
+		},
+	}, &cobra.Command{
+		Use: "pre-receive", Short: "On a git server, refuse a push of what is not admitted; reads git's input", Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			admitted, err := hook.PreReceive(cmd.Context(), a.dir, a.stdin, a.talk)
+			if !admitted {
+				a.exit = exitHeld
+			}
+			return err
+		},
+	}, &cobra.Command{
+		Use: "commit-msg FILE", Short: "With gate.commit, refuse a commit that is not admitted", Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			admitted, err := hook.CommitMsg(cmd.Context(), a.dir, args[0], a.talk)
+			if !admitted {
+				a.exit = exitHeld
+			}
+			return err
+		},
+	}, &cobra.Command{
+		Use: "post-commit", Short: "Note who made the commit", Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error { return hook.PostCommit(cmd.Context(), a.dir) },
+	}, &cobra.Command{
+		Use: "post-checkout OLD NEW KIND", Short: "Give a new worktree its hooks", Args: takes(1, 3),
+		RunE: func(cmd *cobra.Command, args []string) error { return hook.PostCheckout(cmd.Context(), a.dir, args[0]) },
+	})
+	cmd.AddCommand(a.agentHookCommands()...)
+	cmd.Hidden = true
+	return cmd
+}
+
+func (a *app) runnerCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: runner.Command + " ASSIGNMENT", Hidden: true, Args: takes(1, 1),
+		RunE: a.opens(desk.Write, func(ctx context.Context, w *workspace.Workspace, args []string) error {
+			if err := w.Writable(); err != nil || w.Local == nil {
+				return err
+			}
+			_, _ = io.Copy(io.Discard, a.stdin)
+			// A runner that is told to end says nothing, so that whoever waits starts another.
+			if err := w.Runner().Serve(ctx, args[0]); err != nil && ctx.Err() == nil {
+				return err
+			}
+			runner.HangUp()
+			return nil
+		}),
+	}
+}

@@ -1,0 +1,197 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"seconder/internal/clone/workspace"
+	"seconder/internal/core/record"
+	"seconder/internal/desk"
+	"seconder/internal/desk/report"
+)
+
+// subject returns the named candidate, or HEAD's, which is nil if it was never submitted.
+func subject(ctx context.Context, w *workspace.Workspace, args []string) (*record.Candidate, error) {
+	if len(args) > 0 {
+		return w.Desk.Candidate(ctx, args[0])
+	}
+	if tried, err := w.Attempt(ctx); tried != nil || err != nil {
+		return tried, err
+	}
+	return w.Subject(ctx)
+}
+
+// showStaged lists the rounds of the commit in the making. Only with its message can there be a verdict.
+func (a *app) showStaged(ctx context.Context, w *workspace.Workspace, n changeFlags) (err error) {
+	var p record.Proposal
+	if n.messageFile == "" {
+		p, err = w.Unworded(ctx, n.Amend)
+	} else {
+		p, err = a.propose(ctx, w, n, nil)
+	}
+	if err != nil {
+		return err
+	}
+	shown, err := w.Reports().ShowChange(ctx, p)
+	if err != nil {
+		return err
+	}
+	if shown.Patch = ""; n.messageFile == "" {
+		rounds := report.RoundsOf(shown.Decision)
+		return a.print(rounds, func() { a.out.Rounds(rounds, w.Code(ctx)) })
+	}
+	if shown.Decision, err = w.AddHints(ctx, p, shown.Decision); err != nil {
+		return err
+	} else if !shown.Admitted {
+		a.exit = exitHeld
+	}
+	return a.print(shown, func() { a.out.Shown(shown, w.Code(ctx)) })
+}
+
+func show(ctx context.Context, w *workspace.Workspace, args []string) (shown report.Shown, err error) {
+	c, err := subject(ctx, w, args)
+	if err != nil {
+		return shown, err
+	}
+	var p record.Proposal
+	if c == nil {
+		if p, err = w.Propose(ctx, workspace.Ask{}); err == nil {
+			shown, err = w.Reports().ShowChange(ctx, p)
+		}
+	} else if p, err = w.Current(ctx, c); err == nil {
+		shown, err = w.Reports().Show(ctx, c)
+	}
+	if err == nil && len(args) > 0 {
+		shown.Patch, err = w.Reports().StoredPatch(ctx, c)
+	}
+	if err == nil {
+		shown.Decision, err = w.AddHints(ctx, p, shown.Decision)
+	}
+	return shown, err
+}
+
+func (a *app) showCommand() *cobra.Command {
+	var patch, brief bool
+	var n changeFlags
+	cmd := &cobra.Command{
+		Use:   "show [CANDIDATE]",
+		Short: "Show a change with all of its reviews and findings",
+		Long:  "With --staged it lists the rounds of the commit in the making. With --message-file too, it gives\nthe verdict on that commit, and exits 3 if it is held.",
+		Args:  takes(0, 1),
+		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, args []string) error {
+			switch staged := n.Staged || n.Amend || n.messageFile != ""; {
+			case staged && (!n.Staged || len(args) > 0 || patch || brief):
+				return errors.New("--message-file and --amend go with --staged, and that with no candidate, --patch or --brief; see seconder show --help")
+			case staged:
+				return a.showStaged(ctx, w, n)
+			case brief:
+				return a.brief(ctx, w, args)
+			}
+			shown, err := show(ctx, w, args)
+			if err != nil {
+				return a.past(ctx, w, args, err, a.showPast(patch))
+			}
+			if !patch {
+				shown.Patch = ""
+			} else if !a.json && !a.out.Terminal() {
+				a.sayIfForgotten(shown.Candidate, shown.Forgotten)
+				_, err := io.WriteString(a.stdout, shown.Patch)
+				return err
+			}
+			return a.print(shown, func() { a.out.Shown(shown, w.Code(ctx)) })
+		}),
+	}
+	n.bindStaged(cmd)
+	cmd.Flags().BoolVar(&patch, "patch", false, "print the stored patch too; piped, print only that, byte for byte")
+	cmd.Flags().BoolVar(&brief, "brief", false, "print what a reviewer is told: what to check, the risk rubric and the patch")
+	return cmd
+}
+
+func (a *app) brief(ctx context.Context, w *workspace.Workspace, args []string) error {
+	if len(args) == 0 {
+		return errors.New("--brief needs a candidate; take one from seconder inbox")
+	}
+	text, err := w.Desk.Brief(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	return a.print(struct {
+		Brief string `json:"brief"`
+	}{text}, func() { a.out.Block("", text) })
+}
+
+func (a *app) evidenceCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "evidence [CANDIDATE]",
+		Short: "Print the whole record of a change: patch, prompts, replies and decision",
+		Args:  takes(0, 1),
+		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, args []string) error {
+			c, err := subject(ctx, w, args)
+			if err != nil {
+				return a.past(ctx, w, args, err, a.printPast)
+			} else if c == nil {
+				return errors.New("this change was never submitted, so it has no record; run seconder review, or name a candidate from seconder log")
+			}
+			evidence, err := w.Reports().Evidence(ctx, c)
+			if err != nil {
+				return a.past(ctx, w, []string{c.ID}, err, a.printPast)
+			}
+			evidence.Change.Checkout = w.Repo.Root
+			return a.print(evidence, func() { a.out.Evidence(evidence) })
+		}),
+	}
+}
+
+func (a *app) logCommand() *cobra.Command {
+	var limit int
+	cmd := &cobra.Command{
+		Use:   "log",
+		Short: "List submissions, reviews and exceptions, newest first",
+		Args:  takes(0, 0),
+		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
+			if limit < 0 {
+				return errors.New("--limit takes a number of events, or 0 for all; see seconder log --help")
+			}
+			events, err := w.Reports().Log(ctx, limit)
+			if err != nil {
+				return err
+			}
+			return a.print(struct {
+				Events []report.Event `json:"events"`
+			}{events}, func() { a.out.Log(events) })
+		}),
+	}
+	cmd.Flags().IntVarP(&limit, "limit", "n", 50, "list at most `N` events, or all with 0")
+	return cmd
+}
+
+func (a *app) inboxCommand() *cobra.Command {
+	var wait bool
+	cmd := &cobra.Command{
+		Use:   "inbox",
+		Short: "List the changes that wait for you",
+		Long:  "A person sees every held change that waits for a person or for its author. An agent sees its own.\nA seat also gets the reviews that it owes, and stays live while it waits.",
+		Args:  takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var limit time.Duration
+			if wait {
+				limit = workspace.Forever
+			}
+			items, err := workspace.Inbox(cmd.Context(), func(access desk.Access) (*workspace.Workspace, error) {
+				return workspace.Open(cmd.Context(), a.dir, access)
+			}, limit)
+			if err != nil {
+				return err
+			}
+			return a.print(struct {
+				Items []report.Item `json:"items"`
+			}{items}, func() { a.out.Inbox(items) })
+		},
+	}
+	cmd.Flags().BoolVar(&wait, "wait", false, "wait until there is something for you to do")
+	return cmd
+}

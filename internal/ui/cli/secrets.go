@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"seconder/internal/clone/workspace"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/record"
+	"seconder/internal/desk"
+)
+
+// aimAct names what an act is on. A clear of a change that a secret holds is on the hits, which a server has without the change.
+func aimAct(ctx context.Context, w *workspace.Workspace, act *desk.Act, id string) (err error) {
+	if strings.HasPrefix(strings.ToLower(id), record.ScanPrefix) {
+		act.Scan = id
+		return nil
+	}
+	if act.Proposal, err = w.Named(ctx, id, act.Rewrite); err != nil || act.Kind != record.Clearance {
+		return err
+	}
+	// The record also has the hits in an author's summary, which no scan from here would find.
+	held, err := w.Desk.Decide(ctx, act.Proposal)
+	if err == nil && held.Scan == "" {
+		held, err = w.SecretHold(ctx, act.Proposal)
+	}
+	act.Scan = held.Scan
+	return err
+}
+
+// clearedHits prints what follows a clear of hits. The proposal is empty where they were named by their id.
+func (a *app) clearedHits(ctx context.Context, w *workspace.Workspace, p record.Proposal, d gate.Decision) error {
+	if p.Head == "" {
+		a.talk.Line("seconder: recorded that those hits are no secrets")
+		return a.print(d, func() { a.out.Line("cleared: run the command that was held again, and the review goes ahead") })
+	}
+	d, err := w.Desk.Decide(ctx, p)
+	if err != nil {
+		return err
+	}
+	return a.recorded(ctx, w, p, d, "that those hits are no secrets")
+}

@@ -1,0 +1,34 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"seconder/internal/clone/workspace"
+	"seconder/internal/desk/report"
+)
+
+func (a *app) statsCommand() *cobra.Command {
+	var from string
+	cmd := &cobra.Command{
+		Use:   "stats",
+		Short: "Say what the gate caught, and what it cost in waiting, people and tokens",
+		Long:  "Counts from the ledger, and from the target as it was last fetched. Days are in UTC. It records nothing.",
+		Args:  takes(0, 0),
+		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
+			since, err := report.Since(from, time.Now())
+			if err != nil {
+				return err
+			}
+			stats, err := w.Reports().Stats(ctx, since)
+			if err != nil {
+				return err
+			}
+			return a.print(stats, func() { a.out.Stats(stats) })
+		}),
+	}
+	cmd.Flags().StringVar(&from, "since", report.DefaultSince, "count from `WHEN`: a number of days, a date as YYYY-MM-DD, or all")
+	return cmd
+}

@@ -1,0 +1,118 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"seconder/internal/clone/workspace"
+	"seconder/internal/core/gate"
+	"seconder/internal/core/policy"
+	"seconder/internal/core/record"
+	"seconder/internal/desk"
+	"seconder/internal/sys/caller"
+	"seconder/internal/sys/git"
+	"seconder/internal/ui/cmdline"
+	"seconder/internal/ui/view"
+)
+
+// CommitMsg reports whether git may go on with a commit, and gives an admitted one its trailer.
+// It is a preview: the push judges the commit as it was really made.
+func CommitMsg(ctx context.Context, dir, file string, page *view.Printer) (admitted bool, err error) {
+	if caller.InsideReviewer() {
+		return true, nil
+	}
+	w, rules, err := openForCommit(ctx, dir, page)
+	if w == nil {
+		return err == nil, err
+	}
+	defer w.Close()
+	admitted, err = previewCommit(ctx, w, rules, file, page)
+	switch {
+	case err == nil:
+		return admitted, nil
+	case rules.Mode == policy.Advise:
+		page.Error(fmt.Errorf("no advice on this commit: %w", err))
+		return true, nil
+	}
+	return false, fmt.Errorf("commit refused: %w", err)
+}
+
+// openForCommit returns no workspace where the commit gate is idle. Where the policy in force cannot
+// be read, the checkout's own copy says whether that stops commits.
+func openForCommit(ctx context.Context, dir string, page *view.Printer) (*workspace.Workspace, policy.Policy, error) {
+	idle := false
+	w, err := workspace.Open(ctx, dir, desk.Write)
+	if err == nil {
+		rules, unread := w.Rules(ctx)
+		if err = unread; err == nil && rules.Gate.Commit && rules.Mode != policy.Off {
+			return w, rules.Policy, nil
+		}
+		defer w.Close()
+		idle = err == nil && rules.Fault == "" // A later version may be able to read a faulty policy.
+	}
+	// Git runs a hook at the top of the work tree, which is also where dir is if it is given.
+	switch {
+	case !workspace.AsksForCommitGate(dir):
+		if idle {
+			w.NoteIdle(ctx)
+		}
+	case err != nil:
+		return nil, policy.Policy{}, fmt.Errorf("commit refused: %w", err)
+	default:
+		page.Line("seconder: this commit is not reviewed now, since gate.commit takes effect once the policy is on the target")
+	}
+	return nil, policy.Policy{}, nil
+}
+
+func previewCommit(ctx context.Context, w *workspace.Workspace, rules policy.Policy, file string, page *view.Printer) (bool, error) {
+	written, err := os.ReadFile(file)
+	if err != nil {
+		return false, err
+	}
+	draft := cmdline.DraftOf(caller.CallingGit())
+	// Git gives a hook this editor when it uses none.
+	edited := draft.Edits || os.Getenv("GIT_EDITOR") != ":"
+	message, err := w.Repo.CleanMessage(ctx, record.DropTrailers(string(written)), git.Cleanup{Mode: draft.Cleanup, Edited: edited, Verbose: draft.Verbose, Template: draft.Template})
+	if err != nil {
+		return false, err
+	}
+	d, err := judgeCommit(ctx, w, rules, workspace.Ask{Amend: draft.Amend, Message: message}, page)
+	if err != nil || !d.Admitted {
+		if err == nil && edited {
+			page.Line("Your message is kept. To use it again, add this to the command: -F %s", file)
+			err = os.WriteFile(file, []byte(message+"\n"), 0o666)
+		}
+		return false, err
+	}
+	if trailer := d.Trailer(); trailer != "" {
+		message = record.WithTrailer(message, trailer)
+	}
+	return true, os.WriteFile(file, []byte(message+"\n"), 0o666)
+}
+
+// judgeCommit decides on the staged tree and a clean message, and runs a round if one is owed.
+func judgeCommit(ctx context.Context, w *workspace.Workspace, rules policy.Policy, ask workspace.Ask, page *view.Printer) (gate.Decision, error) {
+	if ask.Message == "" {
+		return gate.Decision{}, errors.New("it has no message of its own; write one, and commit again")
+	}
+	ask.Staged, ask.Exact = true, true
+	p, err := w.Propose(ctx, ask)
+	if err != nil {
+		return gate.Decision{}, err
+	}
+	wait := page.Wait()
+	d, err := w.DecideOrReview(ctx, p, rules.Gate.Wait, wait.Watch)
+	if wait.End(); err != nil || d.State == gate.Empty {
+		return d, err
+	}
+	for i, r := range d.Reasons {
+		if strings.HasPrefix(r.Next, "seconder review") {
+			d.Reasons[i].Next = "run the same git command again"
+		}
+	}
+	announce(ctx, w, "commit", d, page)
+	return d, nil
+}

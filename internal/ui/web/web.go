@@ -1,0 +1,149 @@
+// Package web is the page on which a person reads changes and decides on them. It is drawn on the
+// server, loads nothing from elsewhere, and has no rule of its own.
+package web
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"seconder/internal/core/record"
+	"seconder/internal/desk"
+	"seconder/internal/desk/facts"
+	"seconder/internal/desk/report"
+)
+
+//go:embed templates static
+var files embed.FS
+
+const (
+	contentPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	formLimit      = 1 << 20
+	requestTimeout = 2 * time.Minute
+)
+
+// backend is where the records are: in one clone, or on a team's server.
+type backend interface {
+	// letIn trades a secret for a session in one project.
+	letIn(ctx context.Context, secret string) (project, session string, err error)
+	// cookie names the one that holds a project's session.
+	cookie(project string) string
+	// visit opens a project for a session. An error that wraps errStranger asks for a sign-in.
+	visit(ctx context.Context, project, session string, writes bool) (*visit, error)
+}
+
+// visit is one request's access to a project.
+type visit struct {
+	desk    *desk.Desk
+	reports report.Reader
+	caller  record.Caller
+	// ready must be called before any work that starts git. It returns the target and the policy there.
+	ready func(context.Context) (*record.Target, facts.Rules, error)
+	close func() error
+}
+
+// Site answers the page's requests.
+type Site struct {
+	place backend
+	// hosts are the names that it answers to, and hostCure says how to add one.
+	hosts    []string
+	hostCure string
+	// local is set where a link, and not a token, lets a person in.
+	local  bool
+	secure bool
+	queues sync.Map
+}
+
+// ChangePath is where a site shows a candidate, or with none the queue.
+func ChangePath(project, candidate string) string {
+	if candidate == "" {
+		return homeOf(project)
+	}
+	return report.ChangePath(project, candidate)
+}
+
+func homeOf(project string) string { return "/ui/" + url.PathEscape(project) + "/" }
+
+// Mount adds the page's routes.
+func (s *Site) Mount(mux *http.ServeMux) {
+	handle := func(pattern string, h http.HandlerFunc) { mux.Handle(pattern, s.guard(h)) }
+	handle("GET /{$}", s.entrance)
+	handle("GET /ui/{$}", s.entrance)
+	handle("GET /static/{file}", func(w http.ResponseWriter, r *http.Request) {
+		http.ServeFileFS(w, r, files, "static/"+r.PathValue("file"))
+	})
+	if s.local {
+		handle("GET "+enterPath, s.signIn)
+	} else {
+		handle("POST /sign-in", s.signIn)
+	}
+	const project, change = "/ui/{project}/", "/ui/{project}/changes/{candidate}"
+	handle("GET "+project+"pulse", s.visiting(pulse))
+	for pattern, do := range map[string]func(*request) error{
+		"GET " + project + "{$}":             s.queuePage,
+		"GET " + project + "history":         historyPage,
+		"GET " + project + "stats":           statsPage,
+		"GET " + project + "settings":        settingsPage,
+		"GET " + project:                     func(*request) error { return failure{http.StatusNotFound, errors.New("there is no such page")} },
+		"POST " + project + "sign-out":       s.signOut,
+		"GET " + change:                      changePage,
+		"POST " + change:                     act,
+		"GET " + change + "/stamp":           stamp,
+		"GET " + change + "/files/{file}":    filePage,
+		"GET " + change + "/since/{earlier}": sincePage,
+		"GET " + change + "/runs/{review}":   runPage,
+	} {
+		handle(pattern, s.visiting(func(r *request) (err error) {
+			if r.Target, r.Rules, err = r.ready(r.ctx); err == nil {
+				r.Pause, err = r.desk.Paused(r.ctx)
+			}
+			if err != nil {
+				return err
+			}
+			return do(r)
+		}))
+	}
+}
+
+// guard refuses a foreign Host, which is how a page elsewhere would reach loopback under its own
+// name, and any write that another origin asks for.
+func (s *Site) guard(next http.HandlerFunc) http.Handler {
+	var crossSite http.CrossOriginProtection
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		for name, value := range map[string]string{
+			"Content-Security-Policy": contentPolicy, "X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin",
+			"Cache-Control": "no-store", "Cross-Origin-Resource-Policy": "same-origin", "Cross-Origin-Opener-Policy": "same-origin",
+		} {
+			w.Header().Set(name, value)
+		}
+		switch {
+		case !slices.Contains(s.hosts, strings.ToLower((&url.URL{Host: r.Host}).Hostname())):
+			http.Error(w, fmt.Sprintf("seconder does not answer to the name %.100q; %s", r.Host, s.hostCure), http.StatusMisdirectedRequest)
+		case crossSite.Check(r) != nil:
+			http.Error(w, "another site sent this request, so nothing was done; use seconder's own page", http.StatusForbidden)
+		default:
+			r.Body = http.MaxBytesReader(w, r.Body, formLimit)
+			next(w, r)
+		}
+	})
+}
+
+// hostsOf returns the names of loopback, and the hosts of the URLs.
+func hostsOf(urls ...string) []string {
+	hosts := []string{"localhost", "127.0.0.1", net.IPv6loopback.String()}
+	for _, text := range urls {
+		if u, err := url.Parse(text); err == nil && u.Host != "" {
+			hosts = append(hosts, strings.ToLower(u.Hostname()))
+		}
+	}
+	return hosts
+}

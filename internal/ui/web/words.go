@@ -1,0 +1,45 @@
+package web
+
+import (
+	"fmt"
+	"html/template"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"seconder/internal/core/gate"
+	"seconder/internal/core/record"
+	"seconder/internal/ui/view"
+)
+
+func helpers() template.FuncMap {
+	return template.FuncMap{
+		"ago": func(t time.Time) string {
+			if time.Since(t).Abs() < time.Minute {
+				return "just now"
+			}
+			return humanize.Time(t)
+		},
+		"stamp":  func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
+		"clock":  func(t time.Time) string { return t.Local().Format("2006-01-02 15:04 MST") },
+		"lasted": func(ms int64) string { return view.Lasted(time.Duration(ms) * time.Millisecond) },
+		"short":  func(id string) string { return fmt.Sprintf("%.10s", id) },
+		"lines":  func(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) },
+		"branch": record.ShortRef,
+		"count":  view.Count,
+		"comma":  humanize.Comma,
+		"join":   strings.Join,
+		"needs":  view.Needed,
+		"said": func(o record.Outcome) string {
+			if words, ok := map[record.Outcome]string{record.Approve: "approves", record.Changes: "asks for changes", record.Bandage: "sees a bandage", record.Unsure: "is unsure"}[o]; ok {
+				return words
+			}
+			return "no verdict: " + string(o)
+		},
+		// The page itself is what a person's commands and seconder show would lead to.
+		"elsewhere": func(r gate.Reason) bool {
+			return r.Needs != gate.NeedsPerson && !strings.HasPrefix(r.Next, "seconder show")
+		},
+	}
+}

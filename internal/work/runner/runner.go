@@ -1,0 +1,203 @@
+// Package runner turns an assignment into reviews. It works in a process of its own, so that a
+// review outlives the command that asked for it.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"seconder/internal/core/record"
+	"seconder/internal/core/review"
+	"seconder/internal/desk"
+	"seconder/internal/sys/caller"
+	"seconder/internal/sys/checkout"
+	"seconder/internal/sys/config"
+	"seconder/internal/sys/git"
+	"seconder/internal/sys/reviewer"
+)
+
+// Runner reviews for one repository.
+type Runner struct {
+	Repo  *git.Repo
+	Store *git.Store
+	Desk  *desk.Desk
+	// Locks is a folder that every runner of the repository can reach.
+	Locks string
+	// Pool names the reviewers' checkouts that can be used again.
+	Pool string
+	// Patient keeps an answer until a database that has gone away is back.
+	Patient bool
+	// Early is the runner that Await need not start. It may be nil.
+	Early *Early
+}
+
+// Serve works on an assignment until it is closed or goes to a seat. If another runner is at it, Serve stands by to take over.
+func (r Runner) Serve(ctx context.Context, assignment string) error {
+	if _, err := r.Desk.Progress(ctx, assignment); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(r.Locks, 0o777); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(r.Locks, assignment))
+	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return fmt.Errorf("lock the assignment: %w", err)
+	}
+	defer lock.Close()
+	progress, err := r.Desk.Progress(ctx, assignment)
+	if err != nil {
+		return err
+	}
+	if !progress.Done {
+		if err := r.Work(ctx, progress); err != nil {
+			return err
+		}
+	}
+	// An assignment that went to a seat may come back, and its runners must then share this lock.
+	if progress, err = r.Desk.Progress(ctx, assignment); progress.Done {
+		os.Remove(lock.Path())
+	}
+	return err
+}
+
+// Work runs the rounds that are owed. The caller must have shut every other runner out of the assignment.
+func (r Runner) Work(ctx context.Context, progress desk.Progress) error {
+	cfg, err := config.Load()
+	if err != nil {
+		return err
+	}
+	offer := offerOf(progress, reviewer.Resolve(cfg, progress.Assignment.By))
+	for {
+		if played, err := r.next(ctx, cfg, offer); err != nil || !played {
+			return err
+		}
+	}
+}
+
+// next claims a round and plays it. The checkout is made meanwhile; all rounds of an assignment have one commit.
+func (r Runner) next(ctx context.Context, cfg config.Config, offer desk.ClaimRequest) (played bool, err error) {
+	var copy *checkout.Checkout
+	open := func(commit string, fill func(ctx context.Context, dir, commit string) error) (err error) {
+		copy, err = checkout.Open(ctx, r.Pool, func(ctx context.Context, dir string) error { return fill(ctx, dir, commit) })
+		return err
+	}
+	defer func() {
+		if copy != nil {
+			copy.Close()
+		}
+	}()
+	var once sync.Once
+	var early sync.WaitGroup
+	offer.Leasing = func(round desk.Round) {
+		if !reviewer.IsModel(cfg, round.Reviewer.Name) {
+			// A failure is met again below.
+			once.Do(func() { early.Go(func() { _ = open(round.Commit, r.Store.CheckoutAtHand) }) })
+		}
+	}
+	round, err := r.Desk.Claim(ctx, offer)
+	if early.Wait(); err != nil || round == nil {
+		return false, err
+	} else if reviewer.IsModel(cfg, round.Reviewer.Name) {
+		return true, r.play(ctx, cfg, round, nil)
+	}
+	if copy == nil {
+		if err := open(round.Commit, r.Store.Checkout); err != nil {
+			_, err = r.Desk.Complete(ctx, round.Tasks[0], record.Run{Failure: record.Error, Cause: "cannot make its checkout: " + err.Error()})
+			return true, err
+		}
+	}
+	return true, r.play(ctx, cfg, round, copy)
+}
+
+// Decline is Work for a machine that can launch no reviewer. The cause goes on the record, where the author sees it.
+func (r Runner) Decline(ctx context.Context, progress desk.Progress, cause string) error {
+	var reviewers []record.Reviewer
+	for _, name := range progress.Assignment.By {
+		reviewers = append(reviewers, record.Reviewer{Name: name, Unavailable: cause})
+	}
+	_, err := r.Desk.Claim(ctx, offerOf(progress, reviewers))
+	return err
+}
+
+func offerOf(progress desk.Progress, reviewers []record.Reviewer) desk.ClaimRequest {
+	offer := desk.ClaimRequest{Assignment: progress.Assignment.ID, Holder: caller.Self(), Reviewers: reviewers}
+	// A runner keeps the lock for life. Unlike a process id, that holds across reboots and containers.
+	if progress.Claim != nil {
+		offer.Lost = progress.Claim.ID
+	}
+	return offer
+}
+
+// play asks about each part in turn, and stores each answer as it comes.
+func (r Runner) play(ctx context.Context, cfg config.Config, round *desk.Round, checkout *checkout.Checkout) error {
+	for _, task := range round.Tasks {
+		for next := &task; next != nil; {
+			run, err := r.Ask(ctx, cfg, round.Reviewer.Name, next.Request, checkout, round.Timeout)
+			if err != nil {
+				return errors.Join(err, r.keepObjection(ctx, *next, run))
+			}
+			done, err := r.Desk.Complete(ctx, *next, run)
+			for r.Patient && desk.IsFault(err) && ctx.Err() == nil {
+				time.Sleep(time.Second)
+				done, err = r.Desk.Complete(ctx, *next, run)
+			}
+			if err != nil || done.Failed {
+				return err
+			}
+			next = done.Again
+		}
+	}
+	return nil
+}
+
+// keepObjection stores what a reviewer had said when the runner was told to stop, if that may be a no.
+func (r Runner) keepObjection(ctx context.Context, task desk.Task, run record.Run) error {
+	reply, err := review.Read(run, task.Request)
+	_, mayObject := errors.AsType[*review.Doubt](err)
+	if !mayObject && (err != nil || reply.Verdict == record.Approve) {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	_, err = r.Desk.Complete(ctx, task, run)
+	return err
+}
+
+// Ask launches a reviewer once. A run that leaves the checkout changed is invalid, and so cannot approve.
+// The checkout may be nil for a model reviewer.
+func (r Runner) Ask(ctx context.Context, cfg config.Config, name string, request review.Request, checkout *checkout.Checkout, timeout time.Duration) (record.Run, error) {
+	prompt, err := review.Prompt(request)
+	if err != nil {
+		return record.Run{}, err
+	}
+	packet, err := review.Packet(request)
+	if err != nil {
+		return record.Run{}, err
+	}
+	job := reviewer.Job{Prompt: prompt, Token: request.Token, Packet: packet, Schema: review.Schema(), Timeout: timeout}
+	if request.Unread != "" && request.Said == "" {
+		// The CLI kept the last answer back for not fitting the schema. Without one, it passes on whatever the model writes.
+		job.Schema = nil
+	}
+	if checkout == nil {
+		return reviewer.Run(ctx, cfg, name, job), ctx.Err()
+	}
+	job.Checkout = checkout.Dir()
+	if r.Repo != nil {
+		job.WorkTree = r.Repo.Root
+	}
+	run := reviewer.Run(ctx, cfg, name, job)
+	if changed, err := checkout.Changed(); err != nil {
+		run.Failure, run.Cause = record.Invalid, "its checkout cannot be checked: "+err.Error()
+	} else if changed != "" {
+		run.Failure, run.Cause = record.Invalid, "it changed its checkout: "+changed
+	}
+	return run, ctx.Err()
+}
