@@ -131,7 +131,7 @@ var gateRules = map[string][]mutation{
 	},
 
 	"who counts": {
-		never("gate.discount", `a.Seat.Kind != record.SeatAgent`),
+		never("gate.discount", `a.Seat.Kind != record.CallerAgent`),
 		never("gate.discount", `authors.Include(*a.Seat)`),
 		never("gate.discount", `a.Provisional`),
 		always("gate.slots", `j.discount(a) == ""`),
@@ -157,7 +157,7 @@ var gateRules = map[string][]mutation{
 	},
 	"waive": {
 		never("gate.anchored", `!covering(l.Covers, e.Candidate, true)`),
-		always("gate.anchored", `e.By.Kind == record.SeatAgent`),
+		always("gate.anchored", `e.By.Kind == record.CallerAgent`),
 		always("gate.anchored", `!j.authors.Include(e.By)`),
 		never("gate.anchored", `a.Seq > e.Seq`),
 		always("gate.isPersonsWaiver", `isPersons(e)`),

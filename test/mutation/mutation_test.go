@@ -18,7 +18,9 @@ import (
 
 var only = flag.String("mutate", "", "try the mutations that match this pattern")
 
-var packages = []string{"gate", "coverage", "desk", "objection", "record", "review"}
+// folders says where under internal each package is that has mutations.
+var folders = map[string]string{"gate": "core/gate", "objection": "core/objection", "record": "core/record", "review": "core/review",
+	"desk": "desk", "facts": "desk/facts"}
 
 // rules maps each rule to the ways in which it is broken.
 func rules() map[string][]mutation {
@@ -28,7 +30,7 @@ func rules() map[string][]mutation {
 }
 
 func TestEveryMutationStillApplies(t *testing.T) {
-	found := readSources(t, packages...)
+	found := readSources(t)
 	for rule, mutations := range rules() {
 		for _, m := range mutations {
 			if len(found[m.function][m.condition]) == 0 {
@@ -71,7 +73,7 @@ func TestABrokenRuleFailsATest(t *testing.T) {
 		all = append(all, table[rule]...)
 	}
 	b := &bench{dir: t.TempDir(), green: map[string]bool{}}
-	b.overlay = writeOverlay(t, b.dir, b.path("switch"), all, readSources(t, packages...))
+	b.overlay = writeOverlay(t, b.dir, b.path("switch"), all, readSources(t))
 	wanted, err := regexp.Compile(*only)
 	check(t, err)
 	next, tried, caught := 0, 0, 0
@@ -137,7 +139,7 @@ func (b *bench) run(t *testing.T, number string, m mutation) string {
 	folder, pattern := m.tests()
 	cmd := exec.Command(b.built(t, filepath.Base(folder)+".test", "./"+folder, "test", "-c", "-vet=off"), "-test.failfast", "-test.run", pattern)
 	cmd.Dir, cmd.Env = filepath.Join(root(t), folder), os.Environ()
-	if folder == "internal/gate" {
+	if folder == "internal/core/gate" {
 		// A rule is to have a test that names it, and not only one that finds it by chance.
 		cmd.Args = append(cmd.Args, "-rapid.checks=0")
 	}

@@ -58,10 +58,10 @@ type span struct {
 // sources maps each function, named as in a mutation, to the text and place of each expression in it.
 type sources map[string]map[string][]span
 
-func readSources(t *testing.T, packages ...string) sources {
+func readSources(t *testing.T) sources {
 	all := sources{}
-	for _, name := range packages {
-		files, err := filepath.Glob(filepath.Join(root(t), "internal", name, "*.go"))
+	for name, folder := range folders {
+		files, err := filepath.Glob(filepath.Join(root(t), "internal", folder, "*.go"))
 		check(t, err)
 		for _, file := range slices.DeleteFunc(files, func(file string) bool { return strings.HasSuffix(file, "_test.go") }) {
 			text, err := os.ReadFile(file)
