@@ -45,7 +45,7 @@ func TestMCPServesTheSDKsClient(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	manual, err := os.ReadFile("../docs/mcp.md")
+	manual, err := os.ReadFile("../docs/reference/mcp.md")
 	if err != nil {
 		t.Fatal(err)
 	}
