@@ -91,17 +91,3 @@ func TestAnUnrelatedCommandStartsNoGit(t *testing.T) {
 		t.Errorf("the hook started %d git processes", got)
 	}
 }
-
-func TestAnIdleCommitGateStartsNoGit(t *testing.T) {
-	t.Parallel()
-	author := world.New(t).Start(world.Options{Policy: "gate: {commit: false}\n"})
-	edit(author, 0)
-	if got := gitProcesses(t, author, ".git/hooks/commit-msg", ".git/COMMIT_EDITMSG"); got != 0 {
-		t.Errorf("the hook started %d git processes", got)
-	}
-	const inWorktree = `hook=$PWD/.git/hooks/commit-msg && export GIT_DIR=$PWD/.git/worktrees/linked && cd ../linked && "$hook" unread`
-	author.Git("worktree", "add", "-q", "--detach", "../linked")
-	if got := gitProcesses(t, author, "sh", "-c", inWorktree); got != 0 {
-		t.Errorf("in a linked worktree the hook started %d git processes", got)
-	}
-}

@@ -29,26 +29,7 @@ feed() {
 	fi
 }
 
-policy_has() { [ -f .seconder.yml ] && grep -Eqs "$@" .seconder.yml; }
-
-# The commit gate is idle if the target still stands where seconder last found it off, and the checkout does not ask for it.
-idle() {
-	# These hooks may be another clone's, as in a copy of one, so git says which clone this is.
-	common=${GIT_DIR:-.git}
-	[ ! -f "$common/commondir" ] || common=$common/../..
-	[ "$role" = preview ] && [ -f "$common/seconder/commit-gate-idle" ] || return 1
-	read -r tip ref <"$common/seconder/commit-gate-idle" || return 1
-	if [ -f "$common/$ref" ]; then
-		read -r now <"$common/$ref" && [ "$now" = "$tip" ] || return 1
-	else
-		grep -Fqsx "$tip $ref" "$common/packed-refs" || return 1
-	fi
-	# No note is written for a checkout that asks, so an older policy needs no search.
-	[ "$common/seconder/commit-gate-idle" -nt .seconder.yml ] || ! policy_has -i '^[^#]*commit.*true'
-}
-
 ours() {
-	! idle || return 0
 	for found in "$program" seconder; do
 		case $found in
 		/*) ;;
@@ -60,7 +41,7 @@ ours() {
 			return
 		fi
 	done
-	[ "$role" != preview ] || policy_has '^[^#]*commit: *true' || return 0
+	[ "$role" != preview ] || { [ -f .seconder.yml ] && grep -Eqs '^[^#]*commit: *true' .seconder.yml; } || return 0
 	printf '%s\n' "seconder: the $hook hook cannot find $program, nor seconder on PATH" \
 		"seconder: hint: install seconder again, then run: seconder init" >&2
 	return 1

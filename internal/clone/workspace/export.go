@@ -35,9 +35,5 @@ func (w *Workspace) Import(ctx context.Context, file *archive.File, restore bool
 		}
 		return w.FindTarget(ctx, "", theirs.Branch, false)
 	}
-	err = Retarget(w.Repo, func() (err error) {
-		result, err = w.Local.Import(ctx, w.Caller, desk.Import{File: file, Restore: restore, Target: target})
-		return err
-	})
-	return result, err
+	return w.Local.Import(ctx, w.Caller, desk.Import{File: file, Restore: restore, Target: target})
 }

@@ -36,13 +36,12 @@ func (w *Workspace) Target(ctx context.Context) (t *record.Target, err error) {
 
 // SetTarget records a target that FindTarget returned.
 func (w *Workspace) SetTarget(ctx context.Context, t record.Target) error {
-	return Retarget(w.Repo, func() error {
-		stored, err := w.Desk.SetTarget(ctx, w.Caller, t)
-		if err == nil {
-			w.target = stored
-		}
+	stored, err := w.Desk.SetTarget(ctx, w.Caller, t)
+	if err != nil {
 		return err
-	})
+	}
+	w.target = stored
+	return nil
 }
 
 // FindTarget fills in whichever of the remote and the branch is empty, and the baseline. The remote

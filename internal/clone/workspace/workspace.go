@@ -89,6 +89,11 @@ func Open(ctx context.Context, dir string, access desk.Access) (*Workspace, erro
 		return nil, err
 	}
 	w.writes = access != desk.Read
+	if w.writes {
+		if err := RemoveIdleNote(repo); err != nil {
+			return nil, err
+		}
+	}
 	if w.Store, err = repo.OpenStore(filepath.Join(StateDir(repo), "store.git"), w.writes); err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package seat
+package caller
 
 import (
 	"bytes"

@@ -10,7 +10,7 @@ import (
 
 	"seconder/internal/clone/setup"
 	"seconder/internal/clone/setup/agents"
-	"seconder/internal/ui/hook"
+	"seconder/internal/ui/agenthook"
 )
 
 // agentNames checks the values of --agent, and drops repeats.
@@ -69,14 +69,14 @@ func installAgents(r agents.Request, commonDir string, result *initResult) error
 }
 
 func (a *app) agentHookCommands() []*cobra.Command {
-	command := func(name, short string, ofTool bool, answer func(context.Context, hook.Event) error) *cobra.Command {
+	command := func(name, short string, ofTool bool, answer func(context.Context, agenthook.Event) error) *cobra.Command {
 		cmd := &cobra.Command{Use: name + " --agent NAME", Short: short, Args: takes(0, 0)}
 		agent := cmd.Flags().String("agent", "", "the agent CLI `NAME` that is calling")
 		cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 			if err := agents.Known(*agent); err != nil {
 				return err
 			}
-			event, err := hook.ReadEvent(*agent, a.stdin, ofTool)
+			event, err := agenthook.ReadEvent(*agent, a.stdin, ofTool)
 			if err != nil {
 				return err
 			}
@@ -85,15 +85,15 @@ func (a *app) agentHookCommands() []*cobra.Command {
 		return cmd
 	}
 	return []*cobra.Command{
-		command("before-tool", "Refuse a tool call that would get around the gate", true, func(ctx context.Context, e hook.Event) error {
-			if refusal := hook.BeforeTool(ctx, e); refusal != "" {
+		command("before-tool", "Refuse a tool call that would get around the gate", true, func(ctx context.Context, e agenthook.Event) error {
+			if refusal := agenthook.BeforeTool(ctx, e); refusal != "" {
 				return e.Deny(a.stdout, refusal)
 			}
 			return nil
 		}),
-		command("after-tool", "Note who made the commits, where the agent's shell runs no git hooks", true, hook.AfterTool),
-		command("stop", "Submit finished work, and hand its author the findings once", false, func(ctx context.Context, e hook.Event) error {
-			findings, err := hook.Stop(ctx, e)
+		command("after-tool", "Note who made the commits, where the agent's shell runs no git hooks", true, agenthook.AfterTool),
+		command("stop", "Submit finished work, and hand its author the findings once", false, func(ctx context.Context, e agenthook.Event) error {
+			findings, err := agenthook.Stop(ctx, e)
 			if findings == "" {
 				return err
 			}

@@ -93,7 +93,10 @@ func (a *app) logIn(ctx context.Context, conn *client.Client, name string) (toke
 		return token, fmt.Errorf("only one of this repository and the project's upstream has %s; log in from the upstream, which seconder project list names", record.ShortRef(target.Branch))
 	}
 	login := client.Login{URL: conn.URL, Project: token.Project, Holder: token.Holder, Remote: here.Remote, Target: target.Branch, Published: target.Published}
-	return token, workspace.Retarget(repo, func() error { return login.Save(workspace.StateDir(repo), conn.Secret) })
+	if err := workspace.RemoveIdleNote(repo); err != nil {
+		return token, err
+	}
+	return token, login.Save(workspace.StateDir(repo), conn.Secret)
 }
 
 func (a *app) logoutCommand() *cobra.Command {

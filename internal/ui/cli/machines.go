@@ -8,7 +8,7 @@ import (
 
 	"seconder/internal/clone/workspace"
 	"seconder/internal/desk"
-	"seconder/internal/ui/hook"
+	"seconder/internal/ui/githook"
 	"seconder/internal/work/runner"
 )
 
@@ -17,7 +17,7 @@ func (a *app) hookCommand() *cobra.Command {
 		Use: "pre-push REMOTE URL", Short: "Refuse a push of what is not admitted; reads git's input", Args: takes(0, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			url := first(args[min(1, len(args)):])
-			admitted, err := hook.PrePush(cmd.Context(), a.dir, first(args), url, a.stdin, a.talk)
+			admitted, err := githook.PrePush(cmd.Context(), a.dir, first(args), url, a.stdin, a.talk)
 			if !admitted {
 				a.exit = exitHeld
 			}
@@ -26,7 +26,7 @@ func (a *app) hookCommand() *cobra.Command {
 	}, &cobra.Command{
 		Use: "pre-receive", Short: "On a git server, refuse a push of what is not admitted; reads git's input", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			admitted, err := hook.PreReceive(cmd.Context(), a.dir, a.stdin, a.talk)
+			admitted, err := githook.PreReceive(cmd.Context(), a.dir, a.stdin, a.talk)
 			if !admitted {
 				a.exit = exitHeld
 			}
@@ -35,7 +35,7 @@ func (a *app) hookCommand() *cobra.Command {
 	}, &cobra.Command{
 		Use: "commit-msg FILE", Short: "With gate.commit, refuse a commit that is not admitted", Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			admitted, err := hook.CommitMsg(cmd.Context(), a.dir, args[0], a.talk)
+			admitted, err := githook.CommitMsg(cmd.Context(), a.dir, args[0], a.talk)
 			if !admitted {
 				a.exit = exitHeld
 			}
@@ -43,10 +43,12 @@ func (a *app) hookCommand() *cobra.Command {
 		},
 	}, &cobra.Command{
 		Use: "post-commit", Short: "Note who made the commit", Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return hook.PostCommit(cmd.Context(), a.dir) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return githook.PostCommit(cmd.Context(), a.dir) },
 	}, &cobra.Command{
 		Use: "post-checkout OLD NEW KIND", Short: "Give a new worktree its hooks", Args: takes(1, 3),
-		RunE: func(cmd *cobra.Command, args []string) error { return hook.PostCheckout(cmd.Context(), a.dir, args[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return githook.PostCheckout(cmd.Context(), a.dir, args[0])
+		},
 	})
 	cmd.AddCommand(a.agentHookCommands()...)
 	cmd.Hidden = true

@@ -1,4 +1,5 @@
-package hook
+// Package agenthook answers the hooks of agent CLIs: before a tool call, after one, and when the agent stops.
+package agenthook
 
 import (
 	"context"

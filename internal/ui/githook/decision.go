@@ -1,8 +1,7 @@
-package hook
+package githook
 
 import (
 	"context"
-	"strings"
 
 	"seconder/internal/clone/workspace"
 	"seconder/internal/core/gate"
@@ -13,11 +12,4 @@ import (
 func announce(ctx context.Context, w *workspace.Workspace, what string, d gate.Decision, page *view.Printer) {
 	page.Line("seconder: %s %s", what, map[bool]string{true: "admitted", false: "refused"}[d.Admitted])
 	page.Decision(d, w.Code(ctx))
-}
-
-// describe writes a decision as the commands do.
-func describe(ctx context.Context, w *workspace.Workspace, d gate.Decision) string {
-	var text strings.Builder
-	view.New(&text).Decision(d, w.Code(ctx))
-	return text.String()
 }

@@ -1,5 +1,6 @@
-// Package hook answers git's hooks, and those of agent CLIs.
-package hook
+// Package githook answers git's hooks: pre-push, commit-msg, post-commit and post-checkout in a clone,
+// and pre-receive on a git server.
+package githook
 
 import (
 	"cmp"
@@ -40,6 +41,16 @@ func PrePush(ctx context.Context, dir, remote, url string, input io.Reader, page
 		return false, fmt.Errorf("push refused, since the remote would get pointers without their files: %w", err)
 	}
 	return true, nil
+}
+
+// JudgeRehearsedPush decides as PrePush does, on the input that a dry run gave the hook. It starts the
+// reviews that are missing, and does not wait for them.
+func JudgeRehearsedPush(ctx context.Context, w *workspace.Workspace, remote, input string, page *view.Printer) (bool, error) {
+	updates, err := parsePush(strings.NewReader(input))
+	if err != nil {
+		return false, err
+	}
+	return judgePush(ctx, w, remote, updates, false, page)
 }
 
 // uploadLargeFiles does the work of Git LFS's own hook, which LFS does not install where it finds seconder's.

@@ -1,4 +1,4 @@
-package hook
+package githook
 
 import (
 	"context"
@@ -24,7 +24,7 @@ func CommitMsg(ctx context.Context, dir, file string, page *view.Printer) (admit
 	if caller.InsideReviewer() {
 		return true, nil
 	}
-	w, rules, err := openForCommit(ctx, dir, page)
+	w, rules, err := OpenForCommit(ctx, dir, page)
 	if w == nil {
 		return err == nil, err
 	}
@@ -40,31 +40,40 @@ func CommitMsg(ctx context.Context, dir, file string, page *view.Printer) (admit
 	return false, fmt.Errorf("commit refused: %w", err)
 }
 
-// openForCommit returns no workspace where the commit gate is idle. Where the policy in force cannot
+// OpenForCommit returns no workspace where the commit gate is off. Where the policy in force cannot
 // be read, the checkout's own copy says whether that stops commits.
-func openForCommit(ctx context.Context, dir string, page *view.Printer) (*workspace.Workspace, policy.Policy, error) {
-	idle := false
-	w, err := workspace.Open(ctx, dir, desk.Write)
-	if err == nil {
-		rules, unread := w.Rules(ctx)
-		if err = unread; err == nil && rules.Gate.Commit && rules.Mode != policy.Off {
-			return w, rules.Policy, nil
-		}
-		defer w.Close()
-		idle = err == nil && rules.Fault == "" // A later version may be able to read a faulty policy.
+func OpenForCommit(ctx context.Context, dir string, page *view.Printer) (*workspace.Workspace, policy.Policy, error) {
+	w, rules, err := openIfGated(ctx, dir)
+	if w != nil {
+		return w, rules, nil
 	}
 	// Git runs a hook at the top of the work tree, which is also where dir is if it is given.
-	switch {
-	case !workspace.AsksForCommitGate(dir):
-		if idle {
-			w.NoteIdle(ctx)
-		}
-	case err != nil:
-		return nil, policy.Policy{}, fmt.Errorf("commit refused: %w", err)
-	default:
-		page.Line("seconder: this commit is not reviewed now, since gate.commit takes effect once the policy is on the target")
+	if !workspace.AsksForCommitGate(dir) {
+		return nil, policy.Policy{}, nil
 	}
+	if err != nil {
+		return nil, policy.Policy{}, fmt.Errorf("commit refused: %w", err)
+	}
+	page.Line("seconder: this commit is not reviewed now, since gate.commit takes effect once the policy is on the target")
 	return nil, policy.Policy{}, nil
+}
+
+// openIfGated returns a workspace only if the policy in force has the commit gate on.
+func openIfGated(ctx context.Context, dir string) (*workspace.Workspace, policy.Policy, error) {
+	w, err := workspace.Open(ctx, dir, desk.Write)
+	if err != nil {
+		return nil, policy.Policy{}, err
+	}
+	rules, err := w.Rules(ctx)
+	if err != nil {
+		w.Close()
+		return nil, policy.Policy{}, err
+	}
+	if !rules.Gate.Commit || rules.Mode == policy.Off {
+		w.Close()
+		return nil, policy.Policy{}, nil
+	}
+	return w, rules.Policy, nil
 }
 
 func previewCommit(ctx context.Context, w *workspace.Workspace, rules policy.Policy, file string, page *view.Printer) (bool, error) {
@@ -79,7 +88,7 @@ func previewCommit(ctx context.Context, w *workspace.Workspace, rules policy.Pol
 	if err != nil {
 		return false, err
 	}
-	d, err := judgeCommit(ctx, w, rules, workspace.Ask{Amend: draft.Amend, Message: message}, page)
+	d, err := JudgeCommit(ctx, w, rules, workspace.Ask{Amend: draft.Amend, Message: message}, page)
 	if err != nil || !d.Admitted {
 		if err == nil && edited {
 			page.Line("Your message is kept. To use it again, add this to the command: -F %s", file)
@@ -93,8 +102,8 @@ func previewCommit(ctx context.Context, w *workspace.Workspace, rules policy.Pol
 	return true, os.WriteFile(file, []byte(message+"\n"), 0o666)
 }
 
-// judgeCommit decides on the staged tree and a clean message, and runs a round if one is owed.
-func judgeCommit(ctx context.Context, w *workspace.Workspace, rules policy.Policy, ask workspace.Ask, page *view.Printer) (gate.Decision, error) {
+// JudgeCommit decides on the staged tree and a clean message, and runs a round if one is owed.
+func JudgeCommit(ctx context.Context, w *workspace.Workspace, rules policy.Policy, ask workspace.Ask, page *view.Printer) (gate.Decision, error) {
 	if ask.Message == "" {
 		return gate.Decision{}, errors.New("it has no message of its own; write one, and commit again")
 	}

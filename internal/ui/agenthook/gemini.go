@@ -1,4 +1,4 @@
-package hook
+package agenthook
 
 import (
 	"context"
@@ -16,6 +16,7 @@ import (
 	"seconder/internal/sys/caller"
 	"seconder/internal/sys/git"
 	"seconder/internal/ui/cmdline"
+	"seconder/internal/ui/githook"
 	"seconder/internal/ui/view"
 )
 
@@ -74,7 +75,7 @@ func (c *call) gateCommit(ctx context.Context, repo *git.Repo, i cmdline.Intent)
 		return nil
 	}
 	dir, _ := repo.Where()
-	w, rules, err := openForCommit(ctx, dir, view.New(io.Discard))
+	w, rules, err := githook.OpenForCommit(ctx, dir, view.New(io.Discard))
 	if w == nil {
 		return err
 	}
@@ -89,7 +90,7 @@ func (c *call) gateCommit(ctx context.Context, repo *git.Repo, i cmdline.Intent)
 	}
 	var said strings.Builder
 	rules.Gate.Wait = min(rules.Gate.Wait, commitWait)
-	d, err := judgeCommit(ctx, w, rules, ask, view.New(&said))
+	d, err := githook.JudgeCommit(ctx, w, rules, ask, view.New(&said))
 	if err == nil && !d.Admitted {
 		return errors.New(said.String())
 	} else if err != nil {
@@ -143,12 +144,8 @@ func (c *call) push(ctx context.Context, w *workspace.Workspace, i cmdline.Inten
 	if err != nil {
 		return enforced(ctx, w, fmt.Errorf("push refused, since a dry run of it failed: %w", err))
 	}
-	updates, err := parsePush(strings.NewReader(input))
-	if err != nil {
-		return err
-	}
 	var said strings.Builder
-	admitted, err := judgePush(ctx, w, remote, updates, false, view.New(&said))
+	admitted, err := githook.JudgeRehearsedPush(ctx, w, remote, input, view.New(&said))
 	if err == nil && !admitted {
 		err = errors.New(said.String())
 	}
