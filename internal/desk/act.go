@@ -230,12 +230,16 @@ func (d *Desk) preview(ctx context.Context, by record.Caller, act Act) (*facts.C
 	if p.Decision.Holds(gate.SecretFound) {
 		return weighSecrets(c, p)
 	}
-	lifts := func(gate.Rule) bool { return false }
+	var acts gate.Act
 	switch act.Kind {
 	case record.Waiver:
-		lifts = func(r gate.Rule) bool { return r.Waivable() || (act.Rewrite && r == gate.RewritesTarget) }
-		if !by.IsPerson() {
-			lifts = gate.Rule.LeadWaivable
+		switch {
+		case !by.IsPerson():
+			acts = gate.ByLead
+		case act.Rewrite:
+			acts = gate.ByWaiver | gate.ByRewriteWaiver
+		default:
+			acts = gate.ByWaiver
 		}
 		// Commits that are judged by themselves are weighed by themselves.
 		if !by.IsPerson() && (len(c.Steps) == 0 || ofWhole(p.Decision.Reasons)) {
@@ -244,16 +248,14 @@ func (d *Desk) preview(ctx context.Context, by record.Caller, act Act) (*facts.C
 			}
 		}
 	case record.Release:
-		lifts = func(r gate.Rule) bool { return r == gate.PersonHold }
+		acts = gate.ByRelease
 	case record.Clearance:
+		acts = gate.ByRestart | gate.ByClearance
 		if !p.Decision.Plan.Read && !p.Decision.Plan.Judged {
-			p.Kind = record.Restart
-		}
-		lifts = func(r gate.Rule) bool {
-			return r == gate.RoundLimit || r == gate.DriveExpired || (r.Clearable() && p.Kind == record.Clearance)
+			p.Kind, acts = record.Restart, gate.ByRestart
 		}
 	}
-	p.Lifts = slices.DeleteFunc(slices.Concat(p.Decision.Reasons, p.Decision.Lifted), func(r gate.Reason) bool { return !lifts(r.Rule) })
+	p.Lifts = slices.DeleteFunc(slices.Concat(p.Decision.Reasons, p.Decision.Lifted), func(r gate.Reason) bool { return !r.Rule.LiftedBy(acts) })
 	if !by.IsPerson() && len(p.Lifts) == 0 && len(p.Decision.Reasons) > 0 {
 		r := p.Decision.Reasons[0]
 		return c, p, pointlessError{fmt.Errorf("a lead's waiver does not lift %s, which holds this change; it needs %s: %s", r.Rule, r.Needs, r.Next)}

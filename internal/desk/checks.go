@@ -98,7 +98,7 @@ func (d *Desk) weighLanding(ctx context.Context, l Landing, decide func(context.
 		if err != nil {
 			return none, err
 		}
-		weighed := gate.Step{Branch: step.Name, Decision: decision}
+		weighed := gate.BranchStep{Branch: step.Name, Decision: decision}
 		if step.Written != nil {
 			written, err := decide(ctx, *step.Written)
 			if err != nil {

@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"seconder/internal/core/gate"
 )
 
 var only = flag.String("mutate", "", "try the mutations that match this pattern")
@@ -46,20 +48,10 @@ func TestEveryMutationStillApplies(t *testing.T) {
 }
 
 func TestEveryRuleHasAMutation(t *testing.T) {
-	files, err := filepath.Glob("../../internal/core/gate/*.go")
-	check(t, err)
-	declared := 0
-	for _, file := range files {
-		text, err := os.ReadFile(file)
-		check(t, err)
-		for _, match := range regexp.MustCompile(`\w +Rule = "(.+)"`).FindAllSubmatch(text, -1) {
-			if declared++; len(gateRules[string(match[1])]) == 0 {
-				t.Errorf("no mutation breaks the rule %s; add one to gateRules", match[1])
-			}
+	for _, row := range gate.Rules() {
+		if len(gateRules[string(row.Rule)]) == 0 {
+			t.Errorf("no mutation breaks the rule %s; add one to gateRules", row.Rule)
 		}
-	}
-	if declared == 0 {
-		t.Error("found no rule in package gate")
 	}
 }
 

@@ -3,7 +3,6 @@ package land
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"seconder/internal/core/gate"
 	"seconder/internal/core/shell"
@@ -34,7 +33,7 @@ func (l *lander) result(ctx context.Context, c *composition, run checked, d gate
 		}
 	}
 	for i, reason := range r.Reasons {
-		if reason.Next == gate.AskLand || strings.HasPrefix(reason.Next, "seconder review") {
+		if reason.Step.Verb == gate.DoLand || reason.Step.Verb == gate.DoReview {
 			r.Reasons[i].Next, r.Reasons[i].Tool = next, ""
 		}
 	}
@@ -42,7 +41,7 @@ func (l *lander) result(ctx context.Context, c *composition, run checked, d gate
 		r.Notes = append(r.Notes, "nothing landed; once that is done, run "+next)
 	}
 	r.Notes = append(r.Notes, c.notes...)
-	// Localise speaks of uncommitted work when HEAD itself is empty.
+	// AddHints speaks of uncommitted work when HEAD itself is empty.
 	said := d.State == gate.Empty && c.Whole.Head == l.w.Repo.Head
 	if !said && slices.ContainsFunc(l.branches, func(b branch) bool { return b.head == l.w.Repo.Head }) {
 		if dirty, _ := l.w.Repo.HasUncommitted(ctx); dirty {
@@ -57,7 +56,7 @@ func (l *lander) again(flags ...string) string {
 	if l.DryRun {
 		flags = append(flags, "--dry-run")
 	}
-	return command(gate.AskLand, slices.Concat(l.Branches, flags)...)
+	return command("seconder land", slices.Concat(l.Branches, flags)...)
 }
 
 // command spells one for pasting.

@@ -217,19 +217,21 @@ func (w *Workspace) received(ctx context.Context, u Update, trunk string, gated 
 // Command spells seconder as it is run on this repository from elsewhere on its machine.
 func (w *Workspace) Command() string { return "seconder -C " + shell.Quote(w.Repo.GitDir) }
 
-// hintsForBare respells the next steps where the ledger is the receiving repository's. The pusher's clone
-// knows nothing of that record, and only a push brings a change to it.
-func (w *Workspace) hintsForBare(reasons []gate.Reason) {
-	for i, r := range reasons {
-		if r.Rule == gate.SecretFound {
-			reasons[i].Message = strings.Replace(r.Message, "seconder clear", w.Command()+" clear", 1)
-		} else if strings.Contains(r.Next, "seconder review") {
-			reasons[i].Next = "push again"
-			if r.Needs == gate.NeedsAuthor {
-				reasons[i].Next = "repair it, commit, and push again"
-			}
-		} else if rest, ours := strings.CutPrefix(r.Next, "seconder "); ours && r.Rule != gate.PolicyInvalid {
-			reasons[i].Next = w.Command() + " " + rest
+// hintsForBare respells the next steps where the ledger is in the receiving repository. The pusher's clone
+// knows nothing of that ledger, and only a push brings a change to it.
+func (w *Workspace) hintsForBare(d *gate.Decision) {
+	for i, r := range d.Reasons {
+		switch {
+		case r.Step.Verb == gate.DoReview && r.Needs == gate.NeedsAuthor:
+			d.Reasons[i].Next = "repair it, commit, and push again"
+		case r.Step.Verb == gate.DoReview:
+			d.Reasons[i].Next = "push again"
+		case r.Step.Verb != "" && r.Rule != gate.PolicyInvalid:
+			d.Reasons[i].Next = r.Step.Command(w.Command())
 		}
+	}
+	if d.Scan != "" {
+		clearHits := gate.Step{Verb: gate.DoClear, On: d.Scan}
+		d.Notes = append(d.Notes, "on the repository's machine, that is: "+clearHits.Command(w.Command()))
 	}
 }

@@ -19,8 +19,10 @@ func AuthorsOf(records record.Set, match func(*record.Candidate) bool) Authors {
 	var a Authors
 	matched := map[string]bool{}
 	for _, c := range record.All[*record.Candidate](records) {
-		if matched[c.ID] = match(c); matched[c.ID] {
-			a.Seats = append(append(a.Seats, c.By), c.Authors...)
+		matched[c.ID] = match(c)
+		if matched[c.ID] {
+			a.Seats = append(a.Seats, c.By)
+			a.Seats = append(a.Seats, c.Authors...)
 			a.Vendors = append(a.Vendors, c.Vendors...)
 		}
 	}
@@ -57,7 +59,7 @@ func (a Authors) Cover(others Authors) bool {
 	return !slices.ContainsFunc(others.Seats, newSeat) && !slices.ContainsFunc(others.Vendors, newVendor)
 }
 
-// Include reports whether the seat is an author's, or was started by one.
+// Include reports whether the caller is an author, or was started by one.
 func (a Authors) Include(s record.Caller) bool { return slices.ContainsFunc(a.Seats, s.ActsFor) }
 
 // SameVendor reports whether a reviewer shares an author's vendor. Where an author's CLI runs many

@@ -7,6 +7,7 @@ import (
 	"seconder/internal/core/record"
 )
 
+// covering reports whether a candidate is among the covers. With live set, its approvals must also still apply.
 func covering(covers []Cover, candidate string, live bool) bool {
 	return slices.ContainsFunc(covers, func(c Cover) bool { return c.Candidate == candidate && (c.live() || !live) })
 }
@@ -35,9 +36,9 @@ func (j *judge) rejections(t tally) tally {
 // anchored returns the waivers and clearances that were given for a link.
 func (j *judge) anchored(l Link) []*record.Exception {
 	return slices.DeleteFunc(slices.Clone(j.exceptions), func(e *record.Exception) bool {
-		byLead := e.By.Kind == record.CallerAgent && !j.authors.Include(e.By) &&
-			// A lead answers only for the rejections that it could have seen.
-			!slices.ContainsFunc(j.on(l.Covers, false), func(a answer) bool { return a.Outcome == record.Changes && a.Seq > e.Seq })
+		// A lead's waiver does not hold against a rejection that came after it, which the lead cannot have seen.
+		rejectedSince := slices.ContainsFunc(j.on(l.Covers, false), func(a answer) bool { return a.Outcome == record.Changes && a.Seq > e.Seq })
+		byLead := e.By.Kind == record.CallerAgent && !j.authors.Include(e.By) && !rejectedSince
 		valid := (e.Kind == record.Clearance && isPersons(e)) || (isWaiver(e) && (isPersons(e) || byLead))
 		return !valid || !covering(l.Covers, e.Candidate, true)
 	})
@@ -70,6 +71,7 @@ func (j *judge) reach() map[Point][]Link {
 		links []Link
 		cost  int
 	}
+	// A link without a cost cannot be taken. One waiver costs more than any number of approvals.
 	costs := make([]int, len(j.Links))
 	for i, l := range j.Links {
 		switch {
@@ -85,8 +87,11 @@ func (j *judge) reach() map[Point][]Link {
 		improved = false
 		for i, l := range j.Links {
 			from, reached := best[l.From]
-			if to, known := best[l.To]; reached && costs[i] > 0 && (!known || from.cost+costs[i] < to.cost) {
-				best[l.To], improved = way{append(slices.Clone(from.links), l), from.cost + costs[i]}, true
+			to, known := best[l.To]
+			cost := from.cost + costs[i]
+			if reached && costs[i] > 0 && (!known || cost < to.cost) {
+				best[l.To] = way{links: append(slices.Clone(from.links), l), cost: cost}
+				improved = true
 			}
 		}
 	}
@@ -118,32 +123,69 @@ func (j *judge) chooseChain() {
 		j.chain = []Link{{To: Head, Paths: j.Change.Files}}
 		return
 	}
-	last := slices.MaxFunc(options, func(a, b Link) int {
-		return cmp.Or(slices.Compare(j.merit(a), j.merit(b)), a.Commits-b.Commits)
-	})
+	last := slices.MaxFunc(options, func(a, b Link) int { return j.meritOf(a).compare(j.meritOf(b)) })
 	j.chain = append(slices.Clone(ways[last.From]), last)
 }
 
-// merit ranks the possible last links: what was waived, then what a rejection must be
-// answered on, then what has most been read.
-func (j *judge) merit(l Link) []int {
-	score := func(yes bool) int {
-		if yes {
-			return 1
-		}
+// merit is what speaks for a link as the last of the chain. The fields are in the order of their weight:
+// first what was waived, then what a rejection must be answered on, then what has most been read.
+type merit struct {
+	waivedByPerson, waived, rejected, approved bool
+	// lastAct is the sequence number of the latest waiver or clearance.
+	lastAct   int64
+	underWay  bool
+	answers   int
+	hasCommit bool
+	// before counts the commits that earlier links take care of.
+	before    int
+	submitted bool
+}
+
+func (m merit) compare(other merit) int {
+	return cmp.Or(
+		compareBools(m.waivedByPerson, other.waivedByPerson),
+		compareBools(m.waived, other.waived),
+		compareBools(m.rejected, other.rejected),
+		compareBools(m.approved, other.approved),
+		cmp.Compare(m.lastAct, other.lastAct),
+		compareBools(m.underWay, other.underWay),
+		cmp.Compare(m.answers, other.answers),
+		compareBools(m.hasCommit, other.hasCommit),
+		cmp.Compare(m.before, other.before),
+		compareBools(m.submitted, other.submitted),
+	)
+}
+
+func compareBools(a, b bool) int {
+	switch {
+	case a == b:
 		return 0
+	case a:
+		return 1
 	}
-	var acted int64
+	return -1
+}
+
+func (j *judge) meritOf(l Link) merit {
+	slots := j.slots(j.on(l.Covers, true))
+	m := merit{
+		waivedByPerson: slices.ContainsFunc(j.anchored(l), isPersonsWaiver),
+		waived:         j.waived(l),
+		rejected:       slices.ContainsFunc(j.rejected, func(a answer) bool { return covering(l.Covers, a.Candidate, false) }),
+		approved:       slots.count() >= j.wanted(),
+		underWay:       slices.ContainsFunc(l.Covers, func(c Cover) bool { return j.underWay(c.Candidate) }),
+		answers:        len(slots),
+		hasCommit:      !l.Squashed,
+		before:         l.Commits,
+		submitted:      len(l.Covers) > 0,
+	}
 	for _, e := range j.anchored(l) {
+		// A clearance cannot draw the change away from the link on which it was rejected.
 		if isWaiver(e) || len(j.rejected) == 0 {
-			acted = e.Seq
+			m.lastAct = e.Seq
 		}
 	}
-	slots := j.slots(j.on(l.Covers, true))
-	rejected := slices.ContainsFunc(j.rejected, func(a answer) bool { return covering(l.Covers, a.Candidate, false) })
-	submitted := slices.ContainsFunc(l.Covers, func(c Cover) bool { return j.underWay(c.Candidate) })
-	return []int{score(slices.ContainsFunc(j.anchored(l), isPersonsWaiver)), score(j.waived(l)), score(rejected),
-		score(slots.count() >= j.wanted()), int(acted), score(submitted), len(slots), score(!l.Squashed), l.Commits, score(len(l.Covers) > 0)}
+	return m
 }
 
 // underWay reports whether the candidate has an open assignment.

@@ -8,30 +8,18 @@ import (
 	"seconder/internal/core/record"
 )
 
-// The rules of a landing. No waiver, pause or mode lifts them.
-const (
-	ChecksFailed  Rule = "checks-failed"
-	ChecksPending Rule = "checks-pending"
-)
-
-// NeedsChecks means that only the checks are missing.
-const NeedsChecks Needs = "checks"
-
-// AskLand is the command that runs the checks.
-const AskLand = "seconder land"
-
 // Landing is all that the decision on a composition of branches rests on.
 type Landing struct {
 	// Whole is the decision on the composition, and Steps those on its branches, if it has several.
 	Whole Decision
-	Steps []Step
+	Steps []BranchStep
 	// Tree is what would land, and Checks the run that is offered for it, if any.
 	Tree   string
 	Checks *record.Checks
 }
 
-// Step is the decision on what one branch adds to those before it.
-type Step struct {
+// BranchStep is the decision on what one branch adds to those before it.
+type BranchStep struct {
 	Branch   string
 	Decision Decision
 	// Written is the decision on a stacked branch before its merge. A hold on any of its links holds the step.
@@ -65,12 +53,12 @@ func DecideLanding(p policy.Policy, l Landing) Decision {
 	if len(p.Checks) == 0 || Green(p.Checks, l.Tree, l.Checks) {
 		return d
 	}
-	reason := Reason{Rule: ChecksPending, Needs: NeedsChecks, Message: "the policy's checks have not run on what would land", Next: AskLand}
+	reason := reasonFor(ChecksPending, "the policy's checks have not run on what would land", Step{Verb: DoLand})
 	if ranOn(p.Checks, l.Tree, l.Checks) {
 		if i := slices.IndexFunc(l.Checks.Results, failed); i >= 0 {
 			r := l.Checks.Results[i]
-			reason.Rule, reason.Needs = ChecksFailed, NeedsAuthor
-			reason.Message = fmt.Sprintf("the check %s exited with %d on %.12s; fix the cause, and commit", r.Name, r.ExitCode, l.Checks.Commit)
+			message := fmt.Sprintf("the check %s exited with %d on %.12s; fix the cause, and commit", r.Name, r.ExitCode, l.Checks.Commit)
+			reason = reasonFor(ChecksFailed, message, Step{Verb: DoLand})
 		}
 	}
 	return d.with(reason)

@@ -43,8 +43,8 @@ func TestAHeldBranchOrAHeldWholeHoldsTheLanding(t *testing.T) {
 	approved := gate.Decision{Admitted: true, State: gate.Approved}
 	held := gate.Decision{State: gate.Held, Reasons: []gate.Reason{{Rule: gate.PersonHold}}}
 	for _, l := range []gate.Landing{
-		{Whole: approved, Steps: []gate.Step{{Decision: approved}, {Decision: held}}},
-		{Whole: held, Steps: []gate.Step{{Decision: approved}, {Decision: gate.Decision{Admitted: true, State: gate.Paused}}}},
+		{Whole: approved, Steps: []gate.BranchStep{{Decision: approved}, {Decision: held}}},
+		{Whole: held, Steps: []gate.BranchStep{{Decision: approved}, {Decision: gate.Decision{Admitted: true, State: gate.Paused}}}},
 	} {
 		if d := gate.DecideLanding(policy.Default(), l); d.Admitted || d.State != gate.Held || !d.Holds(gate.PersonHold) {
 			t.Errorf("%+v gave %+v", l, d)

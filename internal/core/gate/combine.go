@@ -18,9 +18,15 @@ func join[T any](have, more []T, about func(T) (id string, bears bool)) []T {
 	all := slices.Clone(have)
 	for _, item := range more {
 		id, bears := about(item)
-		if i := slices.IndexFunc(all, func(o T) bool { other, _ := about(o); return other == id }); i < 0 {
+		i := slices.IndexFunc(all, func(o T) bool {
+			other, _ := about(o)
+			return other == id
+		})
+		if i < 0 {
 			all = append(all, item)
-		} else if _, bore := about(all[i]); bears && !bore {
+			continue
+		}
+		if _, bore := about(all[i]); bears && !bore {
 			all[i] = item
 		}
 	}
@@ -33,7 +39,8 @@ func (d Decision) with(reasons ...Reason) Decision {
 		return d
 	}
 	d.Admitted, d.State, d.Reasons = false, Held, slices.Concat(reasons, d.Reasons)
-	if d.Needs = needs(d.Reasons); !slices.ContainsFunc(d.Reasons, func(r Reason) bool { return r.Needs == d.Needs }) {
+	d.Needs = needs(d.Reasons)
+	if !slices.ContainsFunc(d.Reasons, func(r Reason) bool { return r.Needs == d.Needs }) {
 		d.Needs = reasons[0].Needs
 	}
 	return d

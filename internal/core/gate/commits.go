@@ -48,9 +48,10 @@ func (j *judge) checkCommits() {
 // checkLaterFindings holds commits whose code was faulted in the review of a later commit, which this change leaves out.
 func (j *judge) checkLaterFindings() {
 	j.checkFindings(slices.DeleteFunc(slices.Clone(j.findings), func(f finding) bool {
-		return f.Place != record.InFile || len(j.Ties[f.ID]) == 0 || slices.ContainsFunc(j.Steps, func(s CommitStep) bool {
+		knownToACommit := slices.ContainsFunc(j.Steps, func(s CommitStep) bool {
 			return slices.ContainsFunc(s.Decision.Findings, func(known record.FindingStatus) bool { return known.ID == f.ID })
 		})
+		return f.Place != record.InFile || len(j.Ties[f.ID]) == 0 || knownToACommit
 	}))
 }
 

@@ -26,11 +26,11 @@ func TestEachCommitByItself(t *testing.T) {
 
 func TestALandingShowsWhatItsBranchesNeeded(t *testing.T) {
 	approved, unread := c1().approve().decide(), c1().decide()
-	for want, step := range map[string]gate.Step{
+	for want, step := range map[string]gate.BranchStep{
 		unreviewed: {Decision: approved, Written: &unread},
 		"paused":   {Decision: c1().pause(person, time.Hour).decide()},
 	} {
-		if got := gist(gate.DecideLanding(policy.Default(), gate.Landing{Whole: approved, Steps: []gate.Step{step}})); got != want {
+		if got := gist(gate.DecideLanding(policy.Default(), gate.Landing{Whole: approved, Steps: []gate.BranchStep{step}})); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -18,13 +18,16 @@ type judge struct {
 	findings   []finding
 	// same holds the candidates that are this very change.
 	same map[string]bool
-	// below holds those of the commits that a staged change is made on.
+	// below holds the candidates of the commits that a staged change is made on.
 	below map[string]bool
 
 	// chain leads from the base to the head. All of its links but the last are approved or waived.
-	chain    []Link
+	chain []Link
+	// ends has every candidate whose rejection is a rejection of this change, and rejected those rejections that stand.
 	ends     []Cover
 	rejected tally
+	// mustRewrite is set when a finding stands against lines that only earlier commits have.
+	mustRewrite bool
 
 	candidate string
 	plan      Plan
@@ -40,19 +43,34 @@ func Decide(p policy.Policy, f Facts) Decision {
 	j.candidate = j.newest(last.Covers)
 	j.plan = Plan{Before: j.chain[:len(j.chain)-1], Link: last, wanted: j.wanted(), slots: j.slots(j.on(last.Covers, true))}
 
-	if p.Mode != policy.Off {
+	byCommits := j.byCommits()
+	j.check(byCommits)
+
+	d := j.conclude()
+	if len(f.Steps) > 0 {
+		j.includeCommits(&d, byCommits)
+	}
+	d.Owed = d.Plan.Owed
+	d.Follows = len(d.Plan.Before) > 0
+	return f.Secrets.judge(p, d)
+}
+
+// check applies the rules, in the order in which their reasons are shown.
+func (j *judge) check(byCommits bool) {
+	if j.policy.Mode != policy.Off {
 		j.checkRewrite()
 	}
-	if p.Mode != policy.Off && !f.Empty {
-		j.checkHolds()
+	if j.policy.Mode == policy.Off || j.Empty {
+		j.checkCommits()
+		return
 	}
+	j.checkHolds()
 	j.checkCommits()
-	if p.Mode != policy.Off && !f.Empty {
-		j.checkPolicy()
-		j.checkSize()
-	}
-	byCommits := j.byCommits()
-	if p.Mode != policy.Off && !f.Empty && !byCommits {
+	j.checkPolicy()
+	j.checkSize()
+	if byCommits {
+		j.checkLaterFindings()
+	} else {
 		j.checkRejections()
 		j.checkFindings(j.findings)
 		j.checkRounds()
@@ -61,18 +79,8 @@ func Decide(p policy.Policy, f Facts) Decision {
 		j.checkRisk()
 		j.checkPaths()
 		j.redirect()
-	} else if p.Mode != policy.Off && !f.Empty {
-		j.checkLaterFindings()
 	}
-	if p.Mode != policy.Off && !f.Empty {
-		j.checkOffer()
-	}
-	d := j.conclude()
-	if len(f.Steps) > 0 {
-		j.includeCommits(&d, byCommits)
-	}
-	d.Owed, d.Follows = d.Plan.Owed, len(d.Plan.Before) > 0
-	return f.Secrets.judge(p, d)
+	j.checkPull()
 }
 
 func newJudge(p policy.Policy, f Facts) *judge {
@@ -132,8 +140,10 @@ func (j *judge) newest(covers []Cover) string {
 	return id
 }
 
-func (j *judge) hold(rule Rule, needs Needs, message, next string) {
-	reason := Reason{Rule: rule, Message: message, Needs: needs, Next: next, Commit: j.Commit}
+// hold adds a reason, unless the same one is given already.
+func (j *judge) hold(rule Rule, message string, next Step) {
+	reason := reasonFor(rule, message, next)
+	reason.Commit = j.Commit
 	if !j.says(reason) {
 		j.reasons = append(j.reasons, reason)
 	}
@@ -143,13 +153,8 @@ func (j *judge) holds(rules ...Rule) bool {
 	return slices.ContainsFunc(j.reasons, func(r Reason) bool { return slices.Contains(rules, r.Rule) })
 }
 
-// command spells a command on this change's candidate, if it has one.
-func (j *judge) command(verb string) string {
-	if j.candidate == "" {
-		return "seconder " + verb
-	}
-	return "seconder " + verb + " " + j.candidate
-}
+// step names a command on this change's candidate, if it has one.
+func (j *judge) step(verb Verb) Step { return Step{Verb: verb, On: j.candidate} }
 
 // pause returns the pause that is in force, or nil.
 func (j *judge) pause() *record.Exception { return ActivePause(j.exceptions, j.Now) }
@@ -158,8 +163,8 @@ func (j *judge) conclude() Decision {
 	d := Decision{State: Held, Candidate: j.candidate, Change: j.Change, Reasons: append([]Reason{}, j.reasons...), Plan: j.plan,
 		Harsh: j.policy.Review.Harsh}
 	if j.pause() != nil {
-		d.Lifted = slices.DeleteFunc(slices.Clone(d.Reasons), func(r Reason) bool { return !r.Rule.Waivable() })
-		d.Reasons = slices.DeleteFunc(d.Reasons, func(r Reason) bool { return r.Rule.Waivable() })
+		d.Lifted = slices.DeleteFunc(slices.Clone(d.Reasons), func(r Reason) bool { return !r.Rule.LiftedBy(ByWaiver) })
+		d.Reasons = slices.DeleteFunc(d.Reasons, func(r Reason) bool { return r.Rule.LiftedBy(ByWaiver) })
 	}
 	switch {
 	case j.policy.Mode == policy.Off:
@@ -178,21 +183,4 @@ func (j *judge) conclude() Decision {
 	d.Admitted = d.State != Held || j.policy.Mode == policy.Advise
 	j.explain(&d)
 	return d
-}
-
-// needs names who must act first. A person is not called while the author or a reviewer still has
-// work, unless no work of theirs could help.
-func needs(reasons []Reason) Needs {
-	stuck := func(r Reason) bool {
-		return slices.Contains([]Rule{PersonHold, RoundLimit, Disputed, ReviewerSilent, RewritesTarget, DriveExpired}, r.Rule)
-	}
-	if slices.ContainsFunc(reasons, stuck) {
-		return NeedsPerson
-	}
-	for _, who := range []Needs{NeedsAuthor, NeedsReview} {
-		if slices.ContainsFunc(reasons, func(r Reason) bool { return r.Needs == who }) {
-			return who
-		}
-	}
-	return NeedsPerson
 }

@@ -10,10 +10,14 @@ import (
 func (j *judge) explain(d *Decision) {
 	d.Reviews, d.Findings, d.Exceptions = []Review{}, []record.FindingStatus{}, []Exception{}
 	for _, a := range j.answers.where(j.concerns) {
-		shown := Review{ID: a.ID, At: a.At, Candidate: a.Candidate, Round: a.Round, Reviewer: a.Reviewer, Vendor: a.Vendor, Model: a.Model, Session: a.Session, Seat: a.Member,
-			Outcome: a.Outcome, Cause: a.Cause, Risk: a.Risk, RiskReason: a.RiskReason, Summary: a.Summary, Part: a.Part + 1, Parts: a.Parts,
-			NotShown: a.Named, ElapsedMS: a.ElapsedMS, Usage: a.Usage, SameVendor: a.Reviewer != "" && j.authors.SameVendor(a.Reviewer, a.Vendor)}
-		shown.Words, shown.Unplaced, shown.RiskWord = a.Words, a.Unplaced, a.RiskWord
+		shown := Review{
+			ID: a.ID, At: a.At, Candidate: a.Candidate, Round: a.Round, Part: a.Part + 1, Parts: a.Parts,
+			Reviewer: a.Reviewer, Vendor: a.Vendor, Model: a.Model, Session: a.Session, Seat: a.Member,
+			SameVendor: a.Reviewer != "" && j.authors.SameVendor(a.Reviewer, a.Vendor),
+			Outcome:    a.Outcome, Cause: a.Cause, Summary: a.Summary, Words: a.Words, Unplaced: a.Unplaced,
+			Risk: a.Risk, RiskReason: a.RiskReason, RiskWord: a.RiskWord,
+			NotShown: a.Named, ElapsedMS: a.ElapsedMS, Usage: a.Usage,
+		}
 		if a.Outcome.IsVerdict() {
 			shown.NotCounted = j.notCounted(a)
 			shown.Counted = shown.NotCounted == ""

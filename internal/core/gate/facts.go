@@ -1,5 +1,3 @@
-// Package gate decides whether a change is admitted. Decide is a pure function of the policy and
-// the facts, and every door to seconder calls it.
 package gate
 
 import (

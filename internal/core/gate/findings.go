@@ -28,7 +28,8 @@ func (j *judge) weighFindings() {
 	for _, a := range j.answers {
 		for _, f := range a.Findings {
 			byID[f.ID] = f
-			j.findings = append(j.findings, finding{FindingStatus: record.FindingStatus{Finding: f, State: record.Open, Review: a.ID, Reviewer: a.Reviewer}, raised: a})
+			status := record.FindingStatus{Finding: f, State: record.Open, Review: a.ID, Reviewer: a.Reviewer}
+			j.findings = append(j.findings, finding{FindingStatus: status, raised: a})
 		}
 	}
 	disposals := record.All[*record.Disposal](j.Records)
@@ -53,8 +54,10 @@ func (j *judge) weighFindings() {
 func (j *judge) dispose(f *finding, d *record.Disposal, disposed record.Finding) {
 	byPerson := d.By.IsPerson()
 	cameBack := d.Seq < f.raised.began && f.Severity == record.Blocking && review.Overlaps(f.Finding, disposed)
-	was := j.findings[slices.IndexFunc(j.findings, func(o finding) bool { return o.ID == disposed.ID })].raised.Candidate
-	seen := f.raised.Seq < d.Seq || f.ProblemTrace() == disposed.ProblemTrace() || f.raised.Candidate == was || (j.same[f.raised.Candidate] && j.same[was])
+	original := j.findings[slices.IndexFunc(j.findings, func(o finding) bool { return o.ID == disposed.ID })]
+	was := original.raised.Candidate
+	sameChange := f.raised.Candidate == was || (j.same[f.raised.Candidate] && j.same[was])
+	seen := f.raised.Seq < d.Seq || f.ProblemTrace() == disposed.ProblemTrace() || sameChange
 	switch {
 	case byPerson && twins(f.Finding, disposed) && !seen:
 		if !f.overruled && f.Severity == record.Blocking {
@@ -80,7 +83,8 @@ func (j *judge) settlement(f finding, byID map[string]record.Finding) string {
 	}
 	for _, a := range j.answers.after(f.raised.Seq) {
 		names := func(s record.Settlement) bool { return s.How != "" && twins(f.Finding, byID[s.Finding]) }
-		counts := a.Outcome.IsVerdict() && a.Candidate != f.raised.Candidate && j.discount(a) == "" && !slices.Contains(j.Lacks, Fix{f.raised.Candidate, a.Candidate})
+		hasFix := !slices.Contains(j.Lacks, Fix{Raised: f.raised.Candidate, Settled: a.Candidate})
+		counts := a.Outcome.IsVerdict() && a.Candidate != f.raised.Candidate && j.discount(a) == "" && hasFix
 		if i := slices.IndexFunc(a.Settled, names); i >= 0 && counts {
 			return a.Settled[i].How
 		}

@@ -47,7 +47,7 @@ func (j *judge) unanswered(o raised, lifts func(*record.Exception) bool) objecti
 }
 
 // waivesAll reports whether an act on the last link is a waiver that leaves nothing of an objection.
-// A person's admits exactly the change that they saw, also if more is said against it later.
+// A person's waiver admits exactly the change that they saw, also if more is said against it later.
 func (j *judge) waivesAll(e *record.Exception, o raised) bool {
 	c := j.candidates[o.candidate]
 	shown := len(j.chain) == 1 || (c != nil && e.Showed(c))
@@ -96,7 +96,8 @@ func (j *judge) checkRunning() {
 		if len(tie) == 0 {
 			continue
 		}
-		j.hold(ReviewUnderWay, NeedsReview, "a review is still under way, and its verdict would bear on this change"+j.origin(a.Candidate, tie), askReview)
+		message := "a review is still under way, and its verdict would bear on this change" + j.origin(a.Candidate, tie)
+		j.hold(ReviewUnderWay, message, askReview)
 		if j.plan.Awaits == "" && !j.refused() {
 			j.plan.Awaits = a.ID
 		}

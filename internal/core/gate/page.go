@@ -23,7 +23,7 @@ func (d Decision) Calls(now time.Time) (causes []Reason, later time.Time) {
 	}
 	causes = slices.DeleteFunc(causes, func(r Reason) bool { return r.Needs != NeedsPerson })
 	// A clear would be refused, or not be enough, while one of the others holds.
-	if i := slices.IndexFunc(causes, func(r Reason) bool { return !r.Rule.Clearable() && r.Rule != DriveExpired }); i > 0 {
+	if i := slices.IndexFunc(causes, func(r Reason) bool { return !r.Rule.LiftedBy(ByClearance) && r.Rule != DriveExpired }); i > 0 {
 		causes[0], causes[i] = causes[i], causes[0]
 	}
 	return causes, later

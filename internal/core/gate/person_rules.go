@@ -22,7 +22,8 @@ func ActivePause(exceptions []*record.Exception, now time.Time) *record.Exceptio
 	for _, e := range slices.Backward(exceptions) {
 		if e.Kind == record.Pause && isPersons(e) && now.Before(e.Until) && !now.Before(e.At) && now.Sub(e.At) < LongestPause {
 			return e
-		} else if e.Kind == record.Pause || e.Kind == record.Resume {
+		}
+		if e.Kind == record.Pause || e.Kind == record.Resume {
 			break
 		}
 	}
@@ -37,11 +38,12 @@ func (j *judge) checkRewrite() {
 		return
 	}
 	branch := record.ShortRef(j.Change.Target)
-	message := fmt.Sprintf("this push would drop commits from %s, which is at %.10s; if you are only behind it, run git pull --rebase and push again", branch, j.Rewrite.Replaces)
+	message := fmt.Sprintf("this push would drop commits from %s, which is at %.10s; "+
+		"if you are only behind it, run git pull --rebase and push again", branch, j.Rewrite.Replaces)
 	if j.Rewrite.Deletes {
 		message = "this push would delete " + branch
 	}
-	j.hold(RewritesTarget, NeedsPerson, message, j.command("waive")+" --rewrite --reason REASON")
+	j.hold(RewritesTarget, message, Step{Verb: DoWaive, On: j.candidate, Rewrite: true})
 }
 
 // holding returns one of the candidates that a hold is on, with the bonds by which that still holds the change.
@@ -69,29 +71,29 @@ func (j *judge) checkHolds() {
 		if len(tie) == 0 {
 			continue
 		}
-		j.hold(PersonHold, NeedsPerson, fmt.Sprintf("%s put a hold on this work: %s%s", e.By, e.Reason, j.origin(held, tie)), j.releaseCommand())
+		j.hold(PersonHold, fmt.Sprintf("%s put a hold on this work: %s%s", e.By, e.Reason, j.origin(held, tie)), j.releaseStep())
 	}
 }
 
-// releaseCommand names this change, so that no more is released than it needs. One that was never submitted has no id yet.
-func (j *judge) releaseCommand() string {
+// releaseStep names this change, so that no more is released than it needs. One that was never submitted has no id yet.
+func (j *judge) releaseStep() Step {
 	if j.candidate == "" && len(j.Steps) == 0 {
 		return askReview
 	}
-	return j.command("release")
+	return j.step(DoRelease)
 }
 
 func (j *judge) checkSize() {
 	if j.TooLarge != "" && !j.waivedBy(isPersonsWaiver) {
 		message := "the change is past the limit of " + j.TooLarge + ", so no reviewer can read it; split it, or a person can waive exactly this change"
-		j.hold(TooLarge, NeedsPerson, message, j.command("waive")+" --reason REASON")
+		j.hold(TooLarge, message, j.step(DoWaive))
 	}
 }
 
 func (j *judge) checkPolicy() {
 	if j.PolicyFault != "" && !j.waivedBy(isPersonsWaiver) {
-		j.hold(PolicyInvalid, NeedsAuthor, "the target's policy cannot be read: "+j.PolicyFault+"; commit a repair, which a person must waive",
-			j.command("waive")+" --reason REASON")
+		j.hold(PolicyInvalid, "the target's policy cannot be read: "+j.PolicyFault+"; commit a repair, which a person must waive",
+			j.step(DoWaive))
 	}
 	if j.BreaksPolicy == "" {
 		return
@@ -99,18 +101,20 @@ func (j *judge) checkPolicy() {
 	for i, l := range slices.Backward(j.chain) {
 		if slices.ContainsFunc(j.actsOn(i), isPersonsWaiver) {
 			return
-		} else if slices.Contains(l.Paths, policy.File) {
+		}
+		if slices.Contains(l.Paths, policy.File) {
 			break
 		}
 	}
-	j.hold(PolicyInvalid, NeedsAuthor, "this change breaks the policy: "+j.BreaksPolicy, "seconder policy check")
+	j.hold(PolicyInvalid, "this change breaks the policy: "+j.BreaksPolicy, Step{Verb: DoCheckPolicy})
 }
 
 // uncleared reports whether a risk or a doubt in an answer still calls a person, and says where it comes from. An answer on a link
 // of the chain is one of the change's approvals, and needs an act on that link. Any other stands by its bonds.
 func (j *judge) uncleared(a answer) (origin string, stands bool) {
 	if !j.inChain(a) {
-		tie := j.unanswered(j.raisedBy(a), func(e *record.Exception) bool { return isPersons(e) && (e.Kind == record.Clearance || isWaiver(e)) })
+		accepts := func(e *record.Exception) bool { return isPersons(e) && (e.Kind == record.Clearance || isWaiver(e)) }
+		tie := j.unanswered(j.raisedBy(a), accepts)
 		return j.origin(a.Candidate, tie), len(tie) > 0
 	}
 	clears := func(e *record.Exception) bool { return isPersons(e) && (isWaiver(e) || e.Seq > a.Seq) }
@@ -143,7 +147,7 @@ func (j *judge) checkRisk() {
 		raise := func(rule Rule, format, why string) {
 			if key := fmt.Sprint(rule, a.Thread, why); !given[key] {
 				given[key] = true
-				j.hold(rule, NeedsPerson, fmt.Sprintf(format, a.Reviewer, cmp.Or(why, "it gave no reason"))+origin, j.command("clear"))
+				j.hold(rule, fmt.Sprintf(format, a.Reviewer, cmp.Or(why, "it gave no reason"))+origin, j.step(DoClear))
 			}
 		}
 		switch {
@@ -179,10 +183,10 @@ func (j *judge) checkPaths() {
 		unseen = append(unseen, j.unshown(l)...)
 	}
 	if len(guarded) > 0 {
-		j.hold(PersonPath, NeedsPerson, "a person must see changes to "+list(distinct(guarded)), j.command("clear"))
+		j.hold(PersonPath, "a person must see changes to "+list(distinct(guarded)), j.step(DoClear))
 	}
 	if len(unseen) > 0 {
-		j.hold(UnseenFiles, NeedsPerson, "no reviewer could be shown "+list(distinct(unseen)), j.command("clear"))
+		j.hold(UnseenFiles, "no reviewer could be shown "+list(distinct(unseen)), j.step(DoClear))
 	}
 }
 

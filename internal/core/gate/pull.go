@@ -10,28 +10,14 @@ import (
 	"seconder/internal/core/record"
 )
 
-// The rules of a change that is offered as a pull request.
-const (
-	Fork           Rule = "fork"
-	DriveExpired   Rule = "drive-expired"
-	MissingSection Rule = "missing-section"
-	// LabelUnknown holds while it cannot be told who applied the hold label.
-	LabelUnknown Rule = "label-unknown"
-	// CannotMerge holds when the merge would not be the change that was admitted, or the forge refuses it.
-	CannotMerge Rule = "cannot-merge"
-)
-
-// NeedsForge means that the drive waits for the forge, and nobody need act.
-const NeedsForge Needs = "forge"
-
-// checkOffer applies the rules that rest on the ledger alone, so that inbox, clear and pages see them too.
-func (j *judge) checkOffer() {
+// checkPull applies the rules that rest on the ledger alone, so that inbox, clear and pages see them too.
+func (j *judge) checkPull() {
 	if j.PullRef == nil {
 		return
 	}
 	drive, began := j.policy.Drive, time.Unix(j.PullRef.Began, 0)
 	if j.PullRef.Fork && drive.Forks != "review" && !j.personSawAll() {
-		j.hold(Fork, NeedsPerson, "this pull request comes from a fork", j.command("clear"))
+		j.hold(Fork, "this pull request comes from a fork", j.step(DoClear))
 	}
 	if j.PullRef.Began == 0 {
 		return
@@ -49,15 +35,19 @@ func (j *judge) checkOffer() {
 		}
 	}
 	if j.holds(NoReview, ReviewFailed) && !j.holds(ReviewerSilent) && j.Now.Sub(asked) >= drive.Stall {
-		j.hold(ReviewerSilent, NeedsPerson, fmt.Sprintf("no verdict within drive.stall, %s, which reads as high risk", drive.Stall), j.command("waive")+" --reason REASON")
+		message := fmt.Sprintf("no verdict within drive.stall, %s, which reads as high risk", drive.Stall)
+		j.hold(ReviewerSilent, message, j.step(DoWaive))
 	}
 	if end := began.Add(drive.Expire); !j.Now.Before(end) && (drive.Merges() || len(j.reasons) > 0) {
-		j.reasons = append(j.reasons, Reason{Rule: DriveExpired, Needs: NeedsPerson, Next: j.command("clear"), PageAt: end.Add(drive.Remind).UTC(),
-			Message: fmt.Sprintf("not merged within drive.expire, %s, so the drive has stopped; a person can start it again, as does a new push", drive.Expire)})
+		message := fmt.Sprintf("not merged within drive.expire, %s, so the drive has stopped; "+
+			"a person can start it again, as does a new push", drive.Expire)
+		reason := reasonFor(DriveExpired, message, j.step(DoClear))
+		reason.PageAt = end.Add(drive.Remind).UTC()
+		j.reasons = append(j.reasons, reason)
 	}
 }
 
-// personSawAll asks it of each link, since a cleared change can be put on top of one that nobody has seen.
+// personSawAll reports whether a person has acted on each link, since a cleared change can be put on top of one that nobody has seen.
 func (j *judge) personSawAll() bool {
 	for i := range j.chain {
 		if !slices.ContainsFunc(j.actsOn(i), isPersons) {
@@ -81,17 +71,19 @@ func DecidePull(p policy.Policy, d Decision, pull Pull) Decision {
 	}
 	var reasons []Reason
 	if missing := MissingSections(p, pull); len(missing) > 0 {
-		reasons = append(reasons, Reason{Rule: MissingSection, Needs: NeedsAuthor, Next: "edit the description",
-			Message: "the description needs a heading with text under it for: " + strings.Join(missing, ", ")})
+		message := "the description needs a heading with text under it for: " + strings.Join(missing, ", ")
+		reasons = append(reasons, reasonWithAdvice(MissingSection, message, "edit the description"))
 	}
 	if pull.HeldBy != "" {
-		reasons = append(reasons, Reason{Rule: PersonHold, Needs: NeedsPerson, Message: fmt.Sprintf("%s applied the label %s", pull.HeldBy, p.Drive.Label), Next: "remove the label"})
+		message := fmt.Sprintf("%s applied the label %s", pull.HeldBy, p.Drive.Label)
+		reasons = append(reasons, reasonWithAdvice(PersonHold, message, "remove the label"))
 	}
 	if pull.Unknown != "" {
-		reasons = append(reasons, Reason{Rule: LabelUnknown, Needs: NeedsForge, Next: "wait for the next poll",
-			Message: fmt.Sprintf("it cannot be told who applied %s: %s", p.Drive.Label, pull.Unknown)})
+		message := fmt.Sprintf("it cannot be told who applied %s: %s", p.Drive.Label, pull.Unknown)
+		reasons = append(reasons, reasonWithAdvice(LabelUnknown, message, "wait for the next poll"))
 	}
-	if d = d.with(reasons...); p.Mode == policy.Advise {
+	d = d.with(reasons...)
+	if p.Mode == policy.Advise {
 		d.Admitted = true
 	}
 	return d
@@ -123,11 +115,11 @@ func DecideMerge(p policy.Policy, d Decision, m Merge) Decision {
 	}
 	switch {
 	case len(failed) > 0:
-		return d.with(Reason{Rule: ChecksFailed, Needs: NeedsAuthor, Message: "failed: " + list(failed), Next: "fix the cause, or run the check again"})
+		return d.with(reasonWithAdvice(ChecksFailed, "failed: "+list(failed), "fix the cause, or run the check again"))
 	case m.Obstacle != "":
-		return d.with(Reason{Rule: CannotMerge, Needs: NeedsAuthor, Message: m.Obstacle, Next: "mend that, or merge it by hand"})
+		return d.with(reasonWithAdvice(CannotMerge, m.Obstacle, "mend that, or merge it by hand"))
 	case len(pending) > 0:
-		return d.with(Reason{Rule: ChecksPending, Needs: NeedsChecks, Message: "waiting for " + list(pending), Next: "wait for the checks"})
+		return d.with(reasonWithAdvice(ChecksPending, "waiting for "+list(pending), "wait for the checks"))
 	}
 	return d
 }

@@ -8,10 +8,8 @@ import (
 	"seconder/internal/core/record"
 )
 
-// failuresAllowed is how many unreadable or invalid runs one reviewer gets on one change.
-const failuresAllowed = 3
-
-const askReview = "seconder review"
+// askReview names no candidate, since only the checkout knows how to name the change.
+var askReview = Step{Verb: DoReview}
 
 func (j *judge) checkRejections() {
 	if j.waived(j.last()) {
@@ -21,10 +19,10 @@ func (j *judge) checkRejections() {
 		found := j.blockingIn(a)
 		switch {
 		case slices.ContainsFunc(found, func(f finding) bool { return f.State == record.Open }):
-			j.hold(ChangesRequested, NeedsAuthor, a.Reviewer+" asked for changes", j.command("show"))
+			j.hold(ChangesRequested, a.Reviewer+" asked for changes", j.step(DoShow))
 		case !slices.ContainsFunc(found, finding.blocks):
-			j.hold(ChangesRequested, NeedsAuthor, a.Reviewer+" asked for changes; no finding stands now, and a new round must approve", askReview)
-			j.plan.again, j.plan.Prefer = append(j.plan.again, j.reopens(a)), a.who()
+			j.hold(ChangesRequested, a.Reviewer+" asked for changes; no finding stands now, and a new round must approve", askReview)
+			j.askAgain(j.reopens(a), a)
 		}
 	}
 }
@@ -42,7 +40,7 @@ func (j *judge) bears(f finding) bool {
 func (j *judge) checkFindings(findings []finding) {
 	// The findings of one piece of work make one reason.
 	var threads []string
-	open, origins := map[string][]string{}, map[string]string{}
+	open, origins, inHistory := map[string][]string{}, map[string]string{}, map[string]bool{}
 	for _, f := range findings {
 		if f.Severity != record.Blocking {
 			continue
@@ -50,7 +48,7 @@ func (j *judge) checkFindings(findings []finding) {
 		if f.State == record.Disputed {
 			if tie := j.unanswered(j.raisedIn(f), isPersonsWaiver); len(tie) > 0 {
 				message := fmt.Sprintf("%s raised %s again after it was disposed of%s", f.Reviewer, f.ID, j.origin(f.raised.Candidate, tie))
-				j.hold(Disputed, NeedsPerson, message, "seconder dispose "+f.ID+" --wrong REASON")
+				j.hold(Disputed, message, Step{Verb: DoDispose, On: f.ID})
 			}
 			continue
 		}
@@ -63,18 +61,21 @@ func (j *judge) checkFindings(findings []finding) {
 			if open[thread] == nil {
 				threads = append(threads, thread)
 			}
-			open[thread], origins[thread] = append(open[thread], f.ID), j.origin(f.raised.Candidate, tie)
+			open[thread] = append(open[thread], f.ID)
+			origins[thread] = j.origin(f.raised.Candidate, tie)
+			inHistory[thread] = inHistory[thread] || f.Place == record.InHistory
 		case f.State == record.Disposed && !f.overruled:
 			j.requireSeen(f)
 		}
 	}
 	for _, thread := range threads {
 		why := "the quoted text is still there, and no reviewer has settled it"
-		if slices.ContainsFunc(j.findings, func(f finding) bool { return f.Place == record.InHistory && slices.Contains(open[thread], f.ID) }) {
+		if inHistory[thread] {
+			j.mustRewrite = true
 			why = "the quoted text is in an earlier commit, which a push publishes, so squash the commits or amend that one"
 		}
 		message := "still open: " + list(open[thread]) + "; " + why + origins[thread]
-		j.hold(FindingStands, NeedsAuthor, message, j.command("show"))
+		j.hold(FindingStands, message, j.step(DoShow))
 	}
 }
 
@@ -84,62 +85,18 @@ func (j *judge) requireSeen(f finding) {
 	seen := slices.ContainsFunc(j.chain, func(l Link) bool { return j.slots(j.on(l.Covers, true)).answers(q) })
 	lifted := f.raised.Outcome == record.Changes && covering(j.ends, f.raised.Candidate, false)
 	if !seen && !lifted {
-		j.plan.again, j.plan.Prefer = append(j.plan.again, q), f.raised.who()
+		j.askAgain(q, f.raised)
 	}
+}
+
+// askAgain plans a further round, which goes first to the reviewer who gave an earlier answer.
+func (j *judge) askAgain(q question, earlier answer) {
+	j.plan.again = append(j.plan.again, q)
+	j.plan.Prefer = earlier.who()
 }
 
 func (j *judge) lacksApproval() bool {
 	return j.plan.slots.count() < j.wanted() || len(j.plan.again) > 0
-}
-
-// restarted reports whether a person has let a thread's rounds begin afresh since an answer.
-func (j *judge) restarted(a answer) bool {
-	return j.waivedBy(isPersonsWaiver) || slices.ContainsFunc(j.exceptions, func(e *record.Exception) bool {
-		restarts := e.Kind == record.Clearance || e.Kind == record.Restart || (isWaiver(e) && j.waiverReaches(e, a.Candidate))
-		return restarts && isPersons(e) && e.Seq > a.Seq && slices.Contains(e.Threads, a.Thread)
-	})
-}
-
-func (j *judge) checkRounds() {
-	rejections := map[string]map[string]bool{}
-	for _, a := range j.answers.where(func(a answer) bool { return j.isOwn(a.Thread) }) {
-		if rejections[a.Thread] == nil || j.endsDispute(a) {
-			rejections[a.Thread] = map[string]bool{}
-		}
-		if a.Outcome == record.Changes && !j.overruled(a) && !j.restarted(a) {
-			rejections[a.Thread][a.Round] = true
-		}
-	}
-	most := 0
-	for _, rounds := range rejections {
-		most = max(most, len(rounds))
-	}
-	if most > 0 && most >= j.policy.Review.MaxRounds {
-		j.hold(RoundLimit, NeedsPerson, fmt.Sprintf("rejected %s with no approval, which is review.max_rounds; a person can allow more rounds, or waive", times(most)), j.command("clear"))
-	}
-	if !j.lacksApproval() || j.waivedBy(isPersonsWaiver) {
-		return
-	}
-	failures := map[string]int{}
-	for _, a := range j.on(j.last().Covers, true) {
-		if (a.Outcome == record.Unparsed || a.Outcome == record.Invalid) && !j.restarted(a) {
-			if failures[a.who()]++; failures[a.who()] == failuresAllowed {
-				j.hold(RoundLimit, NeedsPerson, fmt.Sprintf("%s gave no usable answer %s (%s); a person can allow more runs, or waive", a.Reviewer, times(failuresAllowed), a.cause()), j.command("clear"))
-			}
-		}
-	}
-}
-
-// endsDispute reports whether an answer completes an approval that nobody went on to contradict.
-// Otherwise two reviewers who always disagree would keep the rounds going for ever.
-func (j *judge) endsDispute(a answer) bool {
-	if (a.Outcome != record.Approve && !j.overruled(a)) || j.discount(a) != "" {
-		return false
-	}
-	same := j.answers.where(func(b answer) bool { return b.Candidate == a.Candidate })
-	return j.slots(same).count() > 0 && !slices.ContainsFunc(same, func(b answer) bool {
-		return b.Outcome == record.Changes && !j.overruled(b) && (b.Seq > a.Seq || b.Round == a.Round)
-	})
 }
 
 // waivedBy reports whether the last link has a waiver of the kind.
@@ -156,16 +113,19 @@ func (j *judge) checkApprovals() {
 	}
 	j.plan.Owed = !j.holds(RoundLimit) && j.PolicyFault == ""
 	attempts := j.on(j.last().Covers, true)
-	running := slices.ContainsFunc(Running(j.Records, j.Now), func(a *record.Assignment) bool { return covering(j.last().Covers, a.Candidate, false) })
+	running := slices.ContainsFunc(Running(j.Records, j.Now), func(a *record.Assignment) bool {
+		return covering(j.last().Covers, a.Candidate, false)
+	})
 	awaited := j.awaited()
 	defer j.checkSilence(awaited)
 	seated := awaited != nil && !awaited.Queued
-	if n := len(attempts); n > 0 && !attempts[n-1].Outcome.IsVerdict() && !running && !seated {
+	n := len(attempts)
+	if n > 0 && !attempts[n-1].Outcome.IsVerdict() && !running && !seated {
 		message := failures(attempts)
 		if have := j.plan.slots.count(); have > 0 && have < j.wanted() {
 			message = fmt.Sprintf("%d of %d approvals, and then %s", have, j.wanted(), message)
 		}
-		j.hold(ReviewFailed, NeedsReview, message, askReview)
+		j.hold(ReviewFailed, message, askReview)
 		return
 	}
 	have := j.plan.slots.count()
@@ -184,7 +144,7 @@ func (j *judge) checkApprovals() {
 	case lapsed != "":
 		message = lapsed
 	}
-	j.hold(NoReview, NeedsReview, message, askReview)
+	j.hold(NoReview, message, askReview)
 }
 
 // redirect makes each reason name a command that will run now. A review is launched only when one is owed,
@@ -193,18 +153,19 @@ func (j *judge) redirect() {
 	blocker := j.blocker()
 	for i := range j.reasons {
 		r := &j.reasons[i]
+		unreadClearance := r.Rule.LiftedBy(ByClearance) && !j.plan.Judged
 		switch {
 		case r.Rule == ReviewUnderWay && j.plan.Awaits != "":
-		case r.Next == askReview && blocker != nil:
+		case r.Step == askReview && blocker != nil:
 			r.Message += "; no round is launched while " + string(blocker.Rule) + " holds"
-			r.Next = blocker.Next
-		case r.Rule == FindingStands && j.plan.Owed && !j.policy.Review.Harsh:
+			r.Redirect(blocker.Step)
+		case r.Rule == FindingStands && j.plan.Owed && !j.policy.Review.Harsh && !j.mustRewrite:
 			r.Message += "; if it is fixed all the same, a review can settle it"
-			r.Next = askReview
-		case r.Rule.Clearable() && j.plan.Owed && !j.plan.Judged:
-			r.Next = askReview
-		case r.Rule.Clearable() && !j.plan.Judged:
-			r.Next = j.command("waive") + " --reason REASON"
+			r.Redirect(askReview)
+		case unreadClearance && j.plan.Owed:
+			r.Redirect(askReview)
+		case unreadClearance:
+			r.Redirect(j.step(DoWaive))
 		}
 	}
 }
@@ -217,7 +178,7 @@ func (j *judge) blocker() *Reason {
 		}
 	}
 	for _, r := range j.reasons {
-		if j.refused() && (r.Rule == Disputed || r.Rule == ChangesRequested) && r.Next != askReview {
+		if j.refused() && (r.Rule == Disputed || r.Rule == ChangesRequested) && r.Step != askReview {
 			return &r
 		}
 	}
@@ -249,7 +210,8 @@ func (j *judge) lapsed() string {
 	for _, a := range slices.Backward(j.answers.where(func(a answer) bool { return j.isOwn(a.Thread) })) {
 		if a.Outcome == record.Changes {
 			return ""
-		} else if a.Outcome != record.Approve {
+		}
+		if a.Outcome != record.Approve {
 			continue
 		}
 		if why := j.notCounted(a); why != "" {
@@ -260,13 +222,6 @@ func (j *judge) lapsed() string {
 		}
 	}
 	return ""
-}
-
-func times(n int) string {
-	if n == 1 {
-		return "once"
-	}
-	return fmt.Sprintf("%d times", n)
 }
 
 // list names the first few of many.

@@ -24,7 +24,7 @@ type Round struct {
 	Findings []string `json:"findings"`
 }
 
-// rounds leaves out those of the thread's other commits.
+// rounds returns the rounds on a staged change, without those on the thread's other commits.
 func (j *judge) rounds() (rounds []Round) {
 	at := map[string]int{}
 	for _, a := range j.answers {
@@ -56,7 +56,8 @@ func (d Decision) Trailer() string {
 	var names, counts, raised []string
 	for _, r := range d.Rounds {
 		if r.Outcome.IsVerdict() {
-			counts, raised = append(counts, fmt.Sprint(len(r.Findings))), append(raised, r.Findings...)
+			counts = append(counts, fmt.Sprint(len(r.Findings)))
+			raised = append(raised, r.Findings...)
 			if name := word(r.Reviewer); !slices.Contains(names, name) && len(names) < 5 {
 				names = append(names, name)
 			}
@@ -66,7 +67,14 @@ func (d Decision) Trailer() string {
 	if len(counts) > 0 {
 		line += fmt.Sprintf(" by %s; findings per round %s", strings.Join(names, ", "), strings.Join(counts, ", "))
 	}
-	return line + d.disposals(raised) + map[State]string{Waived: "; waived", Paused: "; admitted by a pause"}[d.State]
+	line += d.disposals(raised)
+	switch d.State {
+	case Waived:
+		return line + "; waived"
+	case Paused:
+		return line + "; admitted by a pause"
+	}
+	return line
 }
 
 // disposals counts a finding that came up in several rounds once.

@@ -9,9 +9,6 @@ import (
 	"seconder/internal/core/record"
 )
 
-// SecretFound holds a change that seems to have a secret. No waiver or pause lifts it.
-const SecretFound Rule = "secret-found"
-
 // Secrets is what is known of a change's secrets.
 type Secrets struct {
 	// Scan is nil where none has found any.
@@ -82,7 +79,7 @@ func (s Secrets) reasons(hits []record.Hit) []Reason {
 	cure, next := s.cure(hits)
 	var reasons []Reason
 	for _, hit := range hits[:min(len(hits), listedHits)] {
-		reasons = append(reasons, Reason{Rule: SecretFound, Needs: NeedsAuthor, Message: s.describe(hit), Next: next})
+		reasons = append(reasons, reasonWithAdvice(SecretFound, s.describe(hit), next))
 	}
 	last := &reasons[len(reasons)-1]
 	if more := len(hits) - listedHits; more > 0 {

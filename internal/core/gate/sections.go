@@ -23,7 +23,9 @@ func MissingSections(p policy.Policy, pull Pull) []string {
 			continue
 		}
 		if level, name, rest := headingIn(line); level > 0 && !fenced {
-			open, line = append(slices.DeleteFunc(open, func(h heading) bool { return h.level >= level }), heading{level, name}), rest
+			open = slices.DeleteFunc(open, func(h heading) bool { return h.level >= level })
+			open = append(open, heading{level, name})
+			line = rest
 		}
 		if strings.Trim(line, "-*+[]>_ \t") != "" {
 			for _, h := range open {

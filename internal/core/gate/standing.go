@@ -47,5 +47,5 @@ func (j *judge) checkSilence(claim *record.Claim) {
 	if claim.Queued {
 		message = fmt.Sprintf("no seat took this review within %s; start an agent that holds %s, or waive", patience, claim.Reviewer.Name)
 	}
-	j.hold(ReviewerSilent, NeedsPerson, message, j.command("waive")+" --reason REASON")
+	j.hold(ReviewerSilent, message, j.step(DoWaive))
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"seconder/internal/core/gate"
@@ -85,8 +84,8 @@ func (p Pager) note(ctx context.Context, d gate.Decision) (ids []string, err err
 func (p Pager) compose(person config.Person, c *record.Candidate, d gate.Decision, causes []gate.Reason, records record.Set) *record.Page {
 	page := &record.Page{Meta: ledger.NewMeta("g"), Thread: c.Thread, Candidate: c.ID, PatchID: c.PatchID, Person: person.Name,
 		Subject: fmt.Sprintf("%.300s", report.Subject(c)), Action: causes[0].Next, Reply: replyTo(d, causes[0])}
-	if rest, ours := strings.CutPrefix(page.Action, "seconder "); ours {
-		page.Action = cmp.Or(p.Command, "seconder") + " " + rest
+	if step := causes[0].Step; step.Verb != "" {
+		page.Action = step.Command(cmp.Or(p.Command, "seconder"))
 	}
 	for _, channel := range notify.Channels(person) {
 		page.Channels = append(page.Channels, channel.Name)
@@ -118,10 +117,10 @@ func isAbout(page *record.Page, c *record.Candidate, d gate.Decision) bool {
 
 // replyTo spells a reason's next step for a chat, or is empty where no answer does the same.
 func replyTo(d gate.Decision, r gate.Reason) string {
-	switch r.Next {
-	case "seconder waive " + d.Candidate + " --reason REASON":
+	switch r.Step {
+	case gate.Step{Verb: gate.DoWaive, On: d.Candidate}:
 		return "/waive " + d.Candidate + " REASON"
-	case "seconder clear " + d.Candidate:
+	case gate.Step{Verb: gate.DoClear, On: d.Candidate}:
 		if d.Plan.Read {
 			return "/approve " + d.Candidate
 		}

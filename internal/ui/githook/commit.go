@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"seconder/internal/clone/workspace"
 	"seconder/internal/core/gate"
@@ -118,7 +117,7 @@ func JudgeCommit(ctx context.Context, w *workspace.Workspace, rules policy.Polic
 		return d, err
 	}
 	for i, r := range d.Reasons {
-		if strings.HasPrefix(r.Next, "seconder review") {
+		if r.Step.Verb == gate.DoReview {
 			d.Reasons[i].Next = "run the same git command again"
 		}
 	}

@@ -94,7 +94,7 @@ func (p *Printer) reasons(reasons []gate.Reason) {
 		if i+1 == len(reasons) || reasons[i+1].Next != r.Next {
 			label := "next"
 			if slices.ContainsFunc(reasons, func(o gate.Reason) bool { return o.Next == r.Next && o.Needs == gate.NeedsPerson }) &&
-				!strings.HasPrefix(r.Next, "seconder review") {
+				r.Step.Verb != gate.DoReview {
 				label = "next, by a person"
 			}
 			p.Line("    %s: %s", label, p.Paint(Strong, r.Next))

@@ -39,7 +39,7 @@ func helpers() template.FuncMap {
 		},
 		// The page itself is what a person's commands and seconder show would lead to.
 		"elsewhere": func(r gate.Reason) bool {
-			return r.Needs != gate.NeedsPerson && !strings.HasPrefix(r.Next, "seconder show")
+			return r.Needs != gate.NeedsPerson && r.Step.Verb != gate.DoShow
 		},
 	}
 }

@@ -155,20 +155,21 @@ func (t *turn) advice(d gate.Decision) string {
 		return ""
 	}
 	// A clear is refused while no reviewer has read the change.
-	if silent := slices.IndexFunc(d.Reasons, func(r gate.Reason) bool { return r.Rule == gate.ReviewerSilent }); silent > i && d.Reasons[i].Rule.Clearable() {
+	silent := slices.IndexFunc(d.Reasons, func(r gate.Reason) bool { return r.Rule == gate.ReviewerSilent })
+	if silent > i && d.Reasons[i].Rule.LiftedBy(gate.ByClearance) {
 		i = silent
 	}
-	words := strings.Fields(d.Reasons[i].Next)
+	reason := d.Reasons[i]
 	switch {
-	case words[0] != "seconder":
-		return "\nNext: " + d.Reasons[i].Next + ".\n"
+	case reason.Step.Verb == "":
+		return "\nNext: " + reason.Next + ".\n"
 	case d.Needs == gate.NeedsAuthor:
 		return "\nNext: push a fix, or answer a finding with `seconder dispose`.\n"
-	case len(t.policy.Drive.People) == 0 || words[1] == "dispose":
-		return "\nNext, by a person: `" + d.Reasons[i].Next + "`\n"
+	case len(t.policy.Drive.People) == 0 || reason.Step.Verb == gate.DoDispose:
+		return "\nNext, by a person: `" + reason.Next + "`\n"
 	}
-	line := fmt.Sprintf("%s %s %s", prefix, words[1], t.pull.Head)
-	if words[1] == "waive" {
+	line := fmt.Sprintf("%s %s %s", prefix, reason.Step.Verb, t.pull.Head)
+	if reason.Step.Verb == gate.DoWaive {
 		line += " REASON"
 	}
 	return "\nNext, by a person in `drive.people`, as a new comment:\n" + fenced(line)

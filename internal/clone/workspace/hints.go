@@ -21,7 +21,8 @@ func (w *Workspace) AddHints(ctx context.Context, p record.Proposal, d gate.Deci
 	d.Reasons = slices.Clone(d.Reasons)
 	for i, r := range d.Reasons {
 		// Without a candidate, clear and waive would act on HEAD, which may be another change.
-		if r.Next == "seconder review" || (d.Candidate == "" && strings.HasPrefix(r.Next, "seconder clear")) {
+		if r.Step.Verb == gate.DoReview || (d.Candidate == "" && r.Step.Verb == gate.DoClear) {
+			d.Reasons[i].Step = gate.Step{Verb: gate.DoReview}
 			d.Reasons[i].Next = w.reviewCommand(p)
 			if r.Rule == gate.NoReview || r.Rule == gate.ReviewUnderWay {
 				d.Reasons[i].Tool = w.reviewTool(p)
@@ -29,7 +30,7 @@ func (w *Workspace) AddHints(ctx context.Context, p record.Proposal, d gate.Deci
 		}
 	}
 	if w.target.Receives() && w.Local != nil {
-		w.hintsForBare(d.Reasons)
+		w.hintsForBare(&d)
 	}
 	rules, err := w.Desk.Rules(ctx, p.PolicyCommit)
 	if err != nil {
