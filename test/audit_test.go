@@ -13,6 +13,7 @@ import (
 	"seconder/internal/core/record"
 	"seconder/internal/desk/audit"
 	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/git"
 	"seconder/internal/sys/ledger"
 	"seconder/test/world"
@@ -116,8 +117,8 @@ func landMany(t testing.TB, count int, skipped ...int) *world.Actor {
 		meta := func(kind string) record.Meta { return record.Meta{ID: fmt.Sprint(kind, n), At: time.Now()} }
 		c := &record.Candidate{Meta: meta("c"), Thread: fmt.Sprint("w", n), Proposal: p, Span: change.Span, Message: change.Message(), Sketch: lines.Sketch()}
 		r := &record.Review{Meta: meta("r"), Thread: c.Thread, Candidate: c.ID, Round: c.ID, Parts: 1, Reviewer: "rev", Outcome: record.Approve, Risk: record.Low}
-		check(book.Append(ctx, ledger.Guard{}, ledger.Entry{Record: c, Keys: facts.CandidateKeys(c)},
-			ledger.Entry{Record: r, Keys: []ledger.Key{facts.ThreadKey(c.Thread)}}))
+		check(book.Append(ctx, ledger.Guard{}, ledger.Entry{Record: c, Keys: keys.OfCandidate(c)},
+			ledger.Entry{Record: r, Keys: []ledger.Key{keys.Thread(c.Thread)}}))
 	}
 	w.Process().In(w.Remote).Git("fetch", "-q", w.Repo, "long:main")
 	return w.Process()

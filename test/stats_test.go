@@ -6,12 +6,12 @@ import (
 	"path/filepath"
 	"testing"
 
-	"seconder/internal/desk/report"
+	"seconder/internal/desk/stats"
 	"seconder/test/fill"
 	"seconder/test/world"
 )
 
-func statsOf(t testing.TB, w *world.World, since string) (s report.Stats) {
+func statsOf(t testing.TB, w *world.World, since string) (s stats.Stats) {
 	if err := json.Unmarshal([]byte(w.Process().Run("seconder", "stats", "--json", "--since", since).Exits(0).Stdout), &s); err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/ledger"
 	"seconder/internal/sys/secret"
 )
@@ -152,16 +153,16 @@ func (d *Desk) except(ctx context.Context, c *facts.Case, decision gate.Decision
 	e.Shown = slices.Compact(slices.Sorted(slices.Values(append(c.Bearing(), e.Candidates()...))))
 	entry := ledger.Entry{Record: e}
 	for _, id := range e.Shown {
-		entry.Keys = append(entry.Keys, facts.ObjectionsKey(id))
+		entry.Keys = append(entry.Keys, keys.Objections(id))
 	}
 	for _, thread := range e.Threads {
-		entry.Keys = append(entry.Keys, facts.ThreadKey(thread))
+		entry.Keys = append(entry.Keys, keys.Thread(thread))
 	}
 	if e.Source != "" {
 		entry.Keys = append(entry.Keys, sourceKey(e.Source))
 	}
 	if e.Kind == record.Waiver && !e.By.IsPerson() {
-		entry.Keys = append(entry.Keys, facts.AnnouncedKey)
+		entry.Keys = append(entry.Keys, keys.Announced)
 	}
 	f.entries = append(f.entries, entry)
 	if e.Kind == record.Hold {

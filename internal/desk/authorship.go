@@ -7,6 +7,7 @@ import (
 
 	"seconder/internal/core/record"
 	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/git"
 	"seconder/internal/sys/ledger"
 )
@@ -18,7 +19,7 @@ func (d *Desk) NoteCommit(ctx context.Context, by record.Caller, id string, line
 	}
 	return d.add(ctx, func() ledger.Entry {
 		note := &record.Commit{Meta: ledger.NewMeta("m"), Commit: id, Sketch: lines, By: by}
-		return ledger.Entry{Record: note, Keys: facts.CommitKeys(note)}
+		return ledger.Entry{Record: note, Keys: keys.OfCommit(note)}
 	})
 }
 

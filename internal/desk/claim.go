@@ -9,7 +9,8 @@ import (
 
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
+	"seconder/internal/desk/roster"
 	"seconder/internal/sys/ledger"
 )
 
@@ -62,14 +63,14 @@ func (d *Desk) Progress(ctx context.Context, id string) (Progress, error) {
 	if err != nil {
 		return Progress{}, err
 	}
-	records, err := d.ledger.Find(ctx, head, facts.ThreadKey(a.Thread))
+	records, err := d.ledger.Find(ctx, head, keys.Thread(a.Thread))
 	p := progressOf(a, records)
 	if err != nil || p.Done || p.Awaited == nil {
 		return p, err
 	}
-	roster, err := d.Roster(ctx)
-	p.Seq = max(p.Seq, roster.Seq)
-	p.Gone = !p.Awaited.Queued && roster.Find(func(m facts.Member) bool { return m.Live && m.ID == p.Awaited.Reviewer.Member }) == nil
+	seats, err := d.Roster(ctx)
+	p.Seq = max(p.Seq, seats.Seq)
+	p.Gone = !p.Awaited.Queued && seats.Find(func(m roster.Member) bool { return m.Live && m.ID == p.Awaited.Reviewer.Member }) == nil
 	return p, err
 }
 
@@ -122,7 +123,7 @@ func (d *Desk) take(ctx context.Context, offer ClaimRequest, seatsOnly bool) (t 
 			return nil, err
 		}
 		// The thread is read by itself, since the case has none of it once the gate is off.
-		thread := facts.ThreadKey(a.Thread)
+		thread := keys.Thread(a.Thread)
 		records, err := d.ledger.Find(ctx, c.Guard.After, thread)
 		if err != nil {
 			return nil, err
@@ -153,7 +154,7 @@ type claimAttempt struct {
 	filing
 	Progress
 	records record.Set
-	roster  facts.Roster
+	roster  roster.Roster
 	offer   ClaimRequest
 	// seatsOnly is set when the caller runs no reviewer. launch then says that one is next, and nothing is stored.
 	seatsOnly, launch bool

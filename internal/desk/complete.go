@@ -9,6 +9,7 @@ import (
 	"seconder/internal/core/record"
 	"seconder/internal/core/review"
 	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/ledger"
 )
 
@@ -69,7 +70,7 @@ func reviewEntry(r *record.Review) ledger.Entry {
 		entry.Keys = append(entry.Keys, findingKey(f.ID))
 	}
 	for _, s := range r.Settled {
-		entry.Keys = append(entry.Keys, facts.SettlesKey(s.Finding))
+		entry.Keys = append(entry.Keys, keys.Settles(s.Finding))
 	}
 	return entry
 }

@@ -12,6 +12,7 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/git"
 	"seconder/internal/sys/ledger"
 )
@@ -105,7 +106,7 @@ func (d *Desk) add(ctx context.Context, build func() ledger.Entry) error {
 
 // inThread files a record under its thread.
 func inThread(thread string, r record.Record) ledger.Entry {
-	return ledger.Entry{Record: r, Keys: []ledger.Key{facts.ThreadKey(thread)}}
+	return ledger.Entry{Record: r, Keys: []ledger.Key{keys.Thread(thread)}}
 }
 
 // ErrUnknown starts the error for an id that names nothing.

@@ -13,6 +13,7 @@ import (
 	"seconder/internal/core/patch"
 	"seconder/internal/core/record"
 	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/ledger"
 )
 
@@ -106,14 +107,14 @@ func (d *Desk) forget(ctx context.Context, by record.Caller, id string) (*forget
 	f.dropTexts(named)
 
 	// A server remembers the facts on a change until something is filed under its threads.
-	keys := f.threadKeys()
+	under := f.threadKeys()
 	if f.isNew() {
-		f.write.Entries = append(f.write.Entries, ledger.Entry{Record: f.order, Keys: keys})
+		f.write.Entries = append(f.write.Entries, ledger.Entry{Record: f.order, Keys: under})
 	}
 	for _, kind := range []record.Record{&record.Candidate{}, &record.Review{}, &record.Pack{}, &record.History{}, f.order} {
-		keys = append(slices.Clip(keys), ledger.KindKey(kind))
+		under = append(slices.Clip(under), ledger.KindKey(kind))
 	}
-	return f, d.ledger.Erase(ctx, ledger.Guard{After: head, Keys: keys}, f.write)
+	return f, d.ledger.Erase(ctx, ledger.Guard{After: head, Keys: under}, f.write)
 }
 
 func (f *forgetter) read(ctx context.Context) error {
@@ -206,16 +207,16 @@ func (f *forgetter) isNew() bool {
 	return len(f.write.Changed) > 0 || slices.ContainsFunc(f.order.Objects, func(id string) bool { return !known[id] })
 }
 
-func (f *forgetter) threadKeys() (keys []ledger.Key) {
+func (f *forgetter) threadKeys() (under []ledger.Key) {
 	for _, r := range f.write.Changed {
 		switch r := r.(type) {
 		case *record.Candidate:
-			keys = append(keys, facts.ThreadKey(r.Thread))
+			under = append(under, keys.Thread(r.Thread))
 		case *record.Review:
-			keys = append(keys, facts.ThreadKey(r.Thread))
+			under = append(under, keys.Thread(r.Thread))
 		}
 	}
-	return keys
+	return under
 }
 
 // sharers joins what each order found, since the lines are gone after the first. It leaves out those that were forgotten since.

@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/archive"
 	"seconder/internal/sys/ledger"
 )
@@ -121,11 +121,11 @@ func (r *Imported) addHistory(ctx context.Context, b *ledger.Batch, by record.Ca
 }
 
 func historyKeys(original record.Record) []ledger.Key {
-	keys := []ledger.Key{facts.ImportedEventKey}
+	under := []ledger.Key{keys.ImportedEvent}
 	var threads []string
 	switch r := original.(type) {
 	case *record.Candidate:
-		keys, threads = append(keys, facts.ImportedCandidateKey(r.ID)), []string{r.Thread}
+		under, threads = append(under, keys.ImportedCandidate(r.ID)), []string{r.Thread}
 	case *record.Review:
 		threads = []string{r.Thread}
 	case *record.Disposal:
@@ -137,7 +137,7 @@ func historyKeys(original record.Record) []ledger.Key {
 		return nil
 	}
 	for _, thread := range threads {
-		keys = append(keys, facts.ImportedThreadKey(thread))
+		under = append(under, keys.ImportedThread(thread))
 	}
-	return keys
+	return under
 }

@@ -9,14 +9,14 @@ import (
 
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/ledger"
 	"seconder/internal/sys/secret"
 )
 
 // Paused returns the pause that is in force, or nil.
 func (d *Desk) Paused(ctx context.Context) (*record.Exception, error) {
-	found, err := d.ledger.Latest(ctx, 1, facts.PauseKey)
+	found, err := d.ledger.Latest(ctx, 1, keys.Pause)
 	return gate.ActivePause(record.All[*record.Exception](found), time.Now()), err
 }
 
@@ -40,7 +40,7 @@ func (d *Desk) Pause(ctx context.Context, by record.Caller, length time.Duration
 	return e, d.add(ctx, func() ledger.Entry {
 		e.Meta = ledger.NewMeta("x")
 		e.Until = e.At.Add(length)
-		return ledger.Entry{Record: e, Keys: []ledger.Key{facts.PauseKey}}
+		return ledger.Entry{Record: e, Keys: []ledger.Key{keys.Pause}}
 	})
 }
 
@@ -60,6 +60,6 @@ func (d *Desk) Resume(ctx context.Context, by record.Caller) (*record.Exception,
 	e := &record.Exception{Kind: record.Resume, By: by}
 	return e, d.add(ctx, func() ledger.Entry {
 		e.Meta = ledger.NewMeta("x")
-		return ledger.Entry{Record: e, Keys: []ledger.Key{facts.PauseKey}}
+		return ledger.Entry{Record: e, Keys: []ledger.Key{keys.Pause}}
 	})
 }

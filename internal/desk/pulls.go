@@ -7,6 +7,7 @@ import (
 
 	"seconder/internal/core/record"
 	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/ledger"
 )
 
@@ -20,13 +21,13 @@ const openPulls ledger.Key = "pulls"
 
 // NotePull stores what the drive has done. It fails if another drive has stored anything on the pull request since it was read.
 func (d *Desk) NotePull(ctx context.Context, pull *record.Pull, wasOpen bool) error {
-	keys := []ledger.Key{facts.PullKey(pull.Number)}
-	guard := ledger.Guard{Keys: keys, After: pull.Seq}
+	under := []ledger.Key{keys.Pull(pull.Number)}
+	guard := ledger.Guard{Keys: under, After: pull.Seq}
 	if wasOpen == pull.Closed {
-		keys = append(keys, openPulls)
+		under = append(under, openPulls)
 	}
 	pull.Meta = ledger.NewMeta("q")
-	return d.ledger.Append(ctx, guard, ledger.Entry{Record: pull, Keys: keys})
+	return d.ledger.Append(ctx, guard, ledger.Entry{Record: pull, Keys: under})
 }
 
 // OpenPulls returns the numbers of those that the drive last saw open.

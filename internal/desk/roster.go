@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
+	"seconder/internal/desk/roster"
 	"seconder/internal/sys/ledger"
 )
 
@@ -21,8 +22,8 @@ const Lease = 15 * time.Minute
 const keptAway = 7 * 24 * time.Hour
 
 // Roster returns the seats that have joined.
-func (d *Desk) Roster(ctx context.Context) (facts.Roster, error) {
-	return facts.RosterAt(ctx, d.ledger, time.Now())
+func (d *Desk) Roster(ctx context.Context) (roster.Roster, error) {
+	return roster.Read(ctx, d.ledger, time.Now())
 }
 
 // Join adds the caller to the roster, with the roles that any seat may take.
@@ -199,15 +200,15 @@ func (d *Desk) reviseRoster(ctx context.Context, by record.Caller, revise func([
 
 // Attend renews the caller's lease, if it has a seat, and notes that it has read its notices up to a sequence number.
 func (d *Desk) Attend(ctx context.Context, by record.Caller, read int64) error {
-	roster, err := d.Roster(ctx)
+	seats, err := d.Roster(ctx)
 	if err != nil {
 		return err
 	}
-	id, m := by.ID(), roster.Of(by)
+	id, m := by.ID(), seats.Of(by)
 	if m != nil {
 		id = m.ID
 	}
-	was, err := facts.PresenceOf(ctx, d.ledger, id)
+	was, err := roster.PresenceOf(ctx, d.ledger, id)
 	now := record.Presence{Member: id, Read: max(read, was.Read)}
 	if len(by.Above) > 0 && !by.Process.Known() {
 		now.Host = by.Above[0]
@@ -218,6 +219,6 @@ func (d *Desk) Attend(ctx context.Context, by record.Caller, read int64) error {
 	return d.add(ctx, func() ledger.Entry {
 		now.Meta = ledger.NewMeta("e")
 		now.Until = now.At.Add(Lease)
-		return ledger.Entry{Record: &now, Keys: []ledger.Key{facts.PresenceKey(id)}}
+		return ledger.Entry{Record: &now, Keys: []ledger.Key{keys.Presence(id)}}
 	})
 }

@@ -8,7 +8,8 @@ import (
 
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
+	"seconder/internal/desk/roster"
 	"seconder/internal/sys/ledger"
 )
 
@@ -21,7 +22,7 @@ func (d *Desk) Route(ctx context.Context, offer ClaimRequest) (launch bool, err 
 
 // SeatAssignments returns the open assignments that name a role or a seat, oldest first.
 func (d *Desk) SeatAssignments(ctx context.Context) ([]*record.Assignment, error) {
-	return facts.SeatAssignments(ctx, d.ledger)
+	return roster.Assignments(ctx, d.ledger)
 }
 
 // Withdraw closes an assignment that waits for a standing reviewer, if the policy at a later tip of the
@@ -42,17 +43,17 @@ func (d *Desk) Withdraw(ctx context.Context, a *record.Assignment, trunk string)
 }
 
 // filed files a record of an assignment, also where standing reviewers look for their work.
-func filed(a *record.Assignment, r record.Record, keys ...ledger.Key) ledger.Entry {
+func filed(a *record.Assignment, r record.Record, under ...ledger.Key) ledger.Entry {
 	entry := inThread(a.Thread, r)
-	entry.Keys = append(entry.Keys, keys...)
+	entry.Keys = append(entry.Keys, under...)
 	if a.ForSeat() {
-		entry.Keys = append(entry.Keys, facts.StandingKey)
+		entry.Keys = append(entry.Keys, keys.Standing)
 	}
 	return entry
 }
 
 func closing(a *record.Assignment) ledger.Entry {
-	return filed(a, &record.Close{Meta: ledger.NewMeta("z"), Thread: a.Thread, Assignment: a.ID}, facts.ClosedKey(a.ID))
+	return filed(a, &record.Close{Meta: ledger.NewMeta("z"), Thread: a.Thread, Assignment: a.ID}, keys.Closed(a.ID))
 }
 
 // seated puts, in the place of each role or seat, its live members who are no authors.
@@ -70,8 +71,8 @@ func (t *claimAttempt) seated(authors gate.Authors) (reviewers []record.Reviewer
 	return reviewers
 }
 
-func (t *claimAttempt) member(id string) *facts.Member {
-	return t.roster.Find(func(m facts.Member) bool { return m.ID == id })
+func (t *claimAttempt) member(id string) *roster.Member {
+	return t.roster.Find(func(m roster.Member) bool { return m.ID == id })
 }
 
 // bars says why the policy passes a reviewer over, or returns "". A person has no vendor.

@@ -11,6 +11,7 @@ import (
 	"seconder/internal/core/policy"
 	"seconder/internal/core/record"
 	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/ledger"
 	"seconder/internal/sys/secret"
 )
@@ -36,7 +37,7 @@ func (d *Desk) NoteSecrets(ctx context.Context, by record.Caller, s Sighting) (g
 			return gate.Decision{}, err
 		}
 	}
-	stored, err := d.ledger.Latest(ctx, 1, facts.ScanKey(s.Scan.Head))
+	stored, err := d.ledger.Latest(ctx, 1, keys.Scan(s.Scan.Head))
 	if err != nil {
 		return gate.Decision{}, err
 	}
@@ -53,7 +54,7 @@ func (d *Desk) decideScan(ctx context.Context, rules policy.Policy, scan *record
 
 func (d *Desk) secretsOf(ctx context.Context, scan *record.Scan) (gate.Secrets, error) {
 	const all = 1 << 62
-	acts, err := d.ledger.Latest(ctx, all, facts.FalseHitsKey)
+	acts, err := d.ledger.Latest(ctx, all, keys.FalseHits)
 	return gate.Secrets{Scan: scan, Cleared: record.All[*record.Exception](acts)}, err
 }
 
@@ -82,7 +83,7 @@ func (d *Desk) screened(ctx context.Context, by record.Caller, p record.Proposal
 
 // storeScan returns the header of the scan as the ledger has it, where it may be already.
 func (d *Desk) storeScan(ctx context.Context, by record.Caller, scan record.Scan) (record.Meta, error) {
-	stored, err := d.ledger.Latest(ctx, 1, facts.ScanKey(scan.Head))
+	stored, err := d.ledger.Latest(ctx, 1, keys.Scan(scan.Head))
 	if err != nil {
 		return record.Meta{}, err
 	}
@@ -91,7 +92,7 @@ func (d *Desk) storeScan(ctx context.Context, by record.Caller, scan record.Scan
 	}
 	err = d.add(ctx, func() ledger.Entry {
 		scan.Meta, scan.By = ledger.Stamp(ledger.ShortID(record.ScanPrefix)), by
-		return ledger.Entry{Record: &scan, Keys: []ledger.Key{facts.ScanKey(scan.Head)}}
+		return ledger.Entry{Record: &scan, Keys: []ledger.Key{keys.Scan(scan.Head)}}
 	})
 	return scan.Meta, err
 }
@@ -135,14 +136,14 @@ func (d *Desk) previewFalseHits(ctx context.Context, by record.Caller, act Act) 
 
 // clearHits records a person's word that the hits are no secrets. It bears on nothing else about their change.
 func (d *Desk) clearHits(ctx context.Context, by record.Caller, act Act, hits []record.Hit) error {
-	keys := []ledger.Key{facts.FalseHitsKey}
+	under := []ledger.Key{keys.FalseHits}
 	if act.Source != "" {
-		keys = append(keys, sourceKey(act.Source))
+		under = append(under, sourceKey(act.Source))
 	}
 	return d.add(ctx, func() ledger.Entry {
 		e := &record.Exception{Meta: ledger.NewMeta("x"), Kind: record.FalseHit, By: by, Reason: secret.Redact(strings.TrimSpace(act.Reason)),
 			Source: act.Source, Hits: hits}
-		return ledger.Entry{Record: e, Keys: keys}
+		return ledger.Entry{Record: e, Keys: under}
 	})
 }
 

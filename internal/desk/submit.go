@@ -8,6 +8,7 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/ledger"
 )
 
@@ -127,7 +128,7 @@ func (d *Desk) file(ctx context.Context, c *facts.Case, decision gate.Decision, 
 		}
 	}
 	text, err := d.describe(ctx, f, change)
-	f.entries = []ledger.Entry{{Record: f.candidate, Keys: facts.CandidateKeys(f.candidate), Texts: []string{text}}}
+	f.entries = []ledger.Entry{{Record: f.candidate, Keys: keys.OfCandidate(f.candidate), Texts: []string{text}}}
 	return f, err
 }
 
@@ -219,7 +220,7 @@ func (d *Desk) assign(ctx context.Context, f *filing, plan gate.Plan) (string, e
 		return "", err
 	}
 	a := &record.Assignment{Meta: ledger.NewMeta("a"), Thread: f.candidate.Thread, Candidate: f.candidate.ID, Proposal: f.Proposal, By: f.Rules.Review.By}
-	if f.entries = append(f.entries, filed(a, a, facts.AssignmentKeys(f.candidate)...)); d.Assigning != nil {
+	if f.entries = append(f.entries, filed(a, a, keys.OfAssignment(f.candidate)...)); d.Assigning != nil {
 		d.Assigning(a)
 	}
 	return a.ID, nil

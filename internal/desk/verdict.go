@@ -12,6 +12,8 @@ import (
 	"seconder/internal/core/record"
 	"seconder/internal/core/review"
 	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
+	"seconder/internal/desk/roster"
 	"seconder/internal/sys/ledger"
 )
 
@@ -58,7 +60,7 @@ func (d *Desk) Verdict(ctx context.Context, by record.Caller, v Verdict) (Record
 		if err != nil {
 			return Recorded{}, err
 		}
-		thread := facts.ThreadKey(candidate.Thread)
+		thread := keys.Thread(candidate.Thread)
 		records, err := d.ledger.Find(ctx, c.Guard.After, thread)
 		if err != nil {
 			return Recorded{}, err
@@ -111,11 +113,11 @@ func (d *Desk) Verdict(ctx context.Context, by record.Caller, v Verdict) (Record
 }
 
 // mayAnswer returns the caller's seat, if it holds the setting now and is no author.
-func (d *Desk) mayAnswer(ctx context.Context, by record.Caller, trunk string, authors gate.Authors) (*facts.Member, error) {
+func (d *Desk) mayAnswer(ctx context.Context, by record.Caller, trunk string, authors gate.Authors) (*roster.Member, error) {
 	if by.Kind == record.CallerProcess {
 		return nil, fmt.Errorf("a verdict comes from an agent or a person, and this is a plain process: %s; run it in the agent that holds the seat", by.Seen)
 	}
-	roster, err := d.Roster(ctx)
+	present, err := d.Roster(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +125,7 @@ func (d *Desk) mayAnswer(ctx context.Context, by record.Caller, trunk string, au
 	if err != nil {
 		return nil, err
 	}
-	member, setting := roster.Of(by), strings.Join(rules.Review.By, ", ")
+	member, setting := present.Of(by), strings.Join(rules.Review.By, ", ")
 	switch {
 	case authors.Include(by) || (member != nil && authors.Include(member.Caller)):
 		return nil, errors.New("you wrote this change, or run under an agent that did, so your verdict cannot count; wait for its reviewer with seconder review")
@@ -139,7 +141,7 @@ func (d *Desk) mayAnswer(ctx context.Context, by record.Caller, trunk string, au
 }
 
 // answerBy starts a review, in the round that the seat was given, or that another has left unanswered.
-func answerBy(by record.Caller, member *facts.Member, c *record.Candidate, records record.Set) *record.Review {
+func answerBy(by record.Caller, member *roster.Member, c *record.Candidate, records record.Set) *record.Review {
 	who := member.Reviewer()
 	r := &record.Review{Meta: ledger.NewMeta("r"), Thread: c.Thread, Candidate: c.ID, Round: ledger.NewID("n"), Parts: 1,
 		Reviewer: who.Name, Vendor: who.Vendor, Session: by.Session, Seat: &by, Member: member.ID}

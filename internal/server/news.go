@@ -13,7 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/desk/ops"
 	"seconder/internal/sys/ledger"
 )
@@ -36,7 +36,7 @@ func topicsOf(entries []ledger.Entry) []topic {
 	topics := []topic{anything}
 	for _, e := range entries {
 		for _, key := range e.Keys {
-			if strings.HasPrefix(string(key), string(facts.ThreadKey(""))) && !slices.Contains(topics, topicOf(key)) {
+			if strings.HasPrefix(string(key), string(keys.Thread(""))) && !slices.Contains(topics, topicOf(key)) {
 				topics = append(topics, topicOf(key))
 			}
 		}
@@ -173,7 +173,7 @@ func (v *Session) Progress(ctx context.Context, w ops.Wait, stop <-chan struct{}
 	if now.Progress, err = v.Desk.Progress(ctx, w.Assignment); err != nil || now.Done {
 		return now, err
 	}
-	on := topicOf(facts.ThreadKey(now.Assignment.Thread))
+	on := topicOf(keys.Thread(now.Assignment.Thread))
 	if now.Assignment.ForSeat() {
 		on = anything // Seats come and go outside the thread.
 	}

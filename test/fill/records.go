@@ -10,6 +10,7 @@ import (
 	"seconder/internal/core/patch"
 	"seconder/internal/core/record"
 	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/ledger"
 )
 
@@ -63,9 +64,9 @@ func (w *recorder) record(r round, last bool) []ledger.Entry {
 	note := &record.Commit{Meta: w.meta("m", r.at), Commit: span.Head, Sketch: r.sketch(true), By: by}
 	c := &record.Candidate{Meta: w.meta("c", r.at), Thread: thread, Proposal: p, Span: span, Message: r.message, PatchID: span.Tree,
 		Patch: text, Sketch: r.sketch(false), By: by, Authors: []record.Caller{by}}
-	entries := []ledger.Entry{{Record: note, Keys: facts.CommitKeys(note)}, {Record: c, Keys: facts.CandidateKeys(c)}}
-	add := func(rec record.Record, keys ...ledger.Key) {
-		entries = append(entries, ledger.Entry{Record: rec, Keys: append(keys, facts.ThreadKey(thread))})
+	entries := []ledger.Entry{{Record: note, Keys: keys.OfCommit(note)}, {Record: c, Keys: keys.OfCandidate(c)}}
+	add := func(rec record.Record, under ...ledger.Key) {
+		entries = append(entries, ledger.Entry{Record: rec, Keys: append(under, keys.Thread(thread))})
 	}
 	a := &record.Assignment{Meta: w.meta("a", r.at), Thread: thread, Candidate: c.ID, Proposal: p, By: []string{"auto"}}
 	add(a)

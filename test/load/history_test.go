@@ -12,6 +12,7 @@ import (
 	"seconder/internal/core/patch"
 	"seconder/internal/core/record"
 	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/git"
 	"seconder/internal/sys/ledger"
 )
@@ -145,14 +146,14 @@ func reviewed(n int, span record.Span, edits []edit) []ledger.Entry {
 	r := &record.Review{Meta: meta("r"), Thread: thread, Candidate: c.ID, Assignment: a.ID, Round: claim.Round, Parts: 1, Reviewer: "rev", Vendor: "acme",
 		Outcome: cmp.Or(map[bool]record.Outcome{true: record.Changes}[rejected], record.Approve), Risk: "low", RiskReason: "It is small.",
 		Summary: "It does what it says.", Prompt: record.DigestOf([]byte(prompt)), Reply: record.DigestOf([]byte(reply))}
-	inThread := []ledger.Key{facts.ThreadKey(thread)}
+	inThread := []ledger.Key{keys.Thread(thread)}
 	reviewKeys := []ledger.Key{inThread[0], ledger.Key("run " + r.Round)}
 	if rejected {
 		r.Findings = []record.Finding{{ID: meta("f").ID, File: pathOf(edits[0].file), Line: 1, Quote: edits[0].changed[1][1:],
 			Problem: "The rate is wrong.", Require: "Use the order's.", Severity: record.Blocking, Place: record.InAdded}}
 		reviewKeys = append(reviewKeys, ledger.Key("finding "+r.Findings[0].ID))
 	}
-	return []ledger.Entry{{Record: note, Keys: facts.CommitKeys(note)}, {Record: c, Keys: facts.CandidateKeys(c), Texts: []string{text}},
+	return []ledger.Entry{{Record: note, Keys: keys.OfCommit(note)}, {Record: c, Keys: keys.OfCandidate(c), Texts: []string{text}},
 		{Record: a, Keys: inThread}, {Record: claim, Keys: inThread}, {Record: r, Keys: reviewKeys, Texts: []string{prompt, reply}},
 		{Record: &record.Close{Meta: meta("z"), Thread: thread, Assignment: a.ID}, Keys: inThread}}
 }

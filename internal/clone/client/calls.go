@@ -9,8 +9,8 @@ import (
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
 	"seconder/internal/desk/audit"
-	"seconder/internal/desk/facts"
 	"seconder/internal/desk/ops"
+	"seconder/internal/desk/roster"
 )
 
 // Decide calls the server.
@@ -98,7 +98,7 @@ func (d *Desk) Defect(ctx context.Context, id string) (*record.Defect, error) {
 }
 
 // Roster calls the server.
-func (d *Desk) Roster(ctx context.Context) (facts.Roster, error) {
+func (d *Desk) Roster(ctx context.Context) (roster.Roster, error) {
 	return send(ctx, d, ops.Roster, ops.None{})
 }
 

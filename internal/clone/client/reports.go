@@ -8,6 +8,7 @@ import (
 	"seconder/internal/core/record"
 	"seconder/internal/desk/ops"
 	"seconder/internal/desk/report"
+	"seconder/internal/desk/stats"
 )
 
 // Reports has the methods of report.Reader that a client needs.
@@ -42,7 +43,7 @@ func (r Reports) Log(ctx context.Context, count int) ([]report.Event, error) {
 }
 
 // Stats calls the server.
-func (r Reports) Stats(ctx context.Context, since time.Time) (report.Stats, error) {
+func (r Reports) Stats(ctx context.Context, since time.Time) (stats.Stats, error) {
 	return send(ctx, r.Desk, ops.Stats, ops.Since{Since: since})
 }
 

@@ -12,7 +12,7 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/roster"
 	"seconder/internal/sys/config"
 	"seconder/internal/sys/reviewer"
 )
@@ -57,14 +57,14 @@ func (e *exam) reviewers(cfg config.Config) (runnable []record.Reviewer) {
 
 // seats names who holds each role and seat of review.by. That nobody does is a problem only with no other reviewer.
 func (e *exam) seats(ctx context.Context, w *workspace.Workspace, launched int) {
-	roster, err := w.Desk.Roster(ctx)
+	present, err := w.Desk.Roster(ctx)
 	if err != nil {
 		return
 	}
-	anyone := launched > 0 || roster.Find(func(m facts.Member) bool { return m.Live && slices.ContainsFunc(e.rules.Review.By, m.Holds) }) != nil
+	anyone := launched > 0 || present.Find(func(m roster.Member) bool { return m.Live && slices.ContainsFunc(e.rules.Review.By, m.Holds) }) != nil
 	for _, entry := range e.rules.Review.By {
 		var holders []string
-		for _, m := range roster.Members {
+		for _, m := range present.Members {
 			if m.Live && m.Holds(entry) {
 				holders = append(holders, m.Reviewer().String())
 			}

@@ -9,6 +9,8 @@ import (
 	"seconder/internal/desk"
 	"seconder/internal/desk/facts"
 	"seconder/internal/desk/report"
+	"seconder/internal/desk/roster"
+	"seconder/internal/desk/stats"
 )
 
 // Desk is what a caller can ask of desk.Desk, in this clone or on a server.
@@ -40,7 +42,7 @@ type Desk interface {
 	AddDefect(ctx context.Context, by record.Caller, title, detail string) (*record.Defect, error)
 	Defect(ctx context.Context, id string) (*record.Defect, error)
 
-	Roster(context.Context) (facts.Roster, error)
+	Roster(context.Context) (roster.Roster, error)
 	Join(ctx context.Context, by record.Caller, roles []string) (record.Member, error)
 	Leave(ctx context.Context, by record.Caller, name string) (record.Member, error)
 	PreviewGrant(context.Context, record.Caller, *desk.Grant) (record.Member, error)
@@ -71,7 +73,7 @@ type Reports interface {
 	Revision(context.Context) (int64, error)
 	AwaitChange(ctx context.Context, revision int64, limit time.Duration) error
 	Log(ctx context.Context, count int) ([]report.Event, error)
-	Stats(ctx context.Context, since time.Time) (report.Stats, error)
+	Stats(ctx context.Context, since time.Time) (stats.Stats, error)
 	Defects(context.Context) ([]*record.Defect, error)
 	Seats(ctx context.Context, caller record.Caller) ([]report.Seat, error)
 }

@@ -7,6 +7,7 @@ import (
 
 	"seconder/internal/core/objection"
 	"seconder/internal/core/record"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/ledger"
 )
 
@@ -21,11 +22,11 @@ func (c *Change) Makers(ctx context.Context, book *ledger.Ledger, upTo int64) ([
 	if err != nil {
 		return nil, err
 	}
-	keys, ids := lineKeys("commit", lines, soughtLines), map[string]bool{}
+	under, ids := keys.CommitLines(lines), map[string]bool{}
 	for _, commit := range c.Commits {
-		keys, ids[commit.ID] = append(keys, commitKey(commit.ID)), true
+		under, ids[commit.ID] = append(under, keys.Commit(commit.ID)), true
 	}
-	notes, err := book.Find(ctx, upTo, keys...)
+	notes, err := book.Find(ctx, upTo, under...)
 	seats := []record.Caller{}
 	for _, note := range record.All[*record.Commit](notes) {
 		rewritten := lines.HasMostOf(note.Sketch) && (len(own) == 0 || own.shared(note.Sketch) > 0)
@@ -39,7 +40,7 @@ func (c *Change) Makers(ctx context.Context, book *ledger.Ledger, upTo int64) ([
 // AllNoted reports whether the ledger says who made each of the change's commits.
 func (c *Change) AllNoted(ctx context.Context, book *ledger.Ledger, upTo int64) (bool, error) {
 	for _, commit := range c.Commits {
-		if notes, err := book.Find(ctx, upTo, commitKey(commit.ID)); len(notes) == 0 {
+		if notes, err := book.Find(ctx, upTo, keys.Commit(commit.ID)); len(notes) == 0 {
 			return false, err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"seconder/internal/core/objection"
 	"seconder/internal/core/patch"
 	"seconder/internal/core/record"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/git"
 	"seconder/internal/sys/ledger"
 )
@@ -16,7 +17,7 @@ import (
 // Object returns what to store beside a review or a hold that stands against a candidate, so that it is found from
 // every change that it bears on. It returns nothing if the ledger has all that already.
 func Object(ctx context.Context, store *git.Store, book *ledger.Ledger, c *record.Candidate, findings []record.Finding) ([]ledger.Entry, error) {
-	earlier, err := book.Latest(ctx, everything, ObjectionsKey(c.ID))
+	earlier, err := book.Latest(ctx, everything, keys.Objections(c.ID))
 	if err != nil {
 		return nil, err
 	}

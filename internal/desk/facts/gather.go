@@ -11,6 +11,7 @@ import (
 	"seconder/internal/core/objection"
 	"seconder/internal/core/policy"
 	"seconder/internal/core/record"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/git"
 	"seconder/internal/sys/ledger"
 )
@@ -206,11 +207,11 @@ func (g *gatherer) awaitPatchID(context.Context) (err error) {
 	return err
 }
 
-func (g *gatherer) find(ctx context.Context, keys ...ledger.Key) (record.Set, error) {
+func (g *gatherer) find(ctx context.Context, under ...ledger.Key) (record.Set, error) {
 	if g.ledger == nil {
 		return nil, nil
 	}
-	return g.ledger.Find(ctx, g.Guard.After, keys...)
+	return g.ledger.Find(ctx, g.Guard.After, under...)
 }
 
 func (g *gatherer) findPool(ctx context.Context) (err error) {
@@ -233,7 +234,7 @@ func (g *gatherer) fillPool(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	g.Guard.Keys = append(spanKeys(g.Change.Span), lineKeys("candidate", telling, soughtLines)...)
+	g.Guard.Keys = append(keys.Span(g.Change.Span), keys.CandidateLines(telling)...)
 	found, err := g.search(ctx, g.Guard.Keys)
 	g.pool = record.All[*record.Candidate](found)
 	return err
@@ -264,8 +265,8 @@ func (g *gatherer) thread(ctx context.Context, id string) (records record.Set, e
 	if loaded, ok := g.loaded[id]; ok {
 		return loaded, nil
 	}
-	records, err = g.find(ctx, ThreadKey(id))
-	g.loaded[id], g.read = records, append(g.read, ThreadKey(id))
+	records, err = g.find(ctx, keys.Thread(id))
+	g.loaded[id], g.read = records, append(g.read, keys.Thread(id))
 	for _, c := range record.All[*record.Candidate](records) {
 		g.known[c.ID] = c
 	}

@@ -9,6 +9,7 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/objection"
 	"seconder/internal/core/record"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/ledger"
 )
 
@@ -94,13 +95,13 @@ func (g *gatherer) contains(ctx context.Context, c *record.Candidate) (bool, err
 
 // findFiled returns the candidates whose objections are near enough to the change to be worth reading.
 func (g *gatherer) findFiled(ctx context.Context) ([]string, error) {
-	var keys []ledger.Key
+	var under []ledger.Key
 	for _, key := range g.work.Keys() {
-		keys = append(keys, ledger.Key(key))
+		under = append(under, ledger.Key(key))
 	}
-	g.Guard.Keys = append(g.Guard.Keys, keys...)
+	g.Guard.Keys = append(g.Guard.Keys, under...)
 	// An upgrade files old objections late, so the ledger's past needs these records from its present.
-	found, err := g.ledger.Find(ctx, everything, keys...)
+	found, err := g.ledger.Find(ctx, everything, under...)
 	if err != nil {
 		return nil, err
 	}
@@ -136,20 +137,20 @@ func (g *gatherer) findRunning(ctx context.Context) ([]string, error) {
 	if g.past != nil {
 		return nil, nil
 	}
-	keys := assignedKeys(g.touched)
+	under := keys.AssignedPaths(g.touched)
 	for _, c := range g.pool {
 		if !g.sharesFile(c) {
-			keys = append(keys, assignedKey(c.ID))
+			under = append(under, keys.Assigned(c.ID))
 		}
 	}
-	g.read = append(g.read, keys...)
-	found, err := g.ledger.Newest(ctx, g.Guard.After, recent, keys...)
+	g.read = append(g.read, under...)
+	found, err := g.ledger.Newest(ctx, g.Guard.After, recent, under...)
 	if err != nil {
 		return nil, err
 	}
 	var ends []ledger.Key
 	for _, r := range found {
-		ends = append(ends, ClosedKey(r.Header().ID))
+		ends = append(ends, keys.Closed(r.Header().ID))
 	}
 	closed, err := g.find(ctx, ends...)
 	var candidates []string
@@ -221,11 +222,11 @@ func (g *gatherer) addObjections(ctx context.Context) error {
 		about := recordsAbout(c, inOrder(g.loaded[c.Thread], g.answers[id]))
 		for _, r := range record.All[*record.Review](about) {
 			for _, f := range objection.Blocking(r) {
-				settling = append(settling, SettlesKey(f.ID))
+				settling = append(settling, keys.Settles(f.ID))
 			}
 		}
 		added = append(added, about...)
-		g.Guard.Keys = append(g.Guard.Keys, ThreadKey(c.Thread), ObjectionsKey(id))
+		g.Guard.Keys = append(g.Guard.Keys, keys.Thread(c.Thread), keys.Objections(id))
 	}
 	g.Guard.Keys = append(g.Guard.Keys, settling...)
 	settlements, err := g.find(ctx, settling...)

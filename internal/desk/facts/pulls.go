@@ -4,14 +4,18 @@ import (
 	"context"
 
 	"seconder/internal/core/record"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/ledger"
 )
 
 // PullOf returns the drive's newest record of a pull request, which is zero if there is none.
-func PullOf(ctx context.Context, book *ledger.Ledger, number int) (record.Pull, error) {
-	pull, err := latest[*record.Pull](ctx, book, PullKey(number))
-	if pull == nil {
+func PullOf(ctx context.Context, l *ledger.Ledger, number int) (record.Pull, error) {
+	found, err := l.Latest(ctx, 1, keys.Pull(number))
+	if err != nil {
 		return record.Pull{}, err
 	}
-	return *pull, err
+	if pull := record.Last[*record.Pull](found); pull != nil {
+		return *pull, nil
+	}
+	return record.Pull{}, nil
 }

@@ -7,12 +7,13 @@ import (
 	"seconder/internal/core/patch"
 	"seconder/internal/core/record"
 	"seconder/internal/core/review"
+	"seconder/internal/desk/keys"
 )
 
 // recall returns the patch between two trees if a candidate has it, so that git need not write it again.
 // The ledger checks the text against its digest. In any doubt nothing is recalled, and git is asked.
 func (g *gatherer) recall(ctx context.Context, from, to string) (text, id string) {
-	found, err := g.ledger.Newest(ctx, g.Guard.After, 1, treesKey(record.Span{BaseTree: from, Tree: to}))
+	found, err := g.ledger.Newest(ctx, g.Guard.After, 1, keys.Trees(from, to))
 	c := record.Last[*record.Candidate](found)
 	if err != nil || c == nil || c.BaseTree != from || c.Tree != to {
 		return "", ""

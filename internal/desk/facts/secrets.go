@@ -11,16 +11,11 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/policy"
 	"seconder/internal/core/record"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/git"
 	"seconder/internal/sys/ledger"
 	"seconder/internal/sys/secret"
 )
-
-// FalseHitsKey finds the acts that call hits false. It is a stored format, as ScanKey is.
-const FalseHitsKey ledger.Key = "false hits"
-
-// ScanKey finds the scans of a head.
-func ScanKey(head string) ledger.Key { return ledger.Key("scan " + head) }
 
 // Scanned is what a proposal would publish of secrets.
 type Scanned struct {
@@ -223,9 +218,9 @@ func (g *gatherer) findSecrets(ctx context.Context) (err error) {
 	heads := commitIDs(g.Change.Commits)
 	g.Facts.Secrets, err = recordedSecrets(ctx, g.ledger, g.Guard.After, heads)
 	for _, head := range heads {
-		g.read = append(g.read, ScanKey(head))
+		g.read = append(g.read, keys.Scan(head))
 	}
-	g.read = append(g.read, FalseHitsKey)
+	g.read = append(g.read, keys.FalseHits)
 	return err
 }
 
@@ -239,11 +234,11 @@ func commitIDs(commits []git.Commit) []string {
 
 // recordedSecrets returns the newest scan of the last of some commits that has one. So a further commit does not hide a secret below it.
 func recordedSecrets(ctx context.Context, book *ledger.Ledger, upTo int64, heads []string) (s gate.Secrets, err error) {
-	keys := make([]ledger.Key, len(heads))
+	under := make([]ledger.Key, len(heads))
 	for i, head := range heads {
-		keys[i] = ScanKey(head)
+		under[i] = keys.Scan(head)
 	}
-	found, err := book.Find(ctx, upTo, keys...)
+	found, err := book.Find(ctx, upTo, under...)
 	if err != nil || len(found) == 0 {
 		return s, err
 	}
@@ -259,7 +254,7 @@ func recordedSecrets(ctx context.Context, book *ledger.Ledger, upTo int64, heads
 		below.Hits = slices.DeleteFunc(slices.Clone(below.Hits), func(hit record.Hit) bool { return !slices.Contains(heads, hit.Commit) })
 		s.Scan = &below
 	}
-	acts, err := book.Find(ctx, upTo, FalseHitsKey)
+	acts, err := book.Find(ctx, upTo, keys.FalseHits)
 	s.Cleared = record.All[*record.Exception](acts)
 	return s, err
 }

@@ -8,6 +8,7 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/policy"
 	"seconder/internal/core/record"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/git"
 	"seconder/internal/sys/ledger"
 )
@@ -25,7 +26,7 @@ type Snapshot struct {
 
 // Snapshot returns what the decision rests on.
 func (c *Case) Snapshot() Snapshot {
-	s := Snapshot{policy: c.Rules.Policy, facts: c.Facts, weighed: c.weighed, Keys: slices.Concat(c.Guard.Keys, c.read, []ledger.Key{PauseKey, ledger.KindKey(&record.Target{})})}
+	s := Snapshot{policy: c.Rules.Policy, facts: c.Facts, weighed: c.weighed, Keys: slices.Concat(c.Guard.Keys, c.read, []ledger.Key{keys.Pause, ledger.KindKey(&record.Target{})})}
 	s.facts.Steps = nil
 	for _, step := range c.Steps {
 		inner := step.Snapshot()
@@ -88,14 +89,14 @@ func (id Unlanded) GatherAt(ctx context.Context, store *git.Store, book *ledger.
 }
 
 // search returns the records under the keys, oldest first, less those that an earlier search ruled out.
-func (g *gatherer) search(ctx context.Context, keys []ledger.Key) (record.Set, error) {
+func (g *gatherer) search(ctx context.Context, under []ledger.Key) (record.Set, error) {
 	if g.earlier == nil {
-		return g.find(ctx, keys...)
+		return g.find(ctx, under...)
 	}
 	known, err := g.ledger.Find(ctx, g.earlier.upTo, g.earlier.weighed...)
 	if err != nil {
 		return nil, err
 	}
-	later, err := g.ledger.After(ctx, g.earlier.upTo, 1<<62, keys...)
+	later, err := g.ledger.After(ctx, g.earlier.upTo, 1<<62, under...)
 	return append(known, slices.DeleteFunc(later, func(r record.Record) bool { return r.Header().Seq > g.Guard.After })...), err
 }

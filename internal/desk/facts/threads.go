@@ -7,6 +7,7 @@ import (
 
 	"seconder/internal/core/objection"
 	"seconder/internal/core/record"
+	"seconder/internal/desk/keys"
 )
 
 // A thread groups the versions of one piece of work for people, and counts its rounds. Which thread a change
@@ -91,7 +92,7 @@ func (g *gatherer) findThreads(ctx context.Context) error {
 	if g.ledger == nil {
 		return nil
 	}
-	pause, err := g.ledger.Newest(ctx, g.Guard.After, 1, PauseKey)
+	pause, err := g.ledger.Newest(ctx, g.Guard.After, 1, keys.Pause)
 	g.Facts.Records = inOrder(g.Facts.Records, pause)
 	return err
 }
@@ -128,7 +129,7 @@ func (g *gatherer) joinThread(ctx context.Context, c *record.Candidate, covers b
 	}
 	if (covers || !ended) && !slices.Contains(g.Facts.Threads, c.Thread) {
 		g.Facts.Threads, g.Facts.Records = append(g.Facts.Threads, c.Thread), append(g.Facts.Records, records...)
-		g.Guard.Keys = append(g.Guard.Keys, ThreadKey(c.Thread))
+		g.Guard.Keys = append(g.Guard.Keys, keys.Thread(c.Thread))
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"seconder/internal/core/objection"
 	"seconder/internal/core/record"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/git"
 )
 
@@ -51,8 +52,8 @@ func (g *gatherer) tie(ctx context.Context, id string) error {
 // readObjection collects a candidate's edits, who has worked on them, and the acts that were shown them.
 func (g *gatherer) readObjection(ctx context.Context, c *record.Candidate, thread record.Set) (objection.Objection, error) {
 	var raised objection.Objection
-	g.read = append(g.read, ObjectionsKey(c.ID))
-	filed, err := g.find(ctx, ObjectionsKey(c.ID))
+	g.read = append(g.read, keys.Objections(c.ID))
+	filed, err := g.find(ctx, keys.Objections(c.ID))
 	if err != nil {
 		return raised, err
 	}
@@ -145,7 +146,7 @@ func (g *gatherer) editsOf(ctx context.Context, id string) (*record.Edits, error
 	if g.edits[id] != nil {
 		return g.edits[id], nil
 	}
-	filed, err := g.ledger.Find(ctx, everything, ObjectionsKey(id))
+	filed, err := g.ledger.Find(ctx, everything, keys.Objections(id))
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,7 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/roster"
 )
 
 // ID names a record.
@@ -107,7 +107,7 @@ var (
 	AddDefect       = Op[NewDefect, *record.Defect]{Route: Route{Name: "add-defect", Summary: "Record a defect", May: authors}}
 	Defect          = Op[ID, *record.Defect]{Route: Route{Name: "defect", Summary: "Read a defect", May: readers}}
 
-	Roster       = Op[None, facts.Roster]{Route: Route{Name: "roster", Summary: "Read the roster of seats", May: readers}}
+	Roster       = Op[None, roster.Roster]{Route: Route{Name: "roster", Summary: "Read the roster of seats", May: readers}}
 	Join         = Op[Roles, record.Member]{Route: Route{Name: "join", Summary: "Take a seat", May: reviewers}}
 	Leave        = Op[ID, record.Member]{Route: Route{Name: "leave", Summary: "Give up a seat; a person can name another's", May: reviewers}}
 	PreviewGrant = Op[desk.Grant, record.Member]{Route: Route{Name: "preview-grant", Summary: "Give a seat a role or a name; a trial, which records nothing", May: person}}

@@ -7,6 +7,7 @@ import (
 	"seconder/internal/core/record"
 	"seconder/internal/desk/audit"
 	"seconder/internal/desk/report"
+	"seconder/internal/desk/stats"
 )
 
 // ExcerptRequest is a finding in a candidate.
@@ -64,7 +65,7 @@ var (
 	Inbox      = Op[Look, []Item]{Route: Route{Name: "inbox", Summary: "List what waits for the caller", May: readers}}
 	Revision   = Op[Watch, Seq]{Route: Route{Name: "revision", Summary: "Wait until anything is recorded", May: readers}}
 	Log        = Op[Count, []report.Event]{Route: Route{Name: "log", Summary: "List events, newest first", May: readers}}
-	Stats      = Op[Since, report.Stats]{Route: Route{Name: "stats", Summary: "Count what the gate caught and cost", May: readers}}
+	Stats      = Op[Since, stats.Stats]{Route: Route{Name: "stats", Summary: "Count what the gate caught and cost", May: readers}}
 	Defects    = Op[None, []*record.Defect]{Route: Route{Name: "defects", Summary: "List the defects", May: readers}}
 	Seats      = Op[None, []report.Seat]{Route: Route{Name: "seats", Summary: "List the seats", May: readers}}
 	Audit      = Op[audit.Request, audit.Report]{Route: Route{Name: "audit", Summary: "Say how each landing was admitted", May: readers}}

@@ -12,7 +12,7 @@ import (
 
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/desk/report"
 	"seconder/internal/sys/ledger"
 	"seconder/internal/sys/notify"
@@ -47,7 +47,7 @@ type errand struct {
 func laneKey(person, channel string) ledger.Key { return ledger.Key("lane " + person + " " + channel) }
 
 func (s *sweep) enqueue(ctx context.Context, thread string, records record.Set) error {
-	pages, _, err := s.read(ctx, every, facts.PagesKey(thread))
+	pages, _, err := s.read(ctx, every, keys.Pages(thread))
 	if err != nil {
 		return err
 	}
@@ -157,7 +157,7 @@ func (l *lane) run(ctx context.Context, e errand) (d record.Delivery, made bool,
 
 // claim records that this process makes the next attempt, or that none will be made.
 func (l *lane) claim(ctx context.Context, e errand) (d record.Delivery, made bool, err error) {
-	records, guard, err := l.read(ctx, every, facts.PagesKey(e.page.Thread))
+	records, guard, err := l.read(ctx, every, keys.Pages(e.page.Thread))
 	if d = e.page.On(e.channel.Name, records); err != nil || d.Over() || (d.State == record.Sending && time.Now().Before(d.Retry)) {
 		return d, false, err
 	} else if e.now == nil {
@@ -176,9 +176,9 @@ func (l *lane) claim(ctx context.Context, e errand) (d record.Delivery, made boo
 	return d, true, l.store(ctx, e, d, guard)
 }
 
-func (l *lane) store(ctx context.Context, e errand, d record.Delivery, guard ledger.Guard, keys ...ledger.Key) error {
+func (l *lane) store(ctx context.Context, e errand, d record.Delivery, guard ledger.Guard, under ...ledger.Key) error {
 	d.Meta = ledger.NewMeta("y")
-	return l.Desk.Ledger().Append(ctx, guard, ledger.Entry{Record: &d, Keys: append(keys, facts.PagesKey(e.page.Thread))})
+	return l.Desk.Ledger().Append(ctx, guard, ledger.Entry{Record: &d, Keys: append(under, keys.Pages(e.page.Thread))})
 }
 
 // message names the change as it is known now, since a rebase gives it a new candidate.
@@ -232,6 +232,6 @@ func (p Pager) lastOn(ctx context.Context, person, channel string) (record.Deliv
 	if page == nil {
 		return *last, err
 	}
-	found, _, err = p.read(ctx, every, facts.PagesKey(page.Thread))
+	found, _, err = p.read(ctx, every, keys.Pages(page.Thread))
 	return page.On(channel, found), err
 }

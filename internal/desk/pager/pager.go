@@ -14,7 +14,7 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/desk/report"
 	"seconder/internal/sys/config"
 	"seconder/internal/sys/ledger"
@@ -63,7 +63,7 @@ func (p Pager) note(ctx context.Context, d gate.Decision) (ids []string, err err
 		return nil, err
 	}
 	for {
-		records, guard, err := p.read(ctx, every, facts.PagesKey(c.Thread))
+		records, guard, err := p.read(ctx, every, keys.Pages(c.Thread))
 		if err != nil {
 			return nil, err
 		}

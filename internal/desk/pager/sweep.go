@@ -10,7 +10,7 @@ import (
 
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/ledger"
 	"seconder/internal/sys/notify"
 )
@@ -24,11 +24,11 @@ const (
 )
 
 // newsKeys find the kinds of record after which a page can be due.
-func newsKeys() (keys []ledger.Key) {
+func newsKeys() (under []ledger.Key) {
 	for _, kind := range []record.Record{&record.Candidate{}, &record.Claim{}, &record.Review{}, &record.Close{}, &record.Exception{}, &record.Disposal{}, &record.Page{}} {
-		keys = append(keys, ledger.KindKey(kind))
+		under = append(under, ledger.KindKey(kind))
 	}
-	return keys
+	return under
 }
 
 // threadsOf returns those that one of these records bears on.
@@ -194,7 +194,7 @@ func (s *sweep) choose(ctx context.Context, last record.PagerCursor, head int64,
 
 // look records the pages that a thread calls for, and queues its deliveries.
 func (s *sweep) look(ctx context.Context, thread string) error {
-	records, _, err := s.read(ctx, every, facts.ThreadKey(thread))
+	records, _, err := s.read(ctx, every, keys.Thread(thread))
 	if err != nil {
 		return err
 	}

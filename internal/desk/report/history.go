@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/ledger"
 )
 
@@ -40,13 +40,13 @@ func (r Reader) History(ctx context.Context, query string, before int64, count i
 		before = math.MaxInt64
 	}
 	words, upTo := newSieve(query), min(head, before-1)
-	keys := []ledger.Key{ledger.KindKey(&record.Candidate{}), facts.ImportedEventKey}
+	under := []ledger.Key{ledger.KindKey(&record.Candidate{}), keys.ImportedEvent}
 	if !words.empty() {
-		keys, upTo = append(keys, ledger.KindKey(&record.Review{}), ledger.KindKey(&record.Exception{})), head
+		under, upTo = append(under, ledger.KindKey(&record.Review{}), ledger.KindKey(&record.Exception{})), head
 	}
 	var entries []Entry
 	var found []*record.Candidate
-	err = r.Ledger.Scan(ctx, 0, upTo, keys, func(s ledger.Stored) bool {
+	err = r.Ledger.Scan(ctx, 0, upTo, under, func(s ledger.Stored) bool {
 		c, err := words.sift(s)
 		if s.Seq >= before {
 			return true
@@ -69,9 +69,9 @@ func (r Reader) History(ctx context.Context, query string, before int64, count i
 }
 
 func (r Reader) fillEntry(ctx context.Context, e *Entry, c *record.Candidate, head int64) {
-	key := facts.ThreadKey(c.Thread)
+	key := keys.Thread(c.Thread)
 	if e.Imported {
-		key = facts.ImportedThreadKey(c.Thread)
+		key = keys.ImportedThread(c.Thread)
 	}
 	records, err := r.Ledger.Find(ctx, head, key)
 	if e.Imported && err == nil {

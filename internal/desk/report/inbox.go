@@ -8,7 +8,7 @@ import (
 
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/roster"
 	"seconder/internal/sys/ledger"
 )
 
@@ -54,19 +54,19 @@ func itemOf(kind ItemKind, c *record.Candidate, since time.Time) Item {
 // Inbox lists the reviews that the caller owes, the held changes that wait for it, and its notices.
 // waited is the sequence number at which it began to wait, or 0.
 func (r Reader) Inbox(ctx context.Context, caller record.Caller, waited int64) ([]Item, error) {
-	roster, err := facts.RosterAt(ctx, r.Ledger, time.Now())
+	seats, err := roster.Read(ctx, r.Ledger, time.Now())
 	if err != nil {
 		return nil, err
 	}
 	items := []Item{}
-	if m := roster.Of(caller); m != nil {
+	if m := seats.Of(caller); m != nil {
 		reviews, err := r.reviews(ctx, m)
 		if items = append(items, reviews...); err != nil {
 			return nil, err
 		}
 	}
 	// Notices are read first, so that no verdict is announced without the work that it asks for.
-	notices, err := r.notices(ctx, caller, roster, waited)
+	notices, err := r.notices(ctx, caller, seats, waited)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/ledger"
 )
 
@@ -33,12 +33,12 @@ type Event struct {
 
 // Log returns the latest events, newest first. A count of 0 means all.
 func (r Reader) Log(ctx context.Context, count int) ([]Event, error) {
-	keys := []ledger.Key{facts.ImportedEventKey}
+	under := []ledger.Key{keys.ImportedEvent}
 	for _, kind := range []record.Record{&record.Candidate{}, &record.Review{}, &record.Exception{}, &record.Disposal{}, &record.Defect{}, &record.Target{}, &record.Roster{},
 		&record.Forgetting{}} {
-		keys = append(keys, ledger.KindKey(kind))
+		under = append(under, ledger.KindKey(kind))
 	}
-	found, err := r.Ledger.Latest(ctx, int64(cmp.Or(count, math.MaxInt32)), keys...)
+	found, err := r.Ledger.Latest(ctx, int64(cmp.Or(count, math.MaxInt32)), under...)
 	events := []Event{}
 	for _, rec := range slices.Backward(found) {
 		events = append(events, eventOf(rec))

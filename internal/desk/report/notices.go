@@ -8,7 +8,8 @@ import (
 
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
+	"seconder/internal/desk/roster"
 	"seconder/internal/sys/ledger"
 )
 
@@ -20,25 +21,25 @@ const (
 
 // notices tells leads of verdicts, and leads and people of leads' waivers, once each. An author hears of
 // both on its own work, when they come after the sequence number at which it began to wait.
-func (r Reader) notices(ctx context.Context, caller record.Caller, roster facts.Roster, waited int64) (items []Item, err error) {
-	id, lead := caller.ID(), roster.Leads(caller)
+func (r Reader) notices(ctx context.Context, caller record.Caller, seats roster.Roster, waited int64) (items []Item, err error) {
+	id, lead := caller.ID(), seats.Leads(caller)
 	joined := time.Now().Add(-noticeAge)
-	if m := roster.Of(caller); m != nil {
+	if m := seats.Of(caller); m != nil {
 		if id = m.ID; lead && m.Joined.After(joined) {
 			joined = m.Joined
 		}
 	}
-	keys := []ledger.Key{facts.AnnouncedKey}
+	under := []ledger.Key{keys.Announced}
 	if lead || waited > 0 {
-		keys = append(keys, ledger.KindKey(&record.Review{}))
+		under = append(under, ledger.KindKey(&record.Review{}))
 	} else if !caller.IsPerson() {
 		return nil, nil
 	}
-	presence, err := facts.PresenceOf(ctx, r.Ledger, id)
+	presence, err := roster.PresenceOf(ctx, r.Ledger, id)
 	if err != nil {
 		return nil, err
 	}
-	found, err := r.Ledger.Latest(ctx, recentNotices, keys...)
+	found, err := r.Ledger.Latest(ctx, recentNotices, under...)
 	for _, rec := range found {
 		candidate, text, all := notice(rec, caller, lead)
 		meta := rec.Header()

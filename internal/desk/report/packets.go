@@ -11,6 +11,7 @@ import (
 	"seconder/internal/core/record"
 	"seconder/internal/core/review"
 	"seconder/internal/desk/facts"
+	"seconder/internal/desk/roster"
 	"seconder/internal/sys/secret"
 )
 
@@ -81,8 +82,8 @@ func (r Reader) StoredPatch(ctx context.Context, c *record.Candidate) (string, e
 }
 
 // reviews lists what a seat is asked to review: what was given to it, and what another has left unanswered.
-func (r Reader) reviews(ctx context.Context, m *facts.Member) (items []Item, err error) {
-	open, err := facts.SeatAssignments(ctx, r.Ledger)
+func (r Reader) reviews(ctx context.Context, m *roster.Member) (items []Item, err error) {
+	open, err := roster.Assignments(ctx, r.Ledger)
 	if err != nil {
 		return nil, err
 	}

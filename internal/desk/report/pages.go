@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 )
 
 // FailedPage is a page that has not reached a person on one channel, and will be tried again.
@@ -19,7 +19,7 @@ type FailedPage struct {
 }
 
 func (r Reader) failedPages(ctx context.Context, thread string) (failed []FailedPage, err error) {
-	records, err := r.Ledger.Latest(ctx, math.MaxInt32, facts.PagesKey(thread))
+	records, err := r.Ledger.Latest(ctx, math.MaxInt32, keys.Pages(thread))
 	for _, page := range record.All[*record.Page](records) {
 		for _, channel := range page.Channels {
 			if d := page.On(channel, records); !d.Over() && d.Error != "" {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/ledger"
 )
 
@@ -53,13 +53,13 @@ func (r Reader) Past(ctx context.Context, id string) (*Past, error) {
 	if c := record.Last[*record.Candidate](stored); c != nil && c.Forgotten != nil {
 		return r.withoutObjects(ctx, c)
 	}
-	found, err := r.Ledger.Latest(ctx, 1, facts.ImportedCandidateKey(id))
+	found, err := r.Ledger.Latest(ctx, 1, keys.ImportedCandidate(id))
 	named, unread := originals(found)
 	h, c := record.Last[*record.History](found), record.Last[*record.Candidate](named)
 	if c == nil || c.ID != id {
 		return nil, errors.Join(err, unread)
 	}
-	if found, err = r.Ledger.Latest(ctx, math.MaxInt32, facts.ImportedThreadKey(c.Thread)); err != nil {
+	if found, err = r.Ledger.Latest(ctx, math.MaxInt32, keys.ImportedThread(c.Thread)); err != nil {
 		return nil, err
 	}
 	thread, err := originals(found)

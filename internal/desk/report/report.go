@@ -11,7 +11,7 @@ import (
 
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/git"
 	"seconder/internal/sys/ledger"
 )
@@ -45,7 +45,7 @@ func (r Reader) thread(ctx context.Context, id string) (record.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.Ledger.Find(ctx, head, facts.ThreadKey(id))
+	return r.Ledger.Find(ctx, head, keys.Thread(id))
 }
 
 // Revision changes whenever the ledger does.

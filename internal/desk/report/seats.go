@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/roster"
 )
 
 // Seat is a member of the roster.
@@ -32,9 +32,9 @@ func SeatOf(m record.Member) Seat {
 
 // Seats lists those that have joined and not left, in the order of joining.
 func (r Reader) Seats(ctx context.Context, caller record.Caller) ([]Seat, error) {
-	roster, err := facts.RosterAt(ctx, r.Ledger, time.Now())
+	present, err := roster.Read(ctx, r.Ledger, time.Now())
 	seats := []Seat{}
-	for _, m := range roster.Members {
+	for _, m := range present.Members {
 		s := SeatOf(m.Member)
 		if s.Live, s.You = m.Live, caller.Is(m.Caller); !m.Caller.Process.Known() {
 			s.Until = m.Presence.Until

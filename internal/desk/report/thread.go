@@ -10,6 +10,7 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/ledger"
 )
 
@@ -35,21 +36,21 @@ func (r Reader) readThread(ctx context.Context, latest waiting, mark ledger.Posi
 	if t.candidate = record.Last[*record.Candidate](found); t.candidate == nil {
 		return t, cmp.Or(err, fmt.Errorf("the ledger has lost candidate %s; run seconder doctor", latest.ID))
 	}
-	t.records, err = r.Ledger.Find(ctx, mark.Seq, facts.ThreadKey(t.candidate.Thread))
+	t.records, err = r.Ledger.Find(ctx, mark.Seq, keys.Thread(t.candidate.Thread))
 	return t, err
 }
 
 func (t *thread) gather(ctx context.Context, r Reader) (err error) {
 	c := t.candidate
-	keys := []ledger.Key{facts.ThreadKey(c.Thread)}
+	under := []ledger.Key{keys.Thread(c.Thread)}
 	defer func() {
 		// Nobody can act on a change that is gone, and it must not keep the others from being listed.
-		if t.keys = r.Ledger.Watch(keys...); err != nil && r.isGone(ctx, c) {
+		if t.keys = r.Ledger.Watch(under...); err != nil && r.isGone(ctx, c) {
 			err = nil
 		}
 	}()
 	if offer := c.Proposal.Pull; offer != nil {
-		keys = append(keys, facts.PullKey(offer.Number))
+		under = append(under, keys.Pull(offer.Number))
 		pull, err := facts.PullOf(ctx, r.Ledger, offer.Number)
 		if t.heldBy = pull.HeldBy; err != nil || pull.Closed {
 			return err
@@ -69,7 +70,7 @@ func (t *thread) gather(ctx context.Context, r Reader) (err error) {
 		return err
 	}
 	facts := found.Snapshot()
-	keys, facts.Keys, t.facts = append(keys, facts.Keys...), nil, &facts
+	under, facts.Keys, t.facts = append(under, facts.Keys...), nil, &facts
 	return nil
 }
 

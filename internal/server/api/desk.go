@@ -8,8 +8,8 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
-	"seconder/internal/desk/facts"
 	"seconder/internal/desk/ops"
+	"seconder/internal/desk/roster"
 	"seconder/internal/sys/git"
 )
 
@@ -71,7 +71,7 @@ func (s *Server) deskRoutes() {
 }
 
 func (s *Server) seatRoutes() {
-	serve(s, ops.Roster, ledger, func(c call, _ ops.None) (facts.Roster, error) { return c.Desk.Roster(c) })
+	serve(s, ops.Roster, ledger, func(c call, _ ops.None) (roster.Roster, error) { return c.Desk.Roster(c) })
 	serve(s, ops.Brief, reads, func(c call, in ops.ID) (string, error) { return c.Desk.Brief(c, in.ID) })
 	serve(s, ops.PreviewGrant, ledger, func(c call, g desk.Grant) (record.Member, error) { return c.Desk.PreviewGrant(c, c.Caller, &g) })
 	serve(s, ops.Join, reads, swept(func(c call, in ops.Roles) (record.Member, error) { return c.Desk.Join(c, c.Caller, in.Roles) }))

@@ -5,6 +5,7 @@ import (
 	"seconder/internal/desk/audit"
 	"seconder/internal/desk/ops"
 	"seconder/internal/desk/report"
+	"seconder/internal/desk/stats"
 )
 
 // ofCandidate looks up the candidate that a route names, and where the upstream stands now.
@@ -56,9 +57,9 @@ func (s *Server) reportRoutes() {
 	})
 	serve(s, ops.Revision, ledger, func(c call, w ops.Watch) (ops.Seq, error) { return c.Revision(c, w, s.stopOf(c)) })
 	serve(s, ops.Log, reads, func(c call, in ops.Count) ([]report.Event, error) { return c.Reports.Log(c, max(0, in.Count)) })
-	serve(s, ops.Stats, reads, func(c call, in ops.Since) (report.Stats, error) {
+	serve(s, ops.Stats, reads, func(c call, in ops.Since) (stats.Stats, error) {
 		if _, err := c.PolicyCommit(c); err != nil {
-			return report.Stats{}, err
+			return stats.Stats{}, err
 		}
 		return c.Reports.Stats(c, in.Since)
 	})

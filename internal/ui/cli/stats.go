@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"seconder/internal/clone/workspace"
-	"seconder/internal/desk/report"
+	"seconder/internal/desk/stats"
 )
 
 func (a *app) statsCommand() *cobra.Command {
@@ -18,17 +18,17 @@ func (a *app) statsCommand() *cobra.Command {
 		Long:  "Counts from the ledger, and from the target as it was last fetched. Days are in UTC. It records nothing.",
 		Args:  takes(0, 0),
 		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
-			since, err := report.Since(from, time.Now())
+			since, err := stats.Since(from, time.Now())
 			if err != nil {
 				return err
 			}
-			stats, err := w.Reports().Stats(ctx, since)
+			figures, err := w.Reports().Stats(ctx, since)
 			if err != nil {
 				return err
 			}
-			return a.print(stats, func() { a.out.Stats(stats) })
+			return a.print(figures, func() { a.out.Stats(figures) })
 		}),
 	}
-	cmd.Flags().StringVar(&from, "since", report.DefaultSince, "count from `WHEN`: a number of days, a date as YYYY-MM-DD, or all")
+	cmd.Flags().StringVar(&from, "since", stats.DefaultSince, "count from `WHEN`: a number of days, a date as YYYY-MM-DD, or all")
 	return cmd
 }

@@ -8,11 +8,11 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"seconder/internal/desk/report"
+	"seconder/internal/desk/stats"
 )
 
 // Stats prints the figures, with the answer to "is it worth it?" first.
-func (p *Printer) Stats(s report.Stats) {
+func (p *Printer) Stats(s stats.Stats) {
 	if s.Empty() {
 		p.Line("Nothing has been reviewed %s.", cmp.Or(StatsSince(s), "yet"))
 		p.Line("  commit a change, and run: seconder review")
@@ -54,7 +54,7 @@ func (p *Printer) Stats(s report.Stats) {
 	}
 }
 
-func (p *Printer) reviewerStats(reviewers []report.ReviewerStats) {
+func (p *Printer) reviewerStats(reviewers []stats.ReviewerStats) {
 	if len(reviewers) == 0 {
 		return
 	}
@@ -69,7 +69,7 @@ func (p *Printer) reviewerStats(reviewers []report.ReviewerStats) {
 }
 
 // StatsSince is "since" and the first day, or empty for the whole ledger.
-func StatsSince(s report.Stats) string {
+func StatsSince(s stats.Stats) string {
 	if s.Since.IsZero() {
 		return ""
 	}
@@ -77,7 +77,7 @@ func StatsSince(s report.Stats) string {
 }
 
 // RoundsTaken names a place in RoundsToApproval.
-func RoundsTaken(s report.Stats, i int) string {
+func RoundsTaken(s stats.Stats, i int) string {
 	if i == len(s.RoundsToApproval)-1 {
 		return fmt.Sprintf("%d or more", i+1)
 	}
@@ -104,7 +104,7 @@ func Percent(part, whole int) string {
 }
 
 // Tokens spells what the runs reported. No report is not the same as none used.
-func Tokens(u report.Usage) string {
+func Tokens(u stats.Usage) string {
 	if u.WithoutTokens == u.Runs {
 		return "unknown"
 	}
@@ -112,7 +112,7 @@ func Tokens(u report.Usage) string {
 }
 
 // Cost spells what the runs reported. No report is not the same as free.
-func Cost(u report.Usage) string {
+func Cost(u stats.Usage) string {
 	switch {
 	case u.WithoutCost == u.Runs:
 		return "unknown"
@@ -138,7 +138,7 @@ func Waited(ms int64) string {
 	}
 }
 
-func waited(w report.Wait) string {
+func waited(w stats.Wait) string {
 	if w.Count == 0 {
 		return "none yet"
 	}

@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"seconder/internal/desk/report"
+	"seconder/internal/desk/stats"
 )
 
 // Charts are rectangles in a box of 100 by 100, which is stretched to fit. All text is outside it.
@@ -52,7 +52,7 @@ func stack(slices []slice, whole int) (laid []slice) {
 	return laid
 }
 
-func columnsOf(series []report.Period, slicesOf func(report.Period) []slice) (c columns) {
+func columnsOf(series []stats.Period, slicesOf func(stats.Period) []slice) (c columns) {
 	for _, p := range series {
 		sum := 0
 		for _, s := range slicesOf(p) {

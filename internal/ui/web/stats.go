@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"seconder/internal/desk/report"
+	"seconder/internal/desk/stats"
 	"seconder/internal/ui/view"
 )
 
 type statsView struct {
-	report.Stats
+	stats.Stats
 	// Asked is the text that gave Since.
 	Asked                 string
 	Headlines             []headline
@@ -26,14 +26,14 @@ type headline struct{ Figure, Label, Detail string }
 
 // raiser is a reviewer with its findings drawn.
 type raiser struct {
-	report.ReviewerStats
+	stats.ReviewerStats
 	Slices []slice
 	Cost   string
 }
 
 func statsPage(r *request) error {
-	v := statsView{Asked: strings.ToLower(cmp.Or(r.in.FormValue("since"), report.DefaultSince))}
-	since, err := report.Since(v.Asked, time.Now())
+	v := statsView{Asked: strings.ToLower(cmp.Or(r.in.FormValue("since"), stats.DefaultSince))}
+	since, err := stats.Since(v.Asked, time.Now())
 	if err != nil {
 		return failure{http.StatusBadRequest, err}
 	}
@@ -41,8 +41,8 @@ func statsPage(r *request) error {
 		return err
 	}
 	v.Headlines, v.Landings, v.Fates, v.Ends = headlines(v.Stats), landingSlices(v.Landed), fateSlices(v.Findings), endSlices(v.Work)
-	v.Landing = columnsOf(v.Series, func(p report.Period) []slice { return landingSlices(p.Landed) })
-	v.Reviewing = columnsOf(v.Series, func(p report.Period) []slice { return endSlices(p.Work) })
+	v.Landing = columnsOf(v.Series, func(p stats.Period) []slice { return landingSlices(p.Landed) })
+	v.Reviewing = columnsOf(v.Series, func(p stats.Period) []slice { return endSlices(p.Work) })
 	most := 0
 	for _, changes := range v.RoundsToApproval {
 		most = max(most, changes)
@@ -57,9 +57,9 @@ func statsPage(r *request) error {
 	return r.show("stats", "Stats", v)
 }
 
-func headlines(s report.Stats) []headline {
+func headlines(s stats.Stats) []headline {
 	unbroken := func(ms int64) string { return strings.ReplaceAll(view.Waited(ms), " ", "\u00a0") }
-	wait := func(label string, w report.Wait) headline {
+	wait := func(label string, w stats.Wait) headline {
 		if w.Count == 0 {
 			return headline{"–", label, "none yet"}
 		}
@@ -79,17 +79,17 @@ func headlines(s report.Stats) []headline {
 	}
 }
 
-func landingSlices(l report.Landed) []slice {
+func landingSlices(l stats.Landed) []slice {
 	return []slice{{Tone: "good", Label: "approved, no person", Count: l.NoPerson}, {Tone: "plain", Label: "approved, with a person", Count: l.WithPerson},
 		{Tone: "exception", Label: "waived", Count: l.Waived}, {Tone: "exception pale", Label: "in a pause", Count: l.Paused}, {Tone: "bad", Label: "not approved", Count: l.Unapproved}}
 }
 
-func fateSlices(f report.Findings) []slice {
+func fateSlices(f stats.Findings) []slice {
 	return []slice{{Tone: "good", Label: "repaired", Count: f.Repaired}, {Tone: "bad", Label: "contested", Count: f.Contested},
 		{Tone: "warn", Label: "known defects", Count: f.Defects}, {Tone: "dull", Label: "open", Count: f.Open}}
 }
 
-func endSlices(w report.Work) []slice {
+func endSlices(w stats.Work) []slice {
 	return []slice{{Tone: "plain", Label: "no changes asked for", Count: w.Rounds - w.Rejections}, {Tone: "warn", Label: "asked for changes", Count: w.Rejections},
 		{Tone: "dull", Label: "failed", Count: w.Failures.Total}}
 }

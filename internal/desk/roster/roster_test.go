@@ -1,4 +1,4 @@
-package facts_test
+package roster_test
 
 import (
 	"os/exec"
@@ -7,17 +7,18 @@ import (
 	"time"
 
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
+	"seconder/internal/desk/roster"
 	"seconder/internal/sys/caller"
 	"seconder/internal/sys/ledger"
 )
 
 func TestASeatIsLiveByItsProcessOrElseItsLease(t *testing.T) {
-	book, err := ledger.Open(t.Context(), filepath.Join(t.TempDir(), "ledger.db"), ledger.Create)
+	l, err := ledger.Open(t.Context(), filepath.Join(t.TempDir(), "ledger.db"), ledger.Create)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer book.Close()
+	defer l.Close()
 	child := exec.Command("true")
 	if err := child.Run(); err != nil {
 		t.Fatal(err)
@@ -38,21 +39,21 @@ func TestASeatIsLiveByItsProcessOrElseItsLease(t *testing.T) {
 		{id: "orphaned", host: ended},
 		{id: "hidden", during: true},
 	}
-	roster := &record.Roster{Meta: record.Meta{ID: "roster"}}
-	entries := []ledger.Entry{{Record: roster}}
+	stored := &record.Roster{Meta: record.Meta{ID: "roster"}}
+	entries := []ledger.Entry{{Record: stored}}
 	for _, c := range cases {
-		roster.Members = append(roster.Members, record.Member{ID: c.id, Caller: record.Caller{Process: c.process}})
-		entries = append(entries, ledger.Entry{Keys: []ledger.Key{facts.PresenceKey(c.id)},
+		stored.Members = append(stored.Members, record.Member{ID: c.id, Caller: record.Caller{Process: c.process}})
+		entries = append(entries, ledger.Entry{Keys: []ledger.Key{keys.Presence(c.id)},
 			Record: &record.Presence{Meta: record.Meta{ID: c.id}, Member: c.id, Host: c.host, Until: start.Add(time.Minute)}})
 	}
-	if err := book.Append(t.Context(), ledger.Guard{}, entries...); err != nil {
+	if err := l.Append(t.Context(), ledger.Guard{}, entries...); err != nil {
 		t.Fatal(err)
 	}
-	during, err := facts.RosterAt(t.Context(), book, start)
+	during, err := roster.Read(t.Context(), l, start)
 	if err != nil {
 		t.Fatal(err)
 	}
-	after, err := facts.RosterAt(t.Context(), book, start.Add(time.Hour))
+	after, err := roster.Read(t.Context(), l, start.Add(time.Hour))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-package report
+package stats
 
 import (
 	"cmp"
@@ -9,7 +9,7 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/core/review"
-	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 )
 
 // abandonedAfter bounds how much of the target's history a decision has to search.
@@ -115,15 +115,16 @@ func (c *threadStats) approved() bool {
 	return false
 }
 
-// courseOf reads a thread again in full where its abridged records cannot tell how it went.
-func (r Reader) courseOf(ctx context.Context, records record.Set, landed bool) (*threadStats, error) {
+// threadOf reads a thread again in full where its abridged records cannot tell how it went.
+func (s Source) threadOf(ctx context.Context, records record.Set) (*threadStats, error) {
+	landed := !s.Unlanded[record.Last[*record.Candidate](records).ID]
 	c := newCourse(records, landed)
 	carried := c.last != records[0] && !c.reviewed(c.last.ID)
 	if !carried && !c.inDoubt() {
 		return c, nil
 	}
 	end := records[len(records)-1].Header()
-	full, err := r.Ledger.Find(ctx, end.Seq, facts.ThreadKey(c.last.Thread))
+	full, err := s.Ledger.Find(ctx, end.Seq, keys.Thread(c.last.Thread))
 	if err != nil || record.Last[*record.Candidate](full) == nil {
 		return c, err
 	} else if c = newCourse(full, landed); !c.inDoubt() {
@@ -132,7 +133,7 @@ func (r Reader) courseOf(ctx context.Context, records record.Set, landed bool) (
 	// The findings of a change that is abandoned, or cannot be decided on, count as open.
 	var d gate.Decision
 	if time.Since(end.At) < abandonedAfter {
-		d, _ = r.Pending(ctx, c.last, full)
+		d, _ = s.Pending(ctx, c.last, full)
 	}
 	c.stands = map[string]bool{}
 	for _, o := range c.objections() {
