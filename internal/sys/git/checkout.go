@@ -48,10 +48,12 @@ func (s *Store) CheckoutAtHand(ctx context.Context, dir, commit string) error {
 	}
 	if s.shallow != "" {
 		boundary, err := os.ReadFile(s.shallow)
-		if err := errors.Join(err, write("shallow", string(boundary))); err != nil {
+		err = errors.Join(err, write("shallow", string(boundary)))
+		if err != nil {
 			return err
 		}
 	}
-	_, err = execEnv{dir: dir, env: pinned()}.with("GIT_DIR="+gitDir, "GIT_WORK_TREE="+dir).run(ctx, "read-tree", "-u", "--reset", commit)
+	at := execEnv{dir: dir, env: pinned()}.with("GIT_DIR="+gitDir, "GIT_WORK_TREE="+dir)
+	_, err = at.run(ctx, "read-tree", "-u", "--reset", commit)
 	return err
 }

@@ -1,5 +1,3 @@
-// Package git is the only place that runs git. A Repo is the user's repository, read with the
-// user's configuration. A Store is the gate's own, where no setting or attribute of theirs applies.
 package git
 
 import (
@@ -76,7 +74,7 @@ func (p execEnv) stream(ctx context.Context, stdin io.Reader, stdout io.Writer, 
 	return err
 }
 
-// subcommand passes over the settings that come before it.
+// subcommand returns the name of the git command in args, passing over the settings that come before it.
 func subcommand(args []string) string {
 	for len(args) > 2 && (args[0] == "-c" || args[0] == "--config-env") {
 		args = args[2:]
@@ -100,7 +98,7 @@ func (p execEnv) run(ctx context.Context, args ...string) (string, error) {
 	return p.feed(ctx, "", args...)
 }
 
-// start is feed that returns at once. The function waits for what git printed.
+// start runs git as feed does, but returns at once. The returned function waits for what git printed.
 func (p execEnv) start(ctx context.Context, stdin string, args ...string) func() (string, error) {
 	answer := sync.OnceValues(func() (string, error) { return p.feed(ctx, stdin, args...) })
 	go answer() //nolint:errcheck // The caller gets the same error.
@@ -125,4 +123,22 @@ func (p execEnv) converse(ctx context.Context, args ...string) (dialogue, error)
 		return dialogue{}, err
 	}
 	return dialogue{cmd, in, bufio.NewReader(out)}, cmd.Start()
+}
+
+// lines hands over git's output as it comes.
+func (p execEnv) lines(ctx context.Context, stdin io.Reader, each func(string), args ...string) error {
+	from, to := io.Pipe()
+	defer from.Close()
+	go func() { to.CloseWithError(p.stream(ctx, stdin, to, args...)) }()
+	output := bufio.NewReader(from)
+	for {
+		line, err := output.ReadString('\n')
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		each(strings.TrimSuffix(line, "\n"))
+	}
 }

@@ -12,11 +12,14 @@ import (
 
 // Conflicts returns the paths that git cannot merge by itself.
 func (s *Store) Conflicts(ctx context.Context, ours, theirs string) ([]string, error) {
-	out, err := s.at().run(ctx, "merge-tree", "--write-tree", "--allow-unrelated-histories", "--name-only", "--no-messages", "-z", ours, theirs)
+	out, err := s.at().run(ctx, "merge-tree", "--write-tree", "--allow-unrelated-histories", "--name-only", "--no-messages", "-z",
+		ours, theirs)
 	if exitCode(err) != 1 {
 		return nil, err
 	}
-	return strings.Split(strings.TrimRight(out, "\x00"), "\x00")[1:], nil
+	// Git prints the merged tree first, and then the paths.
+	fields := strings.Split(strings.TrimRight(out, "\x00"), "\x00")
+	return fields[1:], nil
 }
 
 // Overlay returns the tree with other versions at some paths, in scratch space.

@@ -23,13 +23,15 @@ type capped struct {
 }
 
 func (c *capped) Write(p []byte) (int, error) {
-	if c.room -= len(p); c.room < 0 {
+	c.room -= len(p)
+	if c.room < 0 {
 		return 0, io.ErrShortWrite
 	}
 	return c.text.Write(p)
 }
 
-// diff takes flags and paths in rest.
+// diff returns the patch between two trees, and takes further flags and paths in rest.
+// If git fails, a partial clone may lack the files, so diff fetches them and tries once more.
 func (s *Store) diff(ctx context.Context, from, to string, rest ...string) (string, error) {
 	args := append([]string{from, to}, rest...)
 	text, err := s.diffTree(ctx, args)
@@ -54,20 +56,26 @@ func (s *Store) diffTree(ctx context.Context, args []string) (string, error) {
 
 // Patch returns the text that a reviewer reads. Binary files are only named in it.
 func (s *Store) Patch(ctx context.Context, from, to string) (string, error) {
-	if known, ok := s.patches[[2]string{from, to}]; ok || from == to {
+	if from == to {
+		return "", nil
+	}
+	pair := treePair{from, to}
+	if known, ok := s.patches[pair]; ok {
 		return known, nil
 	}
 	if s.Recall != nil {
 		if text, id := s.Recall(ctx, from, to); text != "" {
-			s.patches[[2]string{from, to}], s.patchIDs[text] = text, id
+			s.patches[pair] = text
+			s.patchIDs[text] = id
 			return text, nil
 		}
 	}
 	text, err := s.treePatch(ctx, from, to)
-	if err == nil {
-		s.patches[[2]string{from, to}] = text
+	if err != nil {
+		return text, err
 	}
-	return text, err
+	s.patches[pair] = text
+	return text, nil
 }
 
 // PatchOf is Patch for one path.
@@ -133,11 +141,13 @@ func (s *Store) PatchID(ctx context.Context, text string) func() (string, error)
 	return func() (string, error) {
 		out, err := answer()
 		id, _, _ := strings.Cut(out, " ")
-		if err == nil && !IsID(id) {
-			return "", errors.New("git patch-id gave no id; seconder needs git 2.39 or newer")
-		} else if err == nil {
-			s.patchIDs[text] = id
+		if err != nil {
+			return id, err
 		}
-		return id, err
+		if !IsID(id) {
+			return "", errors.New("git patch-id gave no id; seconder needs git 2.39 or newer")
+		}
+		s.patchIDs[text] = id
+		return id, nil
 	}
 }

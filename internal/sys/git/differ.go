@@ -67,7 +67,8 @@ func (d *differ) patch(from, to string) (string, bool) {
 			break
 		}
 		text.Write(piece)
-		if patch, ended := bytes.CutSuffix(text.Bytes(), []byte(end)); ended && (len(patch) == 0 || patch[len(patch)-1] == '\n') {
+		patch, ended := bytes.CutSuffix(text.Bytes(), []byte(end))
+		if ended && (len(patch) == 0 || patch[len(patch)-1] == '\n') {
 			return strings.CutPrefix(string(patch), question)
 		}
 	}

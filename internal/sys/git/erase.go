@@ -83,7 +83,10 @@ func (s *Store) Erase(ctx context.Context, ids []string) error {
 	if err != nil {
 		return err
 	}
-	for _, pack := range slices.DeleteFunc(packs, func(pack string) bool { return pack == joined }) {
+	for _, pack := range packs {
+		if pack == joined {
+			continue
+		}
 		// Git stops looking at a pack when its index is gone, so that goes first.
 		for _, suffix := range []string{".idx", ".pack", ".rev"} {
 			if err := os.Remove(pack + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -110,12 +113,16 @@ func (s *Store) Without(ctx context.Context, pack string, erased Objects) (strin
 	}
 	stay, all := Objects{}, 0
 	err = alone.lines(ctx, nil, func(id string) {
-		if all++; !erased[id] {
+		all++
+		if !erased[id] {
 			stay[id] = true
 		}
 	}, "cat-file", "--batch-all-objects", "--batch-check=%(objectname)")
-	if err != nil || len(stay) == 0 {
+	if err != nil {
 		return "", err
+	}
+	if len(stay) == 0 {
+		return "", nil
 	}
 	if len(stay) == all {
 		return pack, nil

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -21,15 +20,24 @@ func (s *Store) Between(ctx context.Context, head string, excluded ...string) ([
 
 // shortLine is Between with no process of its own, for a few plain commits straight on top of the
 // one excluded commit. In any other history it returns nil.
-func (s *Store) shortLine(ctx context.Context, head string, excluded []string) (line []Commit) {
+func (s *Store) shortLine(ctx context.Context, head string, excluded []string) []Commit {
 	const longest = 8
 	floor := slices.Compact(slices.DeleteFunc(slices.Clone(excluded), func(id string) bool { return id == "" }))
-	for len(floor) == 1 && !s.Shallow() && len(line) < longest {
+	if len(floor) != 1 || s.Shallow() {
+		return nil
+	}
+	var line []Commit
+	for len(line) < longest {
 		c, err := s.Commit(ctx, head)
-		if err != nil || len(c.Parents) != 1 {
-			break
+		if err != nil {
+			return nil // The caller asks git, which names the cause.
 		}
-		if line, head = append(line, c), c.Parents[0]; head == floor[0] {
+		if len(c.Parents) != 1 {
+			return nil
+		}
+		line = append(line, c)
+		head = c.Parents[0]
+		if head == floor[0] {
 			slices.Reverse(line)
 			return line
 		}
@@ -56,18 +64,23 @@ func (s *Store) Touching(ctx context.Context, head string, paths []string, exclu
 }
 
 // touchingAmong is Touching for a line of commits with one parent each.
-func (s *Store) touchingAmong(ctx context.Context, line []Commit, paths []string) (touching []Commit, err error) {
+func (s *Store) touchingAmong(ctx context.Context, line []Commit, paths []string) ([]Commit, error) {
+	var touching []Commit
 	for _, c := range slices.Backward(line) {
 		parent, err := s.Commit(ctx, c.Parents[0])
 		if err != nil {
 			return nil, err
 		}
 		for _, path := range paths {
-			was, before := s.Lookup(ctx, parent.Tree, path)
-			is, after := s.Lookup(ctx, c.Tree, path)
-			if err := cmp.Or(before, after); err != nil {
+			was, err := s.Lookup(ctx, parent.Tree, path)
+			if err != nil {
 				return nil, err
-			} else if was != is {
+			}
+			is, err := s.Lookup(ctx, c.Tree, path)
+			if err != nil {
+				return nil, err
+			}
+			if was != is {
 				touching = append(touching, c)
 				break
 			}
@@ -117,8 +130,11 @@ func (s *Store) Independent(ctx context.Context, commits []string) ([]string, er
 
 // IsAncestor reports whether head's history holds commit. All history holds the empty id.
 func (s *Store) IsAncestor(ctx context.Context, commit, head string) (bool, error) {
-	if commit == "" || commit == head || head == "" {
-		return commit == "" || commit == head, nil
+	if commit == "" || commit == head {
+		return true, nil
+	}
+	if head == "" {
+		return false, nil
 	}
 	_, err := s.at().run(ctx, "merge-base", "--is-ancestor", commit, head)
 	if exitCode(err) == 1 {
@@ -137,4 +153,26 @@ func (s *Store) Lineage(ctx context.Context, head string, excluded ...string) (m
 		}
 	}
 	return commits, err
+}
+
+// Beyond returns the set of commits that any of heads has, and that all of the excluded ones lack.
+func (s *Store) Beyond(ctx context.Context, heads, excluded []string) (map[string]bool, error) {
+	return s.listed(ctx, revisions(heads, excluded))
+}
+
+// Contents returns the set of all objects in the history of heads. It reads every tree there.
+func (s *Store) Contents(ctx context.Context, heads []string) (map[string]bool, error) {
+	return s.listed(ctx, revisions(heads, nil), "--objects", "--no-object-names", "--missing=allow-any")
+}
+
+func (s *Store) listed(ctx context.Context, input string, flags ...string) (map[string]bool, error) {
+	out, err := s.at().feed(ctx, input, slices.Concat([]string{"rev-list"}, flags, []string{"--stdin"})...)
+	if err != nil {
+		return nil, err
+	}
+	ids := map[string]bool{}
+	for id := range strings.FieldsSeq(out) {
+		ids[id] = true
+	}
+	return ids, nil
 }

@@ -93,14 +93,18 @@ func (r *Repo) HookSites(ctx context.Context) ([]HookSite, error) {
 			continue
 		}
 		// The first is the main one, which has no .git when it is bare or a submodule.
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil && len(sites) > 0 {
-			continue
+		linked := len(sites) > 0
+		if linked {
+			if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
+				continue
+			}
 		}
 		at := execEnv{dir, Elsewhere(r.env)}
 		hooks, err := at.run(ctx, "rev-parse", "--git-path", "hooks")
-		if exitCode(err) > 0 && len(sites) > 0 {
-			continue // git cannot push from there either
-		} else if err != nil {
+		if exitCode(err) > 0 && linked {
+			continue // Git cannot push from there either.
+		}
+		if err != nil {
 			return nil, err
 		}
 		if !filepath.IsAbs(hooks) {

@@ -35,8 +35,8 @@ func (r *Repo) StagedTree(ctx context.Context, s *Store, take Staging) (string, 
 	if err := copyIndex(r.index, index); err != nil {
 		return "", fmt.Errorf("copy the index: %w", err)
 	}
-	at := r.with("GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+objects, alternates(r.objects),
-		"GIT_CONFIG_PARAMETERS="+strings.TrimSpace(os.Getenv("GIT_CONFIG_PARAMETERS")+" 'core.splitIndex=false' 'core.hooksPath=/dev/null'"))
+	settings := strings.TrimSpace(os.Getenv("GIT_CONFIG_PARAMETERS") + " 'core.splitIndex=false' 'core.hooksPath=/dev/null'")
+	at := r.with("GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+objects, alternates(r.objects), "GIT_CONFIG_PARAMETERS="+settings)
 	if err := r.stage(ctx, at, take); err != nil {
 		return "", err
 	}
@@ -47,8 +47,9 @@ func (r *Repo) StagedTree(ctx context.Context, s *Store, take Staging) (string, 
 	return tree, nil
 }
 
-func (r *Repo) stage(ctx context.Context, at execEnv, take Staging) (err error) {
+func (r *Repo) stage(ctx context.Context, at execEnv, take Staging) error {
 	at.dir = cmp.Or(take.Dir, at.dir)
+	var err error
 	switch {
 	case take.All:
 		_, err = at.run(ctx, "add", "-A")
@@ -57,8 +58,11 @@ func (r *Repo) stage(ctx context.Context, at execEnv, take Staging) (err error) 
 	case len(take.Paths) > 0:
 		_, err = at.run(ctx, append([]string{"add", "-u", "--"}, take.Paths...)...)
 	}
-	if err != nil || !take.Only {
+	if err != nil {
 		return err
+	}
+	if !take.Only {
+		return nil
 	}
 	others := []string{"reset", "-q", "--", ":/"}
 	for _, path := range take.Paths {
@@ -68,12 +72,13 @@ func (r *Repo) stage(ctx context.Context, at execEnv, take Staging) (err error) 
 	return err
 }
 
-// copyIndex keeps the time, by which git tells that a file changed in the second it was staged.
+// copyIndex keeps the index's modification time, by which git tells that a file changed in the second it was staged.
 func copyIndex(from, to string) error {
 	info, err := os.Stat(from)
 	if errors.Is(err, fs.ErrNotExist) {
 		return os.RemoveAll(to)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	content, err := os.ReadFile(from)

@@ -57,9 +57,13 @@ func (s *Store) pack(ctx context.Context, dir, revisions string) (string, error)
 		sources = append(sources, filepath.Join(s.scratch, "objects"))
 	}
 	at := s.at().with("GIT_OBJECT_DIRECTORY="+dir, alternates(sources...))
-	id, err := at.feed(ctx, revisions, "pack-objects", "--revs", "--non-empty", "--quiet", "--window=0", "--compression=1", filepath.Join(dir, "pack"))
-	if err != nil || id == "" {
+	id, err := at.feed(ctx, revisions, "pack-objects", "--revs", "--non-empty", "--quiet", "--window=0", "--compression=1",
+		filepath.Join(dir, "pack"))
+	if err != nil {
 		return "", err
+	}
+	if id == "" {
+		return "", nil
 	}
 	// pack-objects takes an object's name on trust. This fails if the content has another.
 	_, err = at.run(ctx, "index-pack", "--verify", filepath.Join(dir, "pack-"+id+".pack"))
@@ -84,5 +88,6 @@ func (s *Store) joinPacks(ctx context.Context) {
 	}
 	defer lock.Close()
 	// No ref leads to the kept objects. Only a geometric repack keeps them regardless.
-	_, _ = execEnv{dir: s.gitDir, env: pinned()}.with("GIT_DIR="+s.gitDir).run(ctx, "repack", "--geometric=2", "-d", "-n", "-q", "--no-write-bitmap-index")
+	at := execEnv{dir: s.gitDir, env: pinned()}.with("GIT_DIR=" + s.gitDir)
+	_, _ = at.run(ctx, "repack", "--geometric=2", "-d", "-n", "-q", "--no-write-bitmap-index")
 }

@@ -22,9 +22,11 @@ func (s *Store) Combine(ctx context.Context, ours, theirs Commit) (tree string, 
 		out, err = s.at().run(ctx, merge...)
 	}
 	fields := strings.Split(strings.TrimRight(out, "\x00"), "\x00")
-	if tree = fields[0]; exitCode(err) == 1 && IsID(tree) {
+	tree = fields[0]
+	if exitCode(err) == 1 && IsID(tree) {
 		return "", fields[1:], nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", nil, err
 	}
 	var pack bytes.Buffer
@@ -38,9 +40,11 @@ func (s *Store) Combine(ctx context.Context, ours, theirs Commit) (tree string, 
 // CommitTree makes a commit as the user, signed if they sign their commits. It moves no ref and runs no hook.
 func (r *Repo) CommitTree(ctx context.Context, tree, message string, parents ...string) (string, error) {
 	args := []string{"commit-tree", tree}
-	if signs, err := r.run(ctx, "config", "--type=bool", "--default=false", "commit.gpgSign"); err != nil {
+	signs, err := r.run(ctx, "config", "--type=bool", "--default=false", "commit.gpgSign")
+	if err != nil {
 		return "", err
-	} else if signs == "true" {
+	}
+	if signs == "true" {
 		args = append(args, "-S")
 	}
 	for _, parent := range parents {
@@ -67,10 +71,13 @@ func (s *Store) CheckoutToRun(ctx context.Context, dir string, commit Commit, tr
 	if err := initRepository(gitDir, s.format, "bare = false"); err != nil {
 		return err
 	}
-	err := s.Checkout(ctx, dir, commit.ID)
-	if err != nil || tip == "" {
+	if err := s.Checkout(ctx, dir, commit.ID); err != nil {
 		return err
 	}
-	_, err = execEnv{dir: dir, env: pinned()}.with("GIT_DIR="+gitDir).run(ctx, "-c", "core.logAllRefUpdates=false", "update-ref", tracking, tip)
+	if tip == "" {
+		return nil
+	}
+	at := execEnv{dir: dir, env: pinned()}.with("GIT_DIR=" + gitDir)
+	_, err := at.run(ctx, "-c", "core.logAllRefUpdates=false", "update-ref", tracking, tip)
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -40,7 +41,8 @@ func (r *Repo) FindLFS(ctx context.Context) error {
 		return nil
 	}
 	if _, err := r.run(ctx, "lfs", "version"); err != nil {
-		return errors.New("this repository has files in Git LFS, and git-lfs is not on PATH; install it, or remove filter.lfs from git's configuration")
+		return errors.New("this repository has files in Git LFS, and git-lfs is not on PATH; " +
+			"install it, or remove filter.lfs from git's configuration")
 	}
 	return nil
 }
@@ -60,15 +62,37 @@ func (r *Repo) UploadLFS(ctx context.Context, remote, url, input string) (string
 // LFSObject returns the content with a SHA-256 from the user's LFS folder. It returns nil if that is not there
 // or is larger than limit, since nothing is fetched for it.
 func (s *Store) LFSObject(sum string, limit int64) []byte {
-	objects := s.borrowed[len(s.borrowed)-1]
-	file, err := os.Open(filepath.Join(filepath.Dir(objects), "lfs", "objects", sum[:2], sum[2:4], sum))
+	file, err := os.Open(s.lfsPath(sum))
 	if err != nil {
 		return nil
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, limit))
-	if actual := sha256.Sum256(data); err != nil || hex.EncodeToString(actual[:]) != sum {
+	if err != nil {
+		return nil
+	}
+	actual := sha256.Sum256(data)
+	if hex.EncodeToString(actual[:]) != sum {
 		return nil
 	}
 	return data
+}
+
+// lfsPath returns where the user's repository keeps the content with a SHA-256.
+func (s *Store) lfsPath(sum string) string {
+	return filepath.Join(filepath.Dir(s.userObjects()), "lfs", "objects", sum[:2], sum[2:4], sum)
+}
+
+// LargeFile returns the start of the content that an LFS pointer stands for, or "" if the user's repository lacks it.
+func (s *Store) LargeFile(sum string, limit int64) (string, error) {
+	file, err := os.Open(s.lfsPath(sum))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, limit))
+	return string(content), err
 }

@@ -1,18 +1,16 @@
 package git
 
 import (
+	"bytes"
+	"compress/zlib"
 	"context"
 	"crypto/sha1" //nolint:gosec // Git names its objects with it.
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"hash/adler32"
-	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -41,20 +39,16 @@ func (s *Store) MakeCommit(tree, message string, parents ...string) (string, err
 	hash.Write(raw)
 	id := hex.EncodeToString(hash.Sum(nil))
 	folder := filepath.Join(objects, id[:2])
-	return id, errors.Join(os.MkdirAll(folder, 0o700), os.WriteFile(filepath.Join(folder, id[2:]), uncompressed(raw), 0o600))
+	return id, errors.Join(os.MkdirAll(folder, 0o700), os.WriteFile(filepath.Join(folder, id[2:]), deflate(raw), 0o600))
 }
 
-// uncompressed is a zlib stream of stored blocks (RFC 1950 and 1951). The library's writer takes a
-// megabyte for its tables even when it compresses nothing.
-func uncompressed(data []byte) []byte {
-	stream := []byte{0x78, 0x01}
-	for block := range slices.Chunk(data, math.MaxUint16) {
-		size := uint16(len(block)) //nolint:gosec // It was cut to fit.
-		stream = binary.LittleEndian.AppendUint16(append(stream, 0), size)
-		stream = append(binary.LittleEndian.AppendUint16(stream, ^size), block...)
-	}
-	const lastBlock = "\x01\x00\x00\xff\xff"
-	return binary.BigEndian.AppendUint32(append(stream, lastBlock...), adler32.Checksum(data))
+// deflate returns the zlib stream in which git stores a loose object.
+func deflate(data []byte) []byte {
+	var stream bytes.Buffer
+	zip := zlib.NewWriter(&stream)
+	_, _ = zip.Write(data) // A buffer takes all that it is given.
+	_ = zip.Close()
+	return stream.Bytes()
 }
 
 // Merge returns the tree of git's automatic merge of two commits. With a conflict, clean is
@@ -75,7 +69,8 @@ func (s *Store) Merge(ctx context.Context, ours, theirs string) (tree string, cl
 // Replay applies the change between the trees from and to onto another tree. It returns the
 // resulting tree, or "" when there is a conflict.
 func (s *Store) Replay(ctx context.Context, from, to, onto string) (string, error) {
-	if known, ok := s.replays[[3]string{from, to, onto}]; ok {
+	key := replayKey{from, to, onto}
+	if known, ok := s.replays[key]; ok {
 		return known, nil
 	}
 	base, err := s.MakeCommit(from, "base")
@@ -101,9 +96,12 @@ func (s *Store) Replay(ctx context.Context, from, to, onto string) (string, erro
 		s.demandFiles(ctx, from, onto)
 		tree, clean, err = s.Merge(ctx, upstream, change)
 	}
-	if !clean {
+	if err != nil {
 		return "", err
 	}
-	s.replays[[3]string{from, to, onto}] = tree
+	if !clean {
+		return "", nil
+	}
+	s.replays[key] = tree
 	return tree, nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -24,22 +25,16 @@ const scissors = " ------------------------ >8 ------------------------\n"
 // CleanMessage returns a message as git would record it, without its last line breaks. It is empty
 // where git would give the commit up: nothing but sign-offs, or a template that was left as it is.
 func (r *Repo) CleanMessage(ctx context.Context, message string, how Cleanup) (string, error) {
-	listed, err := r.run(ctx, "config", "-z", "--get-regexp", `^(commit\.(cleanup|verbose|template)|core\.comment(char|string))$`)
-	if err != nil && exitCode(err) != 1 {
+	set, err := r.messageSettings(ctx)
+	if err != nil {
 		return "", err
 	}
-	set := map[string]string{}
-	for entry := range strings.SplitSeq(listed, "\x00") {
-		key, value, given := strings.Cut(entry, "\n")
-		if set[strings.Replace(key, "commentstring", "commentchar", 1)] = value; !given {
-			set[key] = "true"
-		}
-	}
-	verbose := !strings.Contains("||0|false|no|off|", "|"+strings.ToLower(set["commit.verbose"])+"|")
+	verbose := !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(set["commit.verbose"]))
 	if how.Verbose != nil {
 		verbose = *how.Verbose
 	}
-	mode, comment := cmp.Or(how.Mode, set["commit.cleanup"], "default"), cmp.Or(set["core.commentchar"], "#")
+	mode := cmp.Or(how.Mode, set["commit.cleanup"], "default")
+	comment := cmp.Or(set["core.commentchar"], "#")
 	if strings.EqualFold(comment, "auto") {
 		comment = chosenComment(message)
 	}
@@ -54,7 +49,8 @@ func (r *Repo) CleanMessage(ctx context.Context, message string, how Cleanup) (s
 	if mode == "strip" || (mode == "default" && how.Edited) {
 		clean = []string{"-c", "core.commentChar=" + comment, "stripspace", "--strip-comments"}
 	}
-	if message, err = r.feed(ctx, message, clean...); err != nil {
+	message, err = r.feed(ctx, message, clean...)
+	if err != nil {
 		return "", err
 	}
 	var template string
@@ -67,6 +63,24 @@ func (r *Repo) CleanMessage(ctx context.Context, message string, how Cleanup) (s
 		}
 	}
 	return "", err
+}
+
+// messageSettings returns the settings that bear on a commit's message, by their keys in lower case.
+// The newer core.commentString is filed under core.commentChar, and a key with no value is true.
+func (r *Repo) messageSettings(ctx context.Context) (map[string]string, error) {
+	listed, err := r.run(ctx, "config", "-z", "--get-regexp", `^(commit\.(cleanup|verbose|template)|core\.comment(char|string))$`)
+	if err != nil && exitCode(err) != 1 {
+		return nil, err
+	}
+	set := map[string]string{}
+	for entry := range strings.SplitSeq(listed, "\x00") {
+		key, value, given := strings.Cut(entry, "\n")
+		set[strings.Replace(key, "commentstring", "commentchar", 1)] = value
+		if !given {
+			set[key] = "true"
+		}
+	}
+	return set, nil
 }
 
 // chosenComment finds the character that git picked, which opens the last lines that it wrote for the editor.

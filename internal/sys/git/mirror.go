@@ -22,7 +22,8 @@ func OpenMirror(dir, format string) (*Repo, error) {
 		}
 	}
 	env := append(Elsewhere(os.Environ()), "GIT_DIR="+dir, "GIT_NO_REPLACE_OBJECTS=1", "GIT_TERMINAL_PROMPT=0")
-	return &Repo{execEnv: execEnv{dir: dir, env: env}, GitDir: dir, CommonDir: dir, objects: filepath.Join(dir, "objects"), format: format}, nil
+	at := execEnv{dir: dir, env: env}
+	return &Repo{execEnv: at, GitDir: dir, CommonDir: dir, objects: filepath.Join(dir, "objects"), format: format}, nil
 }
 
 // Mirror fetches every branch of a repository, and returns their tips by their full names.
@@ -32,7 +33,9 @@ func (r *Repo) Mirror(ctx context.Context, url string) (map[string]string, error
 		return nil, err
 	}
 	defer lock.Close()
-	if _, err := r.run(ctx, "fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--", url, "+refs/heads/*:refs/heads/*"); err != nil {
+	_, err := r.run(ctx, "fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--", url,
+		"+refs/heads/*:refs/heads/*")
+	if err != nil {
 		return nil, err
 	}
 	out, err := r.run(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads")
@@ -46,5 +49,6 @@ func (r *Repo) Mirror(ctx context.Context, url string) (map[string]string, error
 
 // Probe asks a repository for its default branch and the tips of the named refs, with no clone of it.
 func Probe(ctx context.Context, url string, refs ...string) (Listing, error) {
-	return (&Repo{execEnv: execEnv{dir: "/", env: Elsewhere(os.Environ())}}).ListRemote(ctx, url, refs...)
+	nowhere := &Repo{execEnv: execEnv{dir: "/", env: Elsewhere(os.Environ())}}
+	return nowhere.ListRemote(ctx, url, refs...)
 }

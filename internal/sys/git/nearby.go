@@ -15,11 +15,13 @@ func (s *Store) Nearby(ctx context.Context, tree string, paths []string) iter.Se
 		var folders []string
 		for _, name := range paths {
 			w.extensions = append(w.extensions, path.Ext(name))
-			if at, err := s.Lookup(ctx, tree, name); err == nil && !w.file(ctx, at.Mode, at.ID) {
+			file, _ := s.Lookup(ctx, tree, name) // A path that cannot be read has no mode, and is skipped.
+			if !w.file(ctx, file.Mode, file.ID) {
 				return
 			}
-			if at, err := s.Lookup(ctx, tree, path.Dir(name)); err == nil && at.Mode == ModeFolder {
-				folders = append(folders, at.ID)
+			folder, _ := s.Lookup(ctx, tree, path.Dir(name))
+			if folder.Mode == ModeFolder {
+				folders = append(folders, folder.ID)
 			}
 		}
 		w.folders(ctx, append(folders, tree))

@@ -17,7 +17,7 @@ var ErrMissing = errors.New("is not in this repository")
 // objectReader is one git process that answers all of a store's reads.
 type objectReader struct {
 	dialogue
-	// scratch is the store's when the process began. It cannot see a later one.
+	// scratch is the scratch space that the store had when the process began. The process cannot see a later one.
 	scratch string
 }
 
@@ -30,10 +30,11 @@ type object struct {
 func (s *Store) startReader(ctx context.Context) error {
 	// The process serves later calls too, so it must not end with this one's context.
 	git, err := s.at().converse(context.WithoutCancel(ctx), "cat-file", "--batch")
-	if err == nil {
-		s.reader = &objectReader{git, s.scratch}
+	if err != nil {
+		return err
 	}
-	return err
+	s.reader = &objectReader{git, s.scratch}
+	return nil
 }
 
 // Warm starts the process that reads objects, so that it is ready by the first read.
@@ -69,8 +70,12 @@ func (s *Store) read(ctx context.Context, id string, limit int64) (object, error
 	}
 	if errors.Is(err, ErrMissing) && s.Shared != nil && !s.sought[id] {
 		s.sought[id] = true
+		arrived := func() bool {
+			found, err = s.reader.read(id, limit)
+			return !errors.Is(err, ErrMissing)
+		}
 		// A failure here must not read as a missing object, which can cost a rejection its hold.
-		if err := s.Shared.Seek(ctx, func() bool { found, err = s.reader.read(id, limit); return !errors.Is(err, ErrMissing) }); err != nil {
+		if err := s.Shared.Seek(ctx, arrived); err != nil {
 			return object{}, err
 		}
 	}
@@ -128,14 +133,16 @@ func (s *Store) demandFiles(ctx context.Context, from, to string) {
 	s.demand(ctx, ids...)
 }
 
-// content is read for a file or a folder, which a partial clone leaves on the remote until it is wanted.
+// content reads a file or a folder, and fetches it if need be, since a partial clone leaves it on the remote until it is wanted.
 func (s *Store) content(ctx context.Context, id string, limit int64) (object, error) {
 	found, err := s.read(ctx, id, limit)
+	if !errors.Is(err, ErrMissing) {
+		return found, err
+	}
+	s.demand(ctx, id)
+	found, err = s.read(ctx, id, limit)
 	if errors.Is(err, ErrMissing) {
-		s.demand(ctx, id)
-		if found, err = s.read(ctx, id, limit); errors.Is(err, ErrMissing) {
-			err = fmt.Errorf("%w; %s", err, missingCure)
-		}
+		return found, fmt.Errorf("%w; %s", err, missingCure)
 	}
 	return found, err
 }
@@ -153,13 +160,13 @@ func (s *Store) Blob(ctx context.Context, id string, limit int64) (content strin
 	return found.content, found.size, err
 }
 
-// Commit is what the gate reads of one.
+// Commit is what the gate reads of a commit.
 type Commit struct {
 	ID      string
 	Tree    string
 	Parents []string
 	Message string
-	// Name and Email are the author's, which anyone can claim.
+	// Name and Email name the author. Anyone can claim them.
 	Name, Email string
 }
 

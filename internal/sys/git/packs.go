@@ -27,7 +27,8 @@ func (s *Store) Packs(each func(io.Reader) error) error {
 		pack, err := os.Open(filepath.Join(dir, entry.Name()))
 		if errors.Is(err, fs.ErrNotExist) {
 			return errors.New("another process is tidying the gate's store; try again")
-		} else if err != nil {
+		}
+		if err != nil {
 			return fmt.Errorf("read the gate's store: %w", err)
 		}
 		defer pack.Close()

@@ -1,10 +1,8 @@
 package git
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -45,8 +43,11 @@ func (s *Store) Prune(ctx context.Context, p Pruning) error {
 		return err
 	}
 	all := len(stay)
-	if err := s.dropHistory(ctx, p, stay); err != nil || (len(stay) == all && len(packs) <= fewPacks) {
+	if err := s.dropHistory(ctx, p, stay); err != nil {
 		return err
+	}
+	if len(stay) == all && len(packs) <= fewPacks {
+		return nil
 	}
 	joined, err := s.packAnew(ctx, stay, p)
 	if err != nil {
@@ -67,6 +68,9 @@ func (s *Store) Prune(ctx context.Context, p Pruning) error {
 func (s *Store) inventory(ctx context.Context) (packs []string, objects map[string]bool, err error) {
 	dir := filepath.Join(s.kept(), "pack")
 	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, map[string]bool{}, err
+	}
 	objects = map[string]bool{}
 	for _, entry := range entries {
 		name, isIndex := strings.CutSuffix(entry.Name(), ".idx")
@@ -78,15 +82,17 @@ func (s *Store) inventory(ctx context.Context) (packs []string, objects map[stri
 			return nil, nil, err
 		}
 		// cat-file would pass over an index that it cannot read.
-		err = s.at().lines(ctx, index, func(line string) { objects[strings.Fields(line)[1]] = true }, "show-index", "--object-format="+s.format)
+		note := func(line string) { objects[strings.Fields(line)[1]] = true }
+		err = s.at().lines(ctx, index, note, "show-index", "--object-format="+s.format)
 		if err := errors.Join(err, index.Close()); err != nil {
 			return nil, nil, err
 		}
 		packs = append(packs, filepath.Join(dir, name))
 	}
-	return packs, objects, err
+	return packs, objects, nil
 }
 
+// dropHistory takes out of stay the objects that the user's repository has in History, except the spared ones.
 func (s *Store) dropHistory(ctx context.Context, p Pruning, stay map[string]bool) error {
 	// A fetch can cut a shallow clone's history shorter.
 	if p.History.Head == "" || s.Shallow() {
@@ -94,23 +100,30 @@ func (s *Store) dropHistory(ctx context.Context, p Pruning, stay map[string]bool
 	}
 	dropped := map[string]bool{}
 	// This walk does not see the store, so it lists only what the user's repository really has.
-	theirs := s.at().with("GIT_OBJECT_DIRECTORY="+s.borrowed[len(s.borrowed)-1], "GIT_ALTERNATE_OBJECT_DIRECTORIES=")
+	theirs := s.at().with("GIT_OBJECT_DIRECTORY="+s.userObjects(), "GIT_ALTERNATE_OBJECT_DIRECTORIES=")
 	err := theirs.walk(ctx, []string{p.History.Head}, p.History.Excluded, func(id, _ string) {
 		if stay[id] {
 			dropped[id] = true
 			delete(stay, id)
 		}
 	})
-	for _, spared := range p.Spared {
-		if err == nil && dropped[spared.Head] {
-			err = s.at().walk(ctx, []string{spared.Head}, spared.Excluded, func(id, _ string) {
-				if dropped[id] {
-					stay[id] = true
-				}
-			})
+	if err != nil {
+		return err
+	}
+	spare := func(id, _ string) {
+		if dropped[id] {
+			stay[id] = true
 		}
 	}
-	return err
+	for _, spared := range p.Spared {
+		if !dropped[spared.Head] {
+			continue
+		}
+		if err := s.at().walk(ctx, []string{spared.Head}, spared.Excluded, spare); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // packAnew adds a verified pack of the objects, and returns its path without a suffix, or "" if there are none.
@@ -135,14 +148,16 @@ func (s *Store) packAnew(ctx context.Context, objects map[string]bool, p Pruning
 	}
 	defer os.RemoveAll(incoming)
 	at := s.at().with("GIT_OBJECT_DIRECTORY="+incoming, alternates(s.sources()...))
-	id, err := at.feed(ctx, list.String(), "pack-objects", "--quiet", "--threads=1", "--delta-base-offset", filepath.Join(incoming, "pack"))
+	id, err := at.feed(ctx, list.String(), "pack-objects", "--quiet", "--threads=1", "--delta-base-offset",
+		filepath.Join(incoming, "pack"))
 	if err != nil {
 		return "", err
 	}
 	from, to := filepath.Join(incoming, "pack-"+id), filepath.Join(s.kept(), "pack", "pack-"+id)
 	if _, err := at.run(ctx, "index-pack", "--verify", from+".pack"); err != nil {
 		return "", err
-	} else if err := os.Rename(from+".pack", to+".pack"); err != nil {
+	}
+	if err := os.Rename(from+".pack", to+".pack"); err != nil {
 		return "", err
 	}
 	return to, os.Rename(from+".idx", to+".idx")
@@ -156,22 +171,6 @@ func (p execEnv) walk(ctx context.Context, commits, excluded []string, each func
 	}, "rev-list", "--objects", "--missing=allow-any", "--ignore-missing", "--stdin")
 }
 
-// lines hands over git's output as it comes.
-func (p execEnv) lines(ctx context.Context, stdin io.Reader, each func(string), args ...string) error {
-	from, to := io.Pipe()
-	defer from.Close()
-	go func() { to.CloseWithError(p.stream(ctx, stdin, to, args...)) }()
-	for output := bufio.NewReader(from); ; {
-		line, err := output.ReadString('\n')
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		each(strings.TrimSuffix(line, "\n"))
-	}
-}
-
 // RemoveLeftovers removes what processes that were killed before a time had begun to write.
 func (s *Store) RemoveLeftovers(before time.Time) {
 	for _, dir := range []string{s.kept(), filepath.Join(s.kept(), "pack")} {
@@ -183,7 +182,14 @@ func (s *Store) RemoveLeftovers(before time.Time) {
 				_, err := os.Stat(pack + ".idx")
 				unfinished = errors.Is(err, os.ErrNotExist)
 			}
-			if info, err := entry.Info(); unfinished && err == nil && info.ModTime().Before(before) {
+			if !unfinished {
+				continue
+			}
+			info, err := entry.Info()
+			if err != nil {
+				continue
+			}
+			if info.ModTime().Before(before) {
 				os.RemoveAll(path)
 			}
 		}
@@ -193,11 +199,16 @@ func (s *Store) RemoveLeftovers(before time.Time) {
 // Lacks reports whether one of the commits, or of their ancestors outside the tip's history, is surely missing.
 func (s *Store) Lacks(ctx context.Context, commits []string, tip string) bool {
 	for _, id := range commits {
-		if present, err := s.Has(ctx, id); !present {
-			return err == nil
+		present, err := s.Has(ctx, id)
+		if err != nil {
+			return false
+		}
+		if !present {
+			return true
 		}
 	}
 	_, err := s.at().feed(ctx, revisions(commits, []string{tip}), "rev-list", "--quiet", "--stdin")
+	// Git exits with 128 for every fault, so only its words tell a missing commit. The pinned locale keeps them in English.
 	failed, ok := errors.AsType[*Error](err)
 	return ok && strings.Contains(failed.Stderr, "Could not read")
 }

@@ -33,10 +33,14 @@ func (r *Repo) CountMoves(ctx context.Context) (int, error) {
 // MovesSince returns the entries that were added since the reflog had count of them, oldest first.
 func (r *Repo) MovesSince(ctx context.Context, count int) ([]Move, error) {
 	now, err := r.CountMoves(ctx)
-	if err != nil || now <= count {
+	if err != nil {
 		return nil, err
 	}
-	out, err := r.run(ctx, "log", "--walk-reflogs", "--no-show-signature", "--max-count="+strconv.Itoa(now-count), "--format=%H %gs", "HEAD", "--")
+	if now <= count {
+		return nil, nil
+	}
+	out, err := r.run(ctx, "log", "--walk-reflogs", "--no-show-signature", "--max-count="+strconv.Itoa(now-count),
+		"--format=%H %gs", "HEAD", "--")
 	var moves []Move
 	for line := range strings.Lines(out) {
 		commit, action, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
@@ -57,12 +61,16 @@ func (r *Repo) HeadMoved() time.Time {
 
 // WorkingBranch is Branch, or the branch that is being rebased.
 func (r *Repo) WorkingBranch() string {
+	if r.Branch != "" {
+		return r.Branch
+	}
 	for _, folder := range []string{"rebase-merge", "rebase-apply"} {
-		if name, _ := os.ReadFile(filepath.Join(r.GitDir, folder, "head-name")); r.Branch == "" && strings.HasPrefix(string(name), "refs/heads/") {
+		name, _ := os.ReadFile(filepath.Join(r.GitDir, folder, "head-name")) // It is only there during a rebase.
+		if strings.HasPrefix(string(name), "refs/heads/") {
 			return strings.TrimSpace(string(name))
 		}
 	}
-	return r.Branch
+	return ""
 }
 
 // LastAction returns what the reflog says moved HEAD last, as in "rebase (pick): Add fees".
@@ -84,10 +92,11 @@ func lastLine(path string) string {
 	}
 	defer file.Close()
 	const longest = 4096
-	_, short := file.Seek(-longest, io.SeekEnd)
+	_, err = file.Seek(-longest, io.SeekEnd)
+	wholeFile := err != nil // The seek fails in a shorter file, which is then read from its start.
 	tail, _ := io.ReadAll(file)
 	text := strings.TrimSuffix(string(tail), "\n")
-	if start := strings.LastIndexByte(text, '\n'); start >= 0 || short != nil {
+	if start := strings.LastIndexByte(text, '\n'); start >= 0 || wholeFile {
 		return text[start+1:]
 	}
 	return ""

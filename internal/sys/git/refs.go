@@ -74,7 +74,10 @@ func (r *Repo) Resolve(ctx context.Context, revision string) (string, error) {
 // BranchOf returns the full name of the local branch that a revision names, or "".
 func (r *Repo) BranchOf(ctx context.Context, revision string) string {
 	name, err := r.run(ctx, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", revision)
-	if err != nil || !strings.HasPrefix(name, "refs/heads/") {
+	if err != nil {
+		return ""
+	}
+	if !strings.HasPrefix(name, "refs/heads/") {
 		return ""
 	}
 	return name

@@ -34,7 +34,10 @@ func (r *Repo) PushURLs(ctx context.Context) (map[string][]string, error) {
 func (r *Repo) RemoteHead(ctx context.Context, remote string) string {
 	prefix := "refs/remotes/" + remote + "/"
 	ref, err := r.run(ctx, "symbolic-ref", "-q", prefix+"HEAD")
-	if name, ok := strings.CutPrefix(ref, prefix); ok && err == nil {
+	if err != nil {
+		return ""
+	}
+	if name, ok := strings.CutPrefix(ref, prefix); ok {
 		return "refs/heads/" + name
 	}
 	return ""

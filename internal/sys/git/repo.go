@@ -30,26 +30,12 @@ type Repo struct {
 	shallow bool
 }
 
-// locators are the variables by which git, or a hook's parent, points at one repository.
-func locators() []string {
-	return []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX",
-		"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"}
-}
-
-// Elsewhere returns env without the variables that would lead git back to the user's repository.
-func Elsewhere(env []string) []string {
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(locators(), name)
-	})
-}
-
 // Open finds the repository that holds dir. An empty dir means the one that git itself would
 // use here, which in a hook is the one that the environment names.
 func Open(ctx context.Context, dir string) (*Repo, error) {
 	at := execEnv{dir: dir, env: os.Environ()}
 	if dir != "" {
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		if !isFolder(dir) {
 			return nil, fmt.Errorf("%s is not a folder; name a git checkout", dir)
 		}
 		at.env = Elsewhere(at.env)
@@ -64,14 +50,25 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	}
 	if exitCode(err) > 0 {
 		return nil, fmt.Errorf("%w; run seconder in a git checkout, or name one with -C DIR", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	lines := strings.Split(out, "\n")
 	if len(lines) < 8 || (lines[5] != "true" && lines[5] != "false") {
-		return nil, errors.New("cannot read where the repository is; seconder needs git 2.39 or newer, and a path without line breaks")
+		return nil, errors.New("cannot read where the repository is; " +
+			"seconder needs git 2.39 or newer, and a path without line breaks")
 	}
-	r := &Repo{GitDir: lines[0], CommonDir: lines[1], objects: lines[2], index: lines[3], format: lines[4], shallow: lines[5] == "true", Bare: lines[7] == "true"}
+	// The lines answer the questions in order. The eighth is the top of the work tree, or says whether the repository is bare.
+	r := &Repo{
+		GitDir:    lines[0],
+		CommonDir: lines[1],
+		objects:   lines[2],
+		index:     lines[3],
+		format:    lines[4],
+		shallow:   lines[5] == "true",
+		Bare:      lines[7] == "true",
+	}
 	r.env = append(Elsewhere(at.env), "GIT_DIR="+r.GitDir, "GIT_NO_REPLACE_OBJECTS=1")
 	if filepath.IsAbs(lines[7]) {
 		r.Root = lines[7]
@@ -83,8 +80,12 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	}
 	if len(lines) > 9 {
 		r.Branch = lines[9]
-	} else if r.Branch, err = r.run(ctx, "symbolic-ref", "-q", "HEAD"); err != nil && exitCode(err) != 1 {
-		return nil, err
+	} else {
+		// Before the first commit, rev-parse cannot name the branch.
+		r.Branch, err = r.run(ctx, "symbolic-ref", "-q", "HEAD")
+		if err != nil && exitCode(err) != 1 {
+			return nil, err
+		}
 	}
 	if r.Branch == "HEAD" {
 		r.Branch = ""
@@ -92,10 +93,18 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	return r, nil
 }
 
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil {
+		return false
+	}
+	return info.IsDir()
+}
+
 // Where returns the directory and environment in which another process finds this repository.
 func (r *Repo) Where() (dir string, env []string) { return r.dir, slices.Clone(r.env) }
 
-// Version returns git's own, as in "2.39.5".
+// Version returns the version of git, as in "2.39.5".
 func Version(ctx context.Context) (string, error) {
 	out, err := execEnv{}.run(ctx, "version")
 	return strings.TrimPrefix(out, "git version "), err

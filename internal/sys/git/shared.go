@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -10,8 +9,11 @@ import (
 // IsShared reports whether core.sharedRepository opens the repository to other users.
 func (r *Repo) IsShared(ctx context.Context) (bool, error) {
 	value, err := r.run(ctx, "config", "--type=bool-or-str", "--default=false", "core.sharedRepository")
-	if err != nil || slices.Contains([]string{"false", "umask"}, value) {
+	if err != nil {
 		return false, err
+	}
+	if value == "false" || value == "umask" {
+		return false, nil
 	}
 	if value != "true" {
 		return true, nil

@@ -15,7 +15,7 @@ import (
 )
 
 // Store is the gate's bare repository. It borrows the user's objects and nothing else of theirs.
-// Only Keep writes to it; other new objects go to scratch space that Close removes.
+// Only what it is told to keep is written to it; other new objects go to scratch space that Close removes.
 // A Store is for one goroutine.
 type Store struct {
 	gitDir   string
@@ -38,12 +38,18 @@ type Store struct {
 	differ  *differ
 	trees   map[string][]treeEntry
 	commits map[string]Commit
-	files   map[[2]string][]record.File
-	patches map[[2]string]string
-	replays map[[3]string]string
+	files   map[treePair][]record.File
+	patches map[treePair]string
+	replays map[replayKey]string
 	// patchIDs are by the patch's text.
 	patchIDs map[string]string
 }
+
+// treePair names the change from one tree to another.
+type treePair struct{ from, to string }
+
+// replayKey names a change, and the tree that it is replayed onto.
+type replayKey struct{ from, to, onto string }
 
 // OpenStore opens the store at dir. If there is none, it is made there when create is set, and
 // otherwise in scratch space, so that reading works in a repository that cannot be written.
@@ -54,9 +60,19 @@ func (r *Repo) OpenStore(dir string, create bool) (*Store, error) {
 	}
 	// In a pre-receive hook the first is git's quarantine, which holds only what is being pushed.
 	borrowed := slices.Compact([]string{r.objects, filepath.Join(r.CommonDir, "objects")})
-	s := &Store{gitDir: dir, borrowed: borrowed, lender: r.execEnv, format: r.format, trees: map[string][]treeEntry{},
-		commits: map[string]Commit{}, files: map[[2]string][]record.File{}, patches: map[[2]string]string{}, replays: map[[3]string]string{},
-		patchIDs: map[string]string{}, sought: map[string]bool{}}
+	s := &Store{
+		gitDir:   dir,
+		borrowed: borrowed,
+		lender:   r.execEnv,
+		format:   r.format,
+		sought:   map[string]bool{},
+		trees:    map[string][]treeEntry{},
+		commits:  map[string]Commit{},
+		files:    map[treePair][]record.File{},
+		patches:  map[treePair]string{},
+		replays:  map[replayKey]string{},
+		patchIDs: map[string]string{},
+	}
 	if r.shallow {
 		s.shallow = filepath.Join(r.CommonDir, "shallow")
 	}
@@ -115,12 +131,18 @@ func (s *Store) EmptyTree() string {
 	return "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 }
 
+func makeScratch() (string, error) {
+	temp, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(temp, "seconder-")
+}
+
+// scratchObjects returns the folder for objects that need not last, and makes it on first use.
 func (s *Store) scratchObjects() (string, error) {
 	if s.scratch == "" {
-		dir, err := filepath.Abs(os.TempDir())
-		if err == nil {
-			dir, err = os.MkdirTemp(dir, "seconder-")
-		}
+		dir, err := makeScratch()
 		if err != nil {
 			return "", fmt.Errorf("make scratch space: %w; set TMPDIR to a folder that can be written", err)
 		}
@@ -132,57 +154,24 @@ func (s *Store) scratchObjects() (string, error) {
 
 func (s *Store) kept() string { return filepath.Join(s.gitDir, "objects") }
 
+// userObjects is the folder of objects in the user's repository itself, and never a quarantine.
+func (s *Store) userObjects() string { return s.borrowed[len(s.borrowed)-1] }
+
 // sources are the folders of objects that outlast scratch space.
 func (s *Store) sources() []string { return append([]string{s.kept()}, s.borrowed...) }
-
-// pinned is an environment in which nothing of the user's or the machine's changes what git prints.
-func pinned() []string {
-	return []string{"PATH=" + os.Getenv("PATH"), "LC_ALL=C", "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=/dev/null",
-		"GIT_ATTR_NOSYSTEM=1", "GIT_NO_REPLACE_OBJECTS=1", "GIT_LITERAL_PATHSPECS=1",
-		// The user's commit graph is a cache that could name other parents than the commits do.
-		"GIT_CONFIG_PARAMETERS='core.commitGraph=false' 'core.attributesFile=/dev/null'"}
-}
-
-// at sees the kept, borrowed and scratch objects. It writes to scratch space once that exists.
-func (s *Store) at() execEnv {
-	p := execEnv{dir: s.gitDir, env: pinned()}.with("GIT_DIR=" + s.gitDir)
-	if s.shallow != "" {
-		p = p.with("GIT_SHALLOW_FILE=" + s.shallow)
-	}
-	if s.scratch == "" {
-		return p.with(alternates(s.borrowed...))
-	}
-	return p.with("GIT_OBJECT_DIRECTORY="+filepath.Join(s.scratch, "objects"), alternates(s.sources()...))
-}
-
-func alternates(dirs ...string) string {
-	return "GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quoteAll(dirs, ":")
-}
-
-func quoteAll(paths []string, separator string) string {
-	quoted := make([]string, len(paths))
-	for i, path := range paths {
-		quoted[i] = quote(path)
-	}
-	return strings.Join(quoted, separator)
-}
-
-// quote writes a path as git's C-style string.
-func quote(path string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(path) + `"`
-}
 
 // revisions writes commits for git's --stdin. Empty ids, which stand for no history, are left out.
 func revisions(commits, excluded []string) string {
 	var list strings.Builder
-	for i, id := range append(commits[:len(commits):len(commits)], excluded...) {
-		if id == "" {
-			continue
+	for _, id := range commits {
+		if id != "" {
+			list.WriteString(id + "\n")
 		}
-		if i >= len(commits) {
-			list.WriteByte('^')
+	}
+	for _, id := range excluded {
+		if id != "" {
+			list.WriteString("^" + id + "\n")
 		}
-		list.WriteString(id + "\n")
 	}
 	return list.String()
 }

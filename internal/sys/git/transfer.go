@@ -27,7 +27,8 @@ func (s *Store) Pack(ctx context.Context, commits, excluded []string) ([]byte, e
 	defer stop()
 	from, to := io.Pipe()
 	go func() {
-		to.CloseWithError(s.at().stream(ctx, bytes.NewBufferString(revisions(commits, excluded)), to, "pack-objects", "--revs", "--stdout", "--quiet"))
+		wanted := bytes.NewBufferString(revisions(commits, excluded))
+		to.CloseWithError(s.at().stream(ctx, wanted, to, "pack-objects", "--revs", "--stdout", "--quiet"))
 	}()
 	defer from.Close()
 	pack, err := io.ReadAll(io.LimitReader(from, MaxPack+1))
@@ -43,9 +44,11 @@ func (s *Store) Receive(ctx context.Context, pack []byte) error {
 	if _, err := s.scratchObjects(); err != nil {
 		return err
 	}
-	err := s.at().stream(ctx, bytes.NewReader(pack), io.Discard, "index-pack", "--strict", "--stdin", fmt.Sprint("--max-input-size=", MaxPack))
+	limit := fmt.Sprint("--max-input-size=", MaxPack)
+	err := s.at().stream(ctx, bytes.NewReader(pack), io.Discard, "index-pack", "--strict", "--stdin", limit)
 	if refusal, ok := errors.AsType[*Error](err); ok {
-		return fmt.Errorf("the pack is corrupt or incomplete, and nothing was stored (%.300s); run git fetch and git fsck, and try again", refusal.Stderr)
+		return fmt.Errorf("the pack is corrupt or incomplete, and nothing was stored (%.300s); "+
+			"run git fetch and git fsck, and try again", refusal.Stderr)
 	}
 	return err
 }
