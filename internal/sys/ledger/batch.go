@@ -29,8 +29,10 @@ func (l *Ledger) Load(ctx context.Context, guard Guard, fill func(*Batch) ([]Ent
 }
 
 // Stored returns the record with an id, without its keys. Its kind is empty if there is none.
-func (b *Batch) Stored(ctx context.Context, id string) (row record.Row, err error) {
-	err = b.tx.QueryRowContext(ctx, "SELECT kind, body FROM records WHERE project = $1 AND id = $2", b.l.project, id).Scan(&row.Kind, &row.Body)
+func (b *Batch) Stored(ctx context.Context, id string) (record.Row, error) {
+	const text = "SELECT kind, body FROM records WHERE project = $1 AND id = $2"
+	var row record.Row
+	err := b.tx.QueryRowContext(ctx, text, b.l.project, id).Scan(&row.Kind, &row.Body)
 	if errors.Is(err, sql.ErrNoRows) {
 		return row, nil
 	}

@@ -60,11 +60,11 @@ func (l *Ledger) Check(ctx context.Context) error {
 	var unmatched bool
 	err := l.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT * FROM lookups EXCEPT SELECT * FROM lookup_copies)
 		OR EXISTS (SELECT * FROM lookup_copies EXCEPT SELECT * FROM lookups)`).Scan(&unmatched)
-	if err == nil && unmatched {
-		err = errors.New("the two copies of its keys differ")
-	}
 	if err != nil {
 		return l.fault(ctx, err)
+	}
+	if unmatched {
+		return l.fault(ctx, errors.New("the two copies of its keys differ"))
 	}
 	head, err := l.Head(ctx)
 	if err != nil {

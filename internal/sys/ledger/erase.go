@@ -38,7 +38,8 @@ func (l *Ledger) Erase(ctx context.Context, guard Guard, e Erasure) error {
 // unlock lifts the triggers that keep the ledger append-only, for this transaction alone, and returns what puts them back.
 func (b *Batch) unlock(ctx context.Context) (lock string, err error) {
 	if b.l.postgres {
-		_, err := b.tx.ExecContext(ctx, "ALTER TABLE records DISABLE TRIGGER records_stay; ALTER TABLE texts DISABLE TRIGGER texts_stay")
+		_, err := b.tx.ExecContext(ctx,
+			"ALTER TABLE records DISABLE TRIGGER records_stay; ALTER TABLE texts DISABLE TRIGGER texts_stay")
 		return "ALTER TABLE records ENABLE TRIGGER records_stay; ALTER TABLE texts ENABLE TRIGGER texts_stay", err
 	}
 	err = b.tx.QueryRowContext(ctx,
@@ -57,7 +58,8 @@ func (b *Batch) erase(ctx context.Context, e Erasure) error {
 		}
 	}
 	for _, digest := range e.Dropped {
-		if _, err := b.tx.ExecContext(ctx, "DELETE FROM texts WHERE project = $1 AND digest = $2", b.l.project, string(digest)); err != nil {
+		_, err := b.tx.ExecContext(ctx, "DELETE FROM texts WHERE project = $1 AND digest = $2", b.l.project, string(digest))
+		if err != nil {
 			return err
 		}
 	}
@@ -79,8 +81,9 @@ func (b *Batch) replace(ctx context.Context, r record.Record) error {
 	if err != nil {
 		return err
 	}
+	const find = "SELECT seq FROM records WHERE project = $1 AND id = $2"
 	var seq int64
-	err = b.tx.QueryRowContext(ctx, "SELECT seq FROM records WHERE project = $1 AND id = $2", b.l.project, r.Header().ID).Scan(&seq)
+	err = b.tx.QueryRowContext(ctx, find, b.l.project, r.Header().ID).Scan(&seq)
 	if err != nil {
 		return err
 	}
@@ -115,7 +118,8 @@ func (l *Ledger) outwaitReaders(ctx context.Context) error {
 	const patience = 30 * time.Second
 	for end := time.Now().Add(patience); time.Now().Before(end); time.Sleep(50 * time.Millisecond) {
 		var one int
-		err := l.db.QueryRowContext(ctx, `SELECT 1 FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND (age(backend_xid) > age($1::text::xid)
+		err := l.db.QueryRowContext(ctx, `SELECT 1 FROM pg_stat_activity
+			WHERE pid <> pg_backend_pid() AND (age(backend_xid) > age($1::text::xid)
 			OR (datname = current_database() AND age(backend_xmin) > age($1::text::xid))) LIMIT 1`, now).Scan(&one)
 		if errors.Is(err, sql.ErrNoRows) {
 			return nil
@@ -124,5 +128,6 @@ func (l *Ledger) outwaitReaders(ctx context.Context) error {
 			return l.fault(ctx, err)
 		}
 	}
-	return errors.New("a long transaction in PostgreSQL, such as a backup, keeps the erased rows in its files; wait until that has ended")
+	return errors.New("a long transaction in PostgreSQL, such as a backup, keeps the erased rows in its files; " +
+		"wait until that has ended")
 }

@@ -27,7 +27,8 @@ func fileObjections(ctx context.Context, tx *sql.Tx, postgres bool, name string)
 	var batches []*Batch
 	var head int64
 	err := scan(ctx, tx, "SELECT project, MAX(seq) FROM records GROUP BY project", nil, []any{&project, &head}, func() error {
-		batches = append(batches, &Batch{l: &Ledger{postgres: postgres, path: name, project: project, access: Write}, tx: tx, seq: head})
+		l := &Ledger{postgres: postgres, path: name, project: project, access: Write}
+		batches = append(batches, &Batch{l: l, tx: tx, seq: head})
 		return nil
 	})
 	if err != nil {
@@ -49,7 +50,8 @@ func (b *Batch) FileObjections(ctx context.Context) error {
 		return err
 	}
 	for _, o := range missing {
-		if o.Edits, err = b.editsOf(ctx, o.Candidate); err != nil {
+		o.Edits, err = b.editsOf(ctx, o.Candidate)
+		if err != nil {
 			return err
 		}
 		if err := b.Add(ctx, ObjectionEntry(o)); err != nil {
@@ -88,21 +90,27 @@ func (b *Batch) missingObjections(ctx context.Context) ([]*record.Objection, err
 			}
 		}
 	})
+	if err != nil {
+		return nil, err
+	}
 	var left []*record.Objection
 	for _, o := range missing {
 		if !filed[o.Candidate] {
 			left = append(left, o)
 		}
 	}
-	return left, err
+	return left, nil
 }
 
 // editsOf returns nil for a candidate that is not stored, whose reviews no decision has ever read.
 func (b *Batch) editsOf(ctx context.Context, candidate string) (*record.Edits, error) {
 	var c *record.Candidate
 	err := b.each(ctx, "kind = 'candidate' AND id = $2", []any{candidate}, func(r record.Record) { c, _ = r.(*record.Candidate) })
-	if err != nil || c == nil {
+	if err != nil {
 		return nil, err
+	}
+	if c == nil {
+		return nil, nil
 	}
 	text, err := b.l.text(ctx, b.tx, c.Patch)
 	if err != nil {

@@ -1,5 +1,3 @@
-// Package ledger stores records in order, and changes one only to erase its words. Whatever it cannot read whole is
-// an error, since a record that went missing could be a rejection.
 package ledger
 
 import (
@@ -58,15 +56,8 @@ func Open(ctx context.Context, path string, access Access) (*Ledger, error) {
 	if err != nil {
 		return nil, fmt.Errorf("find the ledger: %w", err)
 	}
-	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-		if access != Create {
-			return nil, ErrAbsent
-		}
-		if err := create(ctx, path); err != nil {
-			return nil, fmt.Errorf("cannot make the ledger %s: %w; check that you may write to its folder, and that the disk has room", path, err)
-		}
-	} else if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || (err == nil && !info.Mode().IsRegular()) {
-		return nil, fmt.Errorf("the ledger %s is not a file or a link to one; %s", path, restore)
+	if err := ensureFile(ctx, path, access); err != nil {
+		return nil, err
 	}
 	l := &Ledger{path: path, project: local, access: access, prepared: &prepared{byText: map[string]*sql.Stmt{}}}
 	// Readers too ask for "rw", to undo a killed writer's work. SQLite falls back to reading where it cannot write.
@@ -75,7 +66,8 @@ func Open(ctx context.Context, path string, access Access) (*Ledger, error) {
 		// A decision reads few pages twice, and SQLite's usual cache would take 4 MB.
 		pragmas = []string{"cache_size(32)"}
 	}
-	if l.db, err = connect(path, "rw", pragmas...); err != nil {
+	l.db, err = connect(path, "rw", pragmas...)
+	if err != nil {
 		return nil, l.fault(ctx, err)
 	}
 	if err := l.checkFormat(ctx); err != nil {
@@ -84,10 +76,34 @@ func Open(ctx context.Context, path string, access Access) (*Ledger, error) {
 	return l, nil
 }
 
+// ensureFile makes the ledger if there is none and access allows that. It refuses a folder or a broken link in its place.
+func ensureFile(ctx context.Context, path string, access Access) error {
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		if access != Create {
+			return ErrAbsent
+		}
+		if err := create(ctx, path); err != nil {
+			return fmt.Errorf("cannot make the ledger %s: %w; check that you may write to its folder, and that the disk has room",
+				path, err)
+		}
+		return nil
+	}
+	info, err := os.Stat(path)
+	brokenLink := errors.Is(err, fs.ErrNotExist)
+	if err != nil && !brokenLink {
+		return nil //nolint:nilerr // SQLite meets the same fault, which is then reported with its cure.
+	}
+	if brokenLink || !info.Mode().IsRegular() {
+		return fmt.Errorf("the ledger %s is not a file or a link to one; %s", path, restore)
+	}
+	return nil
+}
+
 // checkFormat refuses a file that is cut off or newer, and migrates an older one.
 func (l *Ledger) checkFormat(ctx context.Context) error {
+	const text = "SELECT MAX(version_id), (SELECT page_size FROM pragma_page_size) FROM goose_db_version"
 	var format, pageSize int64
-	err := l.db.QueryRowContext(ctx, "SELECT MAX(version_id), (SELECT page_size FROM pragma_page_size) FROM goose_db_version").Scan(&format, &pageSize)
+	err := l.db.QueryRowContext(ctx, text).Scan(&format, &pageSize)
 	if err != nil {
 		return l.fault(ctx, err)
 	}
@@ -99,25 +115,29 @@ func (l *Ledger) checkFormat(ctx context.Context) error {
 	case format > Format:
 		return l.newer(format)
 	case format < Format:
-		if _, err = migrate(ctx, l.db, false, l.path); err != nil {
-			return fmt.Errorf("the ledger is from an earlier seconder, and must be upgraded once by a command that may write to it: %w", l.fault(ctx, err))
+		if _, err := migrate(ctx, l.db, false, l.path); err != nil {
+			return fmt.Errorf("the ledger is from an earlier seconder, "+
+				"and must be upgraded once by a command that may write to it: %w", l.fault(ctx, err))
 		}
 	}
 	return nil
 }
 
 func (l *Ledger) newer(format int64) error {
-	return fmt.Errorf("the ledger %s has format %d, from a newer seconder than this one (format %d); upgrade seconder", l.path, format, Format)
+	return fmt.Errorf("the ledger %s has format %d, from a newer seconder than this one (format %d); upgrade seconder",
+		l.path, format, Format)
 }
 
 // connect keeps SQLite's rollback journal, since reading a write-ahead log needs a writable folder.
 func connect(path, mode string, pragmas ...string) (*sql.DB, error) {
 	query := url.Values{"mode": {mode}, "_txlock": {"immediate"}, "_pragma": append(pragmas, "busy_timeout(30000)")}
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: query.Encode()}).String())
-	if err == nil {
-		db.SetMaxOpenConns(1)
+	address := url.URL{Scheme: "file", Path: path, RawQuery: query.Encode()}
+	db, err := sql.Open("sqlite", address.String())
+	if err != nil {
+		return nil, err
 	}
-	return db, err
+	db.SetMaxOpenConns(1)
+	return db, nil
 }
 
 // create puts a whole ledger in place at once, so that a file without the tables is always damage.
@@ -143,10 +163,11 @@ func create(ctx context.Context, path string) error {
 	if err := errors.Join(err, db.Close()); err != nil {
 		return err
 	}
-	if err := os.Link(draft, path); !errors.Is(err, fs.ErrExist) {
-		return err
+	err = os.Link(draft, path)
+	if errors.Is(err, fs.ErrExist) {
+		return nil // Another process has made the ledger meanwhile.
 	}
-	return nil
+	return err
 }
 
 // migrate returns the format that the database has afterwards.
@@ -159,7 +180,9 @@ func migrate(ctx context.Context, db *sql.DB, postgres bool, name string) (int64
 	if err != nil {
 		return 0, err
 	}
-	objections := &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error { return fileObjections(ctx, tx, postgres, name) }}
+	objections := &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
+		return fileObjections(ctx, tx, postgres, name)
+	}}
 	provider, err := goose.NewProvider(dialect, db, files, goose.WithGoMigrations(goose.NewGoMigration(2, objections, nil)))
 	if err != nil {
 		return 0, err

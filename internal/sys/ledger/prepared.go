@@ -31,8 +31,9 @@ func (p *prepared) get(ctx context.Context, db *sql.DB, text string) (*sql.Stmt,
 		return known, nil
 	}
 	statement, err := db.PrepareContext(ctx, text) //nolint:sqlclosecheck // It ends with the database.
-	if err == nil {
-		p.byText[text] = statement
+	if err != nil {
+		return nil, err
 	}
-	return statement, err
+	p.byText[text] = statement
+	return statement, nil
 }

@@ -42,7 +42,8 @@ func (q *query) anyOf(keys ...Key) string { return q.among(q.hashes(keys)) }
 func (q *query) among(hashes []int64) string {
 	if len(hashes) == 1 {
 		return "key = " + q.arg(hashes[0])
-	} else if q.postgres {
+	}
+	if q.postgres {
 		return "key = ANY(" + q.arg(hashes) + ")"
 	}
 	numbers := make([]string, len(hashes))

@@ -46,13 +46,15 @@ func IDKey(id string) Key { return Key("id " + id) }
 func KindKey(example record.Record) Key { return Key("kind " + example.StoredAs()) }
 
 func checksum(seq int64, kind string, body []byte) int64 {
-	return int64(crc32.Update(crc32.ChecksumIEEE(fmt.Appendf(nil, "%d %s ", seq, kind)), crc32.IEEETable, body))
+	header := fmt.Appendf(nil, "%d %s ", seq, kind)
+	return int64(crc32.Update(crc32.ChecksumIEEE(header), crc32.IEEETable, body))
 }
 
 // Head returns the newest sequence number. Reads up to it see one state, whatever is added later.
 func (l *Ledger) Head(ctx context.Context) (int64, error) {
-	rows, err := l.frequent(ctx, "SELECT (SELECT COALESCE(MAX(seq), 0) FROM records WHERE project = $1), COALESCE(MAX(seq), 0) FROM lookups WHERE key = $2",
-		l.project, l.hash(everything))
+	const text = "SELECT (SELECT COALESCE(MAX(seq), 0) FROM records WHERE project = $1), " +
+		"COALESCE(MAX(seq), 0) FROM lookups WHERE key = $2"
+	rows, err := l.frequent(ctx, text, l.project, l.hash(everything))
 	if err != nil {
 		return 0, l.fault(ctx, err)
 	}
@@ -61,11 +63,13 @@ func (l *Ledger) Head(ctx context.Context) (int64, error) {
 	if !rows.Next() {
 		return 0, l.fault(ctx, cmp.Or(rows.Err(), sql.ErrNoRows))
 	}
-	err = rows.Scan(&stored, &filed)
-	if err == nil && stored != filed {
-		err = fmt.Errorf("its records end at %d and its keys at %d", stored, filed)
+	if err := rows.Scan(&stored, &filed); err != nil {
+		return stored, l.fault(ctx, err)
 	}
-	return stored, l.fault(ctx, err)
+	if stored != filed {
+		return stored, l.fault(ctx, fmt.Errorf("its records end at %d and its keys at %d", stored, filed))
+	}
+	return stored, nil
 }
 
 // Find returns the records up to a sequence number that are filed under any of the keys, oldest first.
@@ -95,6 +99,8 @@ func (l *Ledger) After(ctx context.Context, after, count int64, keys ...Key) (re
 	return l.read(ctx, "seq >", after, "ASC", count, keys)
 }
 
+// read returns up to count records on one side of a sequence number. It counts a record's keys up in lookups and down
+// in lookup_copies, so any sum but zero shows that one of the two tables is damaged.
 func (l *Ledger) read(ctx context.Context, side string, bound int64, order string, count int64, keys []Key) (record.Set, error) {
 	if len(keys) == 0 {
 		return nil, nil
@@ -132,7 +138,8 @@ func (l *Ledger) read(ctx context.Context, side string, bound int64, order strin
 		}
 		r := record.New(kind)
 		if r == nil {
-			return nil, fmt.Errorf("the ledger %s holds a %q record, from a newer seconder than this one; upgrade seconder", l.path, kind)
+			return nil, fmt.Errorf("the ledger %s holds a %q record, from a newer seconder than this one; upgrade seconder",
+				l.path, kind)
 		}
 		if err := json.Unmarshal(body, r); err != nil {
 			return nil, l.fault(ctx, fmt.Errorf("record %d: %w", seq, err))
@@ -146,72 +153,4 @@ func (l *Ledger) read(ctx context.Context, side string, bound int64, order strin
 	}
 	slices.SortFunc(found, func(a, b record.Record) int { return int(a.Header().Seq - b.Header().Seq) })
 	return found, nil
-}
-
-// Append stores all of the entries or none, and sets their sequence numbers. Each is also filed
-// under its IDKey and KindKey. An id that is taken gives ErrStale, so that the retry draws another.
-func (l *Ledger) Append(ctx context.Context, guard Guard, entries ...Entry) error {
-	if len(entries) == 0 {
-		return nil
-	}
-	ids, rows := make([]Key, len(entries)), make([]row, len(entries))
-	for i, e := range entries {
-		var err error
-		if rows[i], err = l.rowOf(e); err != nil {
-			return fmt.Errorf("cannot store a %s record: %w", e.Record.StoredAs(), err)
-		}
-		ids[i] = IDKey(e.Record.Header().ID)
-	}
-	if len(slices.Compact(slices.Sorted(slices.Values(ids)))) < len(ids) {
-		return ErrStale
-	}
-	var first int64
-	err := l.write(ctx, guard, ids, func(tx *sql.Tx, head int64) ([]Entry, error) {
-		first = head + 1
-		return entries, l.fault(ctx, l.insert(ctx, tx, first, rows))
-	})
-	if err != nil {
-		return err
-	}
-	for i, e := range entries {
-		e.Record.Header().Seq = first + int64(i)
-	}
-	return nil
-}
-
-// write is one transaction, in which fill adds records after the head and returns those for the observer.
-func (l *Ledger) write(ctx context.Context, guard Guard, ids []Key, fill func(tx *sql.Tx, head int64) ([]Entry, error)) error {
-	if l.access == Read {
-		return fmt.Errorf("the ledger %s was opened only for reading", l.path)
-	}
-	tx, err := l.db.BeginTx(ctx, nil)
-	if err != nil {
-		return l.fault(ctx, err)
-	}
-	defer tx.Rollback()
-	if err := l.takeTurn(ctx, tx); err != nil {
-		return l.fault(ctx, err)
-	}
-	var seq int64
-	var stale bool
-	q := query{Ledger: l}
-	text := "SELECT COALESCE(MAX(seq), 0), EXISTS (SELECT 1 FROM lookups WHERE " + q.anyOf(slices.Concat(guard.Keys, ids)...) + " AND seq > " + q.arg(guard.After) +
-		") OR EXISTS (SELECT 1 FROM lookups WHERE " + q.anyOf(ids...) + ") FROM records WHERE project = " + q.arg(l.project)
-	if err := tx.QueryRowContext(ctx, text, q.args...).Scan(&seq, &stale); err != nil {
-		return l.fault(ctx, err)
-	}
-	if stale {
-		return ErrStale
-	}
-	entries, err := fill(tx, seq)
-	if err != nil {
-		return err
-	}
-	if l.observer != nil {
-		if err := l.observer.Appending(ctx, tx, entries); err != nil {
-			return l.fault(ctx, err)
-		}
-		defer l.observer.Appended(entries)
-	}
-	return l.fault(ctx, tx.Commit())
 }

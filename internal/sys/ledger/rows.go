@@ -59,7 +59,8 @@ func scan(ctx context.Context, db querier, query string, args, values []any, eac
 	for rows.Next() {
 		if err := rows.Scan(values...); err != nil {
 			return err
-		} else if err := each(); err != nil {
+		}
+		if err := each(); err != nil {
 			return err
 		}
 	}
@@ -68,41 +69,53 @@ func scan(ctx context.Context, db querier, query string, args, values []any, eac
 
 func altered(seq int64) error { return fmt.Errorf("record %d is not as it was written", seq) }
 
-func (l *Ledger) page(ctx context.Context, after, upTo int64, keys map[int64][]int64) (page []record.Row, err error) {
+func (l *Ledger) page(ctx context.Context, after, upTo int64, keys map[int64][]int64) ([]record.Row, error) {
+	const text = "SELECT seq, kind, body, checksum FROM records WHERE project = $1 AND seq > $2 AND seq <= $3 ORDER BY seq"
+	var page []record.Row
 	var seq, sum int64
 	var row record.Row
-	err = scan(ctx, l.db, "SELECT seq, kind, body, checksum FROM records WHERE project = $1 AND seq > $2 AND seq <= $3 ORDER BY seq",
-		[]any{l.project, after, upTo}, []any{&seq, &row.Kind, &row.Body, &sum}, func() error {
-			if row.Keys = keys[seq]; checksum(seq, row.Kind, row.Body) != sum || row.Keys == nil {
-				return altered(seq)
-			}
-			slices.Sort(row.Keys)
-			page = append(page, row)
-			return nil
-		})
-	if err == nil && int64(len(page)) != upTo-after {
-		err = fmt.Errorf("one of the records %d to %d is missing", after+1, upTo)
+	err := scan(ctx, l.db, text, []any{l.project, after, upTo}, []any{&seq, &row.Kind, &row.Body, &sum}, func() error {
+		row.Keys = keys[seq]
+		if checksum(seq, row.Kind, row.Body) != sum || row.Keys == nil {
+			return altered(seq)
+		}
+		slices.Sort(row.Keys)
+		page = append(page, row)
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	return page, err
+	if int64(len(page)) != upTo-after {
+		return nil, fmt.Errorf("one of the records %d to %d is missing", after+1, upTo)
+	}
+	return page, nil
 }
 
 // shared reports whether other projects may be in the database. A lookup does not say whose it is, so
 // each record's keys are then noted in filings too.
 func (l *Ledger) shared() bool { return l.project != local }
 
+// allLookups returns the keys of every record by its sequence number, in a database with one project.
 func (l *Ledger) allLookups(ctx context.Context) (map[int64][]int64, error) {
+	const text = "SELECT seq, key, COUNT(*) FROM (SELECT * FROM lookups UNION ALL SELECT * FROM lookup_copies) AS filed " +
+		"GROUP BY key, seq"
 	var seq, key, copies int64
-	keys, own := map[int64][]int64{}, l.place(0)
-	return keys, scan(ctx, l.db, "SELECT seq, key, COUNT(*) FROM (SELECT * FROM lookups UNION ALL SELECT * FROM lookup_copies) AS filed GROUP BY key, seq",
-		nil, []any{&seq, &key, &copies}, func() error {
-			if keys[seq] = append(keys[seq], key^own); copies != 2 {
-				return altered(seq)
-			}
-			return nil
-		})
+	keys := map[int64][]int64{}
+	own := l.place(0)
+	err := scan(ctx, l.db, text, nil, []any{&seq, &key, &copies}, func() error {
+		if copies != 2 {
+			return altered(seq)
+		}
+		keys[seq] = append(keys[seq], key^own)
+		return nil
+	})
+	return keys, err
 }
 
-func (l *Ledger) filingOf(r row) (packed []byte) {
+// filingOf packs a record's keys for the filings table, with the project taken out of them.
+func (l *Ledger) filingOf(r row) []byte {
+	var packed []byte
 	own := l.place(0)
 	for _, key := range slices.Compact(slices.Sorted(slices.Values(r.keys))) {
 		packed = binary.BigEndian.AppendUint64(packed, uint64(key^own)) //nolint:gosec // The bits are read back as they are.
@@ -114,13 +127,14 @@ func (l *Ledger) filings(ctx context.Context, after, upTo int64) (map[int64][]in
 	var seq, sum int64
 	var packed []byte
 	keys := map[int64][]int64{}
-	return keys, scan(ctx, l.db, "SELECT seq, keys, checksum FROM filings WHERE project = $1 AND seq > $2 AND seq <= $3",
-		[]any{l.project, after, upTo}, []any{&seq, &packed, &sum}, func() error {
-			if checksum(seq, "keys", packed) != sum {
-				return altered(seq)
-			}
-			keys[seq] = make([]int64, len(packed)/8)
-			_, err := binary.Decode(packed, binary.BigEndian, keys[seq])
-			return err
-		})
+	const text = "SELECT seq, keys, checksum FROM filings WHERE project = $1 AND seq > $2 AND seq <= $3"
+	err := scan(ctx, l.db, text, []any{l.project, after, upTo}, []any{&seq, &packed, &sum}, func() error {
+		if checksum(seq, "keys", packed) != sum {
+			return altered(seq)
+		}
+		keys[seq] = make([]int64, len(packed)/8)
+		_, err := binary.Decode(packed, binary.BigEndian, keys[seq])
+		return err
+	})
+	return keys, err
 }

@@ -34,30 +34,33 @@ const poolSize = 16
 func Connect(ctx context.Context, where string) (*Database, error) {
 	if !strings.HasPrefix(where, "postgres://") && !strings.HasPrefix(where, "postgresql://") {
 		if scheme, _, found := strings.Cut(where, "://"); found {
-			return nil, fmt.Errorf("%s:// is no database that seconder can use; give a postgres:// URL, or the path of a SQLite file", scheme)
+			return nil, fmt.Errorf("%s:// is no database that seconder can use; "+
+				"give a postgres:// URL, or the path of a SQLite file", scheme)
 		}
 		l, err := Open(ctx, where, Create)
 		if err != nil {
 			return nil, err
 		}
-		// A volume may be another user's, and set its own modes. The server must start there too.
+		// A volume may belong to another user, and set its own modes. The server must start there too.
 		_ = private.Restrict(l.path, l.path+"-journal")
 		return &Database{SQL: l.db, Name: l.path}, nil
 	}
 	parsed, err := url.Parse(where)
 	if err != nil {
-		return nil, fmt.Errorf("the database's URL cannot be read; write it as postgres://USER:PASSWORD@HOST/NAME, with %% escapes in the password")
+		return nil, fmt.Errorf("the database's URL cannot be read; " +
+			"write it as postgres://USER:PASSWORD@HOST/NAME, with %% escapes in the password")
 	}
 	d := &Database{Postgres: true, Name: "postgres://" + parsed.Host + parsed.Path}
-	if d.SQL, err = sql.Open("pgx", where); err == nil {
-		d.SQL.SetMaxOpenConns(poolSize)
-		d.SQL.SetMaxIdleConns(poolSize)
-		err = d.SQL.PingContext(ctx)
+	d.SQL, err = sql.Open("pgx", where)
+	if err != nil {
+		return d, d.Fault(ctx, err)
 	}
-	return d, d.Fault(ctx, err)
+	d.SQL.SetMaxOpenConns(poolSize)
+	d.SQL.SetMaxIdleConns(poolSize)
+	return d, d.Fault(ctx, d.SQL.PingContext(ctx))
 }
 
-// Migrate brings the ledgers' tables up to date, and then calls more for the caller's own.
+// Migrate brings the ledgers' tables up to date, and then calls more for the caller's own tables.
 // Of many servers that start at once, one does so at a time.
 func (d *Database) Migrate(ctx context.Context, more func() error) error {
 	if d.Postgres {
@@ -70,9 +73,11 @@ func (d *Database) Migrate(ctx context.Context, more func() error) error {
 		if err := l.lock(ctx, tx); err != nil {
 			return d.Fault(ctx, err)
 		}
-		if format, err := migrate(ctx, d.SQL, true, d.Name); err != nil {
+		format, err := migrate(ctx, d.SQL, true, d.Name)
+		if err != nil {
 			return d.Fault(ctx, err)
-		} else if format > Format {
+		}
+		if format > Format {
 			return l.newer(format)
 		}
 	}
@@ -91,18 +96,21 @@ func (d *Database) Fault(ctx context.Context, err error) error {
 
 // lock makes a project's appends take turns, so that they are committed in the order of their
 // sequence numbers. SQLite has locked the whole file by then.
-func (l *Ledger) lock(ctx context.Context, tx *sql.Tx) (err error) {
-	if l.postgres {
-		_, err = tx.ExecContext(ctx, "SELECT pg_advisory_xact_lock($1)", l.hash(everything))
+func (l *Ledger) lock(ctx context.Context, tx *sql.Tx) error {
+	if !l.postgres {
+		return nil
 	}
+	_, err := tx.ExecContext(ctx, "SELECT pg_advisory_xact_lock($1)", l.hash(everything))
 	return err
 }
 
 // takeTurn is lock for a writer with all its data at hand. PostgreSQL drops one that then falls silent,
 // since a frozen process or a lost machine would otherwise stop every write to the project.
-func (l *Ledger) takeTurn(ctx context.Context, tx *sql.Tx) (err error) {
-	if l.postgres {
-		_, err = tx.ExecContext(ctx, "SELECT set_config('idle_in_transaction_session_timeout', '12s', true), pg_advisory_xact_lock($1)", l.hash(everything))
+func (l *Ledger) takeTurn(ctx context.Context, tx *sql.Tx) error {
+	if !l.postgres {
+		return nil
 	}
+	const text = "SELECT set_config('idle_in_transaction_session_timeout', '12s', true), pg_advisory_xact_lock($1)"
+	_, err := tx.ExecContext(ctx, text, l.hash(everything))
 	return err
 }

@@ -43,10 +43,11 @@ func (l *Ledger) text(ctx context.Context, db querier, digest record.Digest) (st
 	if digest == "" {
 		return "", nil
 	}
+	const find = "SELECT content FROM texts WHERE project = $1 AND digest = $2"
 	var packed []byte
-	err := db.QueryRowContext(ctx, "SELECT content FROM texts WHERE project = $1 AND digest = $2", l.project, string(digest)).Scan(&packed)
+	err := db.QueryRowContext(ctx, find, l.project, string(digest)).Scan(&packed)
 	if errors.Is(err, sql.ErrNoRows) {
-		err = fmt.Errorf("text %.12s is missing", digest)
+		return "", l.fault(ctx, fmt.Errorf("text %.12s is missing", digest))
 	}
 	if err != nil {
 		return "", l.fault(ctx, err)
@@ -64,17 +65,21 @@ func (l *Ledger) text(ctx context.Context, db querier, digest record.Digest) (st
 
 // Texts hands over every text. It reads one at a time, so that no writer waits for all of them.
 func (l *Ledger) Texts(ctx context.Context, each func(record.Digest, string) error) error {
-	for digest := record.Digest(""); ; {
-		err := l.db.QueryRowContext(ctx, "SELECT digest FROM texts WHERE project = $1 AND digest > $2 ORDER BY digest LIMIT 1", l.project, string(digest)).Scan(&digest)
+	const next = "SELECT digest FROM texts WHERE project = $1 AND digest > $2 ORDER BY digest LIMIT 1"
+	var digest record.Digest
+	for {
+		err := l.db.QueryRowContext(ctx, next, l.project, string(digest)).Scan(&digest)
 		if errors.Is(err, sql.ErrNoRows) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return l.fault(ctx, err)
 		}
 		text, err := l.Text(ctx, digest)
 		if err != nil {
 			return err
-		} else if err := each(digest, text); err != nil {
+		}
+		if err := each(digest, text); err != nil {
 			return err
 		}
 	}
