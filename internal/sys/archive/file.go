@@ -19,13 +19,15 @@ const maxText = 128 << 20
 
 // Check reads a whole export, and returns an error unless it is sound.
 func Check(from io.Reader) (Summary, error) {
-	ids, named, present := map[string]bool{}, map[record.Digest]bool{}, map[record.Digest]bool{"": true}
+	ids := map[string]bool{}
+	named := map[record.Digest]bool{}
+	present := map[record.Digest]bool{"": true}
 	s, err := read(from, func(item Item) error {
 		if item.Type != Record {
 			sum := sha256.New()
 			size, err := io.Copy(sum, item.Content)
-			if digest := record.Digest(hex.EncodeToString(sum.Sum(nil))); size <= maxText {
-				present[digest] = true
+			if size <= maxText {
+				present[record.Digest(hex.EncodeToString(sum.Sum(nil)))] = true
 			} else if item.Type == Text {
 				return damaged("a text is over the limit of %d MiB", maxText>>20)
 			}
@@ -41,12 +43,15 @@ func Check(from io.Reader) (Summary, error) {
 		}
 		return nil
 	})
+	if err != nil {
+		return s, err
+	}
 	for digest := range named {
-		if err == nil && !present[digest] {
-			err = damaged("it lacks the text %.12q", digest)
+		if !present[digest] {
+			return s, damaged("it lacks the text %.12q", digest)
 		}
 	}
-	return s, err
+	return s, nil
 }
 
 // ReadText returns all of an item's content.
@@ -75,7 +80,8 @@ func Receive(from io.Reader) (*File, error) {
 	limited := &io.LimitedReader{R: from, N: MaxSize + 1}
 	summary, err := Check(io.TeeReader(limited, spool))
 	if limited.N == 0 {
-		err = fmt.Errorf("the export is over the limit of %d GiB, and nothing was stored; move a ledger so large with its database's own tools", MaxSize>>30)
+		err = fmt.Errorf("the export is over the limit of %d GiB, and nothing was stored; "+
+			"move a ledger so large with its database's own tools", MaxSize>>30)
 	}
 	if err != nil {
 		return nil, errors.Join(err, spool.Close())

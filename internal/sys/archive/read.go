@@ -30,14 +30,17 @@ type Item struct {
 	Content io.Reader
 }
 
-var errNoExport = errors.New("the file is not an export, and nothing was stored; make one with seconder export, and unpack one that is compressed")
+var errNoExport = errors.New("the file is not an export, and nothing was stored; " +
+	"make one with seconder export, and unpack one that is compressed")
 
 func newer(format string, args ...any) error {
-	return fmt.Errorf("the export %s, from a newer seconder than this one, and nothing was stored; upgrade seconder", fmt.Sprintf(format, args...))
+	return fmt.Errorf("the export %s, from a newer seconder than this one, and nothing was stored; upgrade seconder",
+		fmt.Sprintf(format, args...))
 }
 
 func damaged(format string, args ...any) error {
-	return fmt.Errorf("the export is damaged (%s), and nothing was stored; copy it again, or make a new one", fmt.Sprintf(format, args...))
+	return fmt.Errorf("the export is damaged (%s), and nothing was stored; copy it again, or make a new one",
+		fmt.Sprintf(format, args...))
 }
 
 // reader takes the checksum of lines without their ends, so that no byte-order mark or CRLF changes it.
@@ -53,13 +56,19 @@ type reader struct {
 // scan returns the next line that is not blank, or nothing at the end. A bufio.Scanner would search a long
 // line anew for each piece of it that arrives.
 func (r *reader) scan() ([]byte, error) {
-	for r.text = r.text[:0]; len(r.text) <= maxLine; {
+	r.text = r.text[:0]
+	for len(r.text) <= maxLine {
 		piece, err := r.in.ReadSlice('\n')
-		if r.text = append(r.text, piece...); errors.Is(err, bufio.ErrBufferFull) {
+		r.text = append(r.text, piece...)
+		if errors.Is(err, bufio.ErrBufferFull) {
 			continue
-		} else if err != nil && !errors.Is(err, io.EOF) {
+		}
+		atEnd := errors.Is(err, io.EOF)
+		if err != nil && !atEnd {
 			return nil, err
-		} else if text := bytes.TrimSpace(r.text); len(text) > 0 || err != nil {
+		}
+		text := bytes.TrimSpace(r.text)
+		if len(text) > 0 || atEnd {
 			return text, nil
 		}
 		r.text = r.text[:0]
@@ -105,7 +114,8 @@ func (r *reader) Read(into []byte) (int, error) {
 		was := r.now.Type
 		if err := r.next(); err != nil {
 			return 0, err
-		} else if r.now.Type != was {
+		}
+		if r.now.Type != was {
 			return 0, damaged("a %s breaks off at line %d", was, r.count)
 		}
 	}
@@ -119,7 +129,8 @@ func read(from io.Reader, each func(Item) error) (Summary, error) {
 	r := &reader{in: bufio.NewReader(transform.NewReader(from, unicode.BOMOverride(transform.Nop))), sum: sha256.New()}
 	if err := r.next(); err != nil {
 		return Summary{}, err
-	} else if r.now.Format < 1 || (r.now.From != Clone && r.now.From != Server) {
+	}
+	if r.now.Format < 1 || (r.now.From != Clone && r.now.From != Server) {
 		return Summary{}, damaged("its first line lacks the format or the origin")
 	}
 	s := Summary{Format: r.now.Format, From: r.now.From}
@@ -129,7 +140,7 @@ func read(from io.Reader, each func(Item) error) (Summary, error) {
 		if err := r.next(); err != nil {
 			return s, err
 		}
-		item, err := Item{Type: r.now.Type, Content: r}, error(nil)
+		item := Item{Type: r.now.Type, Content: r}
 		switch item.Type {
 		case end:
 			return s, cmp.Or(r.finish(), unknown)
@@ -139,29 +150,34 @@ func read(from io.Reader, each func(Item) error) (Summary, error) {
 			s.Packs++
 		case Record:
 			s.Records++
-			if item, err = r.record(); errors.Is(err, record.ErrUnknownKind) {
+			decoded, err := r.record()
+			if errors.Is(err, record.ErrUnknownKind) {
 				unknown = newer("holds %v", err)
 				continue
-			} else if err != nil {
+			}
+			if err != nil {
 				return s, damaged("line %d: %.200s", r.count, err)
 			}
+			item = decoded
 		default:
 			return s, damaged("line %d has the type %.40q", r.count, item.Type)
 		}
 		if err := each(item); err != nil {
 			return s, err
-		} else if _, err := io.Copy(io.Discard, r); err != nil {
+		}
+		if _, err := io.Copy(io.Discard, r); err != nil {
 			return s, err
 		}
 	}
 }
 
-func (r *reader) record() (item Item, err error) {
-	item = Item{Type: Record, Content: r, Row: record.Row{Kind: r.now.Kind, Body: r.now.Body}}
+func (r *reader) record() (Item, error) {
+	item := Item{Type: Record, Content: r, Row: record.Row{Kind: r.now.Kind, Body: r.now.Body}}
 	for _, k := range r.now.Keys {
 		item.Row.Keys = append(item.Row.Keys, int64(k))
 	}
-	item.Record, err = item.Row.Decode()
+	decoded, err := item.Row.Decode()
+	item.Record = decoded
 	return item, err
 }
 

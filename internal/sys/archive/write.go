@@ -120,8 +120,11 @@ func (w *Writer) Content(t Type, content io.Reader) error {
 		if !more && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 			return err
 		}
-		if err := w.write(line{Type: t, Data: w.piece[:n], More: more}); err != nil || !more {
+		if err := w.write(line{Type: t, Data: w.piece[:n], More: more}); err != nil {
 			return err
+		}
+		if !more {
+			return nil
 		}
 	}
 }

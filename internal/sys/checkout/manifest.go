@@ -34,7 +34,7 @@ func lstat(path string) (entry, error) {
 
 func scan(dir string) (manifest, error) {
 	m := manifest{}
-	return m, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+	err := filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
@@ -45,6 +45,7 @@ func scan(dir string) (manifest, error) {
 		m[name], err = lstat(path)
 		return err
 	})
+	return m, err
 }
 
 func (m manifest) paths() []string { return slices.Sorted(maps.Keys(m)) }

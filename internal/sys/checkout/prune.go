@@ -26,13 +26,20 @@ func Prune(now time.Time) (failed error) {
 	for _, pool := range pools {
 		entries, _ := os.ReadDir(filepath.Join(root, pool.Name()))
 		for _, entry := range entries {
-			n, notSlot := strconv.Atoi(entry.Name())
+			n, err := strconv.Atoi(entry.Name())
+			if err != nil {
+				continue // Only slots are named by a number.
+			}
+			info, err := entry.Info()
+			if err != nil {
+				continue
+			}
 			life := usualLife
 			if n >= usualSlots {
 				life = rushLife
 			}
 			// Lending a checkout and taking it back both write to the slot's folder.
-			if info, err := entry.Info(); notSlot != nil || err != nil || now.Sub(info.ModTime()) < life {
+			if now.Sub(info.ModTime()) < life {
 				continue
 			}
 			s := slotAt(filepath.Join(root, pool.Name()), n)

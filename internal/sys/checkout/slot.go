@@ -29,22 +29,37 @@ func slotAt(pool string, n int) *slot {
 func freeSlot(pool string) (*slot, error) {
 	for n := 0; ; n++ {
 		s := slotAt(pool, n)
-		if locked, err := s.lock.TryLock(); locked || err != nil {
-			return s, err
+		locked, err := s.lock.TryLock()
+		if err != nil {
+			return nil, err
+		}
+		if locked {
+			return s, nil
 		}
 	}
 }
 
 func (s *slot) seal() string { return filepath.Join(s.dir, "seal") }
 
+// sealed returns the slot's checkout, and whether it is as it was sealed.
+func (s *slot) sealed() (dir string, intact bool) {
+	seal, err := os.ReadFile(s.seal())
+	if err != nil {
+		return "", false
+	}
+	name, digest, _ := strings.Cut(string(seal), " ")
+	dir = filepath.Join(s.dir, filepath.Base(name))
+	now, err := scan(dir)
+	if err != nil {
+		return "", false
+	}
+	return dir, now.digest() == digest
+}
+
 // take returns the slot's checkout if it is as it was sealed, and otherwise a new, empty folder.
 func (s *slot) take() (string, error) {
-	if seal, err := os.ReadFile(s.seal()); err == nil {
-		name, digest, _ := strings.Cut(string(seal), " ")
-		dir := filepath.Join(s.dir, filepath.Base(name))
-		if now, err := scan(dir); err == nil && now.digest() == digest {
-			return dir, os.Remove(s.seal())
-		}
+	if dir, intact := s.sealed(); intact {
+		return dir, os.Remove(s.seal())
 	}
 	if err := errors.Join(discard(s.dir), os.Mkdir(s.dir, 0o700)); err != nil {
 		return "", err
@@ -67,8 +82,12 @@ func (s *slot) outwait(ctx context.Context, ctime int64) error {
 		if err := os.WriteFile(clock, []byte{'\n'}, 0o600); err != nil {
 			return err
 		}
-		if now, err := lstat(clock); err != nil || now.ctime > ctime {
+		now, err := lstat(clock)
+		if err != nil {
 			return err
+		}
+		if now.ctime > ctime {
+			return nil
 		}
 	}
 	return ctx.Err()

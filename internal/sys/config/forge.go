@@ -20,9 +20,9 @@ type Forge struct {
 	// Repository is OWNER/NAME.
 	Repository string
 	Kind       string
-	// URL is the API's base for GitHub, where it is empty for github.com, and the site's for Gitea.
+	// URL is the API's base for GitHub, where it is empty for github.com, and the site's address for Gitea.
 	URL string
-	// TokenEnv names the variable with a token. Without one, AppID and the file AppKey are a GitHub App's.
+	// TokenEnv names the variable with a token. Without one, AppID and the file AppKey identify a GitHub App.
 	TokenEnv string
 	AppID    int64
 	AppKey   string
@@ -39,7 +39,8 @@ func (r *reader) forge(entry *ast.MappingValueNode, earlier []Forge) Forge {
 	for _, pair := range r.pairs(entry.Value, f.Repository) {
 		switch key := r.text(pair.Key, "a key"); key {
 		case "kind":
-			if f.Kind = strings.ToLower(r.text(pair.Value, key)); f.Kind != GitHub && f.Kind != Gitea {
+			f.Kind = strings.ToLower(r.text(pair.Value, key))
+			if f.Kind != GitHub && f.Kind != Gitea {
 				r.fail(pair.Value, "kind is github or gitea, not %q", f.Kind)
 			}
 		case "url":
@@ -49,26 +50,32 @@ func (r *reader) forge(entry *ast.MappingValueNode, earlier []Forge) Forge {
 		case "webhook_secret_env":
 			f.WebhookSecretEnv = r.variable(pair.Value, key)
 		case "app_id":
-			if f.AppID, _ = strconv.ParseInt(r.text(pair.Value, key), 10, 64); f.AppID <= 0 {
+			f.AppID, _ = strconv.ParseInt(r.text(pair.Value, key), 10, 64) // What is no number gives 0.
+			if f.AppID <= 0 {
 				r.fail(pair.Value, "app_id is the number on the App's settings page")
 			}
 		case "app_key":
-			if f.AppKey = r.text(pair.Value, key); !strings.HasPrefix(f.AppKey, "/") || strings.Contains(f.AppKey, "\n") {
+			f.AppKey = r.text(pair.Value, key)
+			if !strings.HasPrefix(f.AppKey, "/") || strings.Contains(f.AppKey, "\n") {
 				r.fail(pair.Value, "app_key is the absolute path of the App's .pem file")
 			}
 		case "project":
 			f.Project = strings.ToLower(r.text(pair.Value, key))
 			// A project knows its pull requests by their numbers alone, and its name is part of its webhook's path.
-			if i := slices.IndexFunc(earlier, func(o Forge) bool { return o.Project == f.Project }); !regexp.MustCompile(`^[a-z0-9][\w.-]*$`).MatchString(f.Project) {
+			i := slices.IndexFunc(earlier, func(o Forge) bool { return o.Project == f.Project })
+			if !regexp.MustCompile(`^[a-z0-9][\w.-]*$`).MatchString(f.Project) {
 				r.fail(pair.Value, "%q is not a project's name; take one from seconder project list", f.Project)
 			} else if i >= 0 {
-				r.fail(pair.Value, "%s has the project %s already; give each repository a project of its own", earlier[i].Repository, f.Project)
+				r.fail(pair.Value, "%s has the project %s already; give each repository a project of its own",
+					earlier[i].Repository, f.Project)
 			}
 		default:
-			r.fail(pair.Key, "unknown key %q; a forge's keys are kind, url, token_env, app_id, app_key, project and webhook_secret_env", key)
+			r.fail(pair.Key, "unknown key %q; a forge's keys are "+
+				"kind, url, token_env, app_id, app_key, project and webhook_secret_env", key)
 		}
 	}
-	switch app := f.AppID != 0 || f.AppKey != ""; {
+	app := f.AppID != 0 || f.AppKey != ""
+	switch {
 	case f.Kind == Gitea && (f.URL == "" || app):
 		r.fail(entry.Key, "Gitea needs its url and a token_env, and has no Apps")
 	case app == (f.TokenEnv != "") || (app && (f.AppID == 0 || f.AppKey == "")):
@@ -81,11 +88,13 @@ func (r *reader) forge(entry *ast.MappingValueNode, earlier []Forge) Forge {
 func (c Config) ForgeAt(url string) (Forge, bool) {
 	url = strings.TrimSuffix(strings.TrimRight(url, "/"), ".git")
 	for _, f := range c.Forges {
-		if rest, ok := strings.CutSuffix(strings.ToLower(url), strings.ToLower(f.Repository)); ok && strings.TrimRight(rest, "/:") != rest {
+		rest, ok := strings.CutSuffix(strings.ToLower(url), strings.ToLower(f.Repository))
+		if ok && strings.TrimRight(rest, "/:") != rest {
 			return f, true
 		}
 	}
-	if match := regexp.MustCompile(`(?i)(?:^|[/@])github\.com[:/]([\w.-]+/[\w.-]+)$`).FindStringSubmatch(url); match != nil {
+	match := regexp.MustCompile(`(?i)(?:^|[/@])github\.com[:/]([\w.-]+/[\w.-]+)$`).FindStringSubmatch(url)
+	if match != nil {
 		return Forge{Repository: match[1], Kind: GitHub, TokenEnv: "GITHUB_TOKEN"}, true //nolint:gosec // It is only a name.
 	}
 	return Forge{}, false

@@ -30,7 +30,8 @@ func (r *reader) api(node ast.Node) API {
 
 func (r *reader) url(node ast.Node, key string) string {
 	text := strings.TrimSpace(r.text(node, key))
-	switch address, err := url.Parse(text); {
+	address, err := url.Parse(text)
+	switch {
 	case err != nil || address.Hostname() == "" || (address.Scheme != "http" && address.Scheme != "https"):
 		r.fail(node, "%s must be an http or https address, such as http://localhost:11434/v1", key)
 	case address.User != nil || strings.ContainsAny(text, "?#"):
@@ -73,6 +74,7 @@ func (r *reader) checkKind(node ast.Node, m Reviewer) {
 	case m.BaseURL == "" && m.API == Anthropic:
 		r.fail(node, "%s needs a base_url; Anthropic's own is https://api.anthropic.com", m.Name)
 	case m.BaseURL == "":
-		r.fail(node, "%s needs a base_url; OpenAI's own is https://api.openai.com/v1, and Ollama's is http://localhost:11434/v1", m.Name)
+		r.fail(node, "%s needs a base_url; OpenAI's own is https://api.openai.com/v1, and Ollama's is http://localhost:11434/v1",
+			m.Name)
 	}
 }

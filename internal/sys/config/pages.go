@@ -39,7 +39,9 @@ type Webhook struct{ URLEnv, SecretEnv string }
 
 // PagedFor returns the people of one of a server's projects.
 func PagedFor(people []Person, project string) []Person {
-	return slices.DeleteFunc(slices.Clone(people), func(p Person) bool { return len(p.Projects) > 0 && !slices.Contains(p.Projects, project) })
+	return slices.DeleteFunc(slices.Clone(people), func(p Person) bool {
+		return len(p.Projects) > 0 && !slices.Contains(p.Projects, project)
+	})
 }
 
 // Secrets names the variables with which a program could page, or act on a forge.
@@ -69,13 +71,19 @@ func (r *reader) people(node ast.Node) (people []Person) {
 		for _, other := range people {
 			if other.Name == p.Name {
 				r.fail(entry.Key, "%s is named twice; letter case does not tell names apart", p.Name)
-			} else if p.Telegram != nil && other.Telegram != nil && p.Telegram.UserID == other.Telegram.UserID && p.Telegram.TokenEnv == other.Telegram.TokenEnv {
-				r.fail(entry.Key, "%s has the Telegram user_id of %s, so the record could not say who answered; give each their own", p.Name, other.Name)
+			} else if sameTelegramUser(p.Telegram, other.Telegram) {
+				r.fail(entry.Key, "%s has the Telegram user_id of %s, so the record could not say who answered; "+
+					"give each their own", p.Name, other.Name)
 			}
 		}
 		people = append(people, p)
 	}
 	return people
+}
+
+// sameTelegramUser reports whether two channels have one bot obey one account.
+func sameTelegramUser(a, b *Telegram) bool {
+	return a != nil && b != nil && a.UserID == b.UserID && a.TokenEnv == b.TokenEnv
 }
 
 func (r *reader) person(entry *ast.MappingValueNode) Person {
@@ -92,7 +100,8 @@ func (r *reader) person(entry *ast.MappingValueNode) Person {
 		case "webhook":
 			p.Webhook = r.webhook(pair)
 		case "command":
-			if p.Command = r.list(pair.Value, key); len(p.Command) == 0 || p.Command[0] == "" {
+			p.Command = r.list(pair.Value, key)
+			if len(p.Command) == 0 || p.Command[0] == "" {
 				r.fail(pair.Key, "command names no program; write command: [/path/to/program, arg]")
 			}
 		case "projects":
@@ -103,7 +112,8 @@ func (r *reader) person(entry *ast.MappingValueNode) Person {
 				r.fail(pair.Key, "projects is empty; name some, or remove the key to mean all")
 			}
 		default:
-			r.fail(pair.Key, "unknown key %q; under a person's name the keys are slack, telegram, webhook, command and projects", key)
+			r.fail(pair.Key, "unknown key %q; under a person's name the keys are slack, telegram, webhook, command and projects",
+				key)
 		}
 	}
 	if p.Slack == nil && p.Telegram == nil && p.Webhook == nil && p.Command == nil {
@@ -132,14 +142,16 @@ func (r *reader) slack(entry *ast.MappingValueNode) *Slack {
 		case "base_url":
 			s.BaseURL = r.url(pair.Value, key)
 		case "user_id":
-			if s.UserID = strings.ToUpper(r.text(pair.Value, key)); !regexp.MustCompile(`^[UW][A-Z0-9]{6,}$`).MatchString(s.UserID) {
+			s.UserID = strings.ToUpper(r.text(pair.Value, key))
+			if !regexp.MustCompile(`^[UW][A-Z0-9]{6,}$`).MatchString(s.UserID) {
 				r.fail(pair.Value, "user_id is the member id from a Slack profile, such as U012AB3CD")
 			}
 		default:
 			r.unknownOfChannel(pair, key, "url_env, token_env, channel, user_id and base_url")
 		}
 	}
-	if bot := s.TokenEnv != ""; bot == (s.URLEnv != "") || bot != (s.Channel != "") {
+	hasURL, hasToken, hasChannel := s.URLEnv != "", s.TokenEnv != "", s.Channel != ""
+	if hasToken == hasURL || hasToken != hasChannel {
 		r.fail(entry.Key, "slack needs either url_env, or both token_env and channel")
 	}
 	return s
@@ -154,7 +166,8 @@ func (r *reader) telegram(entry *ast.MappingValueNode) *Telegram {
 		case "base_url":
 			t.BaseURL = r.url(pair.Value, key)
 		case "user_id":
-			if t.UserID = r.id(pair.Value, key); t.UserID < 0 {
+			t.UserID = r.id(pair.Value, key)
+			if t.UserID < 0 {
 				r.fail(pair.Value, "user_id is a person's, which is above 0; a group's id goes in chat_id")
 			}
 		case "chat_id":

@@ -72,7 +72,8 @@ func (r *reader) config(node ast.Node) (cfg Config) {
 		switch key := r.text(pair.Key, "a key"); key {
 		case "by":
 			for _, name := range r.list(pair.Value, key) {
-				if name = strings.ToLower(strings.TrimSpace(name)); name == "" {
+				name = strings.ToLower(strings.TrimSpace(name))
+				if name == "" {
 					r.fail(pair.Key, "by has an empty name; remove it")
 				} else if strings.Contains(name, ":") {
 					r.fail(pair.Key, "by takes reviewers that this machine launches; name %q in the policy's review.by", name)
@@ -118,7 +119,8 @@ func (r *reader) tracker(entry *ast.MappingValueNode) (command []string) {
 func (r *reader) reviewer(entry *ast.MappingValueNode) Reviewer {
 	reviewer := Reviewer{Name: strings.ToLower(r.text(entry.Key, "a reviewer's name"))}
 	if reviewer.Name == "auto" || !regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`).MatchString(reviewer.Name) {
-		r.fail(entry.Key, "%q cannot name a reviewer; use letters, digits, dots, dashes and underscores, and not auto", reviewer.Name)
+		r.fail(entry.Key, "%q cannot name a reviewer; use letters, digits, dots, dashes and underscores, and not auto",
+			reviewer.Name)
 	}
 	for _, pair := range r.pairs(entry.Value, "reviewer "+reviewer.Name) {
 		switch key := r.text(pair.Key, "a key"); key {
@@ -127,7 +129,8 @@ func (r *reader) reviewer(entry *ast.MappingValueNode) Reviewer {
 		case "vendor":
 			reviewer.Vendor = r.vendor(pair.Value)
 		case "command":
-			if reviewer.Command = r.list(pair.Value, key); len(reviewer.Command) == 0 || reviewer.Command[0] == "" {
+			reviewer.Command = r.list(pair.Value, key)
+			if len(reviewer.Command) == 0 || reviewer.Command[0] == "" {
 				r.fail(pair.Key, "command names no program; write command: [/path/to/program, arg]")
 			}
 		case "env":
@@ -143,14 +146,15 @@ func (r *reader) reviewer(entry *ast.MappingValueNode) Reviewer {
 		case "key", "api_key":
 			r.fail(pair.Key, "a key is not kept in this file; put it in a variable, and write key_env: MY_API_KEY")
 		default:
-			r.fail(pair.Key, "unknown key %q; a reviewer's keys are model, vendor, command, env, api, base_url, key_env and max_tokens", key)
+			r.fail(pair.Key, "unknown key %q; a reviewer's keys are "+
+				"model, vendor, command, env, api, base_url, key_env and max_tokens", key)
 		}
 	}
 	r.checkKind(entry.Key, reviewer)
 	return reviewer
 }
 
-// vendor refuses slips of typing, since a misspelt vendor would count as another than the author's.
+// vendor refuses slips of typing, since a misspelt vendor would count as different from the author's vendor.
 func (r *reader) vendor(node ast.Node) string {
 	name := strings.ToLower(strings.TrimSpace(r.text(node, "vendor")))
 	if regexp.MustCompile(`^\pP|[.,;:!?"'“”‘’]$|[\x{FF01}-\x{FF5E}]`).MatchString(name) {
@@ -167,7 +171,8 @@ func (r *reader) variables(node ast.Node) []string {
 			// The entry is not repeated: it may hold a key.
 			r.fail(node, "env takes names of variables, without values; write env: [MY_API_KEY]")
 		case strings.HasPrefix(name, "GIT_") || name == "COPILOT_ALLOW_ALL" || name == "GEMINI_CLI_TRUST_WORKSPACE":
-			r.fail(node, "%s would let a reviewer reach the author's repository or run the change's hooks; remove it from env", name)
+			r.fail(node, "%s would let a reviewer reach the author's repository or run the change's hooks; remove it from env",
+				name)
 		}
 	}
 	return names

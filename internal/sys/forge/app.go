@@ -35,11 +35,14 @@ func openApp(c *client, entry config.Forge, cacheDir string) (Forge, error) {
 	}
 	key, err := jwt.ParseRSAPrivateKeyFromPEM(bytes.TrimPrefix(pem, []byte("\ufeff")))
 	if err != nil {
-		return nil, fmt.Errorf("%s holds no RSA private key; generate one on the App's settings page, and keep the file as it comes", entry.AppKey)
+		return nil, fmt.Errorf("%s holds no RSA private key; "+
+			"generate one on the App's settings page, and keep the file as it comes", entry.AppKey)
 	}
 	a := &app{client: c, id: entry.AppID, key: key}
-	c.credential, c.who, c.grants = a, fmt.Sprint("the App ", a.id), githubGrants
-	// The entries are the installation's, and so outlast each hour's token.
+	c.credential = a
+	c.who = fmt.Sprint("the App ", a.id)
+	c.grants = githubGrants
+	// The entries belong to the installation, and so outlast each hour's token.
 	c.cache = openCache(cacheDir, c.base, fmt.Sprintf("app %d on %s", a.id, entry.Repository))
 	return &github{repo: repo{c}, app: a}, nil
 }
@@ -47,8 +50,12 @@ func openApp(c *client, entry config.Forge, cacheDir string) (Forge, error) {
 // signed makes a request as the App itself. Its times allow for a clock that is a minute off.
 func (a *app) signed(ctx context.Context, method, address string, body, into any) error {
 	now := time.Now()
-	secret, err := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{Issuer: strconv.FormatInt(a.id, 10),
-		IssuedAt: jwt.NewNumericDate(now.Add(-time.Minute)), ExpiresAt: jwt.NewNumericDate(now.Add(9 * time.Minute))}).SignedString(a.key)
+	claims := jwt.RegisteredClaims{
+		Issuer:    strconv.FormatInt(a.id, 10),
+		IssuedAt:  jwt.NewNumericDate(now.Add(-time.Minute)),
+		ExpiresAt: jwt.NewNumericDate(now.Add(9 * time.Minute)),
+	}
+	secret, err := jwt.NewWithClaims(jwt.SigningMethodRS256, claims).SignedString(a.key)
 	if err != nil {
 		return fmt.Errorf("cannot sign with the key of %s: %w", a.who, err)
 	}
@@ -83,7 +90,8 @@ func (a *app) token(ctx context.Context, refused string) (string, error) {
 	}
 	var made struct{ Token string }
 	address := fmt.Sprintf("%s/app/installations/%d/access_tokens", a.base, installation.ID)
-	if err := a.signed(ctx, http.MethodPost, address, map[string][]string{"repositories": {path.Base(a.repository)}}, &made); err != nil {
+	scope := map[string][]string{"repositories": {path.Base(a.repository)}}
+	if err := a.signed(ctx, http.MethodPost, address, scope, &made); err != nil {
 		return "", err
 	}
 	// It lasts an hour by GitHub's clock, which need not agree with this one.

@@ -35,14 +35,22 @@ func (c *cache) path(key string) string {
 
 func (c *cache) read(key string, into any) bool {
 	content, err := os.ReadFile(c.path(key))
-	return err == nil && json.Unmarshal(content, into) == nil
+	if err != nil {
+		return false
+	}
+	return json.Unmarshal(content, into) == nil
 }
 
 func (c *cache) write(key string, value any) {
-	if content, err := json.Marshal(value); err == nil && os.MkdirAll(c.dir, 0o700) == nil {
-		c.prune()
-		_ = renameio.WriteFile(c.path(key), content, 0o600, renameio.WithTempDir(c.dir))
+	content, err := json.Marshal(value)
+	if err != nil {
+		return
 	}
+	if err := os.MkdirAll(c.dir, 0o700); err != nil {
+		return
+	}
+	c.prune()
+	_ = renameio.WriteFile(c.path(key), content, 0o600, renameio.WithTempDir(c.dir))
 }
 
 // prune takes every credential's old entries, since one that was replaced never comes back for its own.

@@ -42,7 +42,7 @@ type client struct {
 	limit limit
 }
 
-// answer is one that succeeded, in the form that the cache keeps.
+// answer is a response that succeeded, in the form that the cache keeps.
 type answer struct {
 	ETag string          `json:"etag"`
 	Next string          `json:"next,omitempty"`
@@ -60,15 +60,19 @@ func (c *client) get(ctx context.Context, address string, into any) error {
 
 func (c *client) call(ctx context.Context, method, address string, body, into any) error {
 	a, err := c.ask(ctx, method, address, body)
-	if err != nil || into == nil {
+	if err != nil {
 		return err
+	}
+	if into == nil {
+		return nil
 	}
 	return c.decode(a, into)
 }
 
 func (c *client) decode(a answer, into any) error {
 	if err := json.Unmarshal(a.Body, into); err != nil {
-		return fmt.Errorf("%s does not answer as a forge's API does; check its url and kind under forges (GitHub Enterprise's ends in /api/v3): %w", c.base, err)
+		return fmt.Errorf("%s does not answer as a forge's API does; "+
+			"check its url and kind under forges (GitHub Enterprise's ends in /api/v3): %w", c.base, err)
 	}
 	return nil
 }
@@ -88,14 +92,18 @@ func (c *client) ask(ctx context.Context, method, address string, body any) (ans
 		return answer{}, err
 	}
 	a, err := c.send(ctx, secret, method, address, body)
-	if statusOf(err) == http.StatusUnauthorized {
-		if fresh, err := c.credential.token(ctx, secret); err != nil {
-			return answer{}, err
-		} else if fresh != secret {
-			return c.send(ctx, fresh, method, address, body)
-		}
+	if statusOf(err) != http.StatusUnauthorized {
+		return a, err
 	}
-	return a, err
+	refusal := err
+	fresh, err := c.credential.token(ctx, secret)
+	if err != nil {
+		return answer{}, err
+	}
+	if fresh == secret {
+		return a, refusal
+	}
+	return c.send(ctx, fresh, method, address, body)
 }
 
 // send makes one request. Nothing comes from the cache unless the forge says that it still holds.
@@ -111,25 +119,30 @@ func (c *client) send(ctx context.Context, secret, method, address string, body 
 	if err != nil {
 		return answer{}, err
 	}
-	request.Header = http.Header{"Authorization": {"Bearer " + secret}, "User-Agent": {"seconder"}, "Content-Type": {"application/json"},
-		"Accept": {"application/vnd.github+json, application/json"}, "X-Github-Api-Version": {"2022-11-28"}}
+	request.Header = http.Header{
+		"Authorization":        {"Bearer " + secret},
+		"User-Agent":           {"seconder"},
+		"Content-Type":         {"application/json"},
+		"Accept":               {"application/vnd.github+json, application/json"},
+		"X-Github-Api-Version": {"2022-11-28"},
+	}
 	var kept answer
 	if method == http.MethodGet && c.cache.read(address, &kept) {
 		request.Header.Set("If-None-Match", kept.ETag)
 	}
 	response, err := c.http.Do(request)
-	if err == nil {
-		defer response.Body.Close()
-		content, err = io.ReadAll(io.LimitReader(response.Body, largestAnswer))
+	if err != nil {
+		return answer{}, unanswered(ctx, err, secret)
 	}
-	if ctx.Err() != nil && err != nil {
-		return answer{}, ctx.Err()
-	} else if err != nil {
-		return answer{}, fmt.Errorf("no answer from the forge: %s", redact(err.Error(), secret))
+	defer response.Body.Close()
+	content, err = io.ReadAll(io.LimitReader(response.Body, largestAnswer))
+	if err != nil {
+		return answer{}, unanswered(ctx, err, secret)
 	}
 	if response.StatusCode == http.StatusNotModified && kept.ETag != "" {
 		return kept, nil
-	} else if response.StatusCode/100 != 2 {
+	}
+	if response.StatusCode/100 != 2 {
 		return answer{}, c.failed(request, response, redact(messageIn(content), secret))
 	}
 	a := answer{ETag: response.Header.Get("ETag"), Next: nextLink(response.Header), Body: content}
@@ -139,9 +152,19 @@ func (c *client) send(ctx context.Context, secret, method, address string, body 
 	return a, nil
 }
 
-// followRedirect keeps the token on its host. It does not let a write become a GET, whose 200 would pass for the write's.
+// unanswered explains a request that got no whole answer. It wraps nothing, since the cause may hold the token.
+func unanswered(ctx context.Context, err error, secret string) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return fmt.Errorf("no answer from the forge: %s", redact(err.Error(), secret))
+}
+
+// followRedirect keeps the token on its host. It does not let a write become a GET, whose 200 would pass for the write's success.
 func followRedirect(next *http.Request, via []*http.Request) error {
-	if first := via[0]; next.Method != first.Method || next.URL.Host != first.URL.Host || next.URL.Scheme != first.URL.Scheme || len(via) > 5 {
+	first := via[0]
+	sameSite := next.URL.Host == first.URL.Host && next.URL.Scheme == first.URL.Scheme
+	if next.Method != first.Method || !sameSite || len(via) > 5 {
 		return http.ErrUseLastResponse
 	}
 	return nil
@@ -157,7 +180,8 @@ func nextLink(h http.Header) string {
 }
 
 // pages reads every page of a list, size items at a time. items finds them in a page.
-func pages[Page, Item any](ctx context.Context, c *client, address string, size int, items func(Page) []Item) (all []Item, err error) {
+func pages[Page, Item any](ctx context.Context, c *client, address string, size int, items func(Page) []Item) ([]Item, error) {
+	var all []Item
 	at, err := url.Parse(address)
 	if err != nil {
 		return nil, err
@@ -165,16 +189,18 @@ func pages[Page, Item any](ctx context.Context, c *client, address string, size 
 	for number := 1; number <= 1000; number++ {
 		var page Page
 		a, err := c.ask(ctx, http.MethodGet, at.String(), nil)
-		if err == nil {
-			err = c.decode(a, &page)
-		}
 		if err != nil {
 			return nil, err
 		}
+		if err := c.decode(a, &page); err != nil {
+			return nil, err
+		}
 		all = append(all, items(page)...)
-		switch next, err := url.Parse(a.Next); {
-		case err != nil:
+		next, err := url.Parse(a.Next)
+		if err != nil {
 			return nil, errors.New("the forge's link to a next page is no address")
+		}
+		switch {
 		case a.Next != "":
 			// Only the query is taken, since a forge behind a proxy can name another host, which must not get the token.
 			at.RawQuery = next.RawQuery

@@ -12,7 +12,7 @@ import (
 type Forge interface {
 	// Self is the account that the writes are made as.
 	Self(context.Context) (Account, error)
-	// Pulls lists all of the open ones, and Pull reads any one as it is now.
+	// Pulls lists all open pull requests, and Pull reads any one as it is now.
 	Pulls(context.Context) ([]Pull, error)
 	Pull(ctx context.Context, number int) (Pull, error)
 
@@ -33,7 +33,8 @@ type Forge interface {
 	// Checks returns the newest result of each status and check run. Two can share a name.
 	Checks(ctx context.Context, commit string) ([]Check, error)
 
-	// Merge merges only if head is still the pull request's. method is merge, squash or rebase. A conflict can be either error.
+	// Merge merges only if head is still the pull request's head. method is merge, squash or rebase.
+	// A conflict can be either error.
 	// It returns ErrMoved if the head or the base has moved, and a *Refusal if the forge will not merge.
 	Merge(ctx context.Context, number int, head, method string) error
 }
@@ -70,7 +71,7 @@ type LabelEvent struct {
 	Applied bool
 }
 
-// Comment is one on a pull request's conversation.
+// Comment is a comment on a pull request's conversation.
 type Comment struct {
 	ID      int64
 	By      Account

@@ -60,17 +60,22 @@ func (g gitea) AddLabel(ctx context.Context, number int, name string) error {
 	if err != nil {
 		return err
 	}
-	if labels = named(labels, name); len(labels) == 0 {
+	labels = named(labels, name)
+	if len(labels) == 0 {
 		labels = make([]label, 1)
-		if err := g.call(ctx, http.MethodPost, g.at("/labels"), map[string]string{"name": name, "color": "#d93f0b"}, &labels[0]); err != nil {
+		wanted := map[string]string{"name": name, "color": "#d93f0b"}
+		if err := g.call(ctx, http.MethodPost, g.at("/labels"), wanted, &labels[0]); err != nil {
 			return err
 		}
 	}
 	var now []label
-	if err := g.call(ctx, http.MethodPost, g.at("/issues/%d/labels", number), map[string][]int64{"labels": {labels[0].ID}}, &now); err != nil {
+	added := map[string][]int64{"labels": {labels[0].ID}}
+	if err := g.call(ctx, http.MethodPost, g.at("/issues/%d/labels", number), added, &now); err != nil {
 		return err
-	} else if !slices.Contains(now, labels[0]) {
-		return fmt.Errorf("the label %s was not added, though Gitea gave no error; check it on the repository's page of labels", name)
+	}
+	if !slices.Contains(now, labels[0]) {
+		return fmt.Errorf("the label %s was not added, though Gitea gave no error; check it on the repository's page of labels",
+			name)
 	}
 	return nil
 }
@@ -104,12 +109,13 @@ func (g gitea) Merge(ctx context.Context, number int, head, method string) error
 	if head == "" {
 		return errNoHead
 	}
-	err := g.call(ctx, http.MethodPost, g.at("/pulls/%d/merge", number), map[string]string{"Do": method, "head_commit_id": head}, nil)
+	merge := map[string]string{"Do": method, "head_commit_id": head}
+	err := g.call(ctx, http.MethodPost, g.at("/pulls/%d/merge", number), merge, nil)
 	switch {
 	case err == nil:
 		return nil
 	// Gitea says "try again later" while it checks a pull request, and also of one that conflicts.
-	// Any other 409 is a refusal, such as a pre-receive hook's.
+	// Any other 409 is a refusal, such as one by a pre-receive hook.
 	case says(err, http.StatusConflict, "out of date"), says(err, http.StatusMethodNotAllowed, "try again later"):
 		return ErrMoved
 	}

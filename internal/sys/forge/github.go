@@ -36,7 +36,8 @@ func (g *github) Self(ctx context.Context) (Account, error) {
 		if g.inActions {
 			return g.bot(ctx, "github-actions")
 		}
-		return Account{}, fmt.Errorf("%s is an App's, which does not say whose it is; give app_id and app_key in place of token_env", g.who)
+		return Account{}, fmt.Errorf("%s is an App's, which does not say whose it is; "+
+			"give app_id and app_key in place of token_env", g.who)
 	}
 	return u.account(), err
 }
@@ -53,14 +54,16 @@ func (g *github) Pulls(ctx context.Context) ([]Pull, error) {
 	return pullsOf(found), err
 }
 
+type issueEvent struct {
+	ID    int64
+	Event string
+	Actor user
+	Label label
+	At    time.Time `json:"created_at"`
+}
+
 func (g *github) LabelEvents(ctx context.Context, number int, name string) (events []LabelEvent, err error) {
-	found, err := list[struct {
-		ID    int64
-		Event string
-		Actor user
-		Label label
-		At    time.Time `json:"created_at"`
-	}](ctx, g.client, g.at("/issues/%d/events?per_page=100", number), githubPage)
+	found, err := list[issueEvent](ctx, g.client, g.at("/issues/%d/events?per_page=100", number), githubPage)
 	for _, e := range found {
 		if (e.Event == "labeled" || e.Event == "unlabeled") && strings.EqualFold(e.Label.Name, name) {
 			events = append(events, LabelEvent{ID: e.ID, At: e.At.UTC(), By: e.Actor.account(), Applied: e.Event == "labeled"})
@@ -82,10 +85,15 @@ func (g *github) RemoveLabel(ctx context.Context, number int, name string) error
 	}
 	// GitHub does not promise to ignore letter case here. A label with this very name was put on just now, and stays.
 	pull, err := g.Pull(ctx, number)
-	if i := slices.IndexFunc(pull.Labels, func(l string) bool { return l != name && strings.EqualFold(l, name) }); i >= 0 {
-		return remove(pull.Labels[i])
+	if err != nil {
+		return err
 	}
-	return err
+	for _, other := range pull.Labels {
+		if other != name && strings.EqualFold(other, name) {
+			return remove(other)
+		}
+	}
+	return nil
 }
 
 func (g *github) Comments(ctx context.Context, number int) ([]Comment, error) {
@@ -118,16 +126,17 @@ func (g *github) Checks(ctx context.Context, commit string) ([]Check, error) {
 	if err != nil {
 		return nil, err
 	}
-	runs, err := pages(ctx, g.client, g.at("/commits/%s/check-runs?per_page=100", url.PathEscape(commit)), githubPage, func(page struct {
+	type runsPage struct {
 		Runs []checkRun `json:"check_runs"`
-	}) []checkRun {
-		return page.Runs
-	})
+	}
+	address := g.at("/commits/%s/check-runs?per_page=100", url.PathEscape(commit))
+	runs, err := pages(ctx, g.client, address, githubPage, func(page runsPage) []checkRun { return page.Runs })
 	if err != nil {
 		return nil, err
 	}
 	for _, run := range runs {
-		if !slices.ContainsFunc(runs, func(o checkRun) bool { return o.App == run.App && o.Name == run.Name && o.ID > run.ID }) {
+		replaces := func(other checkRun) bool { return other.App == run.App && other.Name == run.Name && other.ID > run.ID }
+		if !slices.ContainsFunc(runs, replaces) {
 			checks = append(checks, Check{Name: run.Name, Result: run.result(), Description: run.Output.Title, URL: run.URL})
 		}
 	}
@@ -143,7 +152,8 @@ func (g *github) Merge(ctx context.Context, number int, head, method string) err
 		Merged  bool
 		Message string
 	}
-	err := g.call(ctx, http.MethodPut, g.at("/pulls/%d/merge", number), map[string]string{"sha": head, "merge_method": method}, &result)
+	merge := map[string]string{"sha": head, "merge_method": method}
+	err := g.call(ctx, http.MethodPut, g.at("/pulls/%d/merge", number), merge, &result)
 	switch {
 	case err == nil && result.Merged:
 		return nil
@@ -152,7 +162,8 @@ func (g *github) Merge(ctx context.Context, number int, head, method string) err
 	case statusOf(err) == http.StatusConflict, says(err, http.StatusMethodNotAllowed, "branch was modified", "already in progress"):
 		return ErrMoved
 	case says(err, http.StatusMethodNotAllowed, "merge queue"):
-		return &Refusal{Reason: "the branch has a merge queue, which lands a commit that seconder has not judged; turn the queue off for this branch"}
+		return &Refusal{Reason: "the branch has a merge queue, which lands a commit that seconder has not judged; " +
+			"turn the queue off for this branch"}
 	}
 	return g.unmerged(ctx, number, head, err)
 }

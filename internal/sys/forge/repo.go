@@ -56,9 +56,23 @@ type pullJSON struct {
 }
 
 func (p pullJSON) pull() Pull {
-	pull := Pull{Number: p.Number, URL: p.URL, Title: p.Title, Body: p.Body, Author: p.User.account(), Head: p.Head.SHA, Branch: p.Head.Ref, Base: p.Base.Ref,
-		Draft: p.Draft, Fork: p.Head.Repo.ID == 0 || p.Head.Repo.ID != p.Base.Repo.ID, Stacked: p.Stack != nil,
-		Open: p.State == "open", Merged: p.Merged, Created: p.Created.UTC(), Updated: p.Updated.UTC()}
+	pull := Pull{
+		Number:  p.Number,
+		URL:     p.URL,
+		Title:   p.Title,
+		Body:    p.Body,
+		Author:  p.User.account(),
+		Head:    p.Head.SHA,
+		Branch:  p.Head.Ref,
+		Base:    p.Base.Ref,
+		Draft:   p.Draft,
+		Fork:    p.Head.Repo.ID == 0 || p.Head.Repo.ID != p.Base.Repo.ID,
+		Stacked: p.Stack != nil,
+		Open:    p.State == "open",
+		Merged:  p.Merged,
+		Created: p.Created.UTC(),
+		Updated: p.Updated.UTC(),
+	}
 	for _, l := range p.Labels {
 		pull.Labels = append(pull.Labels, l.Name)
 	}
@@ -97,7 +111,8 @@ type commentJSON struct {
 
 func commentsOf(found []commentJSON) (comments []Comment) {
 	for _, c := range found {
-		comments = append(comments, Comment{ID: c.ID, By: c.User.account(), Body: c.Body, Created: c.Created.UTC(), Edited: !c.Updated.Equal(c.Created)})
+		edited := !c.Updated.Equal(c.Created)
+		comments = append(comments, Comment{ID: c.ID, By: c.User.account(), Body: c.Body, Created: c.Created.UTC(), Edited: edited})
 	}
 	slices.SortFunc(comments, func(a, b Comment) int { return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID)) })
 	return comments
@@ -115,12 +130,13 @@ func (r repo) EditComment(ctx context.Context, id int64, body string) error {
 
 func (r repo) SetStatus(ctx context.Context, commit string, s Check) error {
 	// GitHub takes 140 characters, and none of four bytes.
-	text := []rune(OneLine(strings.Map(func(r rune) rune {
+	dropWide := func(r rune) rune {
 		if utf8.RuneLen(r) > 3 {
 			return -1
 		}
 		return r
-	}, s.Description)))
+	}
+	text := []rune(OneLine(strings.Map(dropWide, s.Description)))
 	if len(text) > 140 {
 		text = append(text[:139], '…')
 	}
@@ -170,7 +186,8 @@ func (r repo) unmerged(ctx context.Context, number int, head string, err error) 
 	pull, unread := r.Pull(ctx, number)
 	if unread != nil {
 		return fmt.Errorf("%w; whether it was merged is unknown: %w", err, unread)
-	} else if pull.Merged && pull.Head == head {
+	}
+	if pull.Merged && pull.Head == head {
 		return nil
 	}
 	return err

@@ -28,13 +28,13 @@ func command(argv []string) Channel {
 		cmd.Env = append(git.Elsewhere(os.Environ()), "SECONDER_PAGE_TITLE="+m.title(), "SECONDER_PAGE_TEXT="+m.body())
 		cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
 		cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-		switch err := cmd.Run(); {
-		case err == nil:
+		err = cmd.Run()
+		if err == nil {
 			return nil
-		case errors.Is(ctx.Err(), context.DeadlineExceeded):
-			return ErrSilent
-		default:
-			return fmt.Errorf("the command failed: %w", err)
 		}
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			return ErrSilent
+		}
+		return fmt.Errorf("the command failed: %w", err)
 	}}
 }

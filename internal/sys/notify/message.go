@@ -28,11 +28,18 @@ type Message struct {
 	Reply  string `json:"-"`
 }
 
-// With these limits, a message is within Telegram's even if each character outside a link counts twice.
-const longestName, longestSubject, longestCauses, longestURL = 80, 160, 1200, 400
+// With these limits, a message is short enough for Telegram even if each character outside a link counts twice.
+const (
+	longestName    = 80
+	longestSubject = 160
+	longestCauses  = 1200
+	longestURL     = 400
+)
 
 func (m Message) defused() Message {
-	m.Project, m.Subject, m.Causes = Defuse(m.Project, longestName), Defuse(m.Subject, longestSubject), slices.Clone(m.Causes)
+	m.Project = Defuse(m.Project, longestName)
+	m.Subject = Defuse(m.Subject, longestSubject)
+	m.Causes = slices.Clone(m.Causes)
 	for i, cause := range m.Causes {
 		m.Causes[i].Message = Defuse(cause.Message, longestCauses/max(3, len(m.Causes)))
 	}
@@ -42,8 +49,12 @@ func (m Message) defused() Message {
 
 // plainLink returns the text if no chat can take it for more than one link, and otherwise nothing.
 func plainLink(text string) string {
+	link, err := url.Parse(text)
+	if err != nil {
+		return ""
+	}
 	odd := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("<>|", r) }
-	if link, err := url.Parse(text); err != nil || (link.Scheme != "https" && link.Scheme != "http") || strings.ContainsFunc(text, odd) || len(text) > longestURL {
+	if (link.Scheme != "https" && link.Scheme != "http") || strings.ContainsFunc(text, odd) || len(text) > longestURL {
 		return ""
 	}
 	return text
@@ -61,7 +72,8 @@ func (m Message) body() string {
 	if m.URL != "" {
 		lines = append(lines, m.URL)
 	}
-	if ways := slices.DeleteFunc([]string{m.Link, m.See}, func(way string) bool { return way == "" }); len(ways) > 0 {
+	ways := slices.DeleteFunc([]string{m.Link, m.See}, func(way string) bool { return way == "" })
+	if len(ways) > 0 {
 		lines = append(lines, "See: "+strings.Join(ways, " or run "))
 	}
 	return strings.Join(append(lines, "Do: "+m.Action), "\n")
@@ -79,12 +91,13 @@ func (m Message) envelope() envelope { return envelope{m, m.title(), m.body()} }
 // Defuse returns text as one line of up to limit characters that no chat takes for a mention, a link,
 // a command or markup. Chats find those in plain text too, so their signs become look-alikes.
 func Defuse(text string, limit int) string {
-	runes := []rune(strings.Join(strings.Fields(strings.Map(func(r rune) rune {
+	visible := strings.Map(func(r rune) rune {
 		if !unicode.IsGraphic(r) {
 			return ' '
 		}
 		return r
-	}, text)), " "))
+	}, text)
+	runes := []rune(strings.Join(strings.Fields(visible), " "))
 	if len(runes) > limit {
 		runes = append(runes[:limit-1], '…')
 	}

@@ -17,12 +17,12 @@ const Timeout = 10 * time.Second
 // Channel is one way to reach one person.
 type Channel struct {
 	Name string
-	// Variables are those that it needs.
+	// Variables names the environment variables that the channel needs.
 	Variables []string
 	send      func(context.Context, Message) error
 }
 
-// Channels returns a person's.
+// Channels returns the channels on which a person is paged.
 func Channels(p config.Person) (channels []Channel) {
 	if p.Slack != nil {
 		channels = append(channels, slack(*p.Slack))

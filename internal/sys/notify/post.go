@@ -41,7 +41,7 @@ type request struct {
 func secretURL(variable string) (request, error) {
 	r := request{url: secret(variable)}
 	address, err := url.Parse(r.url)
-	if err != nil || address.Hostname() == "" || (address.Scheme != "https" && address.Scheme != "http") {
+	if err != nil || !isWeb(address) {
 		return r, fmt.Errorf("%s does not hold an http or https address", variable)
 	}
 	r.secrets = []string{r.url, address.Host, address.Hostname()}
@@ -59,7 +59,12 @@ func secretURL(variable string) (request, error) {
 	return r, nil
 }
 
-// tell makes another's words fit for an error.
+// isWeb reports whether an address is http or https, and names a host.
+func isWeb(address *url.URL) bool {
+	return address.Hostname() != "" && (address.Scheme == "https" || address.Scheme == "http")
+}
+
+// tell makes the words of a service fit for an error.
 func (r request) tell(text string) string {
 	for _, secret := range r.secrets {
 		text = strings.NewReplacer(secret, "…", url.QueryEscape(secret), "…").Replace(text)
@@ -88,7 +93,8 @@ func (r request) post(ctx context.Context) ([]byte, error) {
 	body, err := io.ReadAll(io.LimitReader(got.Body, 16<<20))
 	if err != nil {
 		return nil, r.failure(err)
-	} else if got.StatusCode/100 != 2 {
+	}
+	if got.StatusCode/100 != 2 {
 		return body, &Refusal{got.StatusCode, r.tell(string(body)), retryAfter(got.Header.Get("Retry-After"))}
 	}
 	return body, nil
@@ -98,7 +104,8 @@ func (r request) post(ctx context.Context) ([]byte, error) {
 func (r request) failure(err error) error {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return ErrSilent
-	} else if outer, ok := errors.AsType[*url.Error](err); ok {
+	}
+	if outer, ok := errors.AsType[*url.Error](err); ok {
 		err = outer.Err
 	}
 	return errors.New(r.tell(err.Error()))

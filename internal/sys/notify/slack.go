@@ -11,17 +11,23 @@ import (
 )
 
 func slack(s config.Slack) Channel {
-	return Channel{Name: "slack", Variables: []string{cmp.Or(s.URLEnv, s.TokenEnv)}, send: func(ctx context.Context, m Message) (err error) {
+	send := func(ctx context.Context, m Message) error {
 		text := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(m.title() + "\n" + m.body())
 		if s.UserID != "" {
 			text = "<@" + s.UserID + "> " + text
 		}
 		token := secret(s.TokenEnv)
-		r := request{url: s.BaseURL + "/chat.postMessage", header: http.Header{"Authorization": {"Bearer " + token}}, secrets: []string{token}}
+		r := request{
+			url:     s.BaseURL + "/chat.postMessage",
+			header:  http.Header{"Authorization": {"Bearer " + token}},
+			secrets: []string{token},
+		}
 		if s.URLEnv != "" {
-			if r, err = secretURL(s.URLEnv); err != nil {
+			incoming, err := secretURL(s.URLEnv)
+			if err != nil {
 				return err
 			}
+			r = incoming
 		}
 		r.body, _ = json.Marshal(struct { // Strings and bools always encode.
 			Channel     string `json:"channel,omitempty"`
@@ -30,8 +36,11 @@ func slack(s config.Slack) Channel {
 			UnfurlMedia bool   `json:"unfurl_media"`
 		}{Channel: s.Channel, Text: text})
 		body, err := r.post(ctx)
-		if err != nil || strings.TrimSpace(string(body)) == "ok" {
+		if err != nil {
 			return err
+		}
+		if strings.TrimSpace(string(body)) == "ok" {
+			return nil
 		}
 		// The Web API reports a failure with status 200.
 		var answer struct {
@@ -42,5 +51,6 @@ func slack(s config.Slack) Channel {
 			return &Refusal{Status: http.StatusOK, Said: cmp.Or(r.tell(answer.Error), "the answer is not Slack's")}
 		}
 		return nil
-	}}
+	}
+	return Channel{Name: "slack", Variables: []string{cmp.Or(s.URLEnv, s.TokenEnv)}, send: send}
 }

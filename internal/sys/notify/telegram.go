@@ -37,16 +37,17 @@ func telegram(t config.Telegram) Channel {
 	}}
 }
 
-func (b Bot) call(ctx context.Context, method string, lasts time.Duration, arguments, result any) (err error) {
+func (b Bot) call(ctx context.Context, method string, lasts time.Duration, arguments, result any) error {
 	token := secret(b.TokenEnv)
 	_, key, whole := strings.Cut(token, ":")
 	if !whole || key == "" || strings.ContainsAny(token, "/?#% \r\n") {
 		return fmt.Errorf("%s does not hold a bot's token, which looks like 123456:ABC", b.TokenEnv)
 	}
-	r := request{url: b.BaseURL + "/bot" + token + "/" + method, secrets: []string{token, key}}
-	if r.body, err = json.Marshal(arguments); err != nil {
+	encoded, err := json.Marshal(arguments)
+	if err != nil {
 		return err
 	}
+	r := request{url: b.BaseURL + "/bot" + token + "/" + method, body: encoded, secrets: []string{token, key}}
 	ctx, cancel := context.WithTimeout(ctx, lasts+Timeout)
 	defer cancel()
 	body, err := r.post(ctx)
@@ -61,17 +62,22 @@ func (b Bot) call(ctx context.Context, method string, lasts time.Duration, argum
 	}{Result: result}
 	unread := json.Unmarshal(body, &answer)
 	if refusal, is := errors.AsType[*Refusal](err); is {
-		refusal.Said, refusal.Wait = cmp.Or(r.tell(answer.Description), refusal.Said), max(refusal.Wait, seconds(answer.Parameters.RetryAfter))
+		refusal.Said = cmp.Or(r.tell(answer.Description), refusal.Said)
+		refusal.Wait = max(refusal.Wait, seconds(answer.Parameters.RetryAfter))
 		if answer.Parameters.MovedTo != 0 {
 			refusal.Said += fmt.Sprintf("; set chat_id to %d", answer.Parameters.MovedTo)
 		}
-	} else if err == nil && (unread != nil || !answer.OK) {
+	}
+	if err != nil {
+		return err
+	}
+	if unread != nil || !answer.OK {
 		return &Refusal{Status: http.StatusOK, Said: "the answer is not Telegram's"}
 	}
-	return err
+	return nil
 }
 
-// Say sends plain text as it is, so what is not seconder's own must have been defused. answers is a message's id, or 0.
+// Say sends plain text as it is, so words that seconder did not write must have been defused. answers is a message's id, or 0.
 func (b Bot) Say(ctx context.Context, chat, answers int64, text string) error {
 	type reply struct {
 		ID     int64 `json:"message_id"`

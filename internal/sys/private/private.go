@@ -13,7 +13,10 @@ const others = 0o077
 // Exposed reports whether a file or a folder is there, and grants anything to others than its owner.
 func Exposed(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.Mode().Perm()&others != 0
+	if err != nil {
+		return false
+	}
+	return info.Mode().Perm()&others != 0
 }
 
 // Restrict leaves each file or folder to its owner alone. Nothing in such a folder can be reached by others, whatever
@@ -24,10 +27,13 @@ func Restrict(paths ...string) (failed error) {
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		if err == nil && info.Mode().Perm()&others != 0 {
-			err = os.Chmod(path, info.Mode()&^others)
+		if err != nil {
+			failed = errors.Join(failed, err)
+			continue
 		}
-		failed = errors.Join(failed, err)
+		if info.Mode().Perm()&others != 0 {
+			failed = errors.Join(failed, os.Chmod(path, info.Mode()&^others))
+		}
 	}
 	return failed
 }

@@ -28,10 +28,11 @@ func (a allowance) compile() (*config.Allowlist, error) {
 	for _, word := range a.StopWords {
 		list.StopWords = append(list.StopWords, strings.ToLower(word))
 	}
-	var err error
-	if list.Paths, err = compileAll(a.Paths); err != nil {
+	paths, err := compileAll(a.Paths)
+	if err != nil {
 		return nil, err
 	}
+	list.Paths = paths
 	list.Regexes, err = compileAll(a.Regexes)
 	return list, err
 }

@@ -28,7 +28,8 @@ func Redactor(secrets []Match) func(string) string {
 	for _, m := range secrets {
 		pieces = append(pieces, m.pieces()...)
 	}
-	if pieces = slices.DeleteFunc(pieces, func(piece string) bool { return piece == "" }); len(pieces) == 0 {
+	pieces = slices.DeleteFunc(pieces, func(piece string) bool { return piece == "" })
+	if len(pieces) == 0 {
 		return func(text string) string { return text }
 	}
 	// Of two that start alike, the longer must be tried first.

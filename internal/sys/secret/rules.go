@@ -78,7 +78,9 @@ var rules = sync.OnceValue(func() []*rule {
 	// hide a key, so here only the generic rule skips them.
 	everywhere := *file.Allowlist
 	everywhere.Paths = append(everywhere.Paths, lockFiles)
-	skipped := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.Join(grouped(everywhere.Paths), "|")) })
+	skipped := sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(strings.Join(grouped(everywhere.Paths), "|"))
+	})
 	common := sync.OnceValue(func() *config.Allowlist {
 		return allowance{Regexes: everywhere.Regexes, StopWords: everywhere.StopWords}.mustCompile()
 	})
@@ -95,7 +97,8 @@ var rules = sync.OnceValue(func() []*rule {
 	return file.Rules
 })
 
-// RulesFor names the rules that go by a file's name and are for this one. Two files with the same answer and the same content have the same secrets.
+// RulesFor names the rules that go by a file's name and are for this one.
+// Two files with the same answer and the same content have the same secrets.
 func RulesFor(path string) string {
 	var ids []string
 	for _, r := range rules() {

@@ -1,4 +1,5 @@
-// Package secret finds keys, tokens and passwords in text, and masks them. It is gitleaks' detector, with gitleaks' rules and one more.
+// Package secret finds keys, tokens and passwords in text, and masks them.
+// It is gitleaks' detector, with gitleaks' rules and one more.
 // Nothing is built until the first text is scanned, and then only the rules whose keywords occur.
 package secret
 
@@ -32,7 +33,8 @@ func Find(path, content string, earlier ...string) []Match {
 		return nil
 	}
 	// Most rules cannot see a secret between the escaped quotes of a JSON string, as a notebook has them.
-	content, earlier = unescapeQuotes(content), slices.Clone(earlier)
+	content = unescapeQuotes(content)
+	earlier = slices.Clone(earlier)
 	for i, was := range earlier {
 		earlier[i] = unescapeQuotes(was)
 	}
@@ -40,13 +42,15 @@ func Find(path, content string, earlier ...string) []Match {
 	var found []Match
 	for _, r := range rules() {
 		for _, part := range text.partsFor(r, path) {
-			fragment := detect.Fragment{Raw: part.text, FilePath: path, StartLine: part.line} //nolint:staticcheck // Detect takes no other type.
+			//nolint:staticcheck // Detect takes no other type.
+			fragment := detect.Fragment{Raw: part.text, FilePath: path, StartLine: part.line}
 			for _, f := range r.detector().Detect(fragment) {
 				m := Match{Kind: f.RuleID, Line: f.StartLine, Text: f.Secret, phrase: f.Match, lines: f.Line}
 				if r.Regex == "" {
 					m.Text = content
 				}
-				if !m.isLookAlike() && !slices.ContainsFunc(earlier, func(was string) bool { return strings.Contains(was, m.Text) }) {
+				hadIt := func(was string) bool { return strings.Contains(was, m.Text) }
+				if !m.isLookAlike() && !slices.ContainsFunc(earlier, hadIt) {
 					found = append(found, m)
 				}
 			}

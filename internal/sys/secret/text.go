@@ -77,7 +77,8 @@ func (t *text) linesWith(words []string) []int {
 				break
 			}
 			next, _ := slices.BinarySearch(t.starts, from+at+1)
-			lines, from = append(lines, next-1), t.starts[next]
+			lines = append(lines, next-1)
+			from = t.starts[next]
 		}
 	}
 	slices.Sort(lines)

@@ -16,7 +16,11 @@ func Remove(dir string, age time.Duration) {
 func RemoveSome(dir string, before time.Time, unwanted func(name string) bool) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && info.ModTime().Before(before) && unwanted(entry.Name()) {
+		info, err := entry.Info()
+		if err != nil {
+			continue
+		}
+		if info.ModTime().Before(before) && unwanted(entry.Name()) {
 			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
 		}
 	}

@@ -16,17 +16,19 @@ import (
 
 const trackerTimeout = 30 * time.Second
 
-// LookUp returns errors.ErrUnsupported where no tracker is configured. The command runs in dir, gets the id as one last argument, exits 0
-// if that exists, and may print a title.
+// LookUp returns a defect's title, or errors.ErrUnsupported where no tracker is configured.
+// The command runs in dir, gets the id as one last argument, exits 0 if that exists, and may print a title.
 func LookUp(ctx context.Context, dir, id string) (title string, err error) {
 	cfg, err := config.Load()
 	if err != nil {
 		return "", err
-	} else if cfg.Tracker == nil {
+	}
+	if cfg.Tracker == nil {
 		return "", errors.ErrUnsupported
 	}
+	breaksWord := func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }
 	// "--help" would succeed with most programs.
-	if id == "" || id[0] == '-' || len(id) > 200 || strings.ContainsFunc(id, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }) {
+	if id == "" || id[0] == '-' || len(id) > 200 || strings.ContainsFunc(id, breaksWord) {
 		return "", fmt.Errorf("%q is not a defect's id; give one word, such as PAY-12", id)
 	}
 	ctx, cancel := context.WithTimeout(ctx, trackerTimeout)
@@ -36,9 +38,12 @@ func LookUp(ctx context.Context, dir, id string) (title string, err error) {
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && ctx.Err() == nil {
 		said := strings.TrimSuffix(exit.String()+": "+firstLine(exit.Stderr), ": ")
-		return "", fmt.Errorf("there is no defect %q in the built-in list or in the tracker (%s); file it first, or use seconder defect add TITLE", id, said)
-	} else if err != nil {
-		return "", fmt.Errorf("the tracker gave no answer about %q: %w; check tracker.command in the user configuration", id, errors.Join(ctx.Err(), err))
+		return "", fmt.Errorf("there is no defect %q in the built-in list or in the tracker (%s); "+
+			"file it first, or use seconder defect add TITLE", id, said)
+	}
+	if err != nil {
+		return "", fmt.Errorf("the tracker gave no answer about %q: %w; check tracker.command in the user configuration",
+			id, errors.Join(ctx.Err(), err))
 	}
 	return firstLine(out), nil
 }

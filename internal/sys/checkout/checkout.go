@@ -44,14 +44,17 @@ func Open(ctx context.Context, project string, fill func(ctx context.Context, di
 	return c, nil
 }
 
-func (c *Checkout) prepare(ctx context.Context, fill func(ctx context.Context, dir string) error) (err error) {
-	if c.dir, err = c.slot.take(); err != nil {
+func (c *Checkout) prepare(ctx context.Context, fill func(ctx context.Context, dir string) error) error {
+	dir, err := c.slot.take()
+	if err != nil {
 		return err
 	}
-	if err := fill(ctx, c.dir); err != nil {
+	c.dir = dir
+	if err := fill(ctx, dir); err != nil {
 		return err
 	}
-	if c.frozen, err = scan(c.dir); err != nil {
+	c.frozen, err = scan(dir)
+	if err != nil {
 		return err
 	}
 	return c.slot.outwait(ctx, c.frozen.newest())
@@ -142,8 +145,11 @@ func root() (string, error) {
 
 func poolOf(project string) (string, error) {
 	root, err := root()
+	if err != nil {
+		return "", err
+	}
 	sum := sha256.Sum256([]byte(project))
-	return filepath.Join(root, fmt.Sprintf("%x", sum[:8])), err
+	return filepath.Join(root, fmt.Sprintf("%x", sum[:8])), nil
 }
 
 func unwritable(err error) error {

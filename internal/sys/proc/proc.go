@@ -34,8 +34,13 @@ func Start(cmd *exec.Cmd) (wait func() error, err error) {
 // The watcher waits for the end of a pipe that only this process holds.
 func tie(group int) (release func()) {
 	watcher := exec.Command("/bin/sh", "-c", `read -r line; kill -s KILL -- "-$0"`, strconv.Itoa(group))
-	watcher.Dir, watcher.Env, watcher.SysProcAttr = "/", []string{}, &syscall.SysProcAttr{Setsid: true}
-	if _, err := watcher.StdinPipe(); err != nil || watcher.Start() != nil {
+	watcher.Dir = "/"
+	watcher.Env = []string{}
+	watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if _, err := watcher.StdinPipe(); err != nil {
+		return func() {}
+	}
+	if err := watcher.Start(); err != nil {
 		return func() {}
 	}
 	return func() {
