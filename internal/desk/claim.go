@@ -22,8 +22,6 @@ type ClaimRequest struct {
 	Reviewers []record.Reviewer `json:"reviewers"`
 	// Lost names a claim whose holder is known to have ended.
 	Lost string `json:"lost,omitempty"`
-	// Leasing, if set, is told of a round before it is briefed and stored. The claim may still fail, or be made again.
-	Leasing func(Round) `json:"-"`
 }
 
 // Round is one reviewer's work on an assignment.
@@ -284,9 +282,6 @@ func (d *Desk) inOrder(ctx context.Context, reviewers []record.Reviewer, authors
 
 func (d *Desk) lease(ctx context.Context, t *claimAttempt, decision gate.Decision, who record.Reviewer, split division, parts []int) (*Round, error) {
 	round := &Round{Reviewer: who, Commit: t.candidate.Head, Timeout: t.Rules.Review.Timeout}
-	if t.offer.Leasing != nil {
-		t.offer.Leasing(*round)
-	}
 	task, err := d.brief(ctx, t.Case, decision, t.candidate, split)
 	if err != nil {
 		return nil, err

@@ -1,5 +1,5 @@
-// Package desk is the trust boundary: it gathers facts, decides, and is the one writer of the
-// ledger. Its operations take a caller and object ids, never a path, and their values survive JSON.
+// Package desk is the trust boundary: it gathers facts, decides, and records. It calls nothing
+// above it. Its operations take a caller and object ids, never a path, and their values survive JSON.
 package desk
 
 import (
@@ -36,8 +36,6 @@ type Desk struct {
 	ledger *ledger.Ledger
 	// Tracker looks a defect up in the user's tracker, and returns its title. It may be nil.
 	Tracker func(ctx context.Context, id string) (title string, err error)
-	// Assigning is told of a new assignment just before it is stored, which may still fail. It may be nil.
-	Assigning func(*record.Assignment)
 }
 
 // Open returns the desk for a ledger and the store that holds its objects.

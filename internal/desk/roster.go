@@ -151,7 +151,8 @@ func (d *Desk) Grant(ctx context.Context, by record.Caller, g Grant) (record.Mem
 }
 
 func cleanName(what string, name *string) error {
-	if *name = strings.ToLower(strings.TrimSpace(*name)); !regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`).MatchString(*name) {
+	*name = Canonical(*name)
+	if !regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`).MatchString(*name) {
 		return fmt.Errorf("%.80q cannot be a %s; use up to 64 letters, digits, dots, dashes and underscores", *name, what)
 	}
 	return nil
@@ -222,3 +223,6 @@ func (d *Desk) Attend(ctx context.Context, by record.Caller, read int64) error {
 		return ledger.Entry{Record: &now, Keys: []ledger.Key{keys.Presence(id)}}
 	})
 }
+
+// Canonical returns a role or a seat's name as it is stored.
+func Canonical(name string) string { return strings.ToLower(strings.TrimSpace(name)) }

@@ -220,8 +220,6 @@ func (d *Desk) assign(ctx context.Context, f *filing, plan gate.Plan) (string, e
 		return "", err
 	}
 	a := &record.Assignment{Meta: ledger.NewMeta("a"), Thread: f.candidate.Thread, Candidate: f.candidate.ID, Proposal: f.Proposal, By: f.Rules.Review.By}
-	if f.entries = append(f.entries, filed(a, a, keys.OfAssignment(f.candidate)...)); d.Assigning != nil {
-		d.Assigning(a)
-	}
+	f.entries = append(f.entries, filed(a, a, keys.OfAssignment(f.candidate)...))
 	return a.ID, nil
 }

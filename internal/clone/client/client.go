@@ -1,4 +1,4 @@
-// Package client is the desk as a client of a team's server has it. Whatever goes wrong on the way is an
+// Package client carries a clone's operations to a team's server. Whatever goes wrong on the way is an
 // error, and never a decision.
 package client
 
@@ -13,6 +13,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"reflect"
 	"strings"
 	"time"
 
@@ -48,34 +49,48 @@ func CleanURL(typed string, plain bool) (string, error) {
 }
 
 // Call makes one request.
-func Call[In, Out any](ctx context.Context, c *Client, op ops.Op[In, Out], in In, pack []byte) (none Out, err error) {
-	body, err := json.Marshal(ops.Request[In]{Input: in, Pack: pack})
+func Call[In, Out any](ctx context.Context, c *Client, op ops.Op[In, Out], in In, pack []byte) (Out, error) {
+	var out Out
+	err := c.request(ctx, op.Route, in, &out, pack)
+	return out, err
+}
+
+// request sends an input with an optional pack, and decodes the answer into out.
+func (c *Client) request(ctx context.Context, route ops.Route, in, out any, pack []byte) error {
+	body, err := json.Marshal(ops.Request[any]{Input: in, Pack: pack})
 	if err != nil {
-		return none, err
+		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout+time.Duration(len(pack)>>16)*time.Second)
 	defer cancel()
-	answer, err := c.Post(ctx, op.Route, bytes.NewReader(body))
+	answer, err := c.Post(ctx, route, bytes.NewReader(body))
 	// A client that is only busy waits its turn for a while.
 	for tries := 0; tries < 5 && statusOf(err) == http.StatusTooManyRequests; tries++ {
 		time.Sleep(time.Second)
-		answer, err = c.Post(ctx, op.Route, bytes.NewReader(body))
+		answer, err = c.Post(ctx, route, bytes.NewReader(body))
 	}
 	if err != nil {
-		return none, err
+		return err
 	}
 	defer answer.Close()
-	var out struct {
-		Output json.RawMessage `json:"output"`
+	if err := decodeOutput(answer, out); err != nil {
+		return fmt.Errorf("the answer from %s cannot be read (%s), and %w; check that the URL is a seconder server's",
+			c.URL, err.Error(), ErrUnreachable)
 	}
-	if err = json.NewDecoder(answer).Decode(&out); err == nil {
-		err = json.Unmarshal(out.Output, &none)
+	return nil
+}
+
+// decodeOutput refuses an answer without an output, and leaves nothing in out of one that it cannot read whole.
+func decodeOutput(answer io.Reader, out any) error {
+	var response ops.Response[json.RawMessage]
+	if err := json.NewDecoder(answer).Decode(&response); err != nil {
+		return err
 	}
+	err := json.Unmarshal(response.Output, out)
 	if err != nil {
-		var zero Out
-		return zero, fmt.Errorf("the answer from %s cannot be read (%v), and %w; check that the URL is a seconder server's", c.URL, err, ErrUnreachable) //nolint:errorlint // One cause is enough to match.
+		reflect.ValueOf(out).Elem().SetZero()
 	}
-	return none, nil
+	return err
 }
 
 // Post sends a body to a route, and returns the body of an answer that is no refusal.

@@ -12,15 +12,14 @@ import (
 	"time"
 
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
 	"seconder/internal/desk/ops"
+	"seconder/internal/desk/report"
 	"seconder/internal/sys/caller"
 	"seconder/internal/sys/config"
 	"seconder/internal/sys/git"
 )
 
-// Desk has the methods of desk.Desk that a client needs. The server knows the caller by the token
-// alone, so a seat that is passed here only chooses which token is sent.
+// Desk is a project's desk on a server. The server knows the caller by the token alone.
 type Desk struct {
 	Login
 	// Store has the objects that the server may ask for.
@@ -33,39 +32,104 @@ type Desk struct {
 	personal *string
 }
 
-// send calls a route, and calls it again with a pack if the server lacks the commits.
-func send[In, Out any](ctx context.Context, d *Desk, op ops.Op[In, Out], in In) (out Out, err error) {
+// Carry sends an operation to the server. The caller only chooses which token is sent.
+func (d *Desk) Carry(ctx context.Context, by record.Caller, e ops.Errand) error {
+	if e.Name == ops.NoteCommit.Name {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, noteTimeout)
+		defer cancel()
+	}
+	if e.Personal {
+		if err := d.askToken(by); err != nil {
+			return err
+		}
+	}
+	err := d.send(ctx, e)
+	if held, is := errors.AsType[withheld](err); is && e.Withhold != nil {
+		e.Withhold(held.decision)
+		return nil
+	}
+	if e.Personal && statusOf(err) == http.StatusUnauthorized && d.personal != nil && *d.personal != "" {
+		// The server's own advice is to log in, which a person's token cannot.
+		cause, _, _ := strings.Cut(err.Error(), ";")
+		return fmt.Errorf("%s; type it again, or have an admin run seconder token create NAME --scope person --project %s", cause, d.Project)
+	}
+	return err
+}
+
+// askToken has a person type their own token. It is asked for once, and never stored.
+func (d *Desk) askToken(by record.Caller) error {
+	if !by.IsPerson() || d.personal != nil || os.Getenv(TokenVariable) != "" {
+		return nil
+	}
+	typed, err := caller.AskSecret("Your own token for " + d.URL + " (or Enter, to go on with this clone's): ")
+	if err != nil {
+		return err
+	}
+	d.personal = new(config.CleanSecret(typed))
+	return nil
+}
+
+func (d *Desk) client() (*Client, error) {
 	c := &Client{URL: d.URL, Project: d.Project, Vendor: d.Vendor}
 	if d.personal != nil && *d.personal != "" {
 		c.Secret = *d.personal
-	} else if c.Secret, err = d.secret(); err != nil {
-		return out, err
+		return c, nil
 	}
-	if d.Person && op.Changes != nil {
-		for _, p := range op.Changes(&in) {
-			p.Owner = cmp.Or(p.Owner, d.Holder)
-		}
-	}
-	// The author's account goes with the first request, and the commits with the second.
-	trial := op.Name != ops.Submit.Name
-	if op.Changes != nil && slices.ContainsFunc(op.Changes(&in), hasAccount) {
-		if err := d.screen(ctx, op.Changes(&in), trial); err != nil {
-			return out, err
-		}
-	}
-	out, err = Call(ctx, c, op, in, nil)
-	lacking, _ := errors.AsType[*ops.Problem](err)
-	if statusOf(err) != http.StatusConflict || op.Changes == nil {
-		return out, err
-	}
-	if err := d.screen(ctx, op.Changes(&in), trial); err != nil {
-		return out, err
-	}
-	pack, err := d.pack(ctx, op.Changes(&in), lacking.Have)
+	secret, err := d.secret()
+	c.Secret = secret
+	return c, err
+}
+
+// send calls a route, and calls it again with a pack if the server lacks the commits.
+func (d *Desk) send(ctx context.Context, e ops.Errand) error {
+	c, err := d.client()
 	if err != nil {
-		return out, err
+		return err
 	}
-	return Call(ctx, c, op, in, pack)
+	if d.Person {
+		d.nameOwner(e)
+	}
+	// The author's account goes with the first request, and the commits with the second. Each is scanned before it goes.
+	trial := e.Name != ops.Submit.Name
+	if slices.ContainsFunc(e.Changes, hasAccount) {
+		if err := d.screen(ctx, c, e.Changes, trial); err != nil {
+			return err
+		}
+	}
+	err = c.request(ctx, e.Route, e.In, e.Out, nil)
+	lacking, refused := errors.AsType[*ops.Problem](err)
+	if !refused || lacking.Status != http.StatusConflict || len(e.Changes) == 0 {
+		return err
+	}
+	if err := d.screen(ctx, c, e.Changes, trial); err != nil {
+		return err
+	}
+	pack, err := d.pack(ctx, e.Changes, lacking.Have)
+	if err != nil {
+		return err
+	}
+	return c.request(ctx, e.Route, e.In, e.Out, pack)
+}
+
+// nameOwner says whose branches this clone has, since a person's own token does not.
+func (d *Desk) nameOwner(e ops.Errand) {
+	for _, p := range e.Changes {
+		p.Owner = cmp.Or(p.Owner, d.Holder)
+	}
+	if search, ok := e.In.(*report.Search); ok {
+		search.Owner = d.Holder
+	}
+}
+
+// ask calls a route that names no change.
+func ask[In, Out any](ctx context.Context, d *Desk, op ops.Op[In, Out], in In) (Out, error) {
+	c, err := d.client()
+	if err != nil {
+		var none Out
+		return none, err
+	}
+	return Call(ctx, c, op, in, nil)
 }
 
 // pack leaves out what the upstream has: by the server's word, and else by this clone's.
@@ -80,29 +144,6 @@ func (d *Desk) pack(ctx context.Context, changes []*record.Proposal, have []stri
 	}
 	return d.Store.Pack(ctx, commits, slices.DeleteFunc(have, absent))
 }
-
-// asPerson sends what a person does under their own token, which is asked for once and never stored.
-func asPerson[In, Out any](ctx context.Context, d *Desk, by record.Caller, op ops.Op[In, Out], in In) (none Out, err error) {
-	if by.IsPerson() && d.personal == nil && os.Getenv(TokenVariable) == "" {
-		typed, err := caller.AskSecret("Your own token for " + d.URL + " (or Enter, to go on with this clone's): ")
-		if err != nil {
-			return none, err
-		}
-		d.personal = new(config.CleanSecret(typed))
-	}
-	out, err := send(ctx, d, op, in)
-	if statusOf(err) == http.StatusUnauthorized && d.personal != nil && *d.personal != "" {
-		// The server's own advice is to log in, which a person's token cannot.
-		cause, _, _ := strings.Cut(err.Error(), ";")
-		return none, fmt.Errorf("%s; type it again, or have an admin run seconder token create NAME --scope person --project %s", cause, d.Project)
-	}
-	return out, err
-}
-
-func done(_ ops.None, err error) error { return err }
-
-// Close does nothing: each call has its own request.
-func (d *Desk) Close() error { return nil }
 
 // Target needs no server, so that a commit can be made without one.
 func (d *Desk) Target(context.Context) (*record.Target, error) {
@@ -125,27 +166,15 @@ func (d *Desk) Advance(ctx context.Context, _ record.Caller, _ record.Proposal) 
 	return d.Target(ctx)
 }
 
-// Rules reads the clone's copy of the policy, which only says what to ask. The server decides by its own.
-func (d *Desk) Rules(ctx context.Context, trunk string) (facts.Rules, error) {
-	return facts.RulesAt(ctx, d.Store, trunk)
-}
-
 // noteTimeout keeps a commit quick when the server is away.
 const noteTimeout = 3 * time.Second
-
-// NoteCommit calls the server.
-func (d *Desk) NoteCommit(ctx context.Context, _ record.Caller, id string, lines record.Sketch) error {
-	ctx, cancel := context.WithTimeout(ctx, noteTimeout)
-	defer cancel()
-	return done(send(ctx, d, ops.NoteCommit, ops.Commit{Commit: id, Sketch: lines}))
-}
 
 // Progress waits for news of an assignment. A server that is being restarted is waited for too.
 func (d *Desk) Progress(ctx context.Context, assignment string, after int64) (ops.Waited, error) {
 	const outage = 30 * time.Second
 	var failing time.Time
 	for {
-		now, err := send(ctx, d, ops.Progress, ops.Wait{Assignment: assignment, After: after})
+		now, err := ask(ctx, d, ops.Progress, ops.Wait{Assignment: assignment, After: after})
 		failing = cmp.Or(failing, time.Now())
 		if (!errors.Is(err, ErrUnreachable) && statusOf(err) != http.StatusServiceUnavailable) || time.Since(failing) > outage {
 			return now, err
@@ -156,11 +185,11 @@ func (d *Desk) Progress(ctx context.Context, assignment string, after int64) (op
 
 // Check returns the caller's token as the server knows it, and an error if the login is out of date.
 func (d *Desk) Check(ctx context.Context) (ops.Token, error) {
-	token, err := send(ctx, d, ops.WhoAmI, ops.None{})
+	token, err := ask(ctx, d, ops.WhoAmI, ops.None{})
 	if err != nil {
 		return token, err
 	}
-	target, err := send(ctx, d, ops.Target, ops.None{})
+	target, err := ask(ctx, d, ops.Target, ops.None{})
 	if err == nil && target.Branch != d.Login.Target {
 		err = fmt.Errorf("the project's target is now %s; run seconder login %s", record.ShortRef(target.Branch), d.URL)
 	}

@@ -8,7 +8,6 @@ import (
 
 	"seconder/internal/desk"
 	"seconder/internal/desk/ops"
-	"seconder/internal/desk/report"
 	"seconder/internal/sys/archive"
 )
 
@@ -25,7 +24,7 @@ func (c *Client) Export(ctx context.Context, to io.Writer) error {
 	return nil
 }
 
-// Export calls the server with the clone's token.
+// Export copies the project's export, under the clone's token.
 func (d *Desk) Export(ctx context.Context, to io.Writer) error {
 	secret, err := d.secret()
 	if err != nil {
@@ -36,7 +35,11 @@ func (d *Desk) Export(ctx context.Context, to io.Writer) error {
 
 // Import sends an export. It waits for as long as the server takes to store it.
 func (c *Client) Import(ctx context.Context, file *archive.File, restore bool) (desk.Imported, error) {
-	answer, err := c.Post(ctx, map[bool]ops.Route{true: ops.Restore, false: ops.Import}[restore], file.Bytes())
+	route := ops.Import
+	if restore {
+		route = ops.Restore
+	}
+	answer, err := c.Post(ctx, route, file.Bytes())
 	if err != nil {
 		return desk.Imported{}, err
 	}
@@ -46,9 +49,4 @@ func (c *Client) Import(ctx context.Context, file *archive.File, restore bool) (
 		return desk.Imported{}, fmt.Errorf("the answer from %s cannot be read: %w; import the file again, which adds nothing twice", c.URL, err)
 	}
 	return done.Output, nil
-}
-
-// Past calls the server.
-func (r Reports) Past(ctx context.Context, id string) (*report.Past, error) {
-	return send(ctx, r.Desk, ops.Past, ops.ID{ID: id})
 }

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"errors"
 
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
@@ -24,7 +23,7 @@ func (w withheld) Error() string {
 func hasAccount(p *record.Proposal) bool { return p.Summary+p.Evidence+p.Issue != "" }
 
 // screen scans changes before anything of them is sent. The server learns only where the hits are, and says whether they are cleared.
-func (d *Desk) screen(ctx context.Context, changes []*record.Proposal, trial bool) error {
+func (d *Desk) screen(ctx context.Context, c *Client, changes []*record.Proposal, trial bool) error {
 	for _, p := range changes {
 		found, err := facts.ScanSecrets(ctx, d.Store, *p)
 		if err != nil {
@@ -33,7 +32,11 @@ func (d *Desk) screen(ctx context.Context, changes []*record.Proposal, trial boo
 		if len(found.Hits) == 0 {
 			continue
 		}
-		decision, err := d.NoteSecrets(ctx, record.Caller{}, desk.Sighting{Scan: found.Scan, Trial: trial})
+		op := ops.NoteSecrets
+		if trial {
+			op = ops.WeighSecrets
+		}
+		decision, err := Call(ctx, c, op, ops.Found{Scan: found.Scan}, nil)
 		if err != nil {
 			return err
 		}
@@ -42,20 +45,4 @@ func (d *Desk) screen(ctx context.Context, changes []*record.Proposal, trial boo
 		}
 	}
 	return nil
-}
-
-// orWithheld gives the decision on a change that was not sent in place of the error.
-func orWithheld(decision gate.Decision, err error) (gate.Decision, error) {
-	if w, is := errors.AsType[withheld](err); is {
-		return w.decision, nil
-	}
-	return decision, err
-}
-
-// NoteSecrets calls the server.
-func (d *Desk) NoteSecrets(ctx context.Context, _ record.Caller, s desk.Sighting) (gate.Decision, error) {
-	if s.Trial {
-		return send(ctx, d, ops.WeighSecrets, s.Scan)
-	}
-	return send(ctx, d, ops.NoteSecrets, s.Scan)
 }

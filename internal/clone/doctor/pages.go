@@ -51,7 +51,7 @@ func (e *exam) pages(ctx context.Context, cfg config.Config, w *workspace.Worksp
 // serverPages finds in the inbox what a server could not deliver.
 func (e *exam) serverPages(ctx context.Context, w *workspace.Workspace) {
 	// A token that cannot read the inbox has no business with pages, and other faults have their own check.
-	items, _ := w.Reports().Inbox(ctx, w.Caller, 0)
+	items, _ := w.Waiting(ctx, 0)
 	seen := map[[2]string]bool{}
 	for _, item := range items {
 		for _, f := range item.FailedPages {

@@ -11,6 +11,7 @@ import (
 	"seconder/internal/core/policy"
 	"seconder/internal/desk"
 	"seconder/internal/desk/facts"
+	"seconder/internal/desk/ops"
 	"seconder/internal/sys/git"
 )
 
@@ -71,7 +72,7 @@ func (e *exam) ledger(ctx context.Context) *workspace.Workspace {
 }
 
 func (e *exam) pause(ctx context.Context, w *workspace.Workspace) {
-	if pause, err := w.Desk.Paused(ctx); err != nil {
+	if pause, err := ops.Paused.Call(ctx, w, ops.None{}); err != nil {
 		e.fault("pause", err.Error())
 	} else if pause != nil {
 		e.add(Check{Name: "pause", Status: Note, Cure: "to end it now, a person runs: seconder resume",
@@ -121,7 +122,7 @@ func (e *exam) history(ctx context.Context, w *workspace.Workspace, hasTarget bo
 	if hasTarget {
 		p, err := w.Propose(ctx, workspace.Ask{})
 		if err == nil {
-			_, err = w.Desk.Decide(ctx, p)
+			_, err = ops.Decide.Call(ctx, w, p)
 		}
 		if errors.Is(err, facts.ErrShallow) {
 			e.problem("history", cure, "this shallow clone has no merge base with the target, so HEAD cannot be reviewed")

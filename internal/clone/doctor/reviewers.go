@@ -12,6 +12,7 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
+	"seconder/internal/desk/ops"
 	"seconder/internal/desk/roster"
 	"seconder/internal/sys/config"
 	"seconder/internal/sys/reviewer"
@@ -57,7 +58,7 @@ func (e *exam) reviewers(cfg config.Config) (runnable []record.Reviewer) {
 
 // seats names who holds each role and seat of review.by. That nobody does is a problem only with no other reviewer.
 func (e *exam) seats(ctx context.Context, w *workspace.Workspace, launched int) {
-	present, err := w.Desk.Roster(ctx)
+	present, err := ops.Roster.Call(ctx, w, ops.None{})
 	if err != nil {
 		return
 	}

@@ -20,6 +20,7 @@ import (
 	"seconder/internal/core/policy"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
+	"seconder/internal/desk/ops"
 	"seconder/internal/sys/checkout"
 	"seconder/internal/sys/config"
 	"seconder/internal/sys/git"
@@ -65,7 +66,7 @@ func (l *lander) check(ctx context.Context, c *composition, checks []policy.Chec
 	}
 	defer w.Close()
 	if l.Revalidate {
-		green, err := w.Desk.GreenChecks(ctx, c.Whole)
+		green, err := ops.GreenChecks.Call(ctx, w, c.Whole)
 		if err != nil {
 			return out, err
 		} else if green != nil {
@@ -85,7 +86,7 @@ func (l *lander) check(ctx context.Context, c *composition, checks []policy.Chec
 	for _, check := range out.checks {
 		results = append(results, check.CheckResult)
 	}
-	run, err := w.Desk.NoteChecks(ctx, w.Caller, c.Whole, results)
+	run, err := ops.NoteChecks.Call(ctx, w, ops.Ran{Proposal: c.Whole, Results: results})
 	if err == nil {
 		out.id = run.ID
 	}

@@ -12,6 +12,7 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
+	"seconder/internal/desk/ops"
 )
 
 // branch is what the user named, as it stood when the landing began.
@@ -112,11 +113,11 @@ func (l *lander) mergeHides(ctx context.Context, step desk.Step) (bool, error) {
 	if step.Written == nil {
 		return false, nil
 	}
-	written, err := l.w.Desk.Decide(ctx, *step.Written)
+	written, err := ops.Decide.Call(ctx, l.w, *step.Written)
 	if err != nil || written.Follows {
 		return true, err
 	}
-	merged, err := l.w.Desk.Decide(ctx, step.Proposal)
+	merged, err := ops.Decide.Call(ctx, l.w, step.Proposal)
 	seen := recordsOf(merged)
 	return slices.ContainsFunc(recordsOf(written), func(id string) bool { return !slices.Contains(seen, id) }), err
 }

@@ -15,6 +15,8 @@ import (
 	"seconder/internal/core/policy"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
+	"seconder/internal/desk/facts"
+	"seconder/internal/desk/ops"
 )
 
 // attempts bounds how often the branches are composed, when the target keeps moving.
@@ -62,7 +64,7 @@ func Run(ctx context.Context, w *workspace.Workspace, request Request) (result R
 			return result, err
 		}
 		if len(c.branches) == 0 {
-			d, err := w.Desk.Decide(ctx, c.Whole)
+			d, err := ops.Decide.Call(ctx, w, c.Whole)
 			if err != nil {
 				return result, err
 			}
@@ -120,7 +122,7 @@ func (l *lander) attempt(ctx context.Context, c *composition) (result Result, ti
 
 // examine runs the checks and the missing reviews side by side, and waits for both.
 func (l *lander) examine(ctx context.Context, c *composition) (run checked, err error) {
-	rules, err := l.w.Desk.Rules(ctx, c.Whole.PolicyCommit)
+	rules, err := facts.RulesAt(ctx, l.w.Store, c.Whole.PolicyCommit)
 	if err != nil {
 		return run, err
 	}
@@ -174,7 +176,7 @@ func (l *lander) reviewStep(ctx context.Context, step desk.Step) (gate.State, er
 }
 
 func (l *lander) reviewOne(ctx context.Context, p record.Proposal) (gate.State, error) {
-	d, err := l.w.Desk.Decide(ctx, p)
+	d, err := ops.Decide.Call(ctx, l.w, p)
 	if err == nil && d.State == gate.Held {
 		d, err = l.w.Review(ctx, p, workspace.Forever, l.Progress.Watch)
 	}
@@ -183,14 +185,14 @@ func (l *lander) reviewOne(ctx context.Context, p record.Proposal) (gate.State, 
 
 func (l *lander) decide(ctx context.Context, c *composition) (gate.Decision, error) {
 	if l.DryRun {
-		return l.w.Desk.DecideLanding(ctx, c.Landing)
+		return ops.DecideLanding.Call(ctx, l.w, c.Landing)
 	}
-	return l.w.Desk.DecideLandingPush(ctx, l.w.Caller, c.Landing)
+	return ops.DecideLandingPush.Call(ctx, l.w, c.Landing)
 }
 
 // heldSince explains a refused push by a hold that the pre-push hook saw first, or else returns the refusal.
 func (l *lander) heldSince(ctx context.Context, c *composition, refusal error) (gate.Decision, error) {
-	d, err := l.w.Desk.DecideLanding(ctx, c.Landing)
+	d, err := ops.DecideLanding.Call(ctx, l.w, c.Landing)
 	if err == nil && d.Admitted {
 		err = fmt.Errorf("the push to %s was refused, so nothing landed\n%w\nmend that, then run %s", l.trackingName(), refusal, l.again("--revalidate"))
 	}

@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"seconder/internal/core/record"
 	"seconder/internal/desk/audit"
+	"seconder/internal/desk/ops"
 )
 
 // Audit is an audit's report, and why it may be out of date.
@@ -18,7 +20,7 @@ type Audit struct {
 
 // Audit fetches the recorded target and audits it. A range is A..B, A.., or B alone.
 func (w *Workspace) Audit(ctx context.Context, text string) (a Audit, err error) {
-	if w.target, err = w.Desk.Target(ctx); err != nil {
+	if w.target, err = w.Targets.Target(ctx); err != nil {
 		return a, err
 	} else if w.target == nil {
 		return a, audit.ErrNoRecord
@@ -58,11 +60,8 @@ func (w *Workspace) Audit(ctx context.Context, text string) (a Audit, err error)
 	} else {
 		req.Tip = t.Baseline
 	}
-	if w.Server != nil {
-		a.Report, err = w.Server.Audit(ctx, req)
-	} else {
-		a.Report, err = audit.Run(ctx, w.Store, w.Local.Ledger(), req)
-	}
+	req.Now = time.Now()
+	a.Report, err = ops.Audit.Call(ctx, w, req)
 	if err != nil {
 		return a, err
 	}

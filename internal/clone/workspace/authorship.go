@@ -9,6 +9,7 @@ import (
 
 	"seconder/internal/core/record"
 	"seconder/internal/desk/facts"
+	"seconder/internal/desk/ops"
 	"seconder/internal/sys/git"
 )
 
@@ -72,5 +73,6 @@ func (w *Workspace) note(ctx context.Context, id string) error {
 	if _, large := errors.AsType[*git.LimitError](err); large {
 		err = nil
 	}
-	return cmp.Or(w.Desk.NoteCommit(ctx, w.Caller, id, lines.Sketch()), err)
+	_, unnoted := ops.NoteCommit.Call(ctx, w, ops.Commit{Commit: id, Sketch: lines.Sketch()})
+	return cmp.Or(unnoted, err)
 }

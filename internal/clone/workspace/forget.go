@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"seconder/internal/desk"
+	"seconder/internal/desk/ops"
 	"seconder/internal/sys/checkout"
 	"seconder/internal/sys/reviewer"
 )
@@ -14,7 +15,7 @@ import (
 // Forget has the desk forget a candidate, and deletes what may hold its code on this machine: idle checkouts of some
 // pools, the files of killed reviews, the output of checks, and the notes of agents' hooks. None of those decides anything.
 func (w *Workspace) Forget(ctx context.Context, id string, pools ...string) (desk.Forgot, error) {
-	forgot, err := w.Desk.Forget(ctx, w.Caller, id)
+	forgot, err := ops.Forget.Call(ctx, w, ops.ID{ID: id})
 	if err != nil {
 		return forgot, err
 	}

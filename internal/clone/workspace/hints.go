@@ -12,6 +12,7 @@ import (
 	"seconder/internal/core/policy"
 	"seconder/internal/core/record"
 	"seconder/internal/core/shell"
+	"seconder/internal/desk/facts"
 )
 
 // AddHints adds to a decision what only the checkout knows: where it is, the commands that name this
@@ -32,7 +33,7 @@ func (w *Workspace) AddHints(ctx context.Context, p record.Proposal, d gate.Deci
 	if w.target.Receives() && w.Local != nil {
 		w.hintsForBare(&d)
 	}
-	rules, err := w.Desk.Rules(ctx, p.PolicyCommit)
+	rules, err := facts.RulesAt(ctx, w.Store, p.PolicyCommit)
 	if err != nil {
 		return d, err
 	}

@@ -21,9 +21,9 @@ func Inbox(ctx context.Context, open func(desk.Access) (*Workspace, error), wait
 		if err != nil {
 			return nil, err
 		}
-		seen, err := w.Reports().Revision(ctx)
+		seen, err := ops.Revision.Call(ctx, w, ops.Watch{})
 		if began == 0 && wait != 0 {
-			began = max(seen, 1)
+			began = max(seen.Seq, 1)
 		}
 		var items []report.Item
 		if err == nil {
@@ -42,7 +42,7 @@ func Inbox(ctx context.Context, open func(desk.Access) (*Workspace, error), wait
 			return (item.Yours && !stale) || item.Kind == report.Notice
 		})
 		if err == nil && !done {
-			err = w.Reports().AwaitChange(ctx, seen, pause)
+			_, err = ops.Revision.Call(ctx, w, ops.Watch{After: seen.Seq, Milliseconds: pause.Milliseconds()})
 		}
 		if w.Close(); err != nil || done {
 			return items, err
@@ -52,7 +52,7 @@ func Inbox(ctx context.Context, open func(desk.Access) (*Workspace, error), wait
 
 // look reads the inbox once. Only a seat, or a reader of notices, writes.
 func (w *Workspace) look(ctx context.Context, open func(desk.Access) (*Workspace, error), began int64) ([]report.Item, error) {
-	seats, err := w.Reports().Seats(ctx, w.Caller)
+	seats, err := ops.Seats.Call(ctx, w, ops.None{})
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func (w *Workspace) look(ctx context.Context, open func(desk.Access) (*Workspace
 		if writer.Writable() != nil {
 			return nil
 		}
-		if err := writer.Desk.Attend(ctx, w.Caller, read); err != nil || read > 0 {
+		if _, err := ops.Attend.Call(ctx, writer, ops.Seq{Seq: read}); err != nil || read > 0 {
 			return err
 		}
 		return writer.RerouteReviews(ctx)
@@ -75,14 +75,14 @@ func (w *Workspace) look(ctx context.Context, open func(desk.Access) (*Workspace
 			return nil, err
 		}
 	}
-	items, err := w.Reports().Inbox(ctx, w.Caller, began)
+	items, err := w.Waiting(ctx, began)
 	var read int64
 	for i, item := range items {
 		if read = max(read, item.Seq); len(item.Reasons) == 0 {
 			continue
 		}
 		if w.target == nil {
-			if w.target, err = w.Desk.Target(ctx); err != nil {
+			if w.target, err = w.Targets.Target(ctx); err != nil {
 				return nil, err
 			}
 		}

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"seconder/internal/core/record"
+	"seconder/internal/desk/facts"
+	"seconder/internal/desk/ops"
 	"seconder/internal/desk/report"
 	"seconder/internal/sys/git"
 )
@@ -68,7 +70,7 @@ func (w *Workspace) Propose(ctx context.Context, ask Ask) (p record.Proposal, er
 	if p.Tip != "" || p.Target == t.Branch {
 		return p, nil
 	}
-	if rules, err := w.Desk.Rules(ctx, p.PolicyCommit); err != nil || rules.GatesBranch(p.Target, t.Remote) {
+	if rules, err := facts.RulesAt(ctx, w.Store, p.PolicyCommit); err != nil || rules.GatesBranch(p.Target, t.Remote) {
 		return p, err
 	}
 	return p, fmt.Errorf("there is no branch %s here or on %s; check the name, or run git fetch", record.ShortRef(p.Target), t.Remote)
@@ -108,7 +110,7 @@ func (w *Workspace) Current(ctx context.Context, c *record.Candidate) (record.Pr
 // rewrite the push that would rewrite the target.
 func (w *Workspace) Named(ctx context.Context, id string, rewrite bool) (record.Proposal, error) {
 	if id != "" {
-		c, err := w.Desk.Candidate(ctx, id)
+		c, err := ops.Candidate.Call(ctx, w, ops.ID{ID: id})
 		if err != nil {
 			return record.Proposal{}, err
 		}
@@ -122,7 +124,7 @@ func (w *Workspace) Named(ctx context.Context, id string, rewrite bool) (record.
 	if err != nil || !rewrite {
 		return p, err
 	}
-	refused, err := w.Reports().Latest(ctx, report.Search{Head: p.Head, Rewrite: true})
+	refused, err := ops.Latest.Call(ctx, w, report.Search{Head: p.Head, Rewrite: true})
 	if err != nil {
 		return p, err
 	} else if refused != nil {
@@ -149,26 +151,26 @@ func (w *Workspace) Subject(ctx context.Context) (*record.Candidate, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := w.Desk.Decide(ctx, p)
+	d, err := ops.Decide.Call(ctx, w, p)
 	switch {
 	case err != nil:
 		return nil, err
 	case d.Candidate != "":
-		return w.Desk.Candidate(ctx, d.Candidate)
+		return ops.Candidate.Call(ctx, w, ops.ID{ID: d.Candidate})
 	case len(d.Change.Files) > 0:
 		return nil, nil
 	}
-	return w.Reports().Latest(ctx, report.Search{Head: p.Head, Branch: p.Branch})
+	return ops.Latest.Call(ctx, w, report.Search{Head: p.Head, Branch: p.Branch})
 }
 
 // ChangeWith returns HEAD's change if the finding bears on it, and else the one that it was raised on.
 func (w *Workspace) ChangeWith(ctx context.Context, finding string) (record.Proposal, error) {
-	raised, err := w.Desk.Raised(ctx, finding)
+	raised, err := ops.Raised.Call(ctx, w, ops.ID{ID: finding})
 	if err != nil {
 		return record.Proposal{}, err
 	}
 	for _, p := range w.atHand(ctx) {
-		if d, err := w.Desk.Decide(ctx, p); err == nil && slices.ContainsFunc(d.Findings, func(f record.FindingStatus) bool { return f.ID == finding }) {
+		if d, err := ops.Decide.Call(ctx, w, p); err == nil && slices.ContainsFunc(d.Findings, func(f record.FindingStatus) bool { return f.ID == finding }) {
 			return p, nil
 		}
 	}

@@ -12,6 +12,8 @@ import (
 	"seconder/internal/core/policy"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
+	"seconder/internal/desk/facts"
+	"seconder/internal/desk/ops"
 )
 
 // Update is one ref of a push. An id is empty where the ref is new or is being deleted.
@@ -62,7 +64,7 @@ func (w *Workspace) ProposePush(ctx context.Context, remote string, u Update) (*
 			return nil, err
 		}
 	}
-	rules, err := w.Desk.Rules(ctx, trunk.tip)
+	rules, err := facts.RulesAt(ctx, w.Store, trunk.tip)
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +162,7 @@ func (w *Workspace) DecideUpdate(ctx context.Context, l *GatedUpdate, watch func
 	}
 	if err == nil && d.State == gate.Paused {
 		if err = w.Writable(); err == nil {
-			d, err = w.Desk.DecidePush(ctx, w.Caller, l.Proposal)
+			d, err = ops.DecidePush.Call(ctx, w, l.Proposal)
 		}
 	}
 	d.Notes = append(d.Notes, l.Notes...)

@@ -14,6 +14,7 @@ import (
 	"seconder/internal/core/record"
 	"seconder/internal/core/shell"
 	"seconder/internal/desk"
+	"seconder/internal/desk/facts"
 	"seconder/internal/sys/git"
 )
 
@@ -58,7 +59,7 @@ func OpenReceiving(ctx context.Context, dir string) (*Workspace, error) {
 }
 
 func (w *Workspace) beginReceiving(ctx context.Context) (err error) {
-	if w.target, err = w.Desk.Target(ctx); err != nil {
+	if w.target, err = w.Targets.Target(ctx); err != nil {
 		return err
 	}
 	switch {
@@ -109,7 +110,7 @@ func (w *Workspace) ProposeReceived(ctx context.Context, updates []Update) ([]*G
 	if err != nil {
 		return nil, err
 	}
-	rules, err := w.Desk.Rules(ctx, trunk)
+	rules, err := facts.RulesAt(ctx, w.Store, trunk)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
+	"seconder/internal/desk/ops"
 	"seconder/internal/sys/caller"
 	"seconder/internal/sys/checkout"
 	"seconder/internal/sys/config"
@@ -20,7 +21,7 @@ const Forever time.Duration = -1
 
 // Status returns the decision, and records nothing.
 func (w *Workspace) Status(ctx context.Context, p record.Proposal) (gate.Decision, error) {
-	d, err := w.Desk.Decide(ctx, p)
+	d, err := ops.Decide.Call(ctx, w, p)
 	if err != nil {
 		return d, err
 	}
@@ -48,7 +49,7 @@ func (w *Workspace) Review(ctx context.Context, p record.Proposal, wait time.Dur
 		return gate.Decision{}, err
 	}
 	if !w.target.Published {
-		if w.target, err = w.Desk.Advance(ctx, w.Caller, p); err != nil {
+		if w.target, err = w.Targets.Advance(ctx, w.Caller, p); err != nil {
 			return gate.Decision{}, err
 		}
 	}
@@ -63,7 +64,7 @@ func (w *Workspace) Review(ctx context.Context, p record.Proposal, wait time.Dur
 func (w *Workspace) await(ctx context.Context, p record.Proposal, wait time.Duration, watch func(desk.Progress)) (desk.Receipt, error) {
 	end := time.Now().Add(wait)
 	for followed := map[string]bool{}; ; {
-		receipt, early, err := w.submit(ctx, p)
+		receipt, err := ops.Submit.Call(ctx, w, p)
 		if err != nil || receipt.Assignment == "" || followed[receipt.Assignment] {
 			return receipt, err
 		}
@@ -72,10 +73,10 @@ func (w *Workspace) await(ctx context.Context, p record.Proposal, wait time.Dura
 		if wait != Forever {
 			stop = time.After(time.Until(end))
 		}
-		if err := w.follow(ctx, receipt.Assignment, early, stop, watch); err != nil {
+		if err := w.follow(ctx, receipt.Assignment, stop, watch); err != nil {
 			return receipt, err
 		}
-		d, err := w.Desk.Decide(ctx, *cmp.Or(receipt.Step, &p))
+		d, err := ops.Decide.Call(ctx, w, *cmp.Or(receipt.Step, &p))
 		if err != nil {
 			return receipt, err
 		}
@@ -91,22 +92,9 @@ func (w *Workspace) await(ctx context.Context, p record.Proposal, wait time.Dura
 	}
 }
 
-// submit has the runner start up meanwhile, since that takes as long as storing the change.
-func (w *Workspace) submit(ctx context.Context, p record.Proposal) (receipt desk.Receipt, early *runner.Early, err error) {
-	if w.Local != nil {
-		w.Local.Assigning = func(a *record.Assignment) { early, w.Local.Assigning = w.Runner().StartEarly(a), nil }
-		defer func() { w.Local.Assigning = nil }()
-	}
-	receipt, err = w.Desk.Submit(ctx, w.Caller, p)
-	early.Release()
-	return receipt, early, err
-}
-
-func (w *Workspace) follow(ctx context.Context, assignment string, early *runner.Early, stop <-chan time.Time, watch func(desk.Progress)) error {
+func (w *Workspace) follow(ctx context.Context, assignment string, stop <-chan time.Time, watch func(desk.Progress)) error {
 	if w.Server == nil {
-		r := w.Runner()
-		r.Early = early
-		return r.Await(ctx, assignment, stop, watch)
+		return w.Runner().Await(ctx, assignment, stop, watch)
 	}
 	return runner.Follow(ctx, func(ctx context.Context, after int64) (desk.Progress, bool, error) {
 		now, err := w.Server.Progress(ctx, assignment, after)

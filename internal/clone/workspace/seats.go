@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"seconder/internal/desk"
+	"seconder/internal/desk/ops"
 )
 
 // RerouteReviews moves on each review whose standing reviewer has gone, or that waits for one who has come.
@@ -37,11 +38,12 @@ func (w *Workspace) Verdict(ctx context.Context, v desk.Verdict) (recorded desk.
 	if v.PolicyCommit, err = w.trunk(ctx, ""); err != nil {
 		return recorded, err
 	}
-	if recorded, err = w.Desk.Verdict(ctx, w.Caller, v); err != nil {
+	if recorded, err = ops.Verdict.Call(ctx, w, v); err != nil {
 		return recorded, err
 	}
 	// The verdict stands whatever becomes of these, and the next command does them again.
-	if _ = w.Desk.Attend(ctx, w.Caller, 0); recorded.Owed {
+	_, _ = ops.Attend.Call(ctx, w, ops.Seq{})
+	if recorded.Owed {
 		_ = w.RerouteReviews(ctx)
 	}
 	return recorded, nil

@@ -7,8 +7,8 @@ import (
 
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
-	"seconder/internal/desk"
 	"seconder/internal/desk/facts"
+	"seconder/internal/desk/ops"
 	"seconder/internal/sys/secret"
 )
 
@@ -72,5 +72,9 @@ func (w *Workspace) noteSecrets(ctx context.Context, p record.Proposal, found *f
 	if len(found.Hits) == 0 {
 		return gate.Decision{}, nil
 	}
-	return w.Desk.NoteSecrets(ctx, w.Caller, desk.Sighting{Scan: found.Scan, PolicyCommit: p.PolicyCommit, Trial: w.Writable() != nil})
+	op := ops.NoteSecrets
+	if w.Writable() != nil {
+		op = ops.WeighSecrets
+	}
+	return op.Call(ctx, w, ops.Found{Scan: found.Scan, PolicyCommit: p.PolicyCommit})
 }

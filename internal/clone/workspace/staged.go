@@ -9,6 +9,7 @@ import (
 
 	"seconder/internal/core/patch"
 	"seconder/internal/core/record"
+	"seconder/internal/desk/ops"
 	"seconder/internal/desk/report"
 	"seconder/internal/sys/git"
 )
@@ -78,7 +79,7 @@ func (w *Workspace) PreparedMessage(ctx context.Context, amend bool) (string, er
 // Attempt returns the last commit that was tried from where HEAD stands and has not been made, or nil.
 // The index need not hold it, as after a refused git commit -a.
 func (w *Workspace) Attempt(ctx context.Context) (*record.Candidate, error) {
-	last, err := w.Reports().Latest(ctx, report.Search{Branch: w.Repo.WorkingBranch()})
+	last, err := ops.Latest.Call(ctx, w, report.Search{Branch: w.Repo.WorkingBranch()})
 	// A commit, an amend and a reset all end the attempts before them.
 	moved := w.Repo.HeadMoved()
 	if last == nil || !last.Proposal.Staged || last.Proposal.Committed || last.At.Before(moved) || (moved.IsZero() && last.Base != w.Repo.Head) {
@@ -106,7 +107,7 @@ func (w *Workspace) Unworded(ctx context.Context, amend bool) (record.Proposal, 
 	if err != nil || tried == nil || amend {
 		return p, err
 	}
-	if d, err := w.Desk.Decide(ctx, p); err != nil || len(d.Rounds) > 0 {
+	if d, err := ops.Decide.Call(ctx, w, p); err != nil || len(d.Rounds) > 0 {
 		return p, err
 	}
 	return w.Current(ctx, tried)
@@ -129,7 +130,7 @@ func (w *Workspace) atHand(ctx context.Context) (changes []record.Proposal) {
 func (w *Workspace) Quoted(ctx context.Context, quote string) (string, error) {
 	want := patch.Squeeze(quote)
 	for _, p := range w.atHand(ctx) {
-		d, err := w.Desk.Decide(ctx, p)
+		d, err := ops.Decide.Call(ctx, w, p)
 		if err != nil {
 			return "", err
 		}

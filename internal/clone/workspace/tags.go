@@ -9,6 +9,7 @@ import (
 
 	"seconder/internal/core/policy"
 	"seconder/internal/core/record"
+	"seconder/internal/desk/facts"
 )
 
 const tagPrefix = "refs/tags/"
@@ -74,7 +75,7 @@ func (w *Workspace) ProposeTags(ctx context.Context, updates []Update, branches 
 	if err != nil {
 		return nil, policy.Default(), err
 	}
-	rules, err := w.Desk.Rules(ctx, trunk.tip)
+	rules, err := facts.RulesAt(ctx, w.Store, trunk.tip)
 	switch {
 	case err != nil:
 		return nil, policy.Default(), err

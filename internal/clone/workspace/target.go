@@ -18,7 +18,7 @@ const remoteTimeout = 20 * time.Second
 // Target returns the recorded target. Before first use it is worked out, and a writer records it.
 func (w *Workspace) Target(ctx context.Context) (t *record.Target, err error) {
 	if w.target == nil {
-		if w.target, err = w.Desk.Target(ctx); err != nil {
+		if w.target, err = w.Targets.Target(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -36,7 +36,7 @@ func (w *Workspace) Target(ctx context.Context) (t *record.Target, err error) {
 
 // SetTarget records a target that FindTarget returned.
 func (w *Workspace) SetTarget(ctx context.Context, t record.Target) error {
-	stored, err := w.Desk.SetTarget(ctx, w.Caller, t)
+	stored, err := w.Targets.SetTarget(ctx, w.Caller, t)
 	if err != nil {
 		return err
 	}
@@ -171,7 +171,7 @@ func (w *Workspace) trunk(ctx context.Context, head string) (string, error) {
 	case tip == "":
 		return standIn(t, head), nil
 	case w.writes && !t.Published:
-		w.target, err = w.Desk.Published(ctx, w.Caller)
+		w.target, err = w.Targets.Published(ctx, w.Caller)
 	}
 	return tip, err
 }
@@ -190,7 +190,7 @@ func (w *Workspace) Rules(ctx context.Context) (facts.Rules, error) {
 	if err != nil {
 		return facts.Rules{}, err
 	}
-	return w.Desk.Rules(ctx, trunk)
+	return facts.RulesAt(ctx, w.Store, trunk)
 }
 
 // setTips sets the tips of a proposal that has its target and its head.
@@ -203,7 +203,7 @@ func (w *Workspace) setTips(ctx context.Context, p *record.Proposal) (err error)
 		return err
 	}
 	// A gated branch that the remote lacks will be judged from the trunk when it is pushed.
-	rules, err := w.Desk.Rules(ctx, p.PolicyCommit)
+	rules, err := facts.RulesAt(ctx, w.Store, p.PolicyCommit)
 	if err == nil && !rules.GatesBranch(p.Target, w.target.Remote) {
 		p.Tip, err = w.ref(ctx, p.Target)
 	}

@@ -87,7 +87,7 @@ func (w *Workspace) verifyTip(ctx context.Context, l *GatedUpdate, trunk sightin
 // catchUp moves the baseline of an unpublished target up to HEAD's parent, which a person or a late
 // verdict may have admitted when no review was waiting to see it.
 func (w *Workspace) catchUp(ctx context.Context) error {
-	t, err := w.Desk.Target(ctx)
+	t, err := w.Targets.Target(ctx)
 	if err != nil || t == nil || t.Published || t.Branch != w.Repo.Branch {
 		return err
 	}
@@ -95,7 +95,7 @@ func (w *Workspace) catchUp(ctx context.Context) error {
 	if err != nil || len(head.Parents) == 0 {
 		return err
 	}
-	_, err = w.Desk.Advance(ctx, w.Caller, record.Proposal{Target: t.Branch, Branch: t.Branch, Tip: t.Baseline, PolicyCommit: t.Baseline, Head: head.Parents[0]})
+	_, err = w.Targets.Advance(ctx, w.Caller, record.Proposal{Target: t.Branch, Branch: t.Branch, Tip: t.Baseline, PolicyCommit: t.Baseline, Head: head.Parents[0]})
 	return err
 }
 

@@ -14,7 +14,6 @@ import (
 	"seconder/internal/clone/client"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
-	"seconder/internal/desk/report"
 	"seconder/internal/sys/caller"
 	"seconder/internal/sys/git"
 	"seconder/internal/sys/tracker"
@@ -23,10 +22,10 @@ import (
 
 // Workspace is one checkout, with its project's desk and the caller's seat.
 type Workspace struct {
-	Repo   *git.Repo
-	Store  *git.Store
-	Desk   Desk
-	Caller record.Caller
+	Repo    *git.Repo
+	Store   *git.Store
+	Targets Targets
+	Caller  record.Caller
 	// Local is the desk where the ledger is in this clone, and Server where it is not. The other is nil.
 	Local  *desk.Desk
 	Server *client.Desk
@@ -102,7 +101,7 @@ func Open(ctx context.Context, dir string, access desk.Access) (*Workspace, erro
 	if login != nil {
 		// A server keeps the record, so a clone that cannot be written loses nothing.
 		w.Server = &client.Desk{Login: *login, Store: w.Store, Vendor: w.Caller.Vendor, Person: w.Caller.IsPerson()}
-		w.Desk, w.readOnly = w.Server, nil
+		w.Targets, w.readOnly = w.Server, nil
 		return w, nil
 	}
 	if w.Local, err = desk.Open(ctx, ledger, w.Store, access); err != nil {
@@ -110,7 +109,8 @@ func Open(ctx context.Context, dir string, access desk.Access) (*Workspace, erro
 		return nil, err
 	}
 	dir, _ = repo.Where()
-	w.Desk, w.Local.Tracker = w.Local, func(ctx context.Context, id string) (string, error) { return tracker.LookUp(ctx, dir, id) }
+	w.Targets = w.Local
+	w.Local.Tracker = func(ctx context.Context, id string) (string, error) { return tracker.LookUp(ctx, dir, id) }
 	return w, nil
 }
 
@@ -143,25 +143,10 @@ func (w *Workspace) Writable() error {
 // Close releases the ledger and the store. A writer first sets off the pages that are due.
 func (w *Workspace) Close() error {
 	w.leavePages()
-	return errors.Join(w.Desk.Close(), w.Store.Close())
-}
-
-// Reports returns the reader of the project's ledger.
-func (w *Workspace) Reports() Reports {
-	if w.Server != nil {
-		return client.Reports{Desk: w.Server}
+	if w.Local == nil {
+		return w.Store.Close()
 	}
-	return w.Reader()
-}
-
-// Reader is Reports for a ledger that is in this clone.
-func (w *Workspace) Reader() report.Reader {
-	return report.Reader{Store: w.Store, Ledger: w.Local.Ledger(), Current: w.Current}
-}
-
-// Code returns what finds the lines around a finding.
-func (w *Workspace) Code(ctx context.Context) func(candidate string, f record.Finding) []report.Line {
-	return func(candidate string, f record.Finding) []report.Line { return w.Reports().Excerpt(ctx, candidate, f) }
+	return errors.Join(w.Local.Close(), w.Store.Close())
 }
 
 // Runner returns what runs the reviews of a project whose ledger is in this clone.

@@ -1,7 +1,5 @@
 package ops
 
-import "seconder/internal/desk/report"
-
 // ExportType is the media type of an export.
 const ExportType = "application/jsonl"
 
@@ -11,6 +9,3 @@ var (
 	Import  = Route{Name: "import", Summary: "Add an export as history, which admits nothing", May: admin, Streams: true}
 	Restore = Route{Name: "restore", Summary: "Bring a server's export back whole, in a project that has no candidate", May: admin, Streams: true}
 )
-
-// Past reads history.
-var Past = Op[ID, *report.Past]{Route: Route{Name: "imported", Summary: "Read a candidate that was imported as history", May: readers}}

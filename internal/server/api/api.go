@@ -2,6 +2,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +16,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"seconder/internal/core/record"
 	"seconder/internal/desk"
 	"seconder/internal/desk/ops"
 	"seconder/internal/server"
@@ -47,8 +47,7 @@ func New(ctx context.Context, t *server.Server, rate float64) *Server {
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Transformers = []huma.Transformer{unreadable}
 	s.api = humago.New(s.ServeMux, config)
-	s.deskRoutes()
-	s.reportRoutes()
+	s.projectRoutes()
 	s.adminRoutes()
 	s.exportRoutes()
 	s.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
@@ -77,76 +76,24 @@ func schemaName(t reflect.Type, hint string) string {
 		t = t.Elem()
 	}
 	if t.Name() == "" || strings.Contains(t.Name(), "[") {
-		return strings.NewReplacer("seconder/internal/", "", "[]", "ListOf.", "[", ".", "]", "", "*", "Optional.").Replace(t.Name() + map[bool]string{true: hint}[t.Name() == ""])
+		plain := strings.NewReplacer("seconder/internal/", "", "/", ".", "[]", "ListOf.", "[", ".", "]", "", "*", "Optional.")
+		return plain.Replace(cmp.Or(t.Name(), hint))
 	}
 	return path.Base(t.PkgPath()) + "." + t.Name()
 }
 
-// call is one request to a project.
-type call struct {
-	context.Context
-	*server.Session
-	pack   []byte
-	vendor string
-}
-
-type projectRequest[In any] struct {
-	Project string `path:"project"`
-	Vendor  string `header:"Seconder-Vendor"`
-	Body    ops.Request[In]
-}
-
 type globalRequest[In any] struct{ Body ops.Request[In] }
-
-type response[Out any] struct{ Body ops.Response[Out] }
-
-// needs says what a route must have ready before its work.
-type needs int
-
-const (
-	// ledger is for work that starts no git, or takes its own turn.
-	ledger needs = iota
-	// reads waits for a turn, and for the objects of the changes that are named.
-	reads
-	// writes also asks the upstream anew where its branches stand.
-	writes
-)
-
-// serve adds a project's route.
-func serve[In, Out any](s *Server, op ops.Op[In, Out], how needs, work func(call, In) (Out, error)) {
-	huma.Register(s.api, s.operation(op.Route, op.Changes != nil), func(ctx context.Context, r *projectRequest[In]) (*response[Out], error) {
-		ctx, cancel := context.WithTimeout(ctx, callTimeout)
-		defer cancel()
-		v, err := s.team.Open(ctx, tokenOf(ctx), r.Project)
-		if err != nil {
-			return nil, problem(ctx, err)
-		}
-		defer v.Close()
-		var changes []*record.Proposal
-		if op.Changes != nil {
-			changes = op.Changes(&r.Body.Input)
-			err = v.SetTips(ctx, changes, how == writes)
-		}
-		if err == nil && how != ledger {
-			err = v.Receive(ctx, changes, r.Body.Pack)
-		}
-		var out response[Out]
-		if err == nil {
-			out.Body.Output, err = work(call{ctx, v, r.Body.Pack, r.Vendor}, r.Body.Input)
-		}
-		return &out, problem(ctx, err)
-	})
-}
 
 // serveGlobal adds a route that belongs to no project.
 func serveGlobal[In, Out any](s *Server, op ops.Op[In, Out], work func(context.Context, In) (Out, error)) {
-	huma.Register(s.api, s.operation(op.Route, false), func(ctx context.Context, r *globalRequest[In]) (*response[Out], error) {
+	huma.Register(s.api, s.Describe(op.Route, false), func(ctx context.Context, r *globalRequest[In]) (*ops.Reply[Out], error) {
 		out, err := work(ctx, r.Body.Input)
-		return &response[Out]{ops.Response[Out]{Output: out}}, problem(ctx, err)
+		return &ops.Reply[Out]{Body: ops.Response[Out]{Output: out}}, problem(ctx, err)
 	})
 }
 
-func (s *Server) operation(route ops.Route, takesPack bool) huma.Operation {
+// Describe implements ops.Host.
+func (s *Server) Describe(route ops.Route, takesPack bool) huma.Operation {
 	s.routes = append(s.routes, route)
 	limit := int64(smallBody)
 	if takesPack {

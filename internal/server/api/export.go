@@ -13,7 +13,6 @@ import (
 
 	"seconder/internal/desk"
 	"seconder/internal/desk/ops"
-	"seconder/internal/desk/report"
 	"seconder/internal/sys/archive"
 )
 
@@ -21,10 +20,9 @@ import (
 const exportsAtOnce = 2
 
 func (s *Server) exportRoutes() {
-	serve(s, ops.Past, ledger, func(c call, in ops.ID) (*report.Past, error) { return c.Reports.Past(c, in.ID) })
 
 	file := map[string]*huma.MediaType{ops.ExportType: {Schema: &huma.Schema{Type: "string", Format: "binary"}}}
-	export := s.operation(ops.Export, false)
+	export := s.Describe(ops.Export, false)
 	export.Responses = map[string]*huma.Response{"200": {Description: "An export. It is whole only if it has its last line.", Content: file}}
 	running := make(chan struct{}, exportsAtOnce)
 	s.stream(export, func(c call, w http.ResponseWriter, _ *http.Request) error {
@@ -47,7 +45,7 @@ func (s *Server) exportRoutes() {
 
 	answer := s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[ops.Response[desk.Imported]](), true, "")
 	for _, route := range []ops.Route{ops.Import, ops.Restore} {
-		op := s.operation(route, false)
+		op := s.Describe(route, false)
 		op.RequestBody = &huma.RequestBody{Required: true, Content: file}
 		op.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{"application/json": {Schema: answer}}}}
 		s.stream(op, func(c call, w http.ResponseWriter, r *http.Request) error {

@@ -11,6 +11,7 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
+	"seconder/internal/desk/ops"
 	"seconder/internal/sys/caller"
 	"seconder/internal/sys/git"
 )
@@ -52,7 +53,7 @@ func Stop(ctx context.Context, e Event) (findings string, err error) {
 	// A reviewer or a bystander that submitted the change would become one of its authors.
 	// One with a secret is not submitted, and a server is never sent it.
 	if !d.Holds(gate.SecretFound) || w.Local != nil {
-		if own, err := w.Desk.Made(ctx, w.Caller, p); err != nil || !own {
+		if own, err := ops.Made.Call(ctx, w, p); err != nil || !own {
 			return "", err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"seconder/internal/clone/workspace"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
+	"seconder/internal/desk/ops"
 	"seconder/internal/ui/view"
 )
 
@@ -37,14 +38,14 @@ func (a *app) disposeCommand() *cobra.Command {
 			if ask.Proposal, err = w.ChangeWith(ctx, ask.Finding); err != nil {
 				return err
 			}
-			finding, err := w.Desk.PreviewDisposal(ctx, w.Caller, ask)
+			finding, err := ops.PreviewDisposal.Call(ctx, w, ask)
 			if err == nil && w.Caller.IsPerson() {
 				err = confirm(ctx, "Overrule it? With no blocking finding left, the rejection counts as an approval.", func(p *view.Printer) { p.Finding(finding) })
 			}
 			if err != nil {
 				return err
 			}
-			d, err := w.Desk.Dispose(ctx, w.Caller, ask)
+			d, err := ops.Dispose.Call(ctx, w, ask)
 			if err != nil {
 				return err
 			}
@@ -78,7 +79,7 @@ func (a *app) defectCommand() *cobra.Command {
 	add := &cobra.Command{
 		Use: "add TITLE", Short: "Record a defect, and print its id", Args: takes(1, 1),
 		RunE: a.writes(func(ctx context.Context, w *workspace.Workspace, args []string) error {
-			d, err := w.Desk.AddDefect(ctx, w.Caller, args[0], detail)
+			d, err := ops.AddDefect.Call(ctx, w, ops.NewDefect{Title: args[0], Detail: detail})
 			if err != nil {
 				return err
 			}
@@ -89,7 +90,7 @@ func (a *app) defectCommand() *cobra.Command {
 	list := &cobra.Command{
 		Use: "list", Short: "List the defects, oldest first", Args: takes(0, 0),
 		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
-			defects, err := w.Reports().Defects(ctx)
+			defects, err := ops.Defects.Call(ctx, w, ops.None{})
 			if err != nil {
 				return err
 			}
@@ -112,7 +113,7 @@ func (a *app) defectCommand() *cobra.Command {
 	show := &cobra.Command{
 		Use: "show ID", Short: "Show one defect", Args: takes(1, 1),
 		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, args []string) error {
-			d, err := w.Desk.Defect(ctx, args[0])
+			d, err := ops.Defect.Call(ctx, w, ops.ID{ID: args[0]})
 			if err != nil {
 				return err
 			}

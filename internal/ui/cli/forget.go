@@ -9,6 +9,7 @@ import (
 	"seconder/internal/clone/workspace"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
+	"seconder/internal/desk/ops"
 	"seconder/internal/desk/report"
 	"seconder/internal/sys/caller"
 	"seconder/internal/ui/view"
@@ -45,11 +46,11 @@ func (a *app) forgetCommand() *cobra.Command {
 
 // storedOrImported returns a candidate, or the id and the message of one that is only history.
 func storedOrImported(ctx context.Context, w *workspace.Workspace, id string) (*record.Candidate, error) {
-	c, unknown := w.Desk.Candidate(ctx, id)
+	c, unknown := ops.Candidate.Call(ctx, w, ops.ID{ID: id})
 	if unknown == nil {
 		return c, nil
 	}
-	past, _ := w.Reports().Past(ctx, id)
+	past, _ := ops.Past.Call(ctx, w, ops.ID{ID: id})
 	if past == nil {
 		return nil, unknown
 	}

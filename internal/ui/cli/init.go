@@ -48,7 +48,7 @@ func (a *app) initCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if was, _ := w.Desk.Target(ctx); receive && !was.Receives() {
+			if was, _ := w.Targets.Target(ctx); receive && !was.Receives() {
 				remote = record.Here
 			}
 			if err := chooseTarget(ctx, w, remote, branch); err != nil {
@@ -75,7 +75,7 @@ func (a *app) initCommand() *cobra.Command {
 
 // chooseTarget records a first target, or the other one that a person names.
 func chooseTarget(ctx context.Context, w *workspace.Workspace, remote, branch string) error {
-	was, err := w.Desk.Target(ctx)
+	was, err := w.Targets.Target(ctx)
 	if err != nil || (was != nil && remote == "" && branch == "") {
 		return err
 	}

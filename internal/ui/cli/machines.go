@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -62,12 +61,10 @@ func (a *app) runnerCommand() *cobra.Command {
 			if err := w.Writable(); err != nil || w.Local == nil {
 				return err
 			}
-			_, _ = io.Copy(io.Discard, a.stdin)
 			// A runner that is told to end says nothing, so that whoever waits starts another.
 			if err := w.Runner().Serve(ctx, args[0]); err != nil && ctx.Err() == nil {
 				return err
 			}
-			runner.HangUp()
 			return nil
 		}),
 	}

@@ -8,6 +8,7 @@ import (
 
 	"seconder/internal/clone/client"
 	"seconder/internal/clone/workspace"
+	"seconder/internal/desk/ops"
 	"seconder/internal/desk/report"
 )
 
@@ -18,8 +19,8 @@ func (a *app) past(ctx context.Context, w *workspace.Workspace, args []string, m
 	}
 	var past *report.Past
 	var err error
-	if c, _ := w.Desk.Candidate(ctx, args[0]); c == nil || c.Forgotten != nil {
-		past, err = w.Reports().Past(ctx, args[0])
+	if c, _ := ops.Candidate.Call(ctx, w, ops.ID{ID: args[0]}); c == nil || c.Forgotten != nil {
+		past, err = ops.Past.Call(ctx, w, ops.ID{ID: args[0]})
 	} else if w.Local != nil {
 		past, err = w.Reader().Gone(ctx, c)
 	}

@@ -13,6 +13,7 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
+	"seconder/internal/desk/ops"
 	"seconder/internal/sys/caller"
 	"seconder/internal/ui/view"
 )
@@ -31,7 +32,7 @@ func (a *app) actCommand(cmd *cobra.Command, act *desk.Act) *cobra.Command {
 		if err := aimAct(ctx, w, act, id); err != nil {
 			return err
 		}
-		preview, err := w.Desk.Preview(ctx, w.Caller, *act)
+		preview, err := ops.PreviewAct.Call(ctx, w, *act)
 		if err != nil {
 			return err
 		}
@@ -50,7 +51,7 @@ func (a *app) actCommand(cmd *cobra.Command, act *desk.Act) *cobra.Command {
 			}
 		}
 		act.Seen = preview.Seen
-		d, err := w.Desk.Act(ctx, w.Caller, *act)
+		d, err := ops.Act.Call(ctx, w, *act)
 		if err != nil {
 			return err
 		}
@@ -132,7 +133,7 @@ func (a *app) pauseCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			pause, err := w.Desk.Pause(ctx, w.Caller, length, reason)
+			pause, err := ops.Pause.Call(ctx, w, ops.NewPause{Milliseconds: length.Milliseconds(), Reason: reason})
 			if err != nil {
 				return err
 			}
@@ -152,7 +153,7 @@ func (a *app) resumeCommand() *cobra.Command {
 		Args:    takes(0, 0),
 		PreRunE: func(*cobra.Command, []string) error { return desk.RequirePerson(caller.Current(), "end a pause") },
 		RunE: a.writes(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
-			pause, err := w.Desk.Paused(ctx)
+			pause, err := ops.Paused.Call(ctx, w, ops.None{})
 			if err != nil {
 				return err
 			} else if pause == nil {
@@ -164,7 +165,7 @@ func (a *app) resumeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if _, err := w.Desk.Resume(ctx, w.Caller); err != nil {
+			if _, err := ops.Resume.Call(ctx, w, ops.None{}); err != nil {
 				return err
 			}
 			return a.print(pauseResult{}, func() { a.out.Line("resumed: changes need an approval again") })

@@ -11,13 +11,14 @@ import (
 	"seconder/internal/clone/workspace"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
+	"seconder/internal/desk/ops"
 	"seconder/internal/desk/report"
 )
 
 // subject returns the named candidate, or HEAD's, which is nil if it was never submitted.
 func subject(ctx context.Context, w *workspace.Workspace, args []string) (*record.Candidate, error) {
 	if len(args) > 0 {
-		return w.Desk.Candidate(ctx, args[0])
+		return ops.Candidate.Call(ctx, w, ops.ID{ID: args[0]})
 	}
 	if tried, err := w.Attempt(ctx); tried != nil || err != nil {
 		return tried, err
@@ -36,7 +37,7 @@ func (a *app) showStaged(ctx context.Context, w *workspace.Workspace, n changeFl
 	if err != nil {
 		return err
 	}
-	shown, err := w.Reports().ShowChange(ctx, p)
+	shown, err := ops.ShowChange.Call(ctx, w, p)
 	if err != nil {
 		return err
 	}
@@ -60,13 +61,15 @@ func show(ctx context.Context, w *workspace.Workspace, args []string) (shown rep
 	var p record.Proposal
 	if c == nil {
 		if p, err = w.Propose(ctx, workspace.Ask{}); err == nil {
-			shown, err = w.Reports().ShowChange(ctx, p)
+			shown, err = ops.ShowChange.Call(ctx, w, p)
 		}
 	} else if p, err = w.Current(ctx, c); err == nil {
-		shown, err = w.Reports().Show(ctx, c)
+		shown, err = ops.Show.Call(ctx, w, ops.ID{ID: c.ID})
 	}
 	if err == nil && len(args) > 0 {
-		shown.Patch, err = w.Reports().StoredPatch(ctx, c)
+		var patch []byte
+		patch, err = ops.Patch.Call(ctx, w, ops.ID{ID: c.ID})
+		shown.Patch = string(patch)
 	}
 	if err == nil {
 		shown.Decision, err = w.AddHints(ctx, p, shown.Decision)
@@ -115,7 +118,7 @@ func (a *app) brief(ctx context.Context, w *workspace.Workspace, args []string) 
 	if len(args) == 0 {
 		return errors.New("--brief needs a candidate; take one from seconder inbox")
 	}
-	text, err := w.Desk.Brief(ctx, args[0])
+	text, err := ops.Brief.Call(ctx, w, ops.ID{ID: args[0]})
 	if err != nil {
 		return err
 	}
@@ -136,7 +139,7 @@ func (a *app) evidenceCommand() *cobra.Command {
 			} else if c == nil {
 				return errors.New("this change was never submitted, so it has no record; run seconder review, or name a candidate from seconder log")
 			}
-			evidence, err := w.Reports().Evidence(ctx, c)
+			evidence, err := ops.Evidence.Call(ctx, w, ops.ID{ID: c.ID})
 			if err != nil {
 				return a.past(ctx, w, []string{c.ID}, err, a.printPast)
 			}
@@ -156,7 +159,7 @@ func (a *app) logCommand() *cobra.Command {
 			if limit < 0 {
 				return errors.New("--limit takes a number of events, or 0 for all; see seconder log --help")
 			}
-			events, err := w.Reports().Log(ctx, limit)
+			events, err := ops.Log.Call(ctx, w, ops.Count{Count: limit})
 			if err != nil {
 				return err
 			}

@@ -13,6 +13,7 @@ import (
 	"seconder/internal/core/record"
 	"seconder/internal/core/shell"
 	"seconder/internal/desk"
+	"seconder/internal/desk/ops"
 	"seconder/internal/desk/report"
 	"seconder/internal/ui/view"
 )
@@ -24,20 +25,20 @@ func (a *app) seatCommand() *cobra.Command {
 		Long:    "The seat is this agent's session. It reviews when review.by names its role, as in role:reviewer.\nWith no role, it only waits for a person's grant.",
 		Example: "  seconder seat join --role reviewer && seconder inbox --wait",
 		RunE: a.seats(func(ctx context.Context, w *workspace.Workspace, _ []string) (record.Member, error) {
-			return w.Desk.Join(ctx, w.Caller, roles)
+			return ops.Join.Call(ctx, w, ops.Roles{Roles: roles})
 		}),
 	}
 	join.Flags().StringSliceVar(&roles, "role", nil, "the `ROLE` to hold; any but lead")
 	leave := &cobra.Command{
 		Use: "leave [SEAT]", Short: "Give up your seat; a person can name another's", Args: takes(0, 1),
 		RunE: a.seats(func(ctx context.Context, w *workspace.Workspace, args []string) (record.Member, error) {
-			return w.Desk.Leave(ctx, w.Caller, first(args))
+			return ops.Leave.Call(ctx, w, ops.ID{ID: first(args)})
 		}),
 	}
 	list := &cobra.Command{
 		Use: "list", Short: "List the seats, in the order in which they are asked", Args: takes(0, 0),
 		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
-			seats, err := w.Reports().Seats(ctx, w.Caller)
+			seats, err := ops.Seats.Call(ctx, w, ops.None{})
 			if err != nil {
 				return err
 			}
@@ -55,8 +56,9 @@ func (a *app) grantCommand() *cobra.Command {
 		Use: "grant SEAT (--role ROLE | --name NAME)", Short: "Make a seat a lead, or name it for seat:NAME (a person)", Args: takes(1, 1),
 		Long: "SEAT is an id, a name or a session id from seconder seat list. A grant lasts until the seat leaves or ends.",
 		RunE: a.seats(func(ctx context.Context, w *workspace.Workspace, args []string) (record.Member, error) {
-			grant.Seat = args[0]
-			m, err := w.Desk.PreviewGrant(ctx, w.Caller, &grant)
+			// The question below must name the role and the name as the desk will store them.
+			grant.Seat, grant.Role, grant.Name = args[0], desk.Canonical(grant.Role), desk.Canonical(grant.Name)
+			m, err := ops.PreviewGrant.Call(ctx, w, grant)
 			if err != nil {
 				return m, err
 			}
@@ -73,7 +75,7 @@ func (a *app) grantCommand() *cobra.Command {
 			if grant.Seat = m.ID; err != nil {
 				return m, err
 			}
-			return w.Desk.Grant(ctx, w.Caller, grant)
+			return ops.Grant.Call(ctx, w, grant)
 		}),
 	}
 	cmd.Flags().StringVar(&grant.Role, "role", "", "the `ROLE` to give, such as lead")
@@ -95,7 +97,7 @@ func (a *app) seats(change func(context.Context, *workspace.Workspace, []string)
 		if err := w.RerouteReviews(ctx); err != nil {
 			a.talk.Error(fmt.Errorf("waiting reviews were not moved on: %w", err))
 		}
-		seats, err := w.Reports().Seats(ctx, w.Caller)
+		seats, err := ops.Seats.Call(ctx, w, ops.None{})
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
+	"seconder/internal/desk/ops"
 )
 
 // aimAct names what an act is on. A clear of a change that a secret holds is on the hits, which a server has without the change.
@@ -20,7 +21,7 @@ func aimAct(ctx context.Context, w *workspace.Workspace, act *desk.Act, id strin
 		return err
 	}
 	// The record also has the hits in an author's summary, which no scan from here would find.
-	held, err := w.Desk.Decide(ctx, act.Proposal)
+	held, err := ops.Decide.Call(ctx, w, act.Proposal)
 	if err == nil && held.Scan == "" {
 		held, err = w.SecretHold(ctx, act.Proposal)
 	}
@@ -34,7 +35,7 @@ func (a *app) clearedHits(ctx context.Context, w *workspace.Workspace, p record.
 		a.talk.Line("seconder: recorded that those hits are no secrets")
 		return a.print(d, func() { a.out.Line("cleared: run the command that was held again, and the review goes ahead") })
 	}
-	d, err := w.Desk.Decide(ctx, p)
+	d, err := ops.Decide.Call(ctx, w, p)
 	if err != nil {
 		return err
 	}

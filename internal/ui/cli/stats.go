@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"seconder/internal/clone/workspace"
+	"seconder/internal/desk/ops"
 	"seconder/internal/desk/stats"
 )
 
@@ -22,7 +23,7 @@ func (a *app) statsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			figures, err := w.Reports().Stats(ctx, since)
+			figures, err := ops.Stats.Call(ctx, w, ops.Since{Since: since})
 			if err != nil {
 				return err
 			}

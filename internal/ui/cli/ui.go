@@ -17,6 +17,7 @@ import (
 
 	"seconder/internal/clone/workspace"
 	"seconder/internal/desk"
+	"seconder/internal/desk/ops"
 	"seconder/internal/server/api"
 	"seconder/internal/sys/caller"
 	"seconder/internal/ui/view"
@@ -49,7 +50,7 @@ func (a *app) uiCommand() *cobra.Command {
 		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, args []string) error {
 			candidate := first(args)
 			if candidate != "" {
-				c, err := w.Desk.Candidate(ctx, candidate)
+				c, err := ops.Candidate.Call(ctx, w, ops.ID{ID: candidate})
 				if err != nil {
 					return err
 				}

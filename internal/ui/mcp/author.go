@@ -12,6 +12,7 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
+	"seconder/internal/desk/ops"
 )
 
 // naming holds the arguments that say which change is meant.
@@ -108,11 +109,11 @@ func status(ctx context.Context, c call, in statusInput) (out decided, err error
 }
 
 func statusOf(ctx context.Context, w *workspace.Workspace, id string) (out decided, err error) {
-	stored, err := w.Desk.Candidate(ctx, id)
+	stored, err := ops.Candidate.Call(ctx, w, ops.ID{ID: id})
 	if err != nil {
 		return out, err
 	}
-	shown, err := w.Reports().Show(ctx, stored)
+	shown, err := ops.Show.Call(ctx, w, ops.ID{ID: stored.ID})
 	if err != nil {
 		return out, err
 	}
@@ -153,7 +154,7 @@ func dispose(ctx context.Context, c call, in disposeInput) (out decided, err err
 	if ask.Proposal, err = w.ChangeWith(ctx, ask.Finding); err != nil {
 		return out, err
 	}
-	d, err := w.Desk.Dispose(ctx, w.Caller, ask)
+	d, err := ops.Dispose.Call(ctx, w, ask)
 	if err != nil {
 		return out, err
 	}
@@ -181,7 +182,7 @@ func waive(ctx context.Context, c call, in waiveInput) (out decided, err error) 
 	if act.Proposal, err = w.Named(ctx, in.Candidate, false); err != nil {
 		return out, err
 	}
-	d, err := w.Desk.Act(ctx, w.Caller, act)
+	d, err := ops.Act.Call(ctx, w, act)
 	if err != nil {
 		return out, err
 	}

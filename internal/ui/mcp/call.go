@@ -12,6 +12,7 @@ import (
 	"seconder/internal/clone/workspace"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
+	"seconder/internal/desk/ops"
 	"seconder/internal/sys/caller"
 	"seconder/internal/sys/git"
 )
@@ -115,7 +116,7 @@ func (c call) renew(ctx context.Context) {
 	if w, err := c.open(ctx, desk.Write); err == nil {
 		defer w.Close()
 		if w.Writable() == nil {
-			_ = w.Desk.Attend(ctx, c.caller, 0)
+			_, _ = ops.Attend.Call(ctx, w, ops.Seq{Seq: 0})
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
+	"seconder/internal/desk/ops"
 	"seconder/internal/desk/report"
 )
 
@@ -60,7 +61,7 @@ func inbox(ctx context.Context, c call, in inboxInput) (out listing, err error) 
 	defer w.Close()
 	out = listing{Checkout: c.root, Items: []item{}, Pending: in.WaitSeconds > 0}
 	for _, i := range items {
-		stored, err := w.Desk.Candidate(ctx, i.Candidate)
+		stored, err := ops.Candidate.Call(ctx, w, ops.ID{ID: i.Candidate})
 		if err != nil {
 			return out, err
 		}
@@ -70,7 +71,7 @@ func inbox(ctx context.Context, c call, in inboxInput) (out listing, err error) 
 		}
 		out.Items, out.Pending = append(out.Items, shown), out.Pending && !i.Yours && i.Kind != report.Notice
 	}
-	seats, err := w.Reports().Seats(ctx, c.caller)
+	seats, err := ops.Seats.Call(ctx, w, ops.None{})
 	if err != nil {
 		return out, err
 	}
@@ -99,8 +100,8 @@ func (c call) reseat(ctx context.Context, in inboxInput) error {
 	}
 	if !in.Leave {
 		// Reading the inbox sweeps for a seat.
-		_, err = w.Desk.Join(ctx, c.caller, []string{in.Role})
-	} else if _, err = w.Desk.Leave(ctx, c.caller, ""); err == nil {
+		_, err = ops.Join.Call(ctx, w, ops.Roles{Roles: []string{in.Role}})
+	} else if _, err = ops.Leave.Call(ctx, w, ops.ID{ID: ""}); err == nil {
 		// Whoever waits for those reviews moves them on too.
 		_ = w.RerouteReviews(ctx)
 	}

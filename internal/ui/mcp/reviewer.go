@@ -8,6 +8,7 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
+	"seconder/internal/desk/ops"
 	"seconder/internal/desk/report"
 )
 
@@ -58,11 +59,11 @@ func candidate(ctx context.Context, c call, in candidateInput) (out briefing, er
 		return out, err
 	}
 	defer w.Close()
-	stored, err := w.Desk.Candidate(ctx, in.Candidate)
+	stored, err := ops.Candidate.Call(ctx, w, ops.ID{ID: in.Candidate})
 	if err != nil {
 		return out, err
 	}
-	brief, err := w.Desk.Brief(ctx, stored.ID)
+	brief, err := ops.Brief.Call(ctx, w, ops.ID{ID: stored.ID})
 	if err != nil {
 		return out, err
 	}
@@ -72,11 +73,11 @@ func candidate(ctx context.Context, c call, in candidateInput) (out briefing, er
 	}
 	out = briefing{Candidate: stored.ID, packet: packet{Change: c.changeOf(stored)}, Page: max(in.Page, 1), Pages: len(pages)}
 	if out.Page == 1 {
-		whole, _, err := w.Reports().Packet(ctx, stored)
+		handed, err := ops.Packet.Call(ctx, w, ops.ID{ID: stored.ID})
 		if err != nil {
 			return out, err
 		}
-		out.fill(whole)
+		out.fill(handed.Packet)
 	}
 	out.packet, out.Shortened = fit(out.packet, resultBudget-pageBudget, shortPacket)
 	out.Brief, out.Next = pages[out.Page-1], "That is the last page. Answer with review_verdict, and give it change.patch_id."
@@ -128,7 +129,7 @@ func verdict(ctx context.Context, c call, in verdictInput) (out answered, err er
 		return out, err
 	}
 	defer w.Close()
-	stored, err := w.Desk.Candidate(ctx, in.Candidate)
+	stored, err := ops.Candidate.Call(ctx, w, ops.ID{ID: in.Candidate})
 	if err != nil {
 		return out, err
 	}

@@ -31,9 +31,6 @@ func (r Runner) Await(ctx context.Context, assignment string, stop <-chan time.T
 func (r Runner) await(ctx context.Context, assignment string, stop <-chan time.Time, watch func(desk.Progress)) error {
 	const starts = 4
 	var ended <-chan error
-	if r.Early != nil && r.Early.assignment == assignment {
-		ended = r.Early.ended
-	}
 	var routed int64
 	for began, started := time.Now(), 0; ; {
 		revision, err := r.Desk.Revision(ctx)
@@ -61,7 +58,7 @@ func (r Runner) await(ctx context.Context, assignment string, stop <-chan time.T
 			if started++; started > starts {
 				return errors.New("the process that runs the review keeps being ended; find out what stops it, then run seconder review")
 			}
-			if ended, err = r.start(assignment, nil); err != nil {
+			if ended, err = r.start(assignment); err != nil {
 				return fmt.Errorf("start the review: %w", err)
 			}
 		}
@@ -109,6 +106,6 @@ func (r Runner) Nudge(ctx context.Context, a *record.Assignment, mayLaunch bool)
 	if err != nil || progress.Claim == nil || !progress.Claim.ForSeat() {
 		return err
 	}
-	_, err = r.start(a.ID, nil)
+	_, err = r.start(a.ID)
 	return err
 }

@@ -25,6 +25,6 @@ func (r Runner) Revive(ctx context.Context, a *record.Assignment) (bool, error) 
 			return false, err
 		}
 	}
-	_, err := r.start(a.ID, nil)
+	_, err := r.start(a.ID)
 	return err == nil, err
 }

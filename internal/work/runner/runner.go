@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -34,8 +33,6 @@ type Runner struct {
 	Pool string
 	// Patient keeps an answer until a database that has gone away is back.
 	Patient bool
-	// Early is the runner that Await need not start. It may be nil.
-	Early *Early
 }
 
 // Serve works on an assignment until it is closed or goes to a seat. If another runner is at it, Serve stands by to take over.
@@ -81,39 +78,28 @@ func (r Runner) Work(ctx context.Context, progress desk.Progress) error {
 	}
 }
 
-// next claims a round and plays it. The checkout is made meanwhile; all rounds of an assignment have one commit.
-func (r Runner) next(ctx context.Context, cfg config.Config, offer desk.ClaimRequest) (played bool, err error) {
-	var copy *checkout.Checkout
-	open := func(commit string, fill func(ctx context.Context, dir, commit string) error) (err error) {
-		copy, err = checkout.Open(ctx, r.Pool, func(ctx context.Context, dir string) error { return fill(ctx, dir, commit) })
-		return err
-	}
-	defer func() {
-		if copy != nil {
-			copy.Close()
-		}
-	}()
-	var once sync.Once
-	var early sync.WaitGroup
-	offer.Leasing = func(round desk.Round) {
-		if !reviewer.IsModel(cfg, round.Reviewer.Name) {
-			// A failure is met again below.
-			once.Do(func() { early.Go(func() { _ = open(round.Commit, r.Store.CheckoutAtHand) }) })
-		}
-	}
-	round, err := r.Desk.Claim(ctx, offer)
-	if early.Wait(); err != nil || round == nil {
+// next claims a round and plays it. It reports false when no round is left for this runner.
+func (r Runner) next(ctx context.Context, cfg config.Config, request desk.ClaimRequest) (bool, error) {
+	round, err := r.Desk.Claim(ctx, request)
+	if err != nil {
 		return false, err
-	} else if reviewer.IsModel(cfg, round.Reviewer.Name) {
+	}
+	if round == nil {
+		return false, nil
+	}
+	if reviewer.IsModel(cfg, round.Reviewer.Name) {
 		return true, r.play(ctx, cfg, round, nil)
 	}
-	if copy == nil {
-		if err := open(round.Commit, r.Store.Checkout); err != nil {
-			_, err = r.Desk.Complete(ctx, round.Tasks[0], record.Run{Failure: record.Error, Cause: "cannot make its checkout: " + err.Error()})
-			return true, err
-		}
+	frozen, err := checkout.Open(ctx, r.Pool, func(ctx context.Context, dir string) error {
+		return r.Store.Checkout(ctx, dir, round.Commit)
+	})
+	if err != nil {
+		failed := record.Run{Failure: record.Error, Cause: "cannot make its checkout: " + err.Error()}
+		_, err = r.Desk.Complete(ctx, round.Tasks[0], failed)
+		return true, err
 	}
-	return true, r.play(ctx, cfg, round, copy)
+	defer frozen.Close()
+	return true, r.play(ctx, cfg, round, frozen)
 }
 
 // Decline is Work for a machine that can launch no reviewer. The cause goes on the record, where the author sees it.

@@ -7,51 +7,14 @@ import (
 	"os/exec"
 	"strings"
 	"syscall"
-
-	"golang.org/x/sys/unix"
-
-	"seconder/internal/core/record"
 )
 
-// Command is the hidden command that calls Serve, once its input has ended.
+// Command is the hidden command that calls Serve.
 const Command = "runner"
 
-// Early is a runner that starts up while its assignment is being stored.
-type Early struct {
-	assignment string
-	ended      <-chan error
-	latch      *os.File
-}
-
-// StartEarly starts a runner that waits for Release. It returns nil when the assignment may go to
-// a seat, or when no runner could be started, which Await then finds out for itself.
-func (r Runner) StartEarly(a *record.Assignment) *Early {
-	if a.ForSeat() {
-		return nil
-	}
-	input, latch, err := os.Pipe()
-	if err != nil {
-		return nil
-	}
-	defer input.Close()
-	ended, err := r.start(a.ID, input)
-	if err != nil {
-		latch.Close()
-		return nil
-	}
-	return &Early{a.ID, ended, latch}
-}
-
-// Release lets the runner look for its assignment. If that was not stored, it ends.
-func (e *Early) Release() {
-	if e != nil {
-		e.latch.Close()
-	}
-}
-
 // start leaves a runner with no parent and no terminal, where ending the caller's process group or
-// tree does not reach it. The channel gets its error, or nil, when it ends. It begins its work once latch, if any, has ended.
-func (r Runner) start(assignment string, latch *os.File) (<-chan error, error) {
+// tree does not reach it. The channel gets its error, or nil, when it ends.
+func (r Runner) start(assignment string) (<-chan error, error) {
 	program, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -61,10 +24,7 @@ func (r Runner) start(assignment string, latch *os.File) (<-chan error, error) {
 		return nil, err
 	}
 	defer to.Close()
-	cmd := exec.Command("/bin/sh", "-c", `{ "$0" "$@" <&3 3<&- & } 3<&0`, program, Command, assignment)
-	if latch != nil {
-		cmd.Stdin = latch
-	}
+	cmd := exec.Command("/bin/sh", "-c", `"$0" "$@" &`, program, Command, assignment)
 	cmd.Dir, cmd.Env = r.Repo.Where()
 	cmd.Stderr, cmd.SysProcAttr = to, &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Run(); err != nil {
@@ -81,12 +41,4 @@ func (r Runner) start(assignment string, latch *os.File) (<-chan error, error) {
 		ended <- err
 	}()
 	return ended, nil
-}
-
-// HangUp tells whoever started this runner that it has ended well, so that they need not wait while it tidies up.
-func HangUp() {
-	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
-		_ = unix.Dup2(int(null.Fd()), unix.Stderr) // Its exit says the same.
-		null.Close()
-	}
 }

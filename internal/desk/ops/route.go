@@ -1,5 +1,3 @@
-// Package ops is what a server and its clients agree on: each route's name, who may call it, and
-// what goes each way. Its names are a contract: add to them, and never rename one.
 package ops
 
 import (
@@ -8,17 +6,32 @@ import (
 	"seconder/internal/core/record"
 )
 
-// Route is one operation, which is always a POST.
+// Route is what an operation is to HTTP. It is always a POST.
 type Route struct {
 	Name string
 	// Summary, up to a semicolon, also completes "this token cannot".
 	Summary string
 	May     Who
+	Needs   Needs
+	// Personal is set for what a person does under their own token, which a clone asks them for.
+	Personal bool
 	// Global is set for a route that belongs to no one project.
 	Global bool
 	// Streams is set for a route whose body is an export, and not JSON.
 	Streams bool
 }
+
+// Needs says what a server must have ready before a route's work.
+type Needs int
+
+const (
+	// OnlyLedger is for work that starts no git, or waits for its own turn to do so.
+	OnlyLedger Needs = iota
+	// Objects waits for a turn to start git, and for the commits of the changes that are named.
+	Objects
+	// FreshTips does the same, and also asks the upstream anew where its branches stand.
+	FreshTips
+)
 
 // Path returns where a route is served.
 func (r Route) Path(project string) string {
@@ -26,13 +39,6 @@ func (r Route) Path(project string) string {
 		return "/v1/" + r.Name
 	}
 	return "/v1/projects/" + project + "/" + r.Name
-}
-
-// Op is a route with its types.
-type Op[In, Out any] struct {
-	Route
-	// Changes returns the proposals in an input. The server gives each its real tips.
-	Changes func(*In) []*record.Proposal
 }
 
 // Request is every route's body.
@@ -45,9 +51,6 @@ type Request[In any] struct {
 type Response[Out any] struct {
 	Output Out `json:"output"`
 }
-
-// None is an input or an output that says nothing.
-type None struct{}
 
 // VendorHeader says which maker's model an author runs. It counts only where the token names none,
 // and only to keep that maker's reviewers away.
