@@ -96,35 +96,32 @@ func (d *Desk) addHistory(ctx context.Context, r *review.Request, c *record.Cand
 	if err != nil || len(recent) == 0 {
 		return err
 	}
-	var shown []git.Edit
-	var titles []string
-	var diffs func() []string
-	for i, commit := range recent {
+	var text strings.Builder
+	shown := 0
+	for _, commit := range recent {
 		entry := review.Commit{ID: commit.ID, Subject: commit.Subject()}
 		for _, edit := range d.editsOf(ctx, commit, existing) {
-			if entry.Paths = append(entry.Paths, edit.Path); edit.From != "" && len(shown) < patches {
-				shown, titles = append(shown, edit), append(titles, fmt.Sprintf("commit %.10s %s\n", commit.ID, commit.Subject()))
+			entry.Paths = append(entry.Paths, edit.Path)
+			if edit.From == "" || shown == patches {
+				continue
+			}
+			shown++
+			// History is a help, and a commit that is too large or cut off by a shallow clone is only named.
+			if diff, _ := d.store.PatchOf(ctx, edit.From, edit.To, edit.Path); diff != "" {
+				fmt.Fprintf(&text, "commit %.10s %s\n%s", commit.ID, commit.Subject(), diff)
 			}
 		}
 		r.History = append(r.History, entry)
-		// Git writes the patches while the older commits are read.
-		if diffs == nil && (len(shown) == patches || i == len(recent)-1) {
-			diffs = d.store.PatchesOf(ctx, shown)
-		}
-	}
-	// History is a help, and a commit that is too large or cut off by a shallow clone is only named.
-	var text strings.Builder
-	for i, diff := range diffs() {
-		if diff != "" {
-			text.WriteString(titles[i] + diff)
-		}
 	}
 	r.HistoryPatch = text.String()
 	return nil
 }
 
+// pathEdit is what happened to a path between two trees.
+type pathEdit struct{ From, To, Path string }
+
 // editsOf returns what a commit did to the paths. A new file has no From.
-func (d *Desk) editsOf(ctx context.Context, commit git.Commit, paths []string) (edits []git.Edit) {
+func (d *Desk) editsOf(ctx context.Context, commit git.Commit, paths []string) (edits []pathEdit) {
 	if len(commit.Parents) == 0 {
 		return nil
 	}
@@ -135,9 +132,9 @@ func (d *Desk) editsOf(ctx context.Context, commit git.Commit, paths []string) (
 	files, _ := d.store.Files(ctx, parent.Tree, commit.Tree)
 	for _, f := range files {
 		if _, touched := slices.BinarySearch(paths, string(f.Path)); touched && f.Old.ID == "" {
-			edits = append(edits, git.Edit{Path: string(f.Path)})
+			edits = append(edits, pathEdit{Path: string(f.Path)})
 		} else if touched {
-			edits = append(edits, git.Edit{From: parent.Tree, To: commit.Tree, Path: string(f.Path)})
+			edits = append(edits, pathEdit{From: parent.Tree, To: commit.Tree, Path: string(f.Path)})
 		}
 	}
 	return edits

@@ -11,7 +11,7 @@ import (
 // Files hold exactly the stored bytes, a symbolic link becomes a file that holds its target,
 // and nothing in it leads back to the author's refs, hooks or remotes.
 func (s *Store) Checkout(ctx context.Context, dir, commit string) error {
-	if err := s.CheckoutAtHand(ctx, dir, commit); exitCode(err) <= 0 {
+	if err := s.checkoutAtHand(ctx, dir, commit); exitCode(err) <= 0 {
 		return err
 	}
 	wanted, err := s.Commit(ctx, commit)
@@ -19,12 +19,11 @@ func (s *Store) Checkout(ctx context.Context, dir, commit string) error {
 		return err
 	}
 	s.demandFiles(ctx, s.EmptyTree(), wanted.Tree)
-	return s.CheckoutAtHand(ctx, dir, commit)
+	return s.checkoutAtHand(ctx, dir, commit)
 }
 
-// CheckoutAtHand is Checkout without fetching what a partial clone lacks. Unlike the store's other
-// methods it may run beside them, since it touches no cache.
-func (s *Store) CheckoutAtHand(ctx context.Context, dir, commit string) error {
+// checkoutAtHand is Checkout without fetching what a partial clone lacks.
+func (s *Store) checkoutAtHand(ctx context.Context, dir, commit string) error {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return err

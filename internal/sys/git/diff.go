@@ -96,36 +96,6 @@ func sectionOf(text, path string) (string, error) {
 	return "", err
 }
 
-// Edit is what happened to a path between two trees.
-type Edit struct{ From, To, Path string }
-
-// PatchesOf is PatchOf for a few edits, in one process. The function waits for it. An edit that cannot be shown gets no text.
-func (s *Store) PatchesOf(ctx context.Context, edits []Edit) func() []string {
-	if len(edits) == 0 {
-		return func() []string { return nil }
-	}
-	// Git echoes a line that names no object, and no line of a patch is a lone dot.
-	var questions string
-	args := slices.Concat([]string{"diff-tree", "--stdin"}, diffFlags(), []string{"--"})
-	for _, e := range edits {
-		questions, args = questions+e.From+" "+e.To+"\n.\n", append(args, e.Path)
-	}
-	out, at, ended := capped{room: MaxPatch}, s.at(), make(chan error, 1)
-	go func() { ended <- at.stream(ctx, strings.NewReader(questions), &out, args...) }()
-	return func() []string {
-		err := <-ended
-		answers, texts := strings.SplitAfter(out.text.String(), "\n.\n"), make([]string, len(edits))
-		for i, e := range edits {
-			if err == nil && len(answers) == len(edits)+1 {
-				texts[i], _ = sectionOf(strings.TrimSuffix(strings.TrimPrefix(answers[i], e.From+" "+e.To+"\n"), ".\n"), e.Path)
-			} else {
-				texts[i], _ = s.PatchOf(ctx, e.From, e.To, e.Path) // It can fetch what a partial clone lacks.
-			}
-		}
-		return texts
-	}
-}
-
 // BinaryPatch is Patch with the content of binary files, so that git apply accepts it.
 func (s *Store) BinaryPatch(ctx context.Context, from, to string) (string, error) {
 	return s.diff(ctx, from, to, "--binary")

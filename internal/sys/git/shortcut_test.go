@@ -66,22 +66,6 @@ func TestBetweenAndTouchingAgreeWithGit(t *testing.T) {
 	}
 }
 
-func TestPatchesOfAgreesWithPatchOf(t *testing.T) {
-	c := newClone(t)
-	one := c.tree(c.commit("one", "a", "1\n.\n", "b c", "1\n", "d", "1\n"))
-	two := c.tree(c.commit("two", "a", ".\n.\n2", "b c", "2\n"))
-	three := c.tree(c.commit("three", "a", "3\n", "d", "\x00"))
-	s := c.store()
-	edits := []git.Edit{{From: one, To: two, Path: "a"}, {From: one, To: two, Path: "b c"}, {From: two, To: three, Path: "d"}, {From: one, To: two, Path: "d"}}
-	lost := git.Edit{From: strings.Repeat("1", len(one)), To: two, Path: "a"}
-	for _, some := range [][]git.Edit{edits, append([]git.Edit{lost}, edits...)} {
-		for i, got := range s.PatchesOf(t.Context(), some)() {
-			want, _ := s.PatchOf(t.Context(), some[i].From, some[i].To, some[i].Path)
-			equal(t, some[i].Path, got, want)
-		}
-	}
-}
-
 func TestLastActionAgreesWithGit(t *testing.T) {
 	c := newClone(t)
 	t.Setenv("GIT_COMMITTER_NAME", "A\tB")
