@@ -51,7 +51,7 @@ nfpms:
       - {src: packaging/seconder.service, dst: /usr/lib/systemd/system/seconder.service}
       - {src: LICENSE, dst: /usr/share/doc/seconder/copyright}
       - {src: README.md, dst: /usr/share/doc/seconder/README.md}
-      - {src: docs/*, dst: /usr/share/doc/seconder/docs/}
+      - {src: docs, dst: /usr/share/doc/seconder/docs, type: tree}
 
 snapshot:
   version_template: "{{ incpatch .Version }}-snapshot.{{ .ShortCommit }}"

@@ -18,7 +18,7 @@ func must[T any](value T, err error) T {
 }
 
 func TestCommittedFilesAreCurrent(t *testing.T) {
-	for path, want := range must(committed()) {
+	for path, want := range must(committed(os.DirFS(top))) {
 		if got, _ := os.ReadFile(top + path); !bytes.Equal(got, want) {
 			t.Errorf("%s is out of date; run: go run ./packaging/generate", path)
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
+	"io/fs"
 	"log"
 	"os"
 	"path/filepath"
@@ -30,25 +31,55 @@ func main() {
 	}
 }
 
-// committed returns the generated files that are kept in git, by their paths.
-func committed() (map[string][]byte, error) {
+const (
+	commandsPage = "docs/reference/commands.md"
+	policyPage   = "docs/reference/policy.md"
+	configPage   = "docs/reference/configuration.md"
+	policySchema = "packaging/schema/policy.schema.json"
+	configSchema = "packaging/schema/config.schema.json"
+)
+
+// committed returns the generated files that are kept in git, by their paths in the repository.
+func committed(repo fs.FS) (map[string][]byte, error) {
 	schema, err := policy.Schema()
 	if err != nil {
 		return nil, err
 	}
-	text, err := json.MarshalIndent(schema, "", "  ")
+	schemaText, err := json.MarshalIndent(schema, "", "  ")
+	if err != nil {
+		return nil, err
+	}
+	policyText, err := withTable(repo, policyPage, policyTable(schema))
+	if err != nil {
+		return nil, err
+	}
+	config, err := readSchema(repo, configSchema)
+	if err != nil {
+		return nil, err
+	}
+	configText, err := withTable(repo, configPage, configTable(config))
+	if err != nil {
+		return nil, err
+	}
 	return map[string][]byte{
-		"docs/commands.md":                    reference(cli.Commands()),
-		"packaging/schema/policy.schema.json": append(text, '\n'),
-	}, err
+		commandsPage: reference(cli.Commands()),
+		policyPage:   policyText,
+		configPage:   configText,
+		policySchema: append(schemaText, '\n'),
+	}, nil
 }
 
 func writeCommitted() error {
-	files, err := committed()
-	for path, text := range files {
-		err = errors.Join(err, os.WriteFile(path, text, 0o644))
+	files, err := committed(os.DirFS("."))
+	if err != nil {
+		return err
 	}
-	return err
+	for path, text := range files {
+		if err := os.WriteFile(path, text, 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func writeShipped(dir, version string) error {

@@ -13,7 +13,8 @@ import (
 func reference(root *cobra.Command) []byte {
 	var page bytes.Buffer
 	page.WriteString("<!-- Do not edit: go run ./packaging/generate writes this page from the help in internal/ui/cli. -->\n# Commands\n\n" +
-		"`seconder COMMAND --help` and `man seconder-COMMAND` say the same. [Scripting](scripting.md) has the exit codes and the JSON.\n\n| | |\n|---|---|\n")
+		"`seconder COMMAND --help` and `man seconder-COMMAND` say the same. " +
+		"[Exit codes and JSON](json.md) are for scripts.\n\n| | |\n|---|---|\n")
 	for _, group := range root.Groups() {
 		var links []string
 		for _, cmd := range root.Commands() {
@@ -82,7 +83,8 @@ func description(cmd *cobra.Command) string {
 		if isCode != wasCode {
 			out.WriteString("\n")
 		}
-		if wasCode = isCode; isCode {
+		wasCode = isCode
+		if isCode {
 			out.WriteString("  " + line)
 		} else {
 			out.WriteString(escape(line))

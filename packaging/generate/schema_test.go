@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/goccy/go-yaml"
@@ -18,11 +17,7 @@ import (
 )
 
 func schemaOf(kind string) *jsonschema.Schema {
-	var schema jsonschema.Schema
-	if err := json.Unmarshal(must(os.ReadFile(top+"packaging/schema/"+kind+".schema.json")), &schema); err != nil {
-		panic(err)
-	}
-	return &schema
+	return must(readSchema(os.DirFS(top), "packaging/schema/"+kind+".schema.json"))
 }
 
 func decode(text string) (value any) {
@@ -67,15 +62,15 @@ func TestTheExamplesInTheDocsAreValid(t *testing.T) {
 		"project": "forges:\n  acme/shop:\n    token_env: TOKEN\n",
 	}
 	seen := map[string]int{}
-	for _, page := range append(must(filepath.Glob(top+"docs/*.md")), top+"README.md") {
-		for _, block := range blocks.FindAllStringSubmatch(string(must(os.ReadFile(page))), -1) {
+	for _, page := range pages(t) {
+		for _, block := range blocks.FindAllStringSubmatch(read(page), -1) {
 			key := regexp.MustCompile(`(?m)^\s*(\w+):`).FindStringSubmatch(block[1])[1]
 			kind := "config"
 			if schemaOf("policy").Properties[key] != nil {
 				kind = "policy"
 			}
 			seen[kind]++
-			t.Run(filepath.Base(page), func(t *testing.T) { agree(t, kind, around[key]+block[1], true) })
+			t.Run(page, func(t *testing.T) { agree(t, kind, around[key]+block[1], true) })
 		}
 	}
 	if seen["policy"] == 0 || seen["config"] == 0 {
@@ -149,9 +144,7 @@ func TestTheConfigSchemaHasEachField(t *testing.T) {
 }
 
 func markKeys(used map[string]bool, root, schema *jsonschema.Schema, path string, value any) {
-	if schema.Ref != "" {
-		schema = root.Definitions[strings.TrimPrefix(schema.Ref, "#/definitions/")]
-	}
+	schema = resolve(root, schema)
 	given, _ := value.(map[string]any)
 	for key, property := range schema.Properties {
 		used[path+key] = used[path+key] || given[key] != nil
