@@ -87,7 +87,7 @@ func (t *Server) RevokeToken(ctx context.Context, id string) (ops.Token, error) 
 // Identify returns the token that has a secret.
 func (t *Server) Identify(ctx context.Context, secret string) (ops.Token, error) {
 	refuse := func(why string) (ops.Token, error) {
-		return ops.Token{}, &ops.Problem{Status: http.StatusUnauthorized, Detail: why + "; get one from the server's admin, and run seconder login URL"}
+		return ops.Token{}, &ops.Problem{Status: http.StatusUnauthorized, Cause: why, Detail: why + "; get one from the server's admin, and run seconder login URL"}
 	}
 	if !strings.HasPrefix(secret, secretPrefix) {
 		return refuse("the request has no token of seconder's")

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"seconder/internal/core/record"
@@ -49,9 +48,10 @@ func (d *Desk) Carry(ctx context.Context, by record.Caller, e ops.Errand) error 
 		e.Withhold(held.decision)
 		return nil
 	}
-	if e.Personal && statusOf(err) == http.StatusUnauthorized && d.personal != nil && *d.personal != "" {
+	refusal, refused := errors.AsType[*ops.Problem](err)
+	if e.Personal && refused && refusal.Status == http.StatusUnauthorized && d.personal != nil && *d.personal != "" {
 		// The server's own advice is to log in, which a person's token cannot.
-		cause, _, _ := strings.Cut(err.Error(), ";")
+		cause := cmp.Or(refusal.Cause, refusal.Detail)
 		return fmt.Errorf("%s; type it again, or have an admin run seconder token create NAME --scope person --project %s", cause, d.Project)
 	}
 	return err

@@ -63,6 +63,8 @@ const LongestWait = 25 * time.Second
 type Problem struct {
 	Status int    `json:"status"`
 	Detail string `json:"detail"`
+	// Cause goes with 401. It is Detail without the advice, for a caller who has better advice to give.
+	Cause string `json:"cause,omitempty"`
 	// Have goes with 409, and lists commits whose objects a pack can leave out.
 	Have []string `json:"have,omitempty"`
 }

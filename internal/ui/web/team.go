@@ -25,8 +25,7 @@ func ForTeam(t *server.Server, address string) *Site {
 func (s site) person(ctx context.Context, secret string) (ops.Token, error) {
 	token, err := s.Identify(ctx, secret)
 	if refusal, ok := errors.AsType[*ops.Problem](err); ok && refusal.Status == http.StatusUnauthorized {
-		why, _, _ := strings.Cut(refusal.Detail, ";")
-		return token, stranger(why)
+		return token, stranger(refusal.Cause)
 	} else if err != nil {
 		// The cause can name the database, and the caller is not known yet.
 		s.Log.Error("cannot check a token", "error", err)
