@@ -11,6 +11,7 @@ import (
 
 const checkExample = "{name: test, run: go test ./...}"
 
+// checks is the value of the key checks.
 type checks struct{ to *[]Check }
 
 func (c checks) String() string {
@@ -40,12 +41,19 @@ func (c checks) read(node ast.Node) error {
 	return nil
 }
 
-func readCheck(node ast.Node) (check Check, err error) {
+func readCheck(node ast.Node) (Check, error) {
+	var check Check
 	if _, ok := node.(*ast.MappingNode); ok {
-		err = readKeys(node, "", []key{{name: "name", value: prose{to: &check.Name}}, {name: "run", value: prose{to: &check.Run}}})
+		keys := []key{
+			{name: "name", value: prose{to: &check.Name}},
+			{name: "run", value: prose{to: &check.Run}},
+		}
+		if err := readKeys(node, "", keys); err != nil {
+			return check, err
+		}
 	}
-	if err == nil && (strings.TrimSpace(check.Name) == "" || strings.TrimSpace(check.Run) == "") {
-		err = errors.New("a check needs a name and a command; write it as " + checkExample)
+	if strings.TrimSpace(check.Name) == "" || strings.TrimSpace(check.Run) == "" {
+		return check, errors.New("a check needs a name and a command; write it as " + checkExample)
 	}
-	return check, err
+	return check, nil
 }

@@ -18,7 +18,7 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
-// The parser's cost grows with the square of these, and any change can hand it a policy.
+// The parser's cost grows with the square of a file's depth and length, and any change can hand it a policy.
 const (
 	maxDepth  = 16
 	maxTokens = 20_000
@@ -35,22 +35,21 @@ type document struct {
 	root ast.Node
 }
 
+// load parses the text of a policy file as YAML, within the limits above.
 func load(raw []byte) (document, error) {
 	if len(raw) > MaxSize {
 		return document{}, fmt.Errorf("%s is larger than the limit of %d MiB; shorten it", File, MaxSize>>20)
 	}
-	if bytes.HasPrefix(raw, []byte{0xFF, 0xFE}) || bytes.HasPrefix(raw, []byte{0xFE, 0xFF}) || bytes.IndexByte(raw, 0) >= 0 {
+	isUTF16 := bytes.HasPrefix(raw, []byte{0xFF, 0xFE}) || bytes.HasPrefix(raw, []byte{0xFE, 0xFF})
+	if isUTF16 || bytes.IndexByte(raw, 0) >= 0 {
 		return document{}, &Error{1, "the file is UTF-16 or binary; save it as UTF-8"}
 	}
-	doc := document{text: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(raw), byteOrderMark))}
+	text := strings.TrimPrefix(string(raw), byteOrderMark)
+	doc := document{text: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)}
 	if err := checkCharacters(doc.text); err != nil {
 		return doc, err
 	}
-	marks := 0
-	for _, mark := range "\n[]{},:-?&*!|>%#'\"" {
-		marks += strings.Count(doc.text, string(mark))
-	}
-	if marks > maxMarks {
+	if countMarks(doc.text) > maxMarks {
 		return doc, fmt.Errorf("%s is past the limit of %d lines and punctuation marks; shorten it", File, maxMarks)
 	}
 	doc.tokens = lexer.Tokenize(doc.text)
@@ -58,10 +57,8 @@ func load(raw []byte) (document, error) {
 		return doc, err
 	}
 	file, err := parser.Parse(doc.tokens, 0, parser.AllowDuplicateMapKey())
-	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return doc, doc.explain(syntax)
-	} else if err != nil {
-		return doc, fmt.Errorf("%s is not valid YAML: %w", File, err)
+	if err != nil {
+		return doc, doc.explain(err)
 	}
 	for _, d := range file.Docs {
 		if _, directive := d.Body.(*ast.DirectiveNode); d.Body != nil && !directive {
@@ -71,14 +68,28 @@ func load(raw []byte) (document, error) {
 	return doc, nil
 }
 
-func (d document) explain(syntax yaml.Error) *Error {
+// countMarks counts the characters that can start a token.
+func countMarks(text string) int {
+	marks := 0
+	for _, mark := range "\n[]{},:-?&*!|>%#'\"" {
+		marks += strings.Count(text, string(mark))
+	}
+	return marks
+}
+
+// explain turns the parser's error into one that names the line and the cure.
+func (d document) explain(err error) error {
+	syntax, ok := errors.AsType[yaml.Error](err)
+	if !ok || syntax.GetToken() == nil {
+		return fmt.Errorf("%s is not valid YAML: %w", File, err)
+	}
 	line := syntax.GetToken().Position.Line
 	if lines := strings.Split(d.text, "\n"); 0 < line && line <= len(lines) {
 		if cause := Pasted(lines[line-1]); cause != "" {
 			return &Error{line, cause}
 		}
 	}
-	// The message can quote the file.
+	// The message can quote the file, so it is escaped.
 	message := strings.Trim(strconv.Quote(syntax.GetMessage()), `"`)
 	return &Error{line, "not valid YAML (" + message + "); indent with spaces, and quote text that has punctuation"}
 }
@@ -99,7 +110,11 @@ func checkCharacters(text string) error {
 	return nil
 }
 
-const fence, conflict = "```", "<<<<<<< "
+// A line that starts with one of these was left by a paste or a merge.
+const (
+	fence    = "```"
+	conflict = "<<<<<<< "
+)
 
 // Pasted names what a paste or a merge has left in a line of YAML that cannot be read, or returns "".
 func Pasted(line string) string {
@@ -133,23 +148,29 @@ func checkTokens(tokens token.Tokens) error {
 		case token.DirectiveType:
 			directiveLine = line
 		case token.AliasType, token.AnchorType, token.TagType, token.MappingKeyType:
-			return &Error{line, fmt.Sprintf("%.1s has a special meaning in YAML; put the value in quotes, as in \"*.sql\"", t.Value)}
+			problem := fmt.Sprintf("%.1s has a special meaning in YAML; put the value in quotes, as in \"*.sql\"", t.Value)
+			return &Error{line, problem}
 		case token.SequenceStartType, token.MappingStartType:
 			brackets++
 		case token.SequenceEndType, token.MappingEndType:
 			brackets = max(brackets-1, 0)
 		}
 		begun = begun || line != directiveLine
-		if dashes++; t.Type != token.SequenceEntryType || t.Prev == nil || t.Prev.Position.Line != line {
+		// Each dash that follows another token on its line opens a further list, as in "- - - a".
+		if t.Type == token.SequenceEntryType && t.Prev != nil && t.Prev.Position.Line == line {
+			dashes++
+		} else {
 			dashes = 0
 		}
-		switch count++; {
+		count++
+		switch {
 		case ended:
 			return &Error{line, "a second YAML document starts here; remove the --- or ... line above"}
 		case brackets+dashes > maxDepth:
 			return &Error{line, fmt.Sprintf("lists are nested more than %d deep; close the brackets", maxDepth)}
 		case count > maxTokens:
-			return &Error{line, fmt.Sprintf("the file is past the limit of %d keys, values and marks; use globs for long lists", maxTokens)}
+			problem := fmt.Sprintf("the file is past the limit of %d keys, values and marks; use globs for long lists", maxTokens)
+			return &Error{line, problem}
 		}
 	}
 	return nil

@@ -13,11 +13,11 @@ import (
 
 // Drive says how pull requests are taken to their merge.
 type Drive struct {
-	// Merge is never, or a forge's method.
+	// Merge is "never", or the name of a forge's method of merging.
 	Merge  string   `json:"merge"`
 	Checks []string `json:"checks"`
 	Label  string   `json:"label"`
-	// Forks is person or review.
+	// Forks is "person" or "review".
 	Forks    string    `json:"forks"`
 	Sections []Section `json:"sections"`
 
@@ -37,15 +37,25 @@ type Section struct {
 }
 
 func defaultDrive() Drive {
-	return Drive{Merge: never, Checks: []string{}, Label: "hold-for-review", Forks: "person", Sections: []Section{}, People: []string{},
-		Stall: 30 * time.Minute, Expire: 36 * time.Hour, Remind: 6 * time.Hour}
+	return Drive{
+		Merge:    never,
+		Checks:   []string{},
+		Label:    "hold-for-review",
+		Forks:    "person",
+		Sections: []Section{},
+		People:   []string{},
+		Stall:    30 * time.Minute,
+		Expire:   36 * time.Hour,
+		Remind:   6 * time.Hour,
+	}
 }
 
 func (d *Drive) keys() []key {
 	return []key{
-		{"drive.merge", oneOf(&d.Merge, never, "merge", "squash", "rebase"), "how the drive merges an admitted pull request: merge, squash or rebase"},
+		{"drive.merge", oneOf(&d.Merge, never, "merge", "squash", "rebase"),
+			"how the drive merges an admitted pull request: merge, squash or rebase"},
 		{"drive.checks", list{to: &d.Checks, check: checkName}, "the forge's checks that must pass first, by name"},
-		{"drive.label", prose{&d.Label, func(label string) (string, error) { return strings.TrimSpace(label), checkName(label) }}, "the label that shows a hold"},
+		{"drive.label", prose{&d.Label, cleanLabel}, "the label that shows a hold"},
 		{"drive.forks", oneOf(&d.Forks, "person", "review"), "review: a pull request from a fork needs no person"},
 		{"drive.sections", sections{&d.Sections}, "what a description must have, such as " + sectionExample},
 		{"drive.people", list{to: &d.People, check: checkName}, "the logins that can clear, waive and hold from a comment"},
@@ -55,6 +65,10 @@ func (d *Drive) keys() []key {
 		{"drive.expire", span{&d.Expire, time.Millisecond}, "after this long on one head, the drive stops and a person is owed it"},
 		{"drive.remind", span{&d.Remind, 0}, "and this much later they are paged once more"},
 	}
+}
+
+func cleanLabel(label string) (string, error) {
+	return strings.TrimSpace(label), checkName(label)
 }
 
 func checkName(name string) error {
@@ -67,15 +81,22 @@ func checkName(name string) error {
 // Merges reports whether the drive merges at all.
 func (d Drive) Merges() bool { return d.Merge != never }
 
-// Lists reports whether a login is one of the people.
+// Lists reports whether drive.people names a login.
 func (d Drive) Lists(login string) bool {
-	return login != "" && slices.ContainsFunc(d.People, func(listed string) bool { return strings.EqualFold(strings.TrimPrefix(listed, "@"), login) })
+	if login == "" {
+		return false
+	}
+	return slices.ContainsFunc(d.People, func(listed string) bool {
+		return strings.EqualFold(strings.TrimPrefix(listed, "@"), login)
+	})
 }
 
-// Headings returns those that a pull request from a branch must have.
-func (d Drive) Headings(branch string) (headings []string) {
+// Headings returns the headings that the description of a pull request from a branch must have.
+func (d Drive) Headings(branch string) []string {
+	var headings []string
 	for _, s := range d.Sections {
-		if matchesBranch(strings.ToLower(s.Branches), strings.ToLower(branch), nil) && !slices.Contains(headings, s.Heading) {
+		applies := matchesBranch(strings.ToLower(s.Branches), strings.ToLower(branch), nil)
+		if applies && !slices.Contains(headings, s.Heading) {
 			headings = append(headings, s.Heading)
 		}
 	}
@@ -84,6 +105,7 @@ func (d Drive) Headings(branch string) (headings []string) {
 
 const sectionExample = `{branches: "fix/**", heading: Root cause}`
 
+// sections is the value of the key drive.sections.
 type sections struct{ to *[]Section }
 
 func (s sections) String() string {
@@ -95,26 +117,43 @@ func (s sections) String() string {
 }
 
 func (s sections) read(node ast.Node) error {
-	nodes, err := items(node, "["+sectionExample+"]")
 	*s.to = []Section{}
+	nodes, err := items(node, "["+sectionExample+"]")
+	if err != nil {
+		return err
+	}
 	for _, item := range nodes {
-		section := Section{Branches: "**"}
-		if _, ok := item.(*ast.MappingNode); ok {
-			err = readKeys(item, "", []key{{name: "branches", value: prose{to: &section.Branches}}, {name: "heading", value: prose{to: &section.Heading}}})
-		}
-		if section.Heading = strings.Trim(section.Heading, "# \t"); err == nil && checkName(section.Heading) != nil {
-			err = errors.New("a section needs a heading; write it as " + sectionExample)
-		} else if err == nil {
-			err = checkBranchGlob(section.Branches)
-		}
+		section, err := readSection(item)
 		if err != nil {
 			return at(item, err)
 		}
 		*s.to = append(*s.to, section)
 	}
-	return err
+	return nil
 }
 
+func readSection(node ast.Node) (Section, error) {
+	section := Section{Branches: "**"}
+	if _, ok := node.(*ast.MappingNode); ok {
+		keys := []key{
+			{name: "branches", value: prose{to: &section.Branches}},
+			{name: "heading", value: prose{to: &section.Heading}},
+		}
+		if err := readKeys(node, "", keys); err != nil {
+			return Section{}, err
+		}
+	}
+	section.Heading = strings.Trim(section.Heading, "# \t")
+	if err := checkName(section.Heading); err != nil {
+		return Section{}, errors.New("a section needs a heading; write it as " + sectionExample)
+	}
+	if err := checkBranchGlob(section.Branches); err != nil {
+		return Section{}, err
+	}
+	return section, nil
+}
+
+// wire returns a view of d whose outer fields take the place of its durations in JSON.
 func (d *Drive) wire() any {
 	type plain Drive
 	return &struct {

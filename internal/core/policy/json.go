@@ -43,6 +43,7 @@ func (g Gate) MarshalJSON() ([]byte, error) { return json.Marshal(g.wire()) }
 // UnmarshalJSON implements json.Unmarshaler.
 func (g *Gate) UnmarshalJSON(text []byte) error { return json.Unmarshal(text, g.wire()) }
 
+// wire returns a view of r whose outer fields take the place of its durations in JSON.
 func (r *Review) wire() any {
 	type plain Review
 	return &struct {

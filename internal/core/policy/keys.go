@@ -20,30 +20,37 @@ type key struct {
 
 // keys lists the settings in the file's order, each bound to its field of p.
 func (p *Policy) keys() []key {
-	return append([]key{
+	riskLevels := []string{string(record.High), string(record.Med), string(record.Low), never}
+	keys := []key{
 		{"mode", oneOf(&p.Mode, Enforce, Advise, Off), "advise: review and report, never hold. off: do nothing"},
 		{"branches", list{to: &p.Branches, check: checkBranchGlob}, `further gated branches, such as "release/*"`},
 		{"gate.push", oneOf(&p.Gate.Push, PushTargets, PushAll), "all: pushing any branch needs an admitted change"},
 		{"gate.wait", span{&p.Gate.Wait, 0}, "a hook starts a missing review and waits this long for it"},
 		{"gate.commit", flag{&p.Gate.Commit}, "true: each commit needs a review of its staged tree and message"},
-		{"review.by", list{to: &p.Review.By, check: checkReviewer, required: true}, `reviewer names, "role:NAME" or "seat:NAME", tried in order`},
-		{"review.other_vendor", oneOf(&p.Review.OtherVendor, Prefer, Require), "require: a model from the author's own vendor never counts"},
+		{"review.by", list{to: &p.Review.By, check: checkReviewer, required: true},
+			`reviewer names, "role:NAME" or "seat:NAME", tried in order`},
+		{"review.other_vendor", oneOf(&p.Review.OtherVendor, Prefer, Require),
+			"require: a model from the author's own vendor never counts"},
 		{"review.approvals", count{&p.Review.Approvals}, "how many reviewers must approve"},
 		{"review.timeout", span{&p.Review.Timeout, time.Millisecond}, "for one run of a launched reviewer"},
 		{"review.patience", span{&p.Review.Patience, time.Millisecond}, "for a standing reviewer's silence"},
 		{"review.max_rounds", count{&p.Review.MaxRounds}, "after this many rejections a person decides"},
 		{"review.harsh", flag{&p.Review.Harsh}, "true: attack every changed line, and every finding blocks"},
 		{"review.guide", prose{&p.Review.Guide, cleanGuide}, "the project's own instructions to reviewers, if the file exists"},
-		{"review.generated", list{to: &p.Review.Generated, check: checkPathGlob}, "files that the reviewer need not be shown; locks is the usual lock files"},
-		{"risk.person_from", oneOf(&p.Risk.PersonFrom, string(record.High), string(record.Med), string(record.Low), never), "the risk that calls a person; or med, low, never"},
-		{"risk.person_paths", list{to: &p.Risk.PersonPaths, check: checkPathGlob}, `files that call a person, as in .gitignore: "*.sql" matches at any depth`},
+		{"review.generated", list{to: &p.Review.Generated, check: checkPathGlob},
+			"files that the reviewer need not be shown; locks is the usual lock files"},
+		{"risk.person_from", oneOf(&p.Risk.PersonFrom, riskLevels...), "the risk that calls a person; or med, low, never"},
+		{"risk.person_paths", list{to: &p.Risk.PersonPaths, check: checkPathGlob},
+			`files that call a person, as in .gitignore: "*.sql" matches at any depth`},
 		{"risk.rubric", prose{to: &p.Risk.Rubric}, "added to the built-in rubric for risk"},
 		{"checks", checks{&p.Checks}, "must pass before landing, such as {name: test, run: go test ./...}"},
-	}, p.Drive.keys()...)
+	}
+	return append(keys, p.Drive.keys()...)
 }
 
 // Keys returns the dotted name of each setting, in the file's order.
-func Keys() (names []string) {
+func Keys() []string {
+	var names []string
 	for _, k := range new(Policy).keys() {
 		names = append(names, k.name)
 	}
@@ -76,8 +83,9 @@ func cleanGuide(file string) (string, error) {
 	}
 	clean := path.Clean(file)
 	top, _, _ := strings.Cut(clean, "/")
-	if top == "" || top == "." || top == ".." || top == "~" || strings.HasSuffix(file, "/") ||
-		strings.Contains(file, `\`) || strings.ContainsFunc(file, unicode.IsControl) {
+	outside := top == "" || top == ".." || top == "~"
+	isFolder := top == "." || strings.HasSuffix(file, "/")
+	if outside || isFolder || strings.Contains(file, `\`) || strings.ContainsFunc(file, unicode.IsControl) {
 		return "", fmt.Errorf("%q is not a file in the repository; write a path such as docs/REVIEW.md", file)
 	}
 	return clean, nil

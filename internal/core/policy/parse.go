@@ -49,9 +49,10 @@ func readKeys(node ast.Node, section string, keys []key) error {
 		return nil
 	}
 	mapping, ok := node.(*ast.MappingNode)
-	if !ok && section == "" {
-		return at(node, errors.New("expected keys; write lines such as mode: enforce, with a space after the colon"))
-	} else if !ok {
+	if !ok {
+		if section == "" {
+			return at(node, errors.New("expected keys; write lines such as mode: enforce, with a space after the colon"))
+		}
 		return at(node, fmt.Errorf("%s: expected keys; write each as key: value on an indented line below", section))
 	}
 	seen := map[string]int{}

@@ -27,7 +27,7 @@ const (
 // Push says which pushes need an admitted change.
 type Push string
 
-// Pushes to gated branches only, or to any branch.
+// PushTargets gates only the pushes to gated branches, and PushAll the pushes to any branch.
 const (
 	PushTargets Push = "targets"
 	PushAll     Push = "all"
@@ -115,5 +115,8 @@ func Default() Policy {
 // CallsPerson reports whether the label is at or above risk.person_from.
 // An unknown label is not: the decision has a rule of its own for that.
 func (p Policy) CallsPerson(risk record.Risk) bool {
-	return p.Risk.PersonFrom != never && risk.Rank() > 0 && risk.Rank() >= record.Risk(p.Risk.PersonFrom).Rank()
+	if p.Risk.PersonFrom == never || risk.Rank() == 0 {
+		return false
+	}
+	return risk.Rank() >= record.Risk(p.Risk.PersonFrom).Rank()
 }

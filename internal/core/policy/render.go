@@ -19,6 +19,7 @@ func Template() []byte {
 	}))
 }
 
+// render spells out every setting. Each line goes through finish, which may add a comment.
 func (p Policy) render(finish func(line string, k key) string) string {
 	var out strings.Builder
 	open := ""

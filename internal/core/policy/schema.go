@@ -18,7 +18,8 @@ func Schema() (*jsonschema.Schema, error) {
 		return nil, err
 	}
 	root := mapping()
-	root.Schema, root.Title = "http://json-schema.org/draft-07/schema#", "seconder's policy, "+File
+	root.Schema = "http://json-schema.org/draft-07/schema#"
+	root.Title = "seconder's policy, " + File
 	for _, k := range p.keys() {
 		section, leaf := k.split()
 		home, defaults := root, top
@@ -32,13 +33,14 @@ func Schema() (*jsonschema.Schema, error) {
 			}
 		}
 		s := k.value.schema()
-		s.Description, s.Default = k.help, defaults[leaf]
+		s.Description = k.help
+		s.Default = defaults[leaf]
 		put(home, leaf, s)
 	}
 	return root, nil
 }
 
-// mapping takes no unknown key. Like a list, it may be left with nothing after its colon.
+// mapping describes a section, which takes no unknown key. Like a list, it may be left with nothing after its colon.
 func mapping() *jsonschema.Schema {
 	return &jsonschema.Schema{
 		Types: []string{"object", "null"}, Properties: map[string]*jsonschema.Schema{},
@@ -47,10 +49,11 @@ func mapping() *jsonschema.Schema {
 }
 
 func put(in *jsonschema.Schema, name string, s *jsonschema.Schema) {
-	in.Properties[name], in.PropertyOrder = s, append(in.PropertyOrder, name)
+	in.Properties[name] = s
+	in.PropertyOrder = append(in.PropertyOrder, name)
 }
 
-// typed is any single value, since scalar reads 1.10 and true as text.
+// typed describes any single value, since scalar reads 1.10 and true as text.
 func typed() *jsonschema.Schema {
 	return &jsonschema.Schema{Types: []string{"string", "number", "boolean"}, MinLength: new(1)}
 }
@@ -61,7 +64,9 @@ func listOf(item *jsonschema.Schema) *jsonschema.Schema {
 
 func entriesOf(names []string, required ...string) *jsonschema.Schema {
 	entry := mapping()
-	entry.Types, entry.Type, entry.Required = nil, "object", required
+	entry.Types = nil
+	entry.Type = "object"
+	entry.Required = required
 	for _, name := range names {
 		put(entry, name, typed())
 	}
@@ -87,7 +92,13 @@ func (s span) schema() *jsonschema.Schema {
 	if s.least > 0 {
 		return &jsonschema.Schema{Type: "string", Pattern: "^" + units + "$"}
 	}
-	return &jsonschema.Schema{Types: []string{"string", "integer"}, Pattern: "^(0|" + units + ")$", Minimum: new(0.0), Maximum: new(0.0)}
+	// YAML reads a bare 0 as a number.
+	return &jsonschema.Schema{
+		Types:   []string{"string", "integer"},
+		Pattern: "^(0|" + units + ")$",
+		Minimum: new(0.0),
+		Maximum: new(0.0),
+	}
 }
 
 func (prose) schema() *jsonschema.Schema {

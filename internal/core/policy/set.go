@@ -25,29 +25,50 @@ func Set(text []byte, name, typed string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	before, broken := Parse(text)
+	before, beforeErr := Parse(text)
+	wasBroken := beforeErr != nil
 	edited := restoreForm(text, doc.put(k))
 	after, err := Parse(edited)
-	if broken != nil && err != nil {
-		return nil, err
-	} else if broken != nil {
+	if err != nil {
+		if wasBroken {
+			return nil, err
+		}
+		return nil, badLayout(name)
+	}
+	if wasBroken {
+		// The edit has mended the file, so there is no earlier policy to compare with.
 		before = after
 	}
+
 	// The edit is made on the text, so check that it means what was asked, and nothing more.
-	if old, _ := before.key(name); err != nil || old.assign(typed) != nil || before.YAML() != after.YAML() {
-		return nil, fmt.Errorf("cannot set %s in the way that %s is laid out; change it with seconder policy edit", name, File)
+	old, err := before.key(name)
+	if err != nil {
+		return nil, err
+	}
+	if err := old.assign(typed); err != nil {
+		return nil, badLayout(name)
+	}
+	if before.YAML() != after.YAML() {
+		return nil, badLayout(name)
 	}
 	return edited, nil
 }
 
+func badLayout(name string) error {
+	return fmt.Errorf("cannot set %s in the way that %s is laid out; change it with seconder policy edit", name, File)
+}
+
+// key returns the setting with a dotted name, bound to its field of p. An error suggests the keys that may be meant.
 func (p *Policy) key(name string) (key, error) {
 	keys := p.keys()
+	lastPart := name[strings.LastIndex(name, ".")+1:]
 	var names, related []string
 	for _, k := range keys {
 		if k.name == name {
 			return k, nil
 		}
-		if section, leaf := k.split(); section == name && name != "" || leaf == name[strings.LastIndex(name, ".")+1:] {
+		section, leaf := k.split()
+		if (name != "" && section == name) || leaf == lastPart {
 			related = append(related, k.name)
 		}
 		names = append(names, k.name)
@@ -76,11 +97,20 @@ func (k key) assign(typed string) error {
 		}
 	}
 	doc, err := load([]byte(spelled))
-	if err == nil && doc.root == nil {
-		return errors.New("the value is empty; give one")
-	} else if err == nil {
-		err = k.value.read(doc.root)
+	if err != nil {
+		return withoutLine(err)
 	}
+	if doc.root == nil {
+		return errors.New("the value is empty; give one")
+	}
+	if err := k.value.read(doc.root); err != nil {
+		return withoutLine(err)
+	}
+	return nil
+}
+
+// withoutLine takes the file and the line off an error about a value that came from the command line.
+func withoutLine(err error) error {
 	if located, ok := errors.AsType[*Error](err); ok {
 		return errors.New(located.Problem)
 	}
@@ -91,31 +121,49 @@ func (k key) assign(typed string) error {
 // Lines that the edit did not touch keep their own, even in a file that mixes them.
 func restoreForm(original []byte, edited string) []byte {
 	body, marked := bytes.CutPrefix(original, []byte(byteOrderMark))
-	var old, ends []string
-	for rest := string(body); strings.ContainsAny(rest, "\r\n"); {
-		i := strings.IndexAny(rest, "\r\n")
-		end := rest[i : i+1]
-		if strings.HasPrefix(rest[i:], "\r\n") {
-			end = "\r\n"
-		}
-		old, ends, rest = append(old, rest[:i]), append(ends, end), rest[i+len(end):]
-	}
+	old := endedLines(string(body))
 	var out []byte
 	if marked {
 		out = append(out, byteOrderMark...)
 	}
-	lines, next, end := strings.Split(edited, "\n"), 0, "\n"
-	for i, line := range lines[:len(lines)-1] {
+	lines := strings.Split(edited, "\n")
+	last := len(lines) - 1
+	unchanged := 0 // This many lines at the top are as they were.
+	end := "\n"    // A new line ends as the line before it does.
+	for i, line := range lines[:last] {
 		// Up to the edit the lines pair up from the top, and after it from the bottom.
-		fromBottom := i + len(old) - (len(lines) - 1)
-		if next == i && i < len(old) {
-			if end = ends[i]; old[i] == line {
-				next++
+		fromBottom := i + len(old) - last
+		switch {
+		case unchanged == i && i < len(old):
+			end = old[i].end
+			if old[i].text == line {
+				unchanged++
 			}
-		} else if fromBottom >= 0 && old[fromBottom] == line {
-			end = ends[fromBottom]
+		case fromBottom >= 0 && old[fromBottom].text == line:
+			end = old[fromBottom].end
 		}
-		out = append(append(out, line...), end...)
+		out = append(out, line...)
+		out = append(out, end...)
 	}
-	return slices.Concat(out, []byte(lines[len(lines)-1]))
+	return slices.Concat(out, []byte(lines[last]))
+}
+
+// endedLine is a line of a file, and the "\n", "\r\n" or "\r" that ends it.
+type endedLine struct{ text, end string }
+
+// endedLines splits text into lines. It leaves out a last line that has no end.
+func endedLines(text string) []endedLine {
+	var lines []endedLine
+	for {
+		i := strings.IndexAny(text, "\r\n")
+		if i < 0 {
+			return lines
+		}
+		end := text[i : i+1]
+		if strings.HasPrefix(text[i:], "\r\n") {
+			end = "\r\n"
+		}
+		lines = append(lines, endedLine{text: text[:i], end: end})
+		text = text[i+len(end):]
+	}
 }

@@ -11,9 +11,11 @@ import (
 // editor changes a document's text in place. Printing the syntax tree instead would move comments.
 type editor struct {
 	document
-	// where holds the byte offsets at which each token starts and ends.
-	where map[*token.Token][2]int
+	where map[*token.Token]extent
 }
+
+// extent is the byte offsets at which a token starts and ends.
+type extent struct{ start, end int }
 
 // put returns the text with the key at its field's value.
 func (d document) put(k key) string {
@@ -30,10 +32,10 @@ func (d document) put(k key) string {
 			return e.add(parent, section+":\n"+e.indent(parent)+"  "+pair)
 		case entry.Value.Type() == ast.MappingType:
 			parent = entry.Value.(*ast.MappingNode)
-		case parent.IsFlowStyle || e.valueEnd(entry) > e.where[entry.Start][1]:
+		case parent.IsFlowStyle || e.valueEnd(entry) > e.where[entry.Start].end:
 			return e.replace(entry, "{"+pair+"}")
 		default:
-			return e.addLine(e.where[entry.Start][1], e.indent(parent)+"  "+pair)
+			return e.addLine(e.where[entry.Start].end, e.indent(parent)+"  "+pair)
 		}
 	}
 	if entry := find(parent, leaf); entry != nil {
@@ -42,12 +44,14 @@ func (d document) put(k key) string {
 	return e.add(parent, pair)
 }
 
+// find returns the entry of a mapping with a name, or nil. The mapping may be nil.
 func find(mapping *ast.MappingNode, name string) *ast.MappingValueNode {
-	if mapping != nil {
-		for _, entry := range mapping.Values {
-			if nameOf(entry) == name {
-				return entry
-			}
+	if mapping == nil {
+		return nil
+	}
+	for _, entry := range mapping.Values {
+		if nameOf(entry) == name {
+			return entry
 		}
 	}
 	return nil
@@ -55,8 +59,8 @@ func find(mapping *ast.MappingNode, name string) *ast.MappingValueNode {
 
 // locate finds the tokens in the text, one after another. The lexer's own offsets drift,
 // and what it keeps of a token's spelling can lack white space and the digits of an escape.
-func locate(d document) map[*token.Token][2]int {
-	where := map[*token.Token][2]int{}
+func locate(d document) map[*token.Token]extent {
+	where := map[*token.Token]extent{}
 	at := 0
 	for _, t := range d.tokens {
 		words := strings.Fields(t.Origin)
@@ -73,7 +77,7 @@ func locate(d document) map[*token.Token][2]int {
 				}
 			}
 		}
-		where[t] = [2]int{start, max(start, at)}
+		where[t] = extent{start: start, end: max(start, at)}
 	}
 	return where
 }
@@ -93,50 +97,58 @@ func closingQuote(text string, start int) int {
 
 // valueEnd returns the offset just past the entry's value, or past its colon when it has none.
 func (e editor) valueEnd(entry *ast.MappingValueNode) int {
-	return max(e.where[entry.Start][1], e.end(entry.Value))
+	return max(e.where[entry.Start].end, e.end(entry.Value))
 }
 
+// end returns the offset just past a node's last token.
 func (e editor) end(node ast.Node) int {
 	switch n := node.(type) {
 	case *ast.MappingNode:
 		if n.IsFlowStyle {
-			return e.where[n.End][1]
+			return e.where[n.End].end
 		}
 		return e.valueEnd(n.Values[len(n.Values)-1])
 	case *ast.SequenceNode:
 		if n.IsFlowStyle {
-			return e.where[n.End][1]
+			return e.where[n.End].end
 		}
-		return max(e.where[n.Start][1], e.end(n.Values[len(n.Values)-1]))
+		return max(e.where[n.Start].end, e.end(n.Values[len(n.Values)-1]))
 	case *ast.LiteralNode:
-		return max(e.where[n.Start][1], e.end(n.Value))
+		return max(e.where[n.Start].end, e.end(n.Value))
 	}
-	return e.where[node.GetToken()][1]
+	return e.where[node.GetToken()].end
 }
 
 // replace puts value after the entry's colon. Comments from inside the old value follow it.
 func (e editor) replace(entry *ast.MappingValueNode, value string) string {
-	from, to := e.where[entry.Start][1], e.valueEnd(entry)
+	from, to := e.where[entry.Start].end, e.valueEnd(entry)
 	var comments string
 	for _, t := range e.tokens {
-		if at := e.where[t]; t.Type == token.CommentType && from <= at[0] && at[0] < to {
-			comments += e.asComment(at[0], e.lineStart(at[0]) <= from)
+		at := e.where[t].start
+		if t.Type == token.CommentType && from <= at && at < to {
+			comments += e.asComment(at, e.lineStart(at) <= from)
 		}
 	}
 	old, rest := e.text[from:to], e.text[to:]
-	if gap := old[:len(old)-len(strings.TrimLeft(old, " "))]; gap != "" && !strings.Contains(old, "\n") {
-		value = gap + value
-	} else {
-		value = " " + value
+	wasOneLine := !strings.Contains(old, "\n")
+	gap := leadingSpaces(old)
+	if gap == "" || !wasOneLine {
+		gap = " "
 	}
+	value = gap + value
+
+	// tail is what follows the old value, and tailAt is its offset.
 	tail := strings.TrimLeft(rest, " \t")
+	tailAt := len(e.text) - len(tail)
+	commentFollows := strings.HasPrefix(tail, "#")
 	switch {
-	case comments != "" && strings.HasPrefix(tail, "#"):
-		rest = e.asComment(len(e.text)-len(tail), false) + e.text[e.lineEnd(to):]
+	case comments != "" && commentFollows:
+		rest = e.asComment(tailAt, false) + e.text[e.lineEnd(to):]
 	case comments != "" && tail != "" && tail[0] != '\n':
 		rest = "\n" + e.margin(to) + " " + rest
-	case strings.HasPrefix(tail, "#") && !strings.Contains(old, "\n") && e.alignsComments(len(e.text)-len(tail)):
-		rest = strings.Repeat(" ", max(1, len(old)+len(rest)-len(tail)-len(value))) + tail
+	case commentFollows && wasOneLine && e.alignsComments(tailAt):
+		padding := max(1, tailAt-from-len(value))
+		rest = strings.Repeat(" ", padding) + tail
 	}
 	return e.text[:from] + value + comments + rest
 }
@@ -152,7 +164,7 @@ func (e editor) asComment(at int, sameLine bool) string {
 // alignsComments reports whether another line has a comment in the same column as the one at an offset.
 func (e editor) alignsComments(at int) bool {
 	return slices.ContainsFunc(e.tokens, func(t *token.Token) bool {
-		other := e.where[t][0]
+		other := e.where[t].start
 		return t.Type == token.CommentType && other != at && other-e.lineStart(other) == at-e.lineStart(at)
 	})
 }
@@ -167,9 +179,10 @@ func (e editor) add(mapping *ast.MappingNode, pair string) string {
 	case !mapping.IsFlowStyle:
 		return e.addLine(e.end(mapping), e.indent(mapping)+pair)
 	}
-	at := e.where[mapping.Start][1]
+	at := e.where[mapping.Start].end
 	if len(mapping.Values) > 0 {
-		at, pair = e.valueEnd(mapping.Values[len(mapping.Values)-1]), ", "+pair
+		at = e.valueEnd(mapping.Values[len(mapping.Values)-1])
+		pair = ", " + pair
 	}
 	return e.text[:at] + pair + e.text[at:]
 }
@@ -185,13 +198,16 @@ func (e editor) indent(mapping *ast.MappingNode) string {
 	if mapping == nil {
 		return ""
 	}
-	return e.margin(e.where[mapping.Values[0].Start][0])
+	return e.margin(e.where[mapping.Values[0].Start].start)
 }
 
 // margin returns the white space that opens the line that holds an offset.
 func (e editor) margin(at int) string {
-	line := e.text[e.lineStart(at):]
-	return line[:len(line)-len(strings.TrimLeft(line, " "))]
+	return leadingSpaces(e.text[e.lineStart(at):])
+}
+
+func leadingSpaces(text string) string {
+	return text[:len(text)-len(strings.TrimLeft(text, " "))]
 }
 
 func (e editor) lineStart(at int) int { return strings.LastIndexByte(e.text[:at], '\n') + 1 }

@@ -23,10 +23,12 @@ func unknownKey(section, name string, keys []key) error {
 		leaves = append(leaves, leaf)
 	}
 	here = slices.Compact(here)
-	if i := slices.Index(leaves, name); i >= 0 && strings.Contains(keys[i].name, ".") {
+	i := slices.Index(leaves, name)
+	if i >= 0 && strings.Contains(keys[i].name, ".") {
 		home, _ := keys[i].split()
 		return fmt.Errorf("unknown key %q; %s belongs under %s:, indented", full, name, home)
-	} else if i >= 0 || isSection(name, keys) {
+	}
+	if i >= 0 || isSection(name, keys) {
 		return fmt.Errorf("unknown key %q; %s belongs at the top level, not indented", full, name)
 	}
 	if near := nearest(name, here); near != "" {
@@ -64,10 +66,12 @@ func distance(a, b string) int {
 		diagonal := row[0]
 		row[0] = i + 1
 		for j := range len(b) {
+			replaced := diagonal
 			if a[i] != b[j] {
-				diagonal++
+				replaced++
 			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+			diagonal = row[j+1]
+			row[j+1] = min(replaced, row[j]+1, row[j+1]+1)
 		}
 	}
 	return row[len(b)]

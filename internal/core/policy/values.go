@@ -35,22 +35,36 @@ func scalar(node ast.Node) (string, error) {
 	case *ast.SequenceNode:
 		return "", errors.New("expected one value, not a list; quote text that starts with [")
 	case *ast.MappingNode:
-		return "", errors.New("expected one value, not keys; check the indentation, and quote text that has a colon or starts with {")
+		return "", errors.New("expected one value, not keys; " +
+			"check the indentation, and quote text that has a colon or starts with {")
 	}
 	return node.GetToken().Value, nil
 }
 
 // quote spells text so that YAML 1.1 and 1.2 both read it as that text, also inside brackets.
 func quote(text string) string {
-	plain := text != "" && unicode.IsLetter(rune(text[0])) && !strings.ContainsFunc(text, func(r rune) bool {
-		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_./-", r)
-	})
-	if plain && !slices.Contains([]string{"true", "false", "yes", "no", "y", "n", "on", "off", "null"}, strings.ToLower(text)) {
+	if isPlainWord(text) {
 		return text
 	}
 	return strconv.Quote(text)
 }
 
+// isPlainWord reports whether text needs no quotes.
+func isPlainWord(text string) bool {
+	if text == "" || !unicode.IsLetter(rune(text[0])) {
+		return false
+	}
+	for _, r := range text {
+		harmless := unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_./-", r)
+		if r > unicode.MaxASCII || !harmless {
+			return false
+		}
+	}
+	reserved := []string{"true", "false", "yes", "no", "y", "n", "on", "off", "null"}
+	return !slices.Contains(reserved, strings.ToLower(text))
+}
+
+// choice is a value that must be one of a few words.
 type choice[T ~string] struct {
 	to      *T
 	allowed []T
@@ -79,6 +93,7 @@ func (c choice[T]) read(node ast.Node) error {
 	return fmt.Errorf("%q is not allowed; write %s", text, either(words))
 }
 
+// flag is a value that is true or false.
 type flag struct{ to *bool }
 
 func (f flag) String() string { return strconv.FormatBool(*f.to) }
@@ -95,6 +110,7 @@ func (f flag) read(node ast.Node) error {
 	return fmt.Errorf("%q is not allowed; write true or false, without quotes", text)
 }
 
+// count is a value that is a whole number, 1 or more.
 type count struct{ to *int }
 
 func (c count) String() string { return strconv.Itoa(*c.to) }
@@ -104,15 +120,24 @@ func (c count) read(node ast.Node) error {
 	if err != nil {
 		return err
 	}
-	// Comparing the spelling refuses 010, which YAML 1.1 reads as 8.
-	n, err := strconv.Atoi(text)
-	if err != nil || n < 1 || strconv.Itoa(n) != text {
+	n, ok := parseCount(text)
+	if !ok {
 		return fmt.Errorf("%q is not allowed; write a whole number, 1 or more", text)
 	}
 	*c.to = n
 	return nil
 }
 
+func parseCount(text string) (int, bool) {
+	n, err := strconv.Atoi(text)
+	if err != nil {
+		return 0, false
+	}
+	// Comparing the spelling refuses 010, which YAML 1.1 reads as 8.
+	return n, n >= 1 && strconv.Itoa(n) == text
+}
+
+// span is a value that is a duration, no shorter than least.
 type span struct {
 	to    *time.Duration
 	least time.Duration
@@ -136,6 +161,7 @@ func (s span) read(node ast.Node) error {
 	return nil
 }
 
+// prose is a value that is free text. If clean is set, it checks the text and may respell it.
 type prose struct {
 	to    *string
 	clean func(string) (string, error)
@@ -143,11 +169,19 @@ type prose struct {
 
 func (p prose) String() string { return quote(*p.to) }
 
-func (p prose) read(node ast.Node) (err error) {
-	if *p.to, err = scalar(node); err == nil && p.clean != nil {
-		*p.to, err = p.clean(*p.to)
+func (p prose) read(node ast.Node) error {
+	text, err := scalar(node)
+	if err != nil {
+		return err
 	}
-	return err
+	if p.clean != nil {
+		text, err = p.clean(text)
+		if err != nil {
+			return err
+		}
+	}
+	*p.to = text
+	return nil
 }
 
 // items returns the entries of a list. A key with nothing after it is an empty list.
@@ -171,6 +205,7 @@ func quoteAll(texts []string) string {
 	return bracket(quoted)
 }
 
+// list is a value that is a list of texts, each of which must pass check. A required list cannot be empty.
 type list struct {
 	to       *[]string
 	check    func(string) error
@@ -204,9 +239,10 @@ func (l list) read(node ast.Node) error {
 
 func (l list) entry(node ast.Node) (string, error) {
 	text, err := scalar(node)
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", err
+	}
+	switch {
 	case text == "":
 		return "", errors.New("an entry is empty; remove it")
 	case text != strings.TrimSpace(text) || strings.ContainsFunc(text, unicode.IsControl):
@@ -221,7 +257,8 @@ func (l list) entry(node ast.Node) (string, error) {
 }
 
 // splitCommas splits at the commas that are outside a glob's braces.
-func splitCommas(text string) (entries []string) {
+func splitCommas(text string) []string {
+	var entries []string
 	depth, start := 0, 0
 	for i, r := range text {
 		switch {

@@ -10,9 +10,9 @@ type Assignment struct {
 	Meta
 	Thread    string `json:"thread"`
 	Candidate string `json:"candidate"`
-	// Proposal is the candidate's, with the tips as they stood when the review was asked for.
+	// Proposal names the candidate's change, with the tips as they stood when the review was asked for.
 	Proposal Proposal `json:"proposal"`
-	// By is the policy's review.by.
+	// By lists who may review, as review.by in the policy does.
 	By []string `json:"by"`
 }
 
@@ -30,7 +30,7 @@ type Claim struct {
 	Queued bool `json:"queued,omitempty"`
 }
 
-// ForSeat reports whether the claim is for a seat. Until is then where patience ends.
+// ForSeat reports whether the claim is for a seat. If it is, Until is when review.patience runs out.
 func (c *Claim) ForSeat() bool { return c.Queued || c.Reviewer.Member != "" }
 
 // ForSeat reports whether a role or a seat is among the reviewers.
@@ -52,7 +52,7 @@ func (*Claim) StoredAs() string { return "claim" }
 // StoredAs implements Record.
 func (*Close) StoredAs() string { return "close" }
 
-// OpenAssignments returns those of the set that no Close in it names, oldest first.
+// OpenAssignments returns the assignments of the set that no Close in it names, oldest first.
 func OpenAssignments(s Set) []*Assignment {
 	closed := map[string]bool{}
 	for _, c := range All[*Close](s) {

@@ -1,50 +1,8 @@
 package record
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 )
-
-// Target is the branch that the gate guards first and reads its policy from. The newest record counts.
-type Target struct {
-	Meta
-	Remote string `json:"remote"`
-	// Branch is a full ref name, as the remote has it.
-	Branch string `json:"branch"`
-	// Baseline is where the branch stood when the gate first saw it, or empty for the empty tree.
-	Baseline string `json:"baseline,omitempty"`
-	// Published is set once the branch has been seen on the remote. Until then Baseline is its tip.
-	Published bool `json:"published,omitempty"`
-	// Previous is the baseline before admitted work moved it up.
-	Previous *string `json:"previous,omitempty"`
-	By       Caller  `json:"by"`
-}
-
-// Here is the Remote of a target that is a branch of the repository which keeps the record.
-const Here = "."
-
-// Receives reports whether the gate judges pushes to this repository, and not from it.
-func (t *Target) Receives() bool { return t != nil && t.Remote == Here }
-
-// Place says where the branch is, as in "main on origin".
-func (t *Target) Place() string {
-	if t.Receives() {
-		return ShortRef(t.Branch) + " in this repository"
-	}
-	return ShortRef(t.Branch) + " on " + t.Remote
-}
-
-// Tracking returns the local ref that mirrors the remote's branch.
-func (t *Target) Tracking(branch string) string {
-	if t.Receives() {
-		return branch
-	}
-	return "refs/remotes/" + t.Remote + "/" + ShortRef(branch)
-}
-
-// ShortRef returns a branch's name without "refs/heads/".
-func ShortRef(ref string) string { return strings.TrimPrefix(ref, "refs/heads/") }
 
 // Rewrite is a push that would take commits off a branch.
 type Rewrite struct {
@@ -106,7 +64,8 @@ type Span struct {
 	Files    []File `json:"files"`
 	// Transient is what the commits put at paths that the net change leaves alone.
 	Transient []File `json:"passing,omitempty"`
-	// Fleeting is what the commits add to the changed files and remove again. It is nil in a record of ledger format 1.
+	// Fleeting is what the commits add to the changed files and remove again.
+	// It is nil in a record of ledger format 1.
 	Fleeting []Fleeting `json:"fleeting,omitzero"`
 	// TooLarge names the limit that the span is past. It is then known by its trees alone, and lists no file.
 	TooLarge string `json:"too_large,omitempty"`
@@ -122,7 +81,7 @@ type Fleeting struct {
 // Empty reports whether the span brings no content into history.
 func (s Span) Empty() bool { return len(s.Files) == 0 && len(s.Transient) == 0 && s.TooLarge == "" }
 
-// Touched returns the paths of Files and Passing.
+// Touched returns the paths of Files and Transient.
 func (s Span) Touched() []string { return slices.Compact(Paths(slices.Concat(s.Files, s.Transient))) }
 
 // Paths returns the files' paths. It is never nil.
@@ -160,21 +119,26 @@ type Candidate struct {
 
 	By      Caller   `json:"by"`
 	Authors []Caller `json:"authors"`
-	// Vendors are those that Co-authored-by trailers name.
+	// Vendors are the makers of models that the Co-authored-by trailers name.
 	Vendors []string `json:"vendors,omitempty"`
-	// Forgotten is set once its texts are erased. Patch is then empty.
+	// Forgotten is set once the candidate's texts are erased. Patch is then empty.
 	Forgotten *Forgotten `json:"forgotten,omitempty"`
 }
 
 // Whole returns the candidate together with the part that it follows, if any.
-func (c *Candidate) Whole() Span { return *cmp.Or(c.FullSpan, &c.Span) }
+func (c *Candidate) Whole() Span {
+	if c.FullSpan != nil {
+		return *c.FullSpan
+	}
+	return c.Span
+}
 
-// StandsOn reports whether the candidate is only what follows another.
+// StandsOn reports whether the candidate is only the follow-up to a part that the candidate with this id covered.
 func (c *Candidate) StandsOn(id string) bool {
 	return slices.ContainsFunc(c.Follows, func(link []string) bool { return slices.Contains(link, id) })
 }
 
-// Submission makes a further seat an author, for submitting a candidate that was already stored.
+// Submission makes a further caller an author, for submitting a candidate that was already stored.
 type Submission struct {
 	Meta
 	Thread    string `json:"thread"`
@@ -198,9 +162,6 @@ type Landed struct {
 }
 
 // StoredAs implements Record.
-func (*Target) StoredAs() string { return "target" }
-
-// StoredAs implements Record.
 func (*Candidate) StoredAs() string { return "candidate" }
 
 // StoredAs implements Record.
@@ -211,14 +172,3 @@ func (*Commit) StoredAs() string { return "commit" }
 
 // StoredAs implements Record.
 func (*Landed) StoredAs() string { return "landed" }
-
-// Pack is git objects that a server keeps in the ledger, where every other server and worker finds them.
-type Pack struct {
-	Meta
-	Content Digest `json:"content"`
-	// Needs are the upstream's commits, whose objects it leaves out.
-	Needs []string `json:"needs,omitempty"`
-}
-
-// StoredAs implements Record.
-func (*Pack) StoredAs() string { return "pack" }

@@ -34,23 +34,24 @@ type Exception struct {
 	// the act bears on only together with Candidate.
 	Candidate string   `json:"candidate,omitempty"`
 	Earlier   []string `json:"earlier,omitempty"`
-	// Threads are those of the change.
+	// Threads are the threads of the change.
 	Threads []string `json:"threads,omitempty"`
 	// Shown lists the candidates whose objections bore on the change, which the actor was therefore shown.
 	Shown []string `json:"shown,omitempty"`
 	// Source is the comment or the message that asked for it, if one did.
 	Source string `json:"source,omitempty"`
-	// Hits are those that the actor called false.
+	// Hits are the hits of the search for secrets that the actor called false.
 	Hits []Hit `json:"hits,omitempty"`
 	// Rewrite is the one rewrite of the target that a waiver allows.
 	Rewrite *Rewrite  `json:"rewrite,omitempty"`
 	Until   time.Time `json:"until,omitzero"`
 }
 
-// Candidates returns those that make up the change that was acted on.
+// Candidates returns the ids of the candidates that make up the change that was acted on.
 func (e *Exception) Candidates() []string { return append([]string{e.Candidate}, e.Earlier...) }
 
-// Showed reports whether the actor was shown a candidate's objections. In ledger format 1 that was all of a thread's.
+// Showed reports whether the actor was shown a candidate's objections. A record of ledger format 1
+// has no Shown, and its actor was shown every objection of its threads.
 func (e *Exception) Showed(c *Candidate) bool {
 	if e.Shown == nil {
 		return slices.Contains(e.Threads, c.Thread)

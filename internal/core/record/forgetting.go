@@ -26,10 +26,11 @@ func (*Forgetting) StoredAs() string { return "forgetting" }
 // Sharer is another candidate that still has some of what was forgotten.
 type Sharer struct {
 	Candidate string `json:"candidate"`
-	// Lines counts the lines that it has too. Quoted is set if a finding on the forgotten candidate quoted one of them.
+	// Lines counts the forgotten lines that the sharer has too.
+	// Quoted is set if a finding on the forgotten candidate quoted one of them.
 	Lines  int  `json:"lines"`
 	Quoted bool `json:"quoted"`
-	// Commits is set if the forgotten commits are among its own, so that they stay in the store.
+	// Commits is set if the sharer has the forgotten commits too, so that they stay in the store.
 	Commits bool `json:"commits"`
 }
 
@@ -48,19 +49,21 @@ func (c *Candidate) HasMessage(message string) bool {
 	return c.Message == message
 }
 
-// Remains is what an erased finding is still matched by. Packages review and objection each compare text in their own form.
+// Remains is what an erased finding is still matched by.
+// Packages review and objection each compare text in their own form.
 type Remains struct {
-	// Quote is of the whole quote without its white space.
+	// Quote is the trace of the whole quote without its white space.
 	Quote   Trace `json:"quote"`
 	Problem Trace `json:"problem"`
 	// Lines are for package review to tell whether the quote still occurs.
 	Lines []QuoteLine `json:"lines,omitempty"`
-	// Heaviest are the lines by which package objection ties the finding to a change, and Weight is theirs.
+	// Heaviest are the lines by which package objection ties the finding to a change, and Weight is their weight.
 	Heaviest []Trace `json:"heaviest,omitempty"`
 	Weight   Weight  `json:"weight"`
 }
 
-// QuoteLine is a line of an erased quote. Mark is what is kept of it as text: a patch's sign, or the dots of a shortened quote.
+// QuoteLine is a line of an erased quote. Mark is what is kept of it as text: a patch's sign, or the dots
+// of a shortened quote.
 type QuoteLine struct {
 	Mark string `json:"mark,omitempty"`
 	Rest Trace  `json:"rest"`
@@ -84,7 +87,7 @@ func TraceOf(text string) Trace {
 	return t
 }
 
-// In returns the text that the trace is of, if a longer one has it.
+// In searches a longer text for the text that was traced, and returns it.
 func (t Trace) In(text string) (found string, ok bool) {
 	if t.Size <= 0 {
 		return "", true

@@ -13,7 +13,7 @@ import (
 type Row struct {
 	Kind string
 	Body []byte
-	// Keys are the hashes of what it is filed under, which are the same in every project.
+	// Keys are the hashes of the keys that the record is filed under. They are the same in every project.
 	Keys []int64
 }
 
@@ -25,25 +25,35 @@ func (row Row) Decode() (Record, error) {
 	r := New(row.Kind)
 	if r == nil {
 		return nil, fmt.Errorf("%w, %.40q", ErrUnknownKind, row.Kind)
-	} else if err := json.Unmarshal(row.Body, r); err != nil {
+	}
+	if err := json.Unmarshal(row.Body, r); err != nil {
 		return nil, err
-	} else if !utf8.Valid(row.Body) {
+	}
+	if !utf8.Valid(row.Body) {
 		return nil, errors.New("it is not UTF-8")
-	} else if id := r.Header().ID; id == "" || len(id) > 64 || strings.ContainsFunc(id, unicode.IsControl) {
+	}
+	if id := r.Header().ID; !isValidID(id) {
 		return nil, fmt.Errorf("%.70q is no id of a record", id)
 	}
-	h, wraps := r.(*History)
-	if !wraps {
+
+	history, imported := r.(*History)
+	if !imported {
 		return r, nil
-	} else if h.Kind == h.StoredAs() {
+	}
+	if history.Kind == history.StoredAs() {
 		return nil, errors.New("history holds history")
 	}
-	_, err := h.Original()
-	return h, err
+	_, err := history.Original()
+	return history, err
+}
+
+func isValidID(id string) bool {
+	const longest = 64
+	return id != "" && len(id) <= longest && !strings.ContainsFunc(id, unicode.IsControl)
 }
 
 // History holds a record that was imported. Nothing shows that it is true, so it is only ever
-// displayed. At and By are those of the import.
+// displayed. At and By say when it was imported, and by whom.
 type History struct {
 	Meta
 	Kind string          `json:"kind"`
@@ -54,7 +64,7 @@ type History struct {
 // StoredAs implements Record.
 func (*History) StoredAs() string { return "history" }
 
-// Original returns the record that the file had.
+// Original returns the record as the imported file had it.
 func (h *History) Original() (Record, error) { return Row{Kind: h.Kind, Body: h.Body}.Decode() }
 
 // TextsOf returns the stored texts that a record names. Some may be empty.
@@ -67,7 +77,7 @@ func TextsOf(r Record) []Digest {
 	case *Pack:
 		return []Digest{r.Content}
 	case *History:
-		original, _ := r.Original()
+		original, _ := r.Original() // A record that cannot be decoded names no texts.
 		return TextsOf(original)
 	}
 	return nil

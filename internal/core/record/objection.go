@@ -13,7 +13,7 @@ type Objection struct {
 	Candidate string `json:"candidate"`
 	// Edits is set in a candidate's first record only.
 	Edits *Edits `json:"edits,omitempty"`
-	// Findings are the blocking ones of the review that this record was stored with.
+	// Findings are the blocking findings of the review that this record was stored with.
 	Findings []Finding `json:"findings,omitempty"`
 }
 

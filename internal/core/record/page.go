@@ -15,7 +15,7 @@ type Page struct {
 	Channels  []string `json:"channels"`
 	Subject   string   `json:"subject"`
 	Causes    []Cause  `json:"causes"`
-	// Action is the command to run, and Reply what does the same in a chat, if anything does.
+	// Action is the command to run. Reply is the chat message that does the same, if there is one.
 	Action string `json:"action"`
 	Reply  string `json:"reply,omitempty"`
 }
@@ -48,7 +48,7 @@ type Delivery struct {
 	Channel string        `json:"channel"`
 	State   DeliveryState `json:"state"`
 	Attempt int           `json:"attempt"`
-	// Error is that of the last attempt that failed, until one succeeds.
+	// Error says why the last attempt failed, until an attempt succeeds.
 	Error string `json:"error,omitempty"`
 	// Retry is when the next attempt may begin. Limited is set when the channel itself named that time.
 	Retry   time.Time `json:"retry,omitzero"`
@@ -76,9 +76,9 @@ func (p *Page) On(channel string, s Set) Delivery {
 type PagerCursor struct {
 	Meta
 	Through int64 `json:"through"`
-	// Due has each thread that time alone will change, and when.
+	// Due lists each thread that time alone will change, and when.
 	Due map[string]time.Time `json:"due,omitempty"`
-	// Errors says why some of those could not be looked at.
+	// Errors says why some of those threads could not be looked at.
 	Errors map[string]string `json:"errors,omitempty"`
 }
 

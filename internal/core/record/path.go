@@ -19,11 +19,13 @@ func (p Path) MarshalText() ([]byte, error) {
 }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
-func (p *Path) UnmarshalText(text []byte) (err error) {
-	name := string(text)
-	if strings.HasPrefix(name, `"`) {
-		name, err = strconv.Unquote(name)
+func (p *Path) UnmarshalText(text []byte) error {
+	stored := string(text)
+	if !strings.HasPrefix(stored, `"`) {
+		*p = Path(stored)
+		return nil
 	}
+	name, err := strconv.Unquote(stored)
 	*p = Path(name)
 	return err
 }

@@ -17,13 +17,14 @@ type Pull struct {
 	PullRef
 	Head string `json:"head"`
 	Base string `json:"base"`
-	// Closed is set once it is no longer open, or is a draft.
+	// Closed is set once the pull request is no longer open, or is a draft.
 	Closed bool `json:"closed,omitempty"`
-	// Retargeted is when it was last found to have another base.
+	// Retargeted is when the pull request was last found to have another base.
 	Retargeted time.Time `json:"retargeted,omitzero"`
-	// Candidate is the last that it was judged as.
+	// Candidate is the candidate that the pull request was last judged as.
 	Candidate string `json:"candidate,omitempty"`
-	// Requested is when a review was first asked for on any head, and Submitted when last on this one.
+	// Requested is when a review was first asked for on any head.
+	// Submitted is when a review was last asked for on this head.
 	Requested time.Time `json:"requested,omitzero"`
 	Submitted time.Time `json:"submitted,omitzero"`
 
@@ -38,7 +39,7 @@ type Pull struct {
 	// Answered lists the comments whose commands have been dealt with.
 	Answered []int64 `json:"answered,omitempty"`
 
-	// Status and Text are what the forge was last given. Comment is the id of the one that is edited.
+	// Status and Text are digests of what the forge was last given. Comment is the id of the comment that the drive edits.
 	Status  Digest `json:"status,omitempty"`
 	Text    Digest `json:"text,omitempty"`
 	Comment int64  `json:"comment,omitempty"`

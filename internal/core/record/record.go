@@ -36,14 +36,17 @@ type Record interface {
 
 // Kinds returns an empty record of each kind.
 func Kinds() []Record {
-	return []Record{&Review{}, &Candidate{}, &Assignment{}, &Claim{}, &Close{}, &Commit{}, &Submission{}, &Exception{}, &Disposal{},
-		&Landed{}, &Defect{}, &Target{}, &Roster{}, &Presence{}, &Pack{}, &History{}, &Pull{}, &Page{}, &Delivery{}, &PagerCursor{}, &Checks{},
-		&Objection{}, &Forgetting{}, &Scan{}}
+	return []Record{
+		&Review{}, &Candidate{}, &Assignment{}, &Claim{}, &Close{}, &Commit{},
+		&Submission{}, &Exception{}, &Disposal{}, &Landed{}, &Defect{}, &Target{},
+		&Roster{}, &Presence{}, &Pack{}, &History{}, &Pull{}, &Page{},
+		&Delivery{}, &PagerCursor{}, &Checks{}, &Objection{}, &Forgetting{}, &Scan{},
+	}
 }
 
 // New returns an empty record of the named kind, or nil when this version does not know it.
 func New(kind string) Record {
-	// Most records are of these two kinds, and the list costs an allocation for each of its own.
+	// Most records are of these two kinds, and Kinds allocates a record of every kind.
 	switch kind {
 	case (*Review).StoredAs(nil):
 		return &Review{}
@@ -73,7 +76,8 @@ func All[T Record](s Set) []T {
 }
 
 // Last returns the newest record of one kind, or nil.
-func Last[T Record](s Set) (last T) {
+func Last[T Record](s Set) T {
+	var last T
 	for _, r := range s {
 		if typed, ok := r.(T); ok {
 			last = typed

@@ -47,97 +47,6 @@ func (r Risk) Rank() int {
 	return 0
 }
 
-// Severity says whether a finding holds the change.
-type Severity string
-
-// The severities.
-const (
-	Blocking Severity = "blocking"
-	Note     Severity = "note"
-)
-
-// QuoteLocation is where a finding's quote was found. The finding is repaired when it is gone from there.
-type QuoteLocation string
-
-// The places.
-const (
-	InAdded   QuoteLocation = "added"
-	InRemoved QuoteLocation = "removed"
-	InPatch   QuoteLocation = "patch" // across added and removed lines, or in a file's header
-	InMessage QuoteLocation = "message"
-	InFile    QuoteLocation = "file"
-	InHistory QuoteLocation = "history" // a file that the commits add and then remove
-)
-
-// Finding is one thing that a reviewer objects to.
-type Finding struct {
-	ID       string        `json:"id"`
-	File     string        `json:"file"`
-	Line     int           `json:"line"`
-	Quote    string        `json:"quote"`
-	Problem  string        `json:"problem"`
-	Require  string        `json:"require"`
-	Severity Severity      `json:"severity"`
-	Place    QuoteLocation `json:"place,omitempty"`
-	// Remains is set once the finding's words are erased.
-	Remains *Remains `json:"remains,omitempty"`
-	// NearSecret is set when the file has a secret, so that the code around the quote is not shown.
-	NearSecret bool `json:"near_secret,omitempty"`
-}
-
-// FindingState is where a finding stands for one change.
-type FindingState string
-
-// The states. An open or disputed finding stands.
-const (
-	Open     FindingState = "open"
-	Disputed FindingState = "disputed"
-	Repaired FindingState = "repaired"
-	Settled  FindingState = "settled"
-	Disposed FindingState = "disposed"
-)
-
-// Stands reports whether a finding in this state still needs someone.
-func (s FindingState) Stands() bool { return s == Open || s == Disputed }
-
-// FindingStatus is a finding with what has become of it.
-type FindingStatus struct {
-	Finding
-	State    FindingState `json:"state"`
-	Review   string       `json:"review"`
-	Reviewer string       `json:"reviewer"`
-	// Disposal is the latest one that bears on the finding, also when the finding came back.
-	Disposal *Disposal `json:"disposal,omitempty"`
-	// How is the settling reviewer's account of the fix.
-	How string `json:"how,omitempty"`
-}
-
-// Settlement is a reviewer's statement that an earlier finding was fixed.
-type Settlement struct {
-	Finding string `json:"finding"`
-	How     string `json:"how"`
-}
-
-// Disposal sets a finding aside, as a known defect or as wrong.
-type Disposal struct {
-	Meta
-	Thread  string `json:"thread"`
-	Finding string `json:"finding"`
-	Defect  string `json:"defect,omitempty"`
-	// Title is the defect's, where it is in the user's tracker and not in the ledger.
-	Title string `json:"title,omitempty"`
-	Wrong string `json:"wrong,omitempty"`
-	By    Caller `json:"by"`
-}
-
-// Defect is a known fault in the built-in list.
-type Defect struct {
-	Meta
-	Title  string `json:"title"`
-	Detail string `json:"detail,omitempty"`
-	By     Caller `json:"by"`
-}
-
 // Usage is what a run cost, as far as the reviewer's CLI reports it.
 type Usage struct {
 	InputTokens  int64   `json:"input_tokens,omitempty"`
@@ -154,11 +63,11 @@ type Reviewer struct {
 	Unavailable string `json:"unavailable,omitempty"`
 	// Blind is set when the reviewer cannot read the checkout.
 	Blind bool `json:"blind,omitempty"`
-	// Member is the id of a standing reviewer's seat. Name is then its agent's.
+	// Member is the id of a standing reviewer's seat. Name is then the name of the seat's agent.
 	Member string `json:"member,omitempty"`
 }
 
-// Key tells reviewers apart: a launched one by its name, a standing one by its seat.
+// Key tells reviewers apart: a launched reviewer by its name, and a standing reviewer by its seat.
 func (r Reviewer) Key() string {
 	if r.Member != "" {
 		return "seat " + r.Member
@@ -214,7 +123,7 @@ type Review struct {
 	Vendor   string `json:"vendor,omitempty"`
 	Model    string `json:"model,omitempty"`
 	Session  string `json:"session,omitempty"`
-	// Seat and Member are set for a standing reviewer. A launched one is a fresh seat.
+	// Seat and Member are set for a standing reviewer. A launched reviewer has neither, since each run is a fresh session.
 	Seat   *Caller `json:"seat,omitempty"`
 	Member string  `json:"member,omitempty"`
 
@@ -229,7 +138,8 @@ type Review struct {
 	Findings   []Finding    `json:"findings,omitempty"`
 	Dropped    int          `json:"dropped,omitempty"`
 	Settled    []Settlement `json:"settled,omitempty"`
-	// Unplaced are the gravest of the findings that were dropped for their quotes. They have no id, and hold nothing.
+	// Unplaced are the gravest of the findings that were dropped because their quotes were not found.
+	// They have no id, and hold nothing.
 	Unplaced []Finding `json:"unplaced,omitempty"`
 	// Words is the start and the end of a reply that could not be read and may object.
 	Words string `json:"words,omitempty"`
@@ -254,9 +164,3 @@ type Unshown struct {
 
 // StoredAs implements Record.
 func (*Review) StoredAs() string { return "review" }
-
-// StoredAs implements Record.
-func (*Disposal) StoredAs() string { return "disposal" }
-
-// StoredAs implements Record.
-func (*Defect) StoredAs() string { return "defect" }

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -25,7 +24,16 @@ type Member struct {
 // Holds reports whether an entry of review.by means this member.
 func (m Member) Holds(entry string) bool {
 	kind, name, _ := strings.Cut(strings.ToLower(entry), ":")
-	return !m.Left && name != "" && ((kind == "role" && slices.Contains(m.Roles, name)) || (kind == "seat" && (name == m.Name || name == m.ID)))
+	if m.Left || name == "" {
+		return false
+	}
+	switch kind {
+	case "role":
+		return slices.Contains(m.Roles, name)
+	case "seat":
+		return name == m.Name || name == m.ID
+	}
+	return false
 }
 
 // Reviewer returns the member as someone to ask.
@@ -56,7 +64,7 @@ type Presence struct {
 	Meta
 	Member string    `json:"member"`
 	Until  time.Time `json:"until"`
-	// Host is the process that serves the seat, perhaps among others. The lease ends with it.
+	// Host is the process that serves the seat, and perhaps other seats too. The lease ends when that process does.
 	Host Process `json:"host,omitzero"`
 	Read int64   `json:"read,omitempty"`
 }
@@ -66,25 +74,3 @@ func (*Roster) StoredAs() string { return "roster" }
 
 // StoredAs implements Record.
 func (*Presence) StoredAs() string { return "presence" }
-
-// Is reports whether a caller is a seat seen before. The process decides where both show one, since an
-// agent's session id can change while it runs, and a variable is easily set.
-func (s Caller) Is(o Caller) bool {
-	switch {
-	case s.Token != "" || o.Token != "":
-		return s.ActsFor(o)
-	case s.Kind != o.Kind || s.User != o.User || s.Agent != o.Agent:
-		return false
-	case s.Process.Known() && o.Process.Known() && s.Process.Space == o.Process.Space:
-		return s.Process == o.Process
-	}
-	return s.IsPerson() || (s.Session != "" && s.Session == o.Session)
-}
-
-// ID returns the id under which the seat would join.
-func (s Caller) ID() string {
-	if s.Process.Known() {
-		s.Session = ""
-	}
-	return "s" + string(DigestOf(fmt.Append(nil, s.Kind, "\x00", s.User, "\x00", s.Agent, "\x00", s.Session, s.Process))[:8])
-}

@@ -17,10 +17,10 @@ type Hit struct {
 	Fingerprint string `json:"fingerprint"`
 }
 
-// InFileNames is the text of a hit that is in the name of a new file.
+// InFileNames is the In of a hit that is in the name of a new file.
 const InFileNames = "list of new files"
 
-// Within returns the hit as one in a text that is no file.
+// Within returns a copy of the hit that is placed in the named text, which is no file.
 func (h Hit) Within(text string) Hit {
 	h.In = text
 	return h
@@ -45,7 +45,7 @@ type Scan struct {
 	By        Caller `json:"by"`
 }
 
-// ScanPrefix starts the id of a scan, which a person gives to clear in place of a candidate's.
+// ScanPrefix starts the id of a scan. A person gives that id to clear in place of a candidate's id.
 const ScanPrefix = "leak"
 
 // StoredAs implements Record.

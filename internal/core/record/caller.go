@@ -31,7 +31,7 @@ const (
 // OnForge takes a scope's place for an account that a forge has vouched for.
 const OnForge Scope = "forge"
 
-// Scopes returns them all.
+// Scopes returns every scope that a token can have.
 func Scopes() []Scope {
 	return []Scope{ScopeAuthor, ScopeReviewer, ScopeLead, ScopePerson, ScopeHook, ScopeAdmin}
 }
@@ -47,7 +47,7 @@ type Process struct {
 // Known reports whether the process could be seen.
 func (p Process) Known() bool { return p.PID != 0 }
 
-// Caller is a caller as the gate established it.
+// Caller is whoever ran a command or sent a request, as the gate established it.
 type Caller struct {
 	Kind CallerKind `json:"kind"`
 	// User is the account's name on the machine.
@@ -76,7 +76,7 @@ type Caller struct {
 // IsPerson reports whether a person is calling.
 func (s Caller) IsPerson() bool { return s.Kind == CallerPerson }
 
-// Same reports whether both seats are one caller.
+// Same reports whether two callers have the same kind, user, agent, session and process.
 func (s Caller) Same(o Caller) bool {
 	return s.Kind == o.Kind && s.User == o.User && s.Agent == o.Agent && s.Session == o.Session && s.Process == o.Process
 }
@@ -99,7 +99,7 @@ func (s Caller) ActsFor(author Caller) bool {
 	return s.Same(author) || blurred(s, author) || blurred(author, s)
 }
 
-// String names the seat for people.
+// String names the caller for people.
 func (s Caller) String() string {
 	switch {
 	case s.Kind == CallerPerson:
@@ -116,4 +116,27 @@ func (s Caller) String() string {
 		return fmt.Sprintf("%s (process %d)", s.Agent, s.Process.PID)
 	}
 	return s.Agent
+}
+
+// Is reports whether the caller is one that was seen before. The process decides where both show one, since an
+// agent's session id can change while it runs, and a variable is easily set.
+func (s Caller) Is(o Caller) bool {
+	switch {
+	case s.Token != "" || o.Token != "":
+		return s.ActsFor(o)
+	case s.Kind != o.Kind || s.User != o.User || s.Agent != o.Agent:
+		return false
+	case s.Process.Known() && o.Process.Known() && s.Process.Space == o.Process.Space:
+		return s.Process == o.Process
+	}
+	return s.IsPerson() || (s.Session != "" && s.Session == o.Session)
+}
+
+// ID returns the id of the seat that the caller would take by joining.
+func (s Caller) ID() string {
+	if s.Process.Known() {
+		s.Session = ""
+	}
+	identity := fmt.Append(nil, s.Kind, "\x00", s.User, "\x00", s.Agent, "\x00", s.Session, s.Process)
+	return "s" + string(DigestOf(identity)[:8])
 }
