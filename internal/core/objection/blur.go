@@ -5,12 +5,12 @@ import (
 	"unicode"
 )
 
-// blur leaves out each word that could be a key or a password. A hold names lines of a change that nobody has scanned
-// yet, and must be quick. So this goes by looks alone, and takes many a word that is no secret.
+// blur leaves out each word that could be a key or a password. A hold names lines of a change that nobody has
+// scanned yet, and must be quick. So blur goes by looks alone, and leaves out many a word that is no secret.
 func blur(line string) string {
 	var out strings.Builder
 	for line != "" {
-		end := strings.IndexFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`()[]{}<>,;", r) })
+		end := strings.IndexFunc(line, endsWord)
 		if end < 0 {
 			end = len(line)
 		}
@@ -19,7 +19,8 @@ func blur(line string) string {
 		} else {
 			out.WriteString(line[:end])
 		}
-		if line = line[end:]; line != "" {
+		line = line[end:]
+		if line != "" {
 			out.WriteByte(line[0])
 			line = line[1:]
 		}
@@ -27,7 +28,11 @@ func blur(line string) string {
 	return out.String()
 }
 
-// looksRandom takes a word of some length with a digit, and a long one with many capitals.
+func endsWord(r rune) bool {
+	return unicode.IsSpace(r) || strings.ContainsRune("\"'`()[]{}<>,;", r)
+}
+
+// looksRandom reports whether a word has some length and a digit, or is long and has many capitals.
 func looksRandom(word string) bool {
 	const withDigit, withCapitals = 8, 16
 	capitals := 0
@@ -36,5 +41,8 @@ func looksRandom(word string) bool {
 			capitals++
 		}
 	}
-	return (len(word) >= withDigit && strings.ContainsAny(word, "0123456789")) || (len(word) >= withCapitals && 4*capitals > len(word))
+	if len(word) >= withDigit && strings.ContainsAny(word, "0123456789") {
+		return true
+	}
+	return len(word) >= withCapitals && 4*capitals > len(word)
 }

@@ -26,8 +26,10 @@ type Change struct {
 
 	target Target
 	edits  record.Edits
-	least  record.Weight
-	texts  map[record.Line]string
+	// least is the weight from which the change's lines count.
+	least record.Weight
+	// texts has the text of each changed line, by its hash.
+	texts map[record.Line]string
 	// byName finds files by their old and new names, and byLine by a line in their edits or around them.
 	byName map[record.Path][]*file
 	byLine map[record.Line][]*file
@@ -47,13 +49,23 @@ type file struct {
 	resultSpans []span
 }
 
-// NewChange takes the same patches as Fingerprint.
-func NewChange(files, passing []patch.File, target Target) *Change {
-	c := &Change{target: target, byName: map[record.Path][]*file{}, byLine: map[record.Line][]*file{}, familiar: map[record.Line]bool{}}
-	c.edits, c.texts = fingerprint(files, passing)
+// NewChange returns a change that is made on target. It takes the same patches as Fingerprint.
+func NewChange(files, transient []patch.File, target Target) *Change {
+	c := &Change{
+		target:   target,
+		byName:   map[record.Path][]*file{},
+		byLine:   map[record.Line][]*file{},
+		familiar: map[record.Line]bool{},
+	}
+	c.edits, c.texts = fingerprint(files, transient)
 	c.least = leastWeight(c.edits)
 	for _, edits := range c.edits.Files {
-		f := &file{FileEdits: edits, target: target, added: map[record.Line]record.Weight{}, removed: map[record.Line]record.Weight{}}
+		f := &file{
+			FileEdits: edits,
+			target:    target,
+			added:     map[record.Line]record.Weight{},
+			removed:   map[record.Line]record.Weight{},
+		}
 		for _, name := range names(edits) {
 			c.byName[name] = append(c.byName[name], f)
 		}
@@ -121,6 +133,7 @@ func landmarks(e record.Edit) record.Lines {
 	return found
 }
 
+// names returns the file's name, and its old name if the change renames it.
 func names(f record.FileEdits) []record.Path {
 	if f.From == "" {
 		return []record.Path{f.Path}
@@ -136,6 +149,7 @@ func oldName(f record.FileEdits) string {
 	return string(f.Path)
 }
 
+// before returns the file as the target has it.
 func (f *file) before() *text {
 	if f.base == nil {
 		f.base = readText(f.target.Read(oldName(f.FileEdits)))
@@ -143,6 +157,7 @@ func (f *file) before() *text {
 	return f.base
 }
 
+// after returns the file as the change leaves it.
 func (f *file) after() *text {
 	if f.result == nil {
 		f.result, f.resultSpans = f.before().after(f.Edits)
@@ -165,7 +180,13 @@ func (c *Change) counterparts(theirs record.FileEdits) []*file {
 		if slices.Contains(same, f) {
 			continue
 		}
-		if f.hasMostOf(theirs) || (!theirs.Created && !c.target.Has(oldName(theirs)) && f.hasSurroundingsOf(theirs)) {
+		if f.hasMostOf(theirs) {
+			same = append(same, f)
+			continue
+		}
+		// The target may have renamed the objection's file since.
+		isGone := !theirs.Created && !c.target.Has(oldName(theirs))
+		if isGone && f.hasSurroundingsOf(theirs) {
 			same = append(same, f)
 		}
 	}
@@ -191,9 +212,11 @@ func (f *file) hasMostOf(theirs record.FileEdits) bool {
 			if line.Weight() < record.Telling {
 				continue
 			}
-			all, heaviest = all+1, max(heaviest, line.Weight())
+			all++
+			heaviest = max(heaviest, line.Weight())
 			if f.added[line.Hash()] >= record.Telling {
-				shared, heaviestShared = shared+1, max(heaviestShared, line.Weight())
+				shared++
+				heaviestShared = max(heaviestShared, line.Weight())
 			}
 		}
 	}
@@ -238,7 +261,11 @@ func (c *Change) HasFix(raised, settled record.Edits) bool {
 			}
 		}
 		target := readText(c.target.Read(string(f.Path)))
-		if !slices.ContainsFunc(fix, func(line signed) bool { return line.removed != (target.count(line.hash) == 0) }) {
+		isMissing := func(line signed) bool {
+			inTarget := target.count(line.hash) > 0
+			return inTarget == line.removed
+		}
+		if !slices.ContainsFunc(fix, isMissing) {
 			return true
 		}
 	}

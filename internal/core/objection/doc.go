@@ -34,7 +34,7 @@
 //     on the same branch, the one distinct line is enough.
 //   - It adds or removes a telling line in the same file. A removed line tells only if nothing like it
 //     takes its place: two people who give one setting different values have not made the same edit.
-//   - At the same place, all of its plain or heavier lines are the edit's, or all of the edit's are its own.
+//   - At the same place, all of its plain or heavier lines are in the edit, or it has all such lines of the edit.
 //
 // Trivial and routine lines count only when the objection has nothing else, when its own author brings nothing
 // else, or when a finding quotes them. What the target already has is no edit, so a line that has landed
@@ -45,9 +45,9 @@
 // The same file may have another name: either change may rename it, and so may the target, which shows
 // in the edit's surroundings turning up in another file once the old one is gone.
 //
-// The history adds three things, where the facts are gathered. A change that publishes a candidate's commits is tied to it,
-// although later commits take out its every line. Work that is stacked on a change holds that change only by a finding
-// that quotes it. And a candidate that has landed can no longer be reworked.
+// The history adds three things, where the facts are gathered. A change that publishes a candidate's commits
+// is tied to it, although later commits take out its every line. Work that is stacked on a change holds that
+// change only by a finding that quotes it. And a candidate that has landed can no longer be reworked.
 //
 // # How it ends
 //

@@ -12,21 +12,21 @@ import (
 // surrounding is how many lines on either side say where an edit is. Every patch has that many.
 const surrounding = 3
 
-// Fingerprint returns the edits of a change. files is its patch, and passing is what its commits add and remove again.
-func Fingerprint(files, passing []patch.File) record.Edits {
-	edits, _ := fingerprint(files, passing)
+// Fingerprint returns the edits of a change. files is its patch, and transient is what its commits add and remove again.
+func Fingerprint(files, transient []patch.File) record.Edits {
+	edits, _ := fingerprint(files, transient)
 	return edits
 }
 
-// fingerprint also returns the text of each changed line, by its hash.
-func fingerprint(files, passing []patch.File) (record.Edits, map[record.Line]string) {
+// fingerprint is like Fingerprint, and also returns the text of each changed line by its hash.
+func fingerprint(files, transient []patch.File) (record.Edits, map[record.Line]string) {
 	all := findMoves(readFiles(files))
-	all = append(all, readFiles(passing)...)
+	all = append(all, readFiles(transient)...)
 	p := printer{texts: map[record.Line]string{}, had: lineSet{}, brought: lineSet{}}
 	edits := record.Edits{Files: make([]record.FileEdits, len(all))}
 	for i, f := range all {
 		edits.Files[i] = p.file(f)
-		edits.Files[i].Transient = i >= len(all)-len(passing)
+		edits.Files[i].Transient = i >= len(all)-len(transient)
 	}
 	// A line that only moves, or that stands beside the edits already, is nothing new.
 	for e := range each(edits) {
@@ -55,6 +55,7 @@ func Compare(edits record.Edits, target iter.Seq[string]) record.Edits {
 	return edits
 }
 
+// each yields every edit of every file.
 func each(edits record.Edits) iter.Seq[record.Edit] {
 	return func(yield func(record.Edit) bool) {
 		for _, f := range edits.Files {
@@ -67,6 +68,7 @@ func each(edits record.Edits) iter.Seq[record.Edit] {
 	}
 }
 
+// demote makes each of the lines that is known no heavier than plain.
 func demote(lines record.Lines, known lineSet) {
 	for i, line := range lines {
 		if known.has(line) {
@@ -103,7 +105,8 @@ func (p printer) file(f changedFile) record.FileEdits {
 	edits := record.FileEdits{Path: record.Path(f.path), From: record.Path(f.from), Created: f.created}
 	for _, hunk := range f.hunks {
 		if f.fleeting {
-			edits.Edits = append(edits.Edits, record.Edit{Added: p.edit(f.path, hunk.Lines).Added, Fleeting: true})
+			added := p.edit(f.path, hunk.Lines).Added
+			edits.Edits = append(edits.Edits, record.Edit{Added: added, Fleeting: true})
 		} else {
 			edits.Edits = append(edits.Edits, p.hunk(f.path, hunk)...)
 		}
@@ -155,11 +158,12 @@ func (p printer) hunk(path string, h patch.Hunk) []record.Edit {
 	old = slices.Concat(record.Lines{edge}, old, record.Lines{edge})
 
 	var edits []record.Edit
-	passed := 1
+	passed := 1 // This many lines of old, the edge included, come before rest.
 	for rest := h.Lines; len(rest) > 0; {
 		changed := slices.IndexFunc(rest, func(line patch.Line) bool { return line.Op == ' ' })
 		if changed == 0 {
-			rest, passed = rest[1:], passed+1
+			rest = rest[1:]
+			passed++
 			continue
 		}
 		if changed < 0 {
@@ -167,13 +171,17 @@ func (p printer) hunk(path string, h patch.Hunk) []record.Edit {
 		}
 		e := p.edit(path, rest[:changed])
 		end := passed + len(e.Removed)
-		e.At, e.Above, e.Below = first+passed-1, old[max(0, passed-surrounding):passed], old[end:min(len(old), end+surrounding)]
+		e.At = first + passed - 1
+		e.Above = old[max(0, passed-surrounding):passed]
+		e.Below = old[end:min(len(old), end+surrounding)]
 		edits = append(edits, e)
-		rest, passed = rest[changed:], end
+		rest = rest[changed:]
+		passed = end
 	}
 	return edits
 }
 
+// edit weighs and hashes one unbroken stretch of changed lines.
 func (p printer) edit(path string, lines []patch.Line) record.Edit {
 	var e record.Edit
 	removes := slices.ContainsFunc(lines, func(line patch.Line) bool { return line.Op == '-' })

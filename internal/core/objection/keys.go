@@ -17,7 +17,10 @@ func pathKey(path record.Path) string { return "objection path " + string(path) 
 
 // A record is filed under its lowest hashes, and looked for under more, since the change that contains it may be larger.
 // An objection is always found by its paths, so these only limit how it is found in a file of another name.
-const filedLines, soughtLines = 2048, 8192
+const (
+	filedLines  = 2048
+	soughtLines = 8192
+)
 
 // Keys returns what an objection record is filed under.
 func Keys(o *record.Objection) []string {
@@ -31,7 +34,7 @@ func Keys(o *record.Objection) []string {
 	return keys
 }
 
-// Keys returns those under which every objection that may bear on the change is filed.
+// Keys returns the keys under which every objection that may bear on the change is filed.
 func (c *Change) Keys() []string { return editKeys(c.edits, soughtLines) }
 
 func editKeys(edits record.Edits, most int) []string {
@@ -54,7 +57,10 @@ func editKeys(edits record.Edits, most int) []string {
 
 // Raises reports whether a review objects to its candidate. callsPerson is the policy's test of a risk.
 func Raises(r *record.Review, callsPerson func(record.Risk) bool) bool {
-	return r.Outcome.IsVerdict() && (r.Outcome != record.Approve || r.RiskWord != "" || callsPerson(r.Risk))
+	if !r.Outcome.IsVerdict() {
+		return false
+	}
+	return r.Outcome != record.Approve || r.RiskWord != "" || callsPerson(r.Risk)
 }
 
 // Blocking returns the findings that hold a change.

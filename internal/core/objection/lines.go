@@ -6,7 +6,7 @@ import (
 	"seconder/internal/core/record"
 )
 
-// matchLines finds the telling lines that both add to the file, or both remove from it.
+// matchLines finds the telling lines that the objection and the change both add to the file, or both remove from it.
 func (p pair) matchLines() {
 	for _, e := range p.theirs.Edits {
 		var atPlace signedSet
@@ -36,7 +36,7 @@ func (f *file) tells(line signed) bool {
 	return f.added[line.hash] >= record.Telling && f.before().count(line.hash) == 0
 }
 
-// matchElsewhere finds the edits that the change makes in files other than their own.
+// matchElsewhere finds the objection's edits that the change makes in other files than those in same.
 func (m *matcher) matchElsewhere(theirs record.FileEdits, same []*file) {
 	for _, e := range theirs.Edits {
 		var others []*file
@@ -53,8 +53,8 @@ func (m *matcher) matchElsewhere(theirs record.FileEdits, same []*file) {
 	}
 }
 
-// matchMoved takes one distinct line for the edit if it is by the same hand. Strangers can hit on one idiom,
-// so from them it takes most of the edit, or three lines of it.
+// matchMoved looks for an edit in a file of another name. One distinct line is enough if the two changes are akin.
+// Strangers can hit on one idiom, so their change must have most of the edit, or three lines of it.
 func (p pair) matchMoved(e record.Edit) {
 	const enough = 3
 	p.elsewhere = true

@@ -1,7 +1,6 @@
 package objection
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
@@ -17,7 +16,7 @@ type changedFile struct {
 	from             string
 	created, deleted bool
 	binary, fleeting bool
-	// mode is set when a file that stays gets another.
+	// mode is the new mode of a file that stays and gets another.
 	mode         string
 	oldID, newID string
 	hunks        []patch.Hunk
@@ -35,36 +34,47 @@ func readFile(f patch.File) changedFile {
 	c := changedFile{path: f.Path, binary: f.Binary, fleeting: f.Fleeting, hunks: f.Hunks()}
 	// Git puts a mark before every line of content, so only a header starts a line with these words.
 	for line := range strings.Lines(f.Text) {
-		line = strings.TrimSuffix(line, "\n")
-		if mode, ok := strings.CutPrefix(line, "new mode "); ok {
-			c.mode = mode
-		} else if mode, ok := strings.CutPrefix(line, "new file mode "); ok && c.deleted {
-			// A file that becomes a link is printed as a deletion and a creation.
-			c.deleted, c.mode = false, mode
-		} else if ok {
-			c.created = true
-		} else if strings.HasPrefix(line, "deleted file mode ") {
-			c.deleted = true
-		} else if ids, ok := strings.CutPrefix(line, "index "); ok {
-			ids, _, _ = strings.Cut(ids, " ")
-			c.oldID, c.newID, _ = strings.Cut(ids, "..")
-		}
+		c.readHeader(strings.TrimSuffix(line, "\n"))
 	}
 	return c
 }
 
+// readHeader notes what a line of the patch says about the file, if it is a line of the header.
+func (c *changedFile) readHeader(line string) {
+	if mode, ok := strings.CutPrefix(line, "new mode "); ok {
+		c.mode = mode
+	}
+	if mode, ok := strings.CutPrefix(line, "new file mode "); ok {
+		if c.deleted {
+			// A file that becomes a link is printed as a deletion and a creation.
+			c.deleted = false
+			c.mode = mode
+		} else {
+			c.created = true
+		}
+	}
+	if strings.HasPrefix(line, "deleted file mode ") {
+		c.deleted = true
+	}
+	if ids, ok := strings.CutPrefix(line, "index "); ok {
+		ids, _, _ = strings.Cut(ids, " ")
+		c.oldID, c.newID, _ = strings.Cut(ids, "..")
+	}
+}
+
 // content returns the text of a file that is created or deleted, which its patch has in full.
-func (c changedFile) content() []byte {
+func (c *changedFile) content() []byte {
 	var text []byte
 	for _, hunk := range c.hunks {
 		for _, line := range hunk.Lines {
-			text = append(append(text, line.Text...), '\n')
+			text = append(text, line.Text...)
+			text = append(text, '\n')
 		}
 	}
 	return text
 }
 
-func (c changedFile) lines() lineSet {
+func (c *changedFile) lines() lineSet {
 	set := lineSet{}
 	for _, hunk := range c.hunks {
 		for _, line := range hunk.Lines {
@@ -77,7 +87,13 @@ func (c changedFile) lines() lineSet {
 // findMoves joins each created file to the deleted one that it is most like, if it is like any.
 // The file's edits are then what differs between the two.
 func findMoves(files []changedFile) []changedFile {
-	gone := departures{files: files, byID: map[string][]int{}, byLine: map[record.Line][]int{}, sizes: map[int]int{}, taken: map[int]bool{}}
+	gone := departures{
+		files:  files,
+		byID:   map[string][]int{},
+		byLine: map[record.Line][]int{},
+		sizes:  map[int]int{},
+		taken:  map[int]bool{},
+	}
 	for i, f := range files {
 		if f.deleted {
 			gone.add(i)
@@ -94,7 +110,14 @@ func findMoves(files []changedFile) []changedFile {
 		gone.taken[source] = true
 		was := files[source]
 		difference := patch.File{Text: string(diff.Diff("old", was.content(), "new", f.content()))}
-		files[i] = changedFile{path: f.path, from: was.path, binary: f.binary, oldID: was.oldID, newID: f.newID, hunks: difference.Hunks()}
+		files[i] = changedFile{
+			path:   f.path,
+			from:   was.path,
+			binary: f.binary,
+			oldID:  was.oldID,
+			newID:  f.newID,
+			hunks:  difference.Hunks(),
+		}
 	}
 	var left []changedFile
 	for i, f := range files {
@@ -110,8 +133,9 @@ type departures struct {
 	files  []changedFile
 	byID   map[string][]int
 	byLine map[record.Line][]int
-	// sizes counts each one's different lines.
+	// sizes counts the different lines of each file.
 	sizes map[int]int
+	// taken marks the files that a created file has been joined to.
 	taken map[int]bool
 }
 
@@ -120,7 +144,8 @@ func (d departures) add(i int) {
 	const mostFiles = 16
 	f := d.files[i]
 	lines := f.lines()
-	d.byID[f.oldID], d.sizes[i] = append(d.byID[f.oldID], i), len(lines)
+	d.byID[f.oldID] = append(d.byID[f.oldID], i)
+	d.sizes[i] = len(lines)
 	for line := range lines {
 		if len(d.byLine[line]) < mostFiles {
 			d.byLine[line] = append(d.byLine[line], i)
@@ -128,12 +153,16 @@ func (d departures) add(i int) {
 	}
 }
 
-// likest returns the deleted file with the same content, or else the one with which f shares over half of the lines of both.
+// likest returns the deleted file that has the same content as f, or else the one with which f shares over
+// half of the lines of both.
 func (d departures) likest(f changedFile) (best int, found bool) {
-	if at := slices.IndexFunc(d.byID[f.newID], func(i int) bool { return !d.taken[i] }); at >= 0 {
-		return d.byID[f.newID][at], true
+	for _, i := range d.byID[f.newID] {
+		if !d.taken[i] {
+			return i, true
+		}
 	}
-	lines, shared := f.lines(), map[int]int{}
+	lines := f.lines()
+	shared := map[int]int{}
 	for line := range lines {
 		for _, i := range d.byLine[line] {
 			shared[i]++

@@ -10,7 +10,7 @@ import (
 type Objection struct {
 	Edits   record.Edits
 	Origins []Origin
-	// Acts are those whose actors were shown the objection.
+	// Acts are the acts whose actors were shown the objection.
 	Acts []Act
 }
 
@@ -32,7 +32,12 @@ type Origin struct {
 
 // OriginOf returns where a candidate comes from.
 func OriginOf(c *record.Candidate) Origin {
-	return Origin{Owner: c.Proposal.Owner, Branch: c.Proposal.Branch, Issue: c.Proposal.Issue, Authors: append([]record.Caller{c.By}, c.Authors...)}
+	return Origin{
+		Owner:   c.Proposal.Owner,
+		Branch:  c.Proposal.Branch,
+		Issue:   c.Proposal.Issue,
+		Authors: append([]record.Caller{c.By}, c.Authors...),
+	}
 }
 
 // Akin reports whether two pieces of work share a branch or an author.
@@ -101,9 +106,11 @@ func leastWeight(edits record.Edits) record.Weight {
 type matcher struct {
 	Objection
 	change *Change
-	least  record.Weight
-	akin   bool
-	tie    Tie
+	// least is the weight from which the objection's lines count.
+	least record.Weight
+	// akin is set when the two share a branch or an author.
+	akin bool
+	tie  Tie
 	// actLines caches the lines that each act's change adds and removes, by the file.
 	actLines map[*record.Edit]signedSet
 }
@@ -131,16 +138,19 @@ func (m *matcher) pair(theirs record.FileEdits, ours *file) pair {
 		var files []record.FileEdits
 		for _, f := range act.Edits.Files {
 			// Whoever let a line pass through history has not let it stay.
-			if (ours.Transient || !f.Transient) && (slices.Contains(known, f.Path) || slices.Contains(known, f.From)) {
+			if f.Transient && !ours.Transient {
+				continue
+			}
+			if slices.Contains(known, f.Path) || slices.Contains(known, f.From) {
 				files = append(files, f)
 			}
 		}
-		p.seen = append(p.seen, sight{act, files})
+		p.seen = append(p.seen, sight{Act: act, files: files})
 	}
 	return p
 }
 
-// bond adds one to the tie, with the acts that answer it.
+// bond adds a bond to the tie, with the acts that answer it.
 func (p pair) bond(kind Kind, line string, answers func(sight) bool) {
 	b := Bond{Kind: kind, Path: string(p.ours.Path), Line: line, Elsewhere: p.elsewhere}
 	for _, saw := range p.seen {
@@ -151,7 +161,7 @@ func (p pair) bond(kind Kind, line string, answers func(sight) bool) {
 	p.tie = p.tie.with(b)
 }
 
-// bondByLine adds a bond that an act answers by having that line in the objection's file, or in the change's.
+// bondByLine adds a bond that an act answers by having that line in either file of the pair.
 func (p pair) bondByLine(line signed) {
 	p.bond(Contains, p.change.show(line), func(saw sight) bool { return p.have(saw.files, line) })
 }
@@ -165,9 +175,10 @@ func (m *matcher) have(files []record.FileEdits, line signed) bool {
 		if len(f.Edits) == 0 {
 			return false
 		}
-		if m.actLines[&f.Edits[0]] == nil {
-			m.actLines[&f.Edits[0]] = setOfSigned(linesOf(record.Trivial, f.Edits...))
+		key := &f.Edits[0]
+		if m.actLines[key] == nil {
+			m.actLines[key] = setOfSigned(linesOf(record.Trivial, f.Edits...))
 		}
-		return m.actLines[&f.Edits[0]][line]
+		return m.actLines[key][line]
 	})
 }

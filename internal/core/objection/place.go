@@ -37,17 +37,23 @@ func (t *text) empty() bool { return len(t.lines) == 2 }
 // onlyFillerBetween reports whether two spans meet, or are parted by nothing but blank lines and closing brackets.
 func (t *text) onlyFillerBetween(a, b span) bool {
 	for i := max(0, min(a.to, b.to)); i < max(a.from, b.from) && i+1 < len(t.lines); i++ {
-		if !slices.ContainsFunc([]string{"", "}", ")", "]"}, func(filler string) bool { return hash(filler) == t.lines[i+1].Hash() }) {
+		if !isFiller(t.lines[i+1]) {
 			return false
 		}
 	}
 	return true
 }
 
+func isFiller(line record.Line) bool {
+	return slices.ContainsFunc([]string{"", "}", ")", "]"}, func(filler string) bool { return hash(filler) == line.Hash() })
+}
+
 // after returns the text as some edits leave it, and where each of them is then.
 func (t *text) after(edits []record.Edit) (*text, []span) {
 	var lines record.Lines
-	old, spans, copied := t.lines[1:len(t.lines)-1], make([]span, len(edits)), 0
+	old := t.lines[1 : len(t.lines)-1]
+	spans := make([]span, len(edits))
+	copied := 0
 	for i, e := range edits {
 		if e.Header || e.Fleeting {
 			continue
@@ -55,7 +61,8 @@ func (t *text) after(edits []record.Edit) (*text, []span) {
 		start := min(max(e.At, copied), len(old))
 		lines = append(lines, old[copied:start]...)
 		spans[i] = span{len(lines), len(lines) + len(e.Added)}
-		lines, copied = append(lines, e.Added...), min(start+len(e.Removed), len(old))
+		lines = append(lines, e.Added...)
+		copied = min(start+len(e.Removed), len(old))
 	}
 	return textOf(append(lines, old[copied:]...)), spans
 }
@@ -77,12 +84,13 @@ type location struct {
 	anchored bool
 }
 
-// found allows for one side of the surroundings having changed since.
+// found reports whether enough of the surroundings is there. It allows for one side of them having changed since.
 func (l location) found() bool { return l.score > 0 && 5*l.score >= 2*l.most }
 
 // intact reports whether the text reads there exactly as it did for the edit.
 func (l location) intact() bool { return l.found() && l.score == l.most }
 
+// likerThan reports whether l has a greater share of its surroundings than other has.
 func (l location) likerThan(other location) bool { return l.score*other.most > other.score*l.most }
 
 // locate returns where the text is most like some lines with an edit's surroundings.
@@ -94,7 +102,8 @@ func (t *text) locate(e record.Edit, middle record.Lines) location {
 	if len(middle) <= longest {
 		window = append(window, e.Below...)
 	}
-	best, scores := location{}, map[int]int{}
+	var best location
+	scores := map[int]int{} // Each line at which the edit could start has a score.
 	for offset, line := range window {
 		worth := 3
 		if line.Weight() == record.Trivial {
@@ -105,16 +114,20 @@ func (t *text) locate(e record.Edit, middle record.Lines) location {
 			scores[index-offset+len(e.Above)-1] += worth
 		}
 	}
+	// Of two places that are equally far away, the earlier counts as the nearer.
 	distance := func(from int) int { return max(2*(from-e.At), 2*(e.At-from)-1) }
 	for from, score := range scores {
 		if score > best.score || (score == best.score && distance(from) < distance(best.from)) {
-			best.span, best.score = span{from, from + len(middle)}, score
+			best.span = span{from, from + len(middle)}
+			best.score = score
 		}
 	}
 	for _, offset := range []int{len(e.Above) - 1, len(e.Above), len(e.Above) + len(middle)} {
 		index := best.from + 1 + offset - len(e.Above)
 		inBoth := offset >= 0 && offset < len(window) && index >= 0 && index < len(t.lines)
-		best.anchored = best.anchored || (inBoth && t.lines[index].Hash() == window[offset].Hash())
+		if inBoth && t.lines[index].Hash() == window[offset].Hash() {
+			best.anchored = true
+		}
 	}
 	return best
 }
@@ -136,7 +149,8 @@ func (f *file) placeOf(theirs record.Edit) place {
 	if theirs.Header {
 		return p
 	}
-	p.in, p.location = f.before(), f.before().locate(theirs, theirs.Removed)
+	p.in = f.before()
+	p.location = p.in.locate(theirs, theirs.Removed)
 	for _, e := range f.Edits {
 		p.spans = append(p.spans, span{e.At, e.At + len(e.Removed)})
 	}
@@ -166,17 +180,19 @@ func showsInText(e record.Edit) bool {
 // near returns the file's edits that reach into the place's surroundings.
 func (p place) near() []record.Edit { return p.where(p.span.near) }
 
-// touching returns those that overlap the place or are next to it. A place whose nearest lines have
+// touching returns the file's edits that overlap the place or are next to it. A place whose nearest lines have
 // all changed since is not known to the line, and nothing touches it.
 func (p place) touching() []record.Edit {
 	return p.where(func(s span) bool { return p.anchored && p.span.near(s) && p.in.onlyFillerBetween(p.span, s) })
 }
 
+// where returns the file's edits whose spans pass a test. At a place that is a header, it returns the file's header.
 func (p place) where(isThere func(span) bool) []record.Edit {
 	var found []record.Edit
 	for i, e := range p.edits {
 		atHeader := p.in == nil && e.Header
-		if atHeader || (p.in != nil && !e.Header && !e.Fleeting && p.found() && isThere(p.spans[i])) {
+		inText := p.in != nil && !e.Header && !e.Fleeting
+		if atHeader || (inText && p.found() && isThere(p.spans[i])) {
 			found = append(found, e)
 		}
 	}

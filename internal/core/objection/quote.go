@@ -15,7 +15,8 @@ func (o Objection) Quoted(f record.Finding, c *Change) Tie {
 		return nil
 	}
 	theirs := record.FileEdits{Path: record.Path(f.File)}
-	if i := slices.IndexFunc(o.Edits.Files, func(e record.FileEdits) bool { return slices.Contains(names(e), theirs.Path) }); i >= 0 {
+	isQuotedFile := func(e record.FileEdits) bool { return slices.Contains(names(e), theirs.Path) }
+	if i := slices.IndexFunc(o.Edits.Files, isQuotedFile); i >= 0 {
 		theirs = o.Edits.Files[i]
 	}
 	m := &matcher{Objection: o, change: c}
@@ -48,7 +49,8 @@ type quote struct {
 }
 
 // TraceQuote returns what Quoted needs of a quote that is about to be erased.
-func TraceQuote(f record.Finding) (traces []record.Trace, weight record.Weight) {
+func TraceQuote(f record.Finding) ([]record.Trace, record.Weight) {
+	var traces []record.Trace
 	q := readQuote(f)
 	for _, piece := range q.pieces {
 		traces = append(traces, record.TraceOf(piece))
@@ -65,13 +67,14 @@ func readQuote(f record.Finding) quote {
 		// The quote may have a patch's marks. A piece without its first character is still in the line.
 		piece := strings.TrimLeft(patch.Squeeze(text), "+-")
 		weight := min(weigh(f.File, strings.TrimLeft(text, "+- \t")), record.Telling)
-		switch {
-		case piece == "" || weight < q.weight:
-		case weight > q.weight:
-			q.pieces, q.weight = []string{piece}, weight
-		default:
-			q.pieces = append(q.pieces, piece)
+		if piece == "" || weight < q.weight {
+			continue
 		}
+		if weight > q.weight {
+			q.pieces = nil
+			q.weight = weight
+		}
+		q.pieces = append(q.pieces, piece)
 	}
 	return q
 }
@@ -81,7 +84,8 @@ func (q quote) share(line signed, c *Change) float64 {
 	if q.place != record.InPatch && line.removed != (q.place == record.InRemoved) {
 		return 0
 	}
-	text, longest := patch.Squeeze(c.texts[line.hash]), 0
+	text := patch.Squeeze(c.texts[line.hash])
+	longest := 0
 	for _, piece := range q.pieces {
 		if len(piece) > longest && strings.Contains(text, piece) {
 			longest = len(piece)
@@ -113,7 +117,8 @@ func (p pair) matchQuote(q quote) {
 				atPlace = p.linesAtPlaces()
 			}
 			if atPlace[line] || (q.weight == record.Telling && share >= telling && p.isOnly(line)) {
-				p.bond(Contains, p.change.show(line), func(saw sight) bool { return p.have(saw.files, line) || p.sawAll(saw) })
+				answers := func(saw sight) bool { return p.have(saw.files, line) || p.sawAll(saw) }
+				p.bond(Contains, p.change.show(line), answers)
 			}
 		}
 	}

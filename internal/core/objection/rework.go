@@ -19,12 +19,14 @@ func (p pair) matchPlaces() {
 			continue
 		}
 		at := p.ours.placeOf(theirs)
-		if shared := p.contained(theirs, linesOf(leastContained, theirs), linesOf(leastContained, at.near()...)); len(shared) > 0 {
+		shared := p.contained(theirs, linesOf(leastContained, theirs), linesOf(leastContained, at.near()...))
+		if len(shared) > 0 {
 			p.bond(Contains, p.change.show(shared...), func(saw sight) bool {
 				return within(shared, linesOf(record.Trivial, p.editsAt(theirs, saw.files)...))
 			})
 		}
-		theirLines, ourLines := linesOf(p.least, theirs), linesOf(p.least, at.touching()...)
+		theirLines := linesOf(p.least, theirs)
+		ourLines := linesOf(p.least, at.touching()...)
 		if p.akin && len(theirLines) > 0 && len(ourLines) > 0 {
 			p.bond(Reworks, p.change.show(ourLines...), func(saw sight) bool { return p.answersRework(saw, theirs, ourLines) })
 		}
@@ -35,7 +37,8 @@ func (p pair) matchPlaces() {
 // answers for the place once the target has it, or work that was given up would hold the place for ever.
 func (p pair) answersRework(saw sight, theirs record.Edit, ourLines []signed) bool {
 	edits := p.editsAt(theirs, saw.files)
-	seen, theirLines := linesOf(p.least, edits...), linesOf(p.least, theirs)
+	seen := linesOf(p.least, edits...)
+	theirLines := linesOf(p.least, theirs)
 	if within(theirLines, seen) || within(ourLines, seen) {
 		return true
 	}
@@ -49,7 +52,10 @@ func (p pair) answersRework(saw sight, theirs record.Edit, ourLines []signed) bo
 			theirLines = append(theirLines, linesOf(p.least, e)...)
 		}
 	}
-	return !within(seen, theirLines) && (saw.Landed || !slices.ContainsFunc(edits, isPending))
+	if within(seen, theirLines) {
+		return false
+	}
+	return saw.Landed || !slices.ContainsFunc(edits, isPending)
 }
 
 // pending returns what the target lacks of an edit, and whether it lacks any.
@@ -64,15 +70,21 @@ func (p pair) pending(e record.Edit, created bool) (record.Edit, bool) {
 		// The start of a new file has landed, and is now what stands around the rest.
 		start := max(missing, 0)
 		above := slices.Concat(e.Above, e.Added[:start])
-		return record.Edit{At: start, Above: above[max(0, len(above)-surrounding):], Added: e.Added[start:]}, missing >= 0
+		rest := record.Edit{At: start, Above: above[max(0, len(above)-surrounding):], Added: e.Added[start:]}
+		return rest, missing >= 0
 	}
 	if missing >= 0 || base.locate(e, e.Removed).intact() {
 		return e, true
 	}
-	return e, !slices.ContainsFunc(e.Added, isTelling) && !base.locate(e, e.Added).intact()
+	if slices.ContainsFunc(e.Added, isTelling) {
+		// The target has every telling line that the edit adds.
+		return e, false
+	}
+	return e, !base.locate(e, e.Added).intact()
 }
 
-// contained returns the lines that an edit and the change have in common at one place, if those of one are all the other's.
+// contained returns the lines that an edit and the change have in common at one place, if either has all
+// the lines of the other.
 func (p pair) contained(theirs record.Edit, theirLines, ourLines []signed) []signed {
 	switch {
 	case len(theirLines) == 0 || len(ourLines) == 0:
@@ -81,19 +93,25 @@ func (p pair) contained(theirs record.Edit, theirLines, ourLines []signed) []sig
 		return theirLines
 	case within(ourLines, theirLines):
 		return ourLines
-	case showsInText(theirs) && p.ours.after().locate(theirs, theirs.Added).intact() && !p.ours.before().locate(theirs, theirs.Added).intact():
+	case showsInText(theirs) && p.ours.after().shows(theirs) && !p.ours.before().shows(theirs):
 		// The edit removes lines of an earlier commit, which a change that has both commits never shows.
 		return theirLines
 	}
 	return nil
 }
 
-// editsAt returns those of an act's change at the place of an edit.
+// shows reports whether the text reads exactly as an edit leaves it.
+func (t *text) shows(e record.Edit) bool { return t.locate(e, e.Added).intact() }
+
+// editsAt returns the edits of an act's change that are at the place of one of the objection's edits.
 func (p pair) editsAt(theirs record.Edit, files []record.FileEdits) []record.Edit {
 	var found []record.Edit
 	for _, f := range files {
 		for _, e := range f.Edits {
-			if e.Header == theirs.Header && !e.Fleeting && (e.Header || f.Created || p.samePlace(e, theirs)) {
+			if e.Header != theirs.Header || e.Fleeting {
+				continue
+			}
+			if e.Header || f.Created || p.samePlace(e, theirs) {
 				found = append(found, e)
 			}
 		}
@@ -101,9 +119,11 @@ func (p pair) editsAt(theirs record.Edit, files []record.FileEdits) []record.Edi
 	return found
 }
 
-// samePlace compares two edits, neither of which is the change's.
+// samePlace reports whether two edits, neither of which belongs to the change, are at one place in the file.
 func (p pair) samePlace(a, b record.Edit) bool {
-	first, second := p.ours.before().locate(a, a.Removed), p.ours.before().locate(b, b.Removed)
+	base := p.ours.before()
+	first := base.locate(a, a.Removed)
+	second := base.locate(b, b.Removed)
 	if first.found() && second.found() {
 		return first.near(second.span)
 	}

@@ -50,13 +50,13 @@ func within(some, others []signed) bool {
 func (c *Change) show(lines ...signed) string {
 	for _, line := range lines {
 		text, ok := c.texts[line.hash]
-		switch {
-		case !ok:
-		case line.removed:
-			return "- " + excerpt(text)
-		default:
-			return "+ " + excerpt(text)
+		if !ok {
+			continue
 		}
+		if line.removed {
+			return "- " + excerpt(text)
+		}
+		return "+ " + excerpt(text)
 	}
 	return ""
 }

@@ -21,7 +21,8 @@ const (
 // Bond is one thing that a change has in common with the edits of an objection.
 type Bond struct {
 	Kind Kind
-	// Path is the file's name in the change. Line is the start of a line that the change adds or removes there, with its mark.
+	// Path is the file's name in the change.
+	// Line is the start of a line that the change adds or removes there, with its mark.
 	Path, Line string
 	// Elsewhere is set when the objection has the line in another file.
 	Elsewhere bool
@@ -46,13 +47,15 @@ func (t Tie) Only(kind Kind) Tie {
 // examples is how many bonds that are alike a tie keeps, which is enough to name the lines in common.
 const examples = 3
 
+// with returns the tie with a further bond, unless it has that bond already or enough like it.
 func (t Tie) with(b Bond) Tie {
 	alike := 0
 	for _, other := range t {
 		if other.Kind != b.Kind || other.Elsewhere != b.Elsewhere || !slices.Equal(other.Answered, b.Answered) {
 			continue
 		}
-		if alike++; alike == examples || (other.Path == b.Path && other.Line == b.Line) {
+		alike++
+		if alike == examples || (other.Path == b.Path && other.Line == b.Line) {
 			return t
 		}
 	}

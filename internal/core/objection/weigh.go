@@ -43,7 +43,8 @@ const errorWords = `err error errors e ex exc exception catch except rescue thro
 
 // commonWords could be in any program. A line of nothing else is plain.
 const commonWords = errorWords + ` and or in of to the for while do done then fi end elif switch case default break continue pass
-	func function fn def var let const mut pub public private protected static final void class struct interface type async await yield
+	func function fn def var let const mut pub public private protected static final void
+	class struct interface type async await yield
 	true false undefined self this super int string str bool boolean float byte bytes any object list dict map len append make range
 	defer close open read write file name path value key data result res req args arg out ctx context cancel background os io sys
 	lock unlock mu wg wait add get set test testing helper parallel run main init print println printf console with finally
@@ -69,7 +70,8 @@ var (
 
 // boilerplate matches a trimmed line that opens a file in some language: an import, or a notice.
 var boilerplate = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(import[ ("]|from \S+ import |from ['"]|\} from ['"]|package \S+$|#include|#pragma once|#!|using [\w.]+;|(pub )?use [\w:\\]+.*;$|` +
+	return regexp.MustCompile(`^(import[ ("]|from \S+ import |from ['"]|\} from ['"]|package \S+$|` +
+		`#include|#pragma once|#!|using [\w.]+;|(pub )?use [\w:\\]+.*;$|` +
 		`require(_relative)? ['"]|(const|let|var) [^=]+= require\(|` +
 		`\W+(?i:copyright|spdx-|licensed under|code generated))`)
 })
@@ -78,11 +80,16 @@ var boilerplate = sync.OnceValue(func() *regexp.Regexp {
 var goImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([\w.]+ )?"[\w./-]+"$`) })
 
 func isBoilerplate(path, text string) bool {
-	return boilerplate().MatchString(text) || (strings.HasSuffix(path, ".go") && !strings.HasPrefix(text, "return") && goImport().MatchString(text))
+	if boilerplate().MatchString(text) {
+		return true
+	}
+	return strings.HasSuffix(path, ".go") && !strings.HasPrefix(text, "return") && goImport().MatchString(text)
 }
 
 func words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' })
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_'
+	})
 }
 
 // weigh returns a line's weight as far as its own text tells.
@@ -126,7 +133,8 @@ func IsTelling(path, text string) bool { return weigh(path, text) >= record.Tell
 
 // kindOfError matches a line that only asks what kind of error there was.
 var kindOfError = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\} ?)?((else )?if !?(errors\.(Is|As)|os\.Is\w+)\(err\b[^;(]*\) \{|(except|catch|rescue)\b[^;{:]*[{:]?)$`)
+	return regexp.MustCompile(`^(\} ?)?((else )?if !?(errors\.(Is|As)|os\.Is\w+)\(err\b[^;(]*\) \{|` +
+		`(except|catch|rescue)\b[^;{:]*[{:]?)$`)
 })
 
 func isErrorCheck(text string) bool {
@@ -155,7 +163,8 @@ func isComment(text string) bool {
 // weighRemoved is weigh for a line that a change takes out. To remove an error check is no routine.
 // instead holds the words of the lines that take its place.
 func weighRemoved(path, text string, instead map[string]bool) record.Weight {
-	weight, all := weigh(path, text), words(essence(text))
+	weight := weigh(path, text)
+	all := words(essence(text))
 	if weight == record.Routine && isErrorCheck(text) {
 		return record.Plain
 	}
@@ -174,7 +183,9 @@ func weighRemoved(path, text string, instead map[string]bool) record.Weight {
 // excerpt returns enough of a line to know it by, in memory of its own.
 func excerpt(text string) string {
 	const longest = 80
-	letters := []rune(patch.Escape(strings.Join(strings.Fields(blur(text[:min(len(text), 8*longest)])), " ")))
+	start := blur(text[:min(len(text), 8*longest)])
+	start = strings.Join(strings.Fields(start), " ")
+	letters := []rune(patch.Escape(start))
 	if len(letters) > longest {
 		return string(letters[:longest]) + "…"
 	}

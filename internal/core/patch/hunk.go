@@ -60,7 +60,8 @@ func (f File) Hunks() []Hunk {
 	for op, text := range f.body {
 		if op == startsHunk {
 			ranges, heading, _ := strings.Cut(text, " @@")
-			nextOld, nextNew = startOf(ranges, " -"), startOf(ranges, " +")
+			nextOld = startOf(ranges, " -")
+			nextNew = startOf(ranges, " +")
 			hunks = append(hunks, Hunk{Heading: strings.TrimPrefix(heading, " ")})
 			continue
 		}
@@ -79,7 +80,7 @@ func (f File) Hunks() []Hunk {
 	return hunks
 }
 
-// startOf returns the first line of one side of " -12,3 +14".
+// startOf returns the first line of one side of " -12,3 +14", or 0 if that cannot be read.
 func startOf(ranges, side string) int {
 	_, number, _ := strings.Cut(ranges, side)
 	if end := strings.IndexAny(number, ", "); end >= 0 {

@@ -17,7 +17,7 @@ type File struct {
 	Text string
 	// Binary is set when git named the content, or one side of a type change, without showing it.
 	Binary bool
-	// Fleeting is set when the text is not git's, and has only added lines that a later commit removes.
+	// Fleeting is set when git did not print the text. It then has only added lines that a later commit removes.
 	Fleeting bool
 }
 
@@ -71,14 +71,19 @@ func unquote(name string) string {
 	for rest := name[1 : len(name)-1]; rest != ""; {
 		// strconv.Unquote would replace the bytes that are not UTF-8.
 		if rest[0] != '\\' {
-			path, rest = append(path, rest[0]), rest[1:]
+			path = append(path, rest[0])
+			rest = rest[1:]
 			continue
 		}
 		value, multibyte, tail, err := strconv.UnquoteChar(rest, '"')
-		if err != nil || multibyte {
+		if err != nil {
 			return ""
 		}
-		path, rest = append(path, byte(value&0xff)), tail
+		if multibyte {
+			return ""
+		}
+		path = append(path, byte(value&0xff))
+		rest = tail
 	}
 	return string(path)
 }

@@ -40,6 +40,7 @@ func Escape(text string) string {
 	return out.String() + text[copied:]
 }
 
+// hidden reports whether a character is a control, or cannot be seen.
 func hidden(r rune) bool {
 	switch r {
 	case '\n', '\t':

@@ -28,11 +28,13 @@ type account struct {
 	// answers counts the objects that have the token and a verdict or findings.
 	answers   int
 	filesRead []string
-	// signed is set once an object has the token, be it an answer or not. An echo of the packet and a report of an error do not count.
+	// signed is set once an object has the token, be it an answer or not.
+	// An echo of the packet and a report of an error do not count.
 	signed bool
 	// oddVerdict is a verdict that is no known word.
 	oddVerdict string
-	// doubt says why something here may object although the verdict does not, and gap why a part of the reply is lost.
+	// doubt says why something here may object although the verdict does not.
+	// gap says why a part of the reply is lost.
 	doubt, gap string
 	// prose is what stands outside all JSON, put together from passages.
 	prose    string
@@ -41,6 +43,7 @@ type account struct {
 	decoded []string
 }
 
+// accountOf reads a whole reply.
 func accountOf(text, token string, withThinking bool) *account {
 	a := &account{token: token, withThinking: withThinking, scanner: newScanner(text)}
 	a.addText(text, 0)
@@ -71,7 +74,8 @@ func accountOf(text, token string, withThinking bool) *account {
 }
 
 func (a *account) addProse(text string) {
-	if text = strings.TrimSpace(text); text != "" {
+	text = strings.TrimSpace(text)
+	if text != "" {
 		a.passages = append(a.passages, text)
 	}
 }
@@ -103,11 +107,11 @@ func withoutStump(v value) value {
 		return v
 	}
 	last := &v.parts[len(v.parts)-1]
-	switch {
-	case v.isList() && last.isObject() && !last.has(verdictKeys+" "+tokenKeys) && !isWholeFinding(*last),
-		among(riskKeys, last.key) && riskFrom(last.String()) == "":
+	halfFinding := v.isList() && last.isObject() && !last.has(verdictKeys+" "+tokenKeys) && !isWholeFinding(*last)
+	halfRisk := among(riskKeys, last.key) && riskFrom(last.String()) == ""
+	if halfFinding || halfRisk {
 		v.parts = v.parts[:len(v.parts)-1]
-	default:
+	} else {
 		*last = withoutStump(*last)
 	}
 	return v
@@ -131,9 +135,11 @@ func (a *account) addValue(v value, ours bool, encodings int) {
 	}
 	if token := strings.TrimSpace(v.get(tokenKeys)); token != "" && a.token != "" {
 		ours = token == a.token
-		a.signed = a.signed || ours && !v.has("patchid error")
+		if ours && !v.has("patchid error") {
+			a.signed = true
+		}
 	}
-	isAnswer := v.has(verdictKeys) && !looksLikeFinding(v) || v.has("verdict findings")
+	isAnswer := (v.has(verdictKeys) && !looksLikeFinding(v)) || v.has("verdict findings")
 	switch {
 	case v.has("patchid") && v.has("openfindings") && !isAnswer:
 		// This is an echo of the packet.
@@ -150,7 +156,7 @@ func (a *account) addValue(v value, ours bool, encodings int) {
 
 // addString reads a string that holds a reply in its turn, as the envelope of a CLI or an API does.
 func (a *account) addString(text string, encodings int) {
-	holdsReply := a.token != "" && strings.Contains(text, a.token) || answerKey().MatchString(text)
+	holdsReply := (a.token != "" && strings.Contains(text, a.token)) || answerKey().MatchString(text)
 	if !holdsReply || strings.TrimSpace(text) == a.token {
 		return
 	}
@@ -162,11 +168,14 @@ func (a *account) addString(text string, encodings int) {
 	a.addText(text, encodings+1)
 }
 
+// addAnswer reads an object that is an answer of this run.
 func (a *account) addAnswer(v value, encodings int) {
 	a.answers++
 	if v.has("problem quote") {
 		// A misplaced bracket leaves a finding's members among the answer's own.
-		own := slices.DeleteFunc(slices.Clone(v.parts), func(member value) bool { return !among(findingKeys, member.key) || member.key == "summary" })
+		own := slices.DeleteFunc(slices.Clone(v.parts), func(member value) bool {
+			return !among(findingKeys, member.key) || member.key == "summary"
+		})
 		a.addStrays(findingsIn(value{opens: '{', parts: own}, ""))
 	}
 	for _, member := range v.parts {
@@ -218,6 +227,7 @@ func (a *account) addOther(member value, ours bool, encodings int) {
 	}
 }
 
+// addStrays takes findings that are not where the prompt asks for them. They keep the reply from approving.
 func (a *account) addStrays(findings []record.Finding) {
 	if len(findings) > 0 {
 		a.doubt = "the reply has findings under another key or in a second object"
@@ -238,19 +248,23 @@ func (a *account) addVerdict(text string) {
 func (a *account) addRisk(v value, reason string) {
 	label := v.String()
 	if v.isObject() {
-		label, reason = cmp.Or(v.get("level risk label rating"), label), cmp.Or(reason, v.get("reason"))
+		label = cmp.Or(v.get("level risk label rating"), label)
+		reason = cmp.Or(reason, v.get("reason"))
 	}
 	switch risk := riskFrom(label); {
 	case strings.TrimSpace(label) == "":
 	case risk == "":
-		a.RiskWord, a.RiskReason = cut(strings.TrimSpace(label), 100), reason
+		a.RiskWord = cut(strings.TrimSpace(label), 100)
+		a.RiskReason = reason
 	case risk.Rank() > a.Risk.Rank():
-		a.Risk, a.RiskReason = risk, reason
+		a.Risk = risk
+		a.RiskReason = reason
 	}
 	a.Risk = besideWord(a.Risk, a.RiskWord)
 }
 
-// besideWord returns what is left of a known risk once an unknown word was given too. The word may mean anything, so only high stays.
+// besideWord returns what is left of a known risk once an unknown word was given too.
+// The word may mean anything, so only a high risk stays.
 func besideWord(risk record.Risk, word string) record.Risk {
 	if word != "" && risk != record.High {
 		return ""

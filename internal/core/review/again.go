@@ -21,7 +21,10 @@ func Unplaced(dropped []record.Finding) []record.Finding {
 	kept = kept[:min(len(kept), maxUnplaced)]
 	for i := range kept {
 		f := &kept[i]
-		f.File, f.Quote, f.Problem, f.Require = cut(f.File, 1000), cut(f.Quote, 2000), cut(f.Problem, 2000), cut(f.Require, 2000)
+		f.File = cut(f.File, 1000)
+		f.Quote = cut(f.Quote, 2000)
+		f.Problem = cut(f.Problem, 2000)
+		f.Require = cut(f.Require, 2000)
 	}
 	return kept
 }
@@ -29,6 +32,13 @@ func Unplaced(dropped []record.Finding) []record.Finding {
 // Merge adds to a second answer all of the first that could hold the change. Asking again mends a
 // reply, and takes nothing back: an approval stands only if the first reply did not recognisably say no.
 func Merge(r, first *record.Review) {
+	mergeFindings(r, first)
+	mergeRisk(r, first)
+	mergeOutcome(r, first)
+	r.ElapsedMS += first.ElapsedMS
+}
+
+func mergeFindings(r, first *record.Review) {
 	fresh := slices.DeleteFunc(r.Findings, func(f record.Finding) bool {
 		return slices.ContainsFunc(first.Findings, func(was record.Finding) bool { return Repeats(was, f) })
 	})
@@ -38,9 +48,10 @@ func Merge(r, first *record.Review) {
 		return slices.ContainsFunc(r.Findings, same) || slices.ContainsFunc(r.Unplaced, same)
 	})
 	r.Unplaced = Unplaced(slices.Concat(unmended, r.Unplaced))
-	r.ElapsedMS += first.ElapsedMS
+}
 
-	if first.Risk.Rank() > r.Risk.Rank() || first.RiskWord != "" && r.Risk != record.High {
+func mergeRisk(r, first *record.Review) {
+	if first.Risk.Rank() > r.Risk.Rank() || (first.RiskWord != "" && r.Risk != record.High) {
 		r.RiskReason = first.RiskReason
 	}
 	if first.Risk.Rank() > r.Risk.Rank() {
@@ -48,19 +59,25 @@ func Merge(r, first *record.Review) {
 	}
 	r.RiskWord = cmp.Or(first.RiskWord, r.RiskWord)
 	r.Risk = besideWord(r.Risk, r.RiskWord)
+}
 
+// mergeOutcome needs the findings to be merged already.
+func mergeOutcome(r, first *record.Review) {
 	saidNo := gravity(first.Outcome) > gravity(record.Approve)
 	saysNo := gravity(r.Outcome) > gravity(record.Approve)
 	if first.Outcome == record.Changes && Blocks(first.Findings) {
 		r.Outcome = record.Changes
 	}
 	if saidNo && !saysNo {
-		r.Outcome, r.Summary, r.Cause = first.Outcome, first.Summary, cmp.Or(first.Cause, r.Cause)
+		r.Outcome = first.Outcome
+		r.Summary = first.Summary
+		r.Cause = cmp.Or(first.Cause, r.Cause)
 	}
 	// A first reply that may object is kept for whoever decides, unless the second says all that is needed.
-	restated := r.Outcome == record.Approve || saysNo && r.Words == "" && Blocks(r.Findings)
+	restated := r.Outcome == record.Approve || (saysNo && r.Words == "" && Blocks(r.Findings))
 	if !restated && first.Words != "" && first.Words != r.Words {
-		r.Words, r.Cause = strings.TrimSpace(first.Words+"\n\n"+r.Words), cmp.Or(r.Cause, first.Cause)
+		r.Words = strings.TrimSpace(first.Words + "\n\n" + r.Words)
+		r.Cause = cmp.Or(r.Cause, first.Cause)
 	}
 }
 
@@ -81,7 +98,8 @@ func Conclude(r *record.Review) {
 	if said := gist(r); said != "" {
 		cause += "; it wrote: " + said
 	}
-	r.Outcome, r.Cause = record.Unsure, cause
+	r.Outcome = record.Unsure
+	r.Cause = cause
 }
 
 // problemField finds where the heart of a broken answer starts.

@@ -17,21 +17,9 @@ func withoutEcho(text, prompt string) string {
 	}
 	said, offsets := skeleton(text)
 	echoed := make([]bool, len(said))
-	for _, anchor := range []int{0, len(asked) - echoAnchor} {
-		for from := 0; ; {
-			at := strings.Index(said[from:], asked[anchor:anchor+echoAnchor])
-			if at < 0 {
-				break
-			}
-			at += from
-			for i, j := at-1, anchor-1; i >= from && j >= 0 && said[i] == asked[j]; i, j = i-1, j-1 {
-				echoed[i] = true
-			}
-			for from = at; from < len(said) && anchor+from-at < len(asked) && said[from] == asked[anchor+from-at]; from++ {
-				echoed[from] = true
-			}
-		}
-	}
+	markEchoes(echoed, said, asked, 0)
+	markEchoes(echoed, said, asked, len(asked)-echoAnchor)
+
 	var own strings.Builder
 	taken := 0
 	for i, offset := range offsets {
@@ -46,18 +34,42 @@ func withoutEcho(text, prompt string) string {
 	return own.String() + text[taken:]
 }
 
+// markEchoes finds each place where said has the letters that asked has at anchor. It marks them in echoed,
+// with all the letters on either side in which the two go on agreeing.
+func markEchoes(echoed []bool, said, asked string, anchor int) {
+	from := 0
+	for {
+		at := strings.Index(said[from:], asked[anchor:anchor+echoAnchor])
+		if at < 0 {
+			return
+		}
+		at += from
+		shift := anchor - at // said[i] lines up with asked[i+shift].
+		for i := at - 1; i >= from && i+shift >= 0 && said[i] == asked[i+shift]; i-- {
+			echoed[i] = true
+		}
+		from = at
+		for from < len(said) && from+shift < len(asked) && said[from] == asked[from+shift] {
+			echoed[from] = true
+			from++
+		}
+	}
+}
+
 // skeleton returns the ASCII letters and digits of text that are no part of an escape, and the offset of each.
 func skeleton(text string) (string, []int) {
 	var kept []byte
 	var offsets []int
 	for i := 0; i < len(text); i++ {
-		c, escaped := text[i], i > 0 && text[i-1] == '\\'
+		c := text[i]
+		escaped := i > 0 && text[i-1] == '\\'
 		switch {
 		case escaped && c == 'u':
 			i += 4
 		case escaped && strings.IndexByte("bfnrt", c) >= 0:
 		case c <= unicode.MaxASCII && (unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c))):
-			kept, offsets = append(kept, c), append(offsets, i)
+			kept = append(kept, c)
+			offsets = append(offsets, i)
 		}
 	}
 	return string(kept), offsets

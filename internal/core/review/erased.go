@@ -17,14 +17,16 @@ func QuoteTrace(f record.Finding) record.Trace {
 }
 
 // TraceLines returns what Occurs needs of a quote that is about to be erased.
-func TraceLines(quote string) (traced []record.QuoteLine) {
+func TraceLines(quote string) []record.QuoteLine {
+	var traced []record.QuoteLine
 	for i, piece := range strings.Split(quote, elision) {
 		if i > 0 {
 			traced = append(traced, record.QuoteLine{Mark: strings.TrimSpace(elision)})
 		}
 		lines := strings.Split(piece, "\n")
 		// Without its spaces a header would be taken for code.
-		if code := slices.DeleteFunc(slices.Clone(lines), isHeader); flatten(strings.Join(code, "")) != "" {
+		code := slices.DeleteFunc(slices.Clone(lines), isHeader)
+		if flatten(strings.Join(code, "")) != "" {
 			lines = code
 		}
 		for _, line := range lines {
@@ -44,7 +46,7 @@ const nowhere = "\x00the erased quote\x00"
 // restore returns an erased quote, less its white space, from the change's own text.
 func (s *Sources) restore(f record.Finding) string {
 	views := []*view{s.message}
-	for _, file := range slices.Concat(s.files, s.passing) {
+	for _, file := range slices.Concat(s.files, s.transient) {
 		for _, holds := range []string{"+ ", "+", "- ", "-", "+- "} {
 			views = append(views, file.view(side{holds: holds, counts: holds}))
 		}

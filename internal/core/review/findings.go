@@ -21,7 +21,8 @@ func looksLikeFinding(v value) bool {
 
 // findingsIn reads whatever stands where a list of findings belongs: one finding, sentences, findings
 // grouped by file or by severity, or any of these encoded as a string. The label is the group's key.
-func findingsIn(v value, label string) (findings []record.Finding) {
+func findingsIn(v value, label string) []record.Finding {
+	var findings []record.Finding
 	if inner, ok := decode(v.text); ok && inner.opens != 0 {
 		v = inner
 	}
@@ -46,10 +47,12 @@ func findingsIn(v value, label string) (findings []record.Finding) {
 	return findings
 }
 
-func nestedFindings(v value) (findings []record.Finding) {
+// nestedFindings returns the objects at any depth of v that look like findings.
+func nestedFindings(v value) []record.Finding {
 	if looksLikeFinding(v) {
 		return findingsIn(v, "")
 	}
+	var findings []record.Finding
 	for _, part := range v.parts {
 		findings = append(findings, nestedFindings(part)...)
 	}
@@ -62,7 +65,8 @@ func apart(v value) []value {
 	var seen map[string]bool
 	for _, member := range v.parts {
 		if seen == nil || seen[member.key] {
-			objects, seen = append(objects, value{opens: '{'}), map[string]bool{}
+			objects = append(objects, value{opens: '{'})
+			seen = map[string]bool{}
 		}
 		seen[member.key] = true
 		last := &objects[len(objects)-1]
@@ -72,11 +76,19 @@ func apart(v value) []value {
 }
 
 func objectFinding(v value, label string) record.Finding {
-	f := record.Finding{File: v.get(fileKeys), Quote: v.get(quoteKeys), Problem: v.get(problemKeys), Require: v.get(requireKeys),
-		Severity: severityOf(cmp.Or(v.get(severityKeys), label))}
+	f := record.Finding{
+		File:     v.get(fileKeys),
+		Quote:    v.get(quoteKeys),
+		Problem:  v.get(problemKeys),
+		Require:  v.get(requireKeys),
+		Severity: severityOf(cmp.Or(v.get(severityKeys), label)),
+	}
 	if f.Problem == "" {
-		// It may stand under a key of the reviewer's own making.
-		f.Problem = value{parts: slices.DeleteFunc(slices.Clone(v.parts), func(member value) bool { return among(findingKeys+" id place", member.key) })}.String()
+		// The problem may stand under a key of the reviewer's own making.
+		unknown := slices.DeleteFunc(slices.Clone(v.parts), func(member value) bool {
+			return among(findingKeys+" id place", member.key)
+		})
+		f.Problem = value{parts: unknown}.String()
 	}
 	if v.get("blocking isblocking") == "true" {
 		f.Severity = record.Blocking

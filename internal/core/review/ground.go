@@ -2,74 +2,22 @@ package review
 
 import (
 	"cmp"
-	"io/fs"
 	"slices"
 	"strings"
 
-	"seconder/internal/core/patch"
 	"seconder/internal/core/record"
 )
 
-// Sources is where the quotes of findings about one change may come from. It caches what it has
-// searched, so set its fields before the first use, and use it from one goroutine.
-type Sources struct {
-	Files []patch.File
-	// Transient is what the commits add and later remove.
-	Transient []patch.File
-	Message   string
-	// Read returns a file of the result tree. It is nil in harsh mode.
-	Read func(path string) (string, bool)
-
-	files, passing []*changedFile
-	paths          pathSet
-	message        *view
-	contents       map[string]*view
-}
-
-func (s *Sources) prepare() {
-	if s.paths != nil {
-		return
-	}
-	s.paths, s.contents, s.message = pathSet{}, map[string]*view{}, textView(s.Message)
-	wrap := func(files []patch.File) (changed []*changedFile) {
-		for _, f := range files {
-			s.paths.add(f.Path)
-			changed = append(changed, &changedFile{File: f})
-		}
-		return changed
-	}
-	s.files, s.passing = wrap(s.Files), wrap(s.Transient)
-}
-
-// content returns a file of the result tree, or nil.
-func (s *Sources) content(path string) *view {
-	v, known := s.contents[path]
-	if !known && s.Read != nil {
-		if text, ok := s.Read(path); ok {
-			v = textView(text)
-		}
-		s.contents[path] = v
-	}
-	return v
-}
-
-// resolve returns the path that a finding names, or "". Read is asked only for a plain relative path.
-func (s *Sources) resolve(name string) string {
-	for _, spelling := range spellings(name) {
-		if path, ok := s.paths[oneLine(spelling)]; ok {
-			return path
-		}
-		if fs.ValidPath(spelling) && spelling != "." && !strings.ContainsAny(spelling, "\x00\r\n") && s.content(spelling) != nil {
-			return spelling
-		}
-	}
-	return ""
-}
-
-// hunt is the search for one finding's quote. Each method that succeeds notes where in finding.
+// hunt is the search for one finding's quote. Each method that finds the quote notes its place in finding.
 type hunt struct {
 	finding  record.Finding
 	readings []reading
+}
+
+func (h *hunt) foundAt(place record.QuoteLocation, path string, line int) {
+	h.finding.Place = place
+	h.finding.File = storable(path)
+	h.finding.Line = line
 }
 
 func (h *hunt) inPatch(files []*changedFile, place record.QuoteLocation, searches ...search) bool {
@@ -77,7 +25,7 @@ func (h *hunt) inPatch(files []*changedFile, place record.QuoteLocation, searche
 		for _, r := range h.readings {
 			for _, f := range files {
 				if line, ok := find(f, r, h.finding.Line); ok {
-					h.finding.Place, h.finding.File, h.finding.Line = place, storable(f.Path), line
+					h.foundAt(place, f.Path, line)
 					return true
 				}
 			}
@@ -92,7 +40,7 @@ func (h *hunt) inView(v *view, place record.QuoteLocation, path string) bool {
 			continue
 		}
 		if line, ok := v.find(r.flat, h.finding.Line); ok {
-			h.finding.Place, h.finding.File, h.finding.Line = place, storable(path), line
+			h.foundAt(place, path, line)
 			return true
 		}
 	}
@@ -171,18 +119,36 @@ func locatePieces(f record.Finding, pieces []string, s *Sources) (record.Finding
 	return f, true
 }
 
+// locate finds a quote as it stands, and returns the finding with the quote's place.
 func locate(f record.Finding, s *Sources) (record.Finding, bool) {
-	h, path := hunt{f, readings(f.Quote)}, s.resolve(f.File)
+	h := hunt{finding: f, readings: readings(f.Quote)}
+	found := h.anywhere(s)
+	return h.finding, found
+}
+
+// anywhere tries the place that the finding names, and then all of the change.
+func (h *hunt) anywhere(s *Sources) bool {
+	path := s.resolve(h.finding.File)
+	if h.finding.File == "" && h.inMessage(s) {
+		return true
+	}
+	if path != "" && h.inNamedFile(s, path) {
+		return true
+	}
+	// Rewording repairs a finding in the message, so code that the message repeats is placed in the code.
+	return h.inChanged(s.files) || h.inHistory(s.transient) || h.inMessage(s) || h.inRest(s, s.files)
+}
+
+func (h *hunt) inMessage(s *Sources) bool { return h.inView(s.message, record.InMessage, "") }
+
+func (h *hunt) inNamedFile(s *Sources, path string) bool {
 	named := func(files []*changedFile) []*changedFile {
 		return slices.DeleteFunc(slices.Clone(files), func(c *changedFile) bool { return c.Path != path })
 	}
-	inMessage := func() bool { return h.inView(s.message, record.InMessage, "") }
-	// Rewording repairs a finding in the message, so code that the message repeats is placed in the code.
-	found := f.File == "" && inMessage() ||
-		path != "" && (h.inChanged(named(s.files)) || h.inView(s.content(path), record.InFile, path) ||
-			h.inRest(s, named(s.files)) || h.inHistory(named(s.passing))) ||
-		h.inChanged(s.files) || h.inHistory(s.passing) || inMessage() || h.inRest(s, s.files)
-	return h.finding, found
+	return h.inChanged(named(s.files)) ||
+		h.inView(s.content(path), record.InFile, path) ||
+		h.inRest(s, named(s.files)) ||
+		h.inHistory(named(s.transient))
 }
 
 // Occurs reports whether a grounded finding's quote is still at its Place in another change. Every
@@ -203,7 +169,7 @@ func Occurs(f record.Finding, s *Sources) bool {
 }
 
 func occurs(f record.Finding, s *Sources) bool {
-	h := hunt{f, readings(f.Quote)}
+	h := hunt{finding: f, readings: readings(f.Quote)}
 	if len(h.readings) == 0 {
 		return true
 	}
@@ -217,7 +183,7 @@ func occurs(f record.Finding, s *Sources) bool {
 	case record.InMessage:
 		return h.inView(s.message, f.Place, "")
 	case record.InHistory:
-		return h.inHistory(s.passing) || h.inPatch(s.files, f.Place, inAdded)
+		return h.inHistory(s.transient) || h.inPatch(s.files, f.Place, inAdded)
 	case record.InFile:
 		if s.Read == nil || h.inPatch(s.files, f.Place, inAdded) {
 			return true
@@ -244,7 +210,8 @@ func scattered(quote string, files []*changedFile) bool {
 		if !h.inPatch(files, record.InPatch, inAdded, inRemoved, inHunks, inText) {
 			return false
 		}
-		if checked++; checked == 50 {
+		checked++
+		if checked == 50 {
 			break
 		}
 	}

@@ -7,7 +7,8 @@ import (
 	"seconder/internal/core/record"
 )
 
-// The keys under which models give each field, the prompt's own first. They are spelled as letters leaves them.
+// These are the keys under which models give each field. Each list starts with the key that the prompt asks for,
+// and is spelled as the function letters leaves it.
 const (
 	tokenKeys    = "token runtoken reviewtoken"
 	verdictKeys  = "verdict finalverdict reviewverdict decision"
@@ -21,8 +22,9 @@ const (
 	findingKeys  = fileKeys + " " + lineKeys + " " + quoteKeys + " " + problemKeys + " " + requireKeys + " " + severityKeys
 	thinkingKeys = "thinking thoughts reasoning reasoningcontent reasoningdetails analysis scratchpad"
 	// objectionKeys name a list of findings where the prompt says "findings".
-	objectionKeys = "finding issues problems concerns objections blockers blocking blockingissues blockingfindings criticalissues mustfix " +
-		"bugs defects faults errors violations vulnerabilities requiredchanges requestedchanges comments reviewcomments " +
+	objectionKeys = "finding issues problems concerns objections blockers blocking blockingissues blockingfindings " +
+		"criticalissues mustfix bugs defects faults errors violations vulnerabilities " +
+		"requiredchanges requestedchanges comments reviewcomments " +
 		"additionalfindings otherfindings newfindings"
 )
 
@@ -50,11 +52,13 @@ var rejection = pattern(`^(reject(ed)?|request(ed|ing)?[ _-]?changes?|changes?[ 
 // verdictOf takes an approval only when it stands alone, since "approve if…" is none. The other
 // verdicts hold the change, and may be followed by anything.
 func verdictOf(text string) record.Outcome {
+	const refusals = "no nack block blocked blocking fail failed deny denied decline declined revise disapprove"
 	text = word(text)
-	switch first := record.Outcome(firstWord(text)); {
+	first := record.Outcome(firstWord(text))
+	switch {
 	case among("approve approved root", text):
 		return record.Approve
-	case rejection().MatchString(text), among("no nack block blocked blocking fail failed deny denied decline declined revise disapprove", text):
+	case rejection().MatchString(text), among(refusals, text):
 		return record.Changes
 	case among("band-aid bandaid workaround", text):
 		return record.Bandage
@@ -83,7 +87,8 @@ func gravity(verdict record.Outcome) int {
 
 // riskOf reads a label that stands alone.
 func riskOf(text string) record.Risk {
-	switch text = strings.TrimSuffix(letters(text), "risk"); {
+	text = strings.TrimSuffix(letters(text), "risk")
+	switch {
 	case among("low verylow", text):
 		return record.Low
 	case among("med medium moderate", text):
@@ -104,7 +109,9 @@ func riskFrom(text string) record.Risk {
 		return riskOf(text)
 	}
 	risk := riskOf(found[1])
-	if higher, _ := riskIn("risk: " + strings.ReplaceAll(text, "\n", " ")); risk != "" && higher.Rank() > risk.Rank() {
+	// The explanation may name a higher label, as in "low: but high for old clients".
+	higher, _ := riskIn("risk: " + strings.ReplaceAll(text, "\n", " "))
+	if risk != "" && higher.Rank() > risk.Rank() {
 		return higher
 	}
 	return risk
@@ -112,7 +119,8 @@ func riskFrom(text string) record.Risk {
 
 // severityOf takes any word that it does not know for blocking.
 func severityOf(text string) record.Severity {
-	const notes = "note notes nit nits nitpick nitpicks minor low trivial suggestion suggestions nonblocking notblocking nonblocker " +
+	const notes = "note notes nit nits nitpick nitpicks minor low trivial suggestion suggestions " +
+		"nonblocking notblocking nonblocker " +
 		"info information informational style cosmetic optional advisory hint remark praise"
 	if among(notes, letters(text)) {
 		return record.Note

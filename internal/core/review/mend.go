@@ -34,7 +34,8 @@ func mendings(quote string) []string {
 
 	mended := []string{quote}
 	// A diff viewer prints two numbers on a line.
-	for _, undo := range []func(string) string{unwrap, unnumbered, unnumbered, unquote, straighten, decodeHTML, unescape, unnumbered} {
+	slips := []func(string) string{unwrap, unnumbered, unnumbered, unquote, straighten, decodeHTML, unescape, unnumbered}
+	for _, undo := range slips {
 		if text := undo(mended[len(mended)-1]); !slices.Contains(mended, text) {
 			mended = append(mended, text)
 		}

@@ -35,8 +35,10 @@ func spellings(name string) []string {
 	case ".", "a", "b":
 		names = append(names, rest)
 	case "":
-		for ; found && len(names) < 32; _, rest, found = strings.Cut(rest, "/") {
+		// The path is absolute, so each of its tails may be the path in the repository.
+		for found && len(names) < 32 {
 			names = append(names, rest)
+			_, rest, found = strings.Cut(rest, "/")
 		}
 	}
 	return names

@@ -23,7 +23,7 @@ type File struct {
 	Text string `json:"text"`
 	// Transient marks a version that the commits add and later remove.
 	Transient bool `json:"passing,omitempty"`
-	// Fleeting marks one that has only such lines, of a file that changes anyway.
+	// Fleeting marks a text that has only such lines, of a file that changes anyway.
 	Fleeting bool `json:"fleeting,omitempty"`
 	// Resume is set by Split on each piece but a file's first. It goes before Text, and says where that starts.
 	Resume string `json:"resume,omitempty"`
@@ -39,10 +39,12 @@ type Part struct {
 
 // Paths returns each path that the part shows, once and in order. It is never nil.
 func (p Part) Paths() []string {
-	paths, seen := []string{}, map[string]bool{}
+	paths := []string{}
+	seen := map[string]bool{}
 	for _, f := range p.Files {
 		if !seen[f.Path] {
-			paths, seen[f.Path] = append(paths, f.Path), true
+			seen[f.Path] = true
+			paths = append(paths, f.Path)
 		}
 	}
 	return paths
@@ -51,24 +53,35 @@ func (p Part) Paths() []string {
 // Split divides files, in order, into parts of about 200 kB. Only a file that is larger than a part
 // is divided, and its pieces' texts add up to the whole. There is always at least one part.
 func Split(files []File) ([]Part, error) {
-	parts, room := []Part{{}}, partSize
+	parts := []Part{{}}
+	room := partSize
+	startPart := func() {
+		parts = append(parts, Part{})
+		room = partSize
+	}
 	for _, f := range files {
-		if need := size(f.Text); len(parts[len(parts)-1].Files) > 0 && need > room && (need <= partSize || room < partSize/4) {
-			parts, room = append(parts, Part{}), partSize
+		need := size(f.Text)
+		begun := len(parts[len(parts)-1].Files) > 0
+		// A file that must be divided anyway starts in this part, unless little room is left.
+		if begun && need > room && (need <= partSize || room < partSize/4) {
+			startPart()
 		}
 		for start := 0; ; {
 			if len(parts) > maxParts {
 				return nil, ErrTooManyParts
 			}
 			end := start + fit(f.Text[start:], room)
-			piece := File{Path: f.Path, Text: f.Text[start:end], Transient: f.Transient, Fleeting: f.Fleeting, Resume: resume(f.Text, start)}
+			piece := f
+			piece.Text = f.Text[start:end]
+			piece.Resume = resume(f.Text, start)
 			last := &parts[len(parts)-1]
 			last.Files = append(last.Files, piece)
-			if start = end; start == len(f.Text) {
+			if end == len(f.Text) {
 				room -= size(piece.Text) + len(f.Path)
 				break
 			}
-			parts, room = append(parts, Part{}), partSize
+			start = end
+			startPart()
 		}
 	}
 	return parts, nil
@@ -87,7 +100,8 @@ func fit(text string, room int) int {
 	end := 0
 	for left := room; end < len(text); {
 		_, width := utf8.DecodeRuneInString(text[end:])
-		if left -= size(text[end : end+width]); left < 0 {
+		left -= size(text[end : end+width])
+		if left < 0 {
 			break
 		}
 		end += width
@@ -108,7 +122,7 @@ func resume(text string, at int) string {
 	header = cut(header, 10_000) + "\n"
 	line := strings.LastIndexByte(text[:at], '\n') + 1
 	hunk := strings.LastIndex(text[:line], "\n@@ ") + 1
-	if hunk == 0 || line == at && strings.HasPrefix(text[at:], "@@ ") {
+	if hunk == 0 || (line == at && strings.HasPrefix(text[at:], "@@ ")) {
 		return header
 	}
 	before := text[hunk:line]
@@ -116,8 +130,9 @@ func resume(text string, at int) string {
 	// A line of context straight after the hunk's header has the hunk's first number on both sides.
 	first := patch.File{Text: ranges + "\n \n"}.Hunks()[0].Lines[0]
 	kept := strings.Count(before, "\n ")
-	header += fmt.Sprintf("@@ -%d +%d @@ (continued from the previous part",
-		first.Old+kept+strings.Count(before, "\n-"), first.New+kept+strings.Count(before, "\n+"))
+	oldLine := first.Old + kept + strings.Count(before, "\n-")
+	newLine := first.New + kept + strings.Count(before, "\n+")
+	header += fmt.Sprintf("@@ -%d +%d @@ (continued from the previous part", oldLine, newLine)
 	if line < at {
 		return header + ", in the middle of a line)\n" + text[line:line+1]
 	}

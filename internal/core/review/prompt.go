@@ -51,17 +51,18 @@ func Prompt(r Request) (string, error) {
 	p := page{Request: r, Mark: string(record.DigestOf(whole))[:16], Number: r.Index + 1, Others: others(r)}
 	p.Earlier = recalled(r.Earlier)
 	p.Guide = strings.ReplaceAll(strings.TrimPrefix(r.Guide, "\ufeff"), "\r\n", "\n")
-	p.Patch, p.Transient = joined(r.Part, false), joined(r.Part, true)
+	p.Patch = joined(r.Part, false)
+	p.Transient = joined(r.Part, true)
 
 	form, err := template.New("prompt.md").Funcs(template.FuncMap{
 		"line": oneLine, "clip": clip, "fence": p.fence, "list": list, "named": named, "history": history,
 		"finding": describe, "excerpt": Excerpt.shown, "branch": record.ShortRef,
 	}).Parse(promptText)
-	var out strings.Builder
-	if err == nil {
-		err = form.Execute(&out, p)
-	}
 	if err != nil {
+		return "", fmt.Errorf("write the prompt: %w", err)
+	}
+	var out strings.Builder
+	if err := form.Execute(&out, p); err != nil {
 		return "", fmt.Errorf("write the prompt: %w", err)
 	}
 	if r.SeatCommit != "" {
@@ -76,16 +77,18 @@ func (p page) fence(name, text string) string {
 	return fmt.Sprintf("<<< %s %s\n%s\n>>> %[1]s %[2]s", name, p.Mark, text)
 }
 
-func joined(part Part, passing bool) string {
+// joined returns the patch of the part's transient files, or of its other files.
+func joined(part Part, transient bool) string {
 	var text strings.Builder
 	for _, f := range part.Files {
-		if f.Transient == passing {
+		if f.Transient == transient {
 			text.WriteString(f.shown())
 		}
 	}
 	return text.String()
 }
 
+// others returns the paths of the change that the request neither shows nor names.
 func others(r Request) []string {
 	here := map[string]bool{}
 	for _, f := range r.Part.Files {

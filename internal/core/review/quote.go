@@ -48,22 +48,26 @@ func readings(quote string) []reading {
 		marked.WriteString(line)
 		switch line[0] {
 		case '+':
-			bare.plus, line = true, line[1:]
+			bare.plus = true
+			line = line[1:]
 		case '-':
-			bare.minus, line = true, line[1:]
+			bare.minus = true
+			line = line[1:]
 		}
 		text.WriteString(line)
 	}
 	bare.marked = flatten(marked.String())
-	if bare.flat = flatten(text.String()); bare.flat == "" || bare.flat == written.flat {
+	bare.flat = flatten(text.String())
+	if bare.flat == "" || bare.flat == written.flat {
 		return []reading{written}
 	}
 	return []reading{written, bare}
 }
 
+// isHeader reports whether a line of a quote is one of a patch's own, and no code.
 func isHeader(line string) bool {
-	return slices.ContainsFunc([]string{"diff --git ", "@@ -", "--- a/", "+++ b/", "--- /dev/null", "+++ /dev/null", `\ No newline`},
-		func(start string) bool { return strings.HasPrefix(line, start) })
+	starts := []string{"diff --git ", "@@ -", "--- a/", "+++ b/", "--- /dev/null", "+++ /dev/null", `\ No newline`}
+	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(line, start) })
 }
 
 // Repeats reports whether two findings are one objection: as grave, and with the same quote in the same file.
@@ -108,7 +112,8 @@ func runsInto(a, b string) bool {
 		}
 		border[i] = n
 	}
-	return border[len(text)-1] >= min(12, max(3, min(len(a), len(b))/2))
+	enough := min(12, max(3, min(len(a), len(b))/2))
+	return border[len(text)-1] >= enough
 }
 
 // Gravest returns a copy with the blocking findings that stand first, then the notes that stand,

@@ -36,13 +36,18 @@ func (r Request) Redacted(mask func(string) string) Request {
 
 // rewriteEarlier edits what was said in earlier rounds. It copies first, as the caller shares that.
 func (r *Request) rewriteEarlier(edit func(string) string) {
-	r.Earlier, r.Defects = slices.Clone(r.Earlier), maps.Clone(r.Defects)
+	r.Earlier = slices.Clone(r.Earlier)
+	r.Defects = maps.Clone(r.Defects)
 	for i := range r.Earlier {
 		f := &r.Earlier[i]
-		f.Quote, f.Problem, f.Require, f.How = edit(f.Quote), edit(f.Problem), edit(f.Require), edit(f.How)
+		f.Quote = edit(f.Quote)
+		f.Problem = edit(f.Problem)
+		f.Require = edit(f.Require)
+		f.How = edit(f.How)
 		if f.Disposal != nil {
 			f.Disposal = new(*f.Disposal)
-			f.Disposal.Wrong, f.Disposal.Title = edit(f.Disposal.Wrong), edit(f.Disposal.Title)
+			f.Disposal.Wrong = edit(f.Disposal.Wrong)
+			f.Disposal.Title = edit(f.Disposal.Title)
 		}
 	}
 	for id, text := range r.Defects {

@@ -38,6 +38,7 @@ const (
 	weightyKeys = "verdict risk findings quote problem severity"
 )
 
+// mask puts stand-ins in place of the marks that the library would respell, and unmask undoes that.
 func mask(text string) string {
 	return respelled().ReplaceAllStringFunc(text, func(found string) string {
 		switch {
@@ -55,7 +56,8 @@ func mask(text string) string {
 }
 
 func unmask(text string) string {
-	return strings.NewReplacer(forEscape, `\`, forBackslash, `\\`, forQuote, `"`, forApostrophe, "'", forNothing, "").Replace(text)
+	marks := strings.NewReplacer(forEscape, `\`, forBackslash, `\\`, forQuote, `"`, forApostrophe, "'", forNothing, "")
+	return marks.Replace(text)
 }
 
 // repair reads the broken object or list that text starts with, and returns how many bytes it spans.
@@ -82,15 +84,27 @@ func repair(text string) (p piece, span int) {
 	if !ok || v.opens != json.Delim(text[0]) {
 		return piece{}, 0
 	}
-	p = piece{value: v, cutOff: !closed}
+	p = piece{value: v, cutOff: !closed, prose: droppedComments(source, mended)}
 	// A stray quote mark can make the library take a whole finding for a part of some string.
-	p.lossy = len(weightyKey().FindAllStringIndex(source, -1)) > countKeys(v)
-	// A bracket that the library had to close may stand for any amount of text, and a colon that it added makes a key of a value.
+	lostKeys := len(weightyKey().FindAllStringIndex(source, -1)) > countKeys(v)
+	p.lossy = lostKeys || (closed && addsStructure(source, mended))
+	return p, len(source)
+}
+
+// addsStructure reports whether a repair had to add a closing bracket, which may stand for any amount of
+// text, or a colon, which makes a key of a value.
+func addsStructure(source, mended string) bool {
 	for _, mark := range []string{"}", "]", ":"} {
-		if closed && strings.Count(mended, mark) > strings.Count(source, mark) {
-			p.lossy = true
+		if strings.Count(mended, mark) > strings.Count(source, mark) {
+			return true
 		}
 	}
+	return false
+}
+
+// droppedComments returns the comments that a repair took out, each on a line of its own.
+func droppedComments(source, mended string) string {
+	var dropped strings.Builder
 	for _, remark := range comment().FindAllString(source, -1) {
 		// Slashes in a string are still there, up to where that string ends or is respelled.
 		start := remark
@@ -98,10 +112,10 @@ func repair(text string) (p piece, span int) {
 			start = remark[:end]
 		}
 		if !strings.Contains(mended, strings.TrimSpace(start)) {
-			p.prose += remark + "\n"
+			dropped.WriteString(remark + "\n")
 		}
 	}
-	return p, len(source)
+	return dropped.String()
 }
 
 // extent returns how many characters the value at the start of text spans, and whether it was closed.
@@ -124,7 +138,9 @@ func extent(text string) (length int, closed bool) {
 	return length, strings.HasSuffix(whole, "}") || strings.HasSuffix(whole, "]")
 }
 
-func countKeys(v value) (n int) {
+// countKeys counts the keys, at any depth of v, that a repair must not lose.
+func countKeys(v value) int {
+	n := 0
 	for _, part := range v.parts {
 		if among(weightyKeys, part.key) {
 			n++

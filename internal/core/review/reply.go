@@ -92,7 +92,8 @@ type hearing struct {
 
 func (h hearing) read(text string) (Reply, error) {
 	if len(text) > MaxReply {
-		text, h.failure = cut(text, MaxReply), errTooLong.Error()
+		text = cut(text, MaxReply)
+		h.failure = errTooLong.Error()
 	}
 	text = strings.TrimSpace(plain(text))
 	if text == "" {
@@ -108,7 +109,8 @@ func (h hearing) read(text string) (Reply, error) {
 	if a.answers == 0 {
 		a = accountOf(own, h.token, true)
 	}
-	if Blocks(a.Findings) && (a.Verdict == "" || a.Verdict == record.Approve && quotesBlocker(a.Findings)) {
+	approvesDespiteBlocker := a.Verdict == record.Approve && quotesBlocker(a.Findings)
+	if Blocks(a.Findings) && (a.Verdict == "" || approvesDespiteBlocker) {
 		a.Verdict = record.Changes
 	}
 	flaw := h.flaw(a)
@@ -120,7 +122,8 @@ func (h hearing) read(text string) (Reply, error) {
 	}
 	why := cmp.Or(h.failure, flaw)
 	legible := a.Reply
-	legible.Verdict, legible.Settled = h.leaning(a, own, said), nil
+	legible.Verdict = h.leaning(a, own, said)
+	legible.Settled = nil
 	if ratesHigh(a.prose) {
 		legible.Risk = record.High
 	}
@@ -166,7 +169,7 @@ func (h hearing) flaw(a *account) string {
 }
 
 // leaning returns the no that an unreadable reply recognisably says, Unparsed if it only may object,
-// and "" if it objects to nothing. Said is its prose without the thinking.
+// and "" if it objects to nothing. said is the reply's prose without the thinking.
 func (h hearing) leaning(a *account, text, said string) record.Outcome {
 	prose := a.prose
 	remarks := a.oddVerdict
@@ -175,6 +178,7 @@ func (h hearing) leaning(a *account, text, said string) record.Outcome {
 			remarks += "\n" + f.Problem
 		}
 	}
+	hasOddVerdict := a.oddVerdict != "" || (a.answers > 0 && a.Verdict == "")
 	switch {
 	case gravity(a.Verdict) > gravity(record.Approve):
 		return a.Verdict
@@ -185,7 +189,7 @@ func (h hearing) leaning(a *account, text, said string) record.Outcome {
 		return ""
 	case a.gap != "", a.doubt != "", Blocks(a.Findings), attemptsAnswer(prose, h.token):
 		return record.Unparsed
-	case a.answers > 0 && a.Verdict == "" && !onlyApproves(a.oddVerdict), a.oddVerdict != "" && !onlyApproves(a.oddVerdict):
+	case hasOddVerdict && !onlyApproves(a.oddVerdict):
 		return record.Unparsed
 	case a.Verdict == record.Approve && a.withThinking && findsFault(said):
 		return record.Changes
@@ -195,13 +199,19 @@ func (h hearing) leaning(a *account, text, said string) record.Outcome {
 		return record.Changes
 	case findsFault(prose), a.signed:
 		return record.Unparsed
-	case h.failure != "", onlyApproves(prose), isNothing(strings.NewReplacer(h.token, "", "Token", "", "token", "").Replace(prose)):
+	case h.failure != "", onlyApproves(prose), h.saysOnlyToken(prose):
 		return ""
 	}
 	return record.Unparsed
 }
 
-// words returns the start and the end of what the reviewer wrote. The token is left out, or a restatement might repeat the old one.
+// saysOnlyToken reports whether prose has nothing to say beside the run's token.
+func (h hearing) saysOnlyToken(prose string) bool {
+	return isNothing(strings.NewReplacer(h.token, "", "Token", "", "token", "").Replace(prose))
+}
+
+// words returns the start and the end of what the reviewer wrote. The token is left out, or a restatement
+// might repeat the old token.
 func (h hearing) words(a *account, text string) string {
 	if a.decoded != nil && isEnvelope(text) {
 		text = strings.Join(a.decoded, "\n\n")
@@ -227,6 +237,7 @@ func isEnvelope(text string) bool {
 	return ok && !v.has(tokenKeys) && countKeys(v) == 0
 }
 
+// checkRead refuses an approval whose files_read leaves out a path that the reviewer was shown.
 func checkRead(read, shown []string) error {
 	paths, seen := pathSet{}, map[string]bool{}
 	for _, path := range shown {

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
 
 	"seconder/internal/core/record"
 )
@@ -21,7 +20,7 @@ type Request struct {
 	Target    string `json:"target"`
 
 	Part Part `json:"part"`
-	// Index counts from 0, as record.Review's Part does.
+	// Index counts from 0, as the field Part of record.Review does.
 	Index    int              `json:"index"`
 	Parts    int              `json:"parts"`
 	AllPaths []string         `json:"all_paths"`
@@ -45,7 +44,7 @@ type Request struct {
 	Follows bool `json:"follows"`
 
 	Earlier []record.FindingStatus `json:"earlier"`
-	// Defects describes, by id, those that earlier findings were disposed to.
+	// Defects describes, by id, the defects that earlier findings were disposed to.
 	Defects map[string]string `json:"defects,omitempty"`
 	// History is the target's recent commits to the touched files, and HistoryPatch what they did there.
 	History      []Commit `json:"history"`
@@ -89,7 +88,12 @@ func (r *Request) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, (*plainRequest)(r)); err != nil {
 		return err
 	}
-	return r.rewrite(func(text *string) error { return (*record.Path)(text).UnmarshalText([]byte(*text)) })
+	return r.rewrite(func(text *string) error {
+		var path record.Path
+		err := path.UnmarshalText([]byte(*text))
+		*text = string(path)
+		return err
+	})
 }
 
 // rewrite edits each text that comes from git or a command line. Slices are copied first, as the
@@ -110,7 +114,7 @@ func (r *Request) rewrite(edit func(*string) error) error {
 	}
 	each(&r.Target, &r.Message, &r.Summary, &r.Evidence, &r.Guide, &r.Rubric, &r.HistoryPatch)
 	r.AllPaths = list(r.AllPaths)
-	r.Part.Files, r.Named, r.History = slices.Clone(r.Part.Files), slices.Clone(r.Named), slices.Clone(r.History)
+	r.Part.Files = slices.Clone(r.Part.Files)
 	for i := range r.Part.Files {
 		each(&r.Part.Files[i].Path, &r.Part.Files[i].Text, &r.Part.Files[i].Resume)
 	}
@@ -118,9 +122,11 @@ func (r *Request) rewrite(edit func(*string) error) error {
 	for i := range r.Surroundings {
 		each(&r.Surroundings[i].Path, &r.Surroundings[i].Text)
 	}
+	r.Named = slices.Clone(r.Named)
 	for i := range r.Named {
 		each(&r.Named[i].Path)
 	}
+	r.History = slices.Clone(r.History)
 	for i := range r.History {
 		each(&r.History[i].Subject)
 		r.History[i].Paths = list(r.History[i].Paths)
@@ -129,50 +135,3 @@ func (r *Request) rewrite(edit func(*string) error) error {
 }
 
 var errNoToken = errors.New("a review needs a token")
-
-// packet is a promise to command reviewers: fields may be added, and never renamed.
-type packet struct {
-	Token     string   `json:"token"`
-	Candidate string   `json:"candidate"`
-	PatchID   string   `json:"patch_id"`
-	Target    string   `json:"target"`
-	Part      int      `json:"part"`
-	Parts     int      `json:"parts"`
-	Harsh     bool     `json:"harsh"`
-	Files     []string `json:"files"`
-	Patch     string   `json:"patch"`
-	Message   string   `json:"message"`
-	// RemovedAgain stands apart, so that a program which searches the patch for a fault does not find a mended one.
-	RemovedAgain string `json:"removed_again"`
-
-	OpenFindings []record.FindingStatus `json:"open_findings"`
-}
-
-// Packet returns the JSON file that a command reviewer finds at SECONDER_PACKET. Its lists are never
-// null. A path or a file's patch that is not UTF-8 is given as patch.Escape spells it.
-func Packet(r Request) ([]byte, error) {
-	if r.Token == "" {
-		return nil, errNoToken
-	}
-	p := packet{Token: r.Token, Candidate: r.Candidate, PatchID: r.PatchID, Target: r.Target,
-		Part: r.Index, Parts: max(r.Parts, 1), Harsh: r.Harsh, Message: storable(r.Message),
-		Files: r.Part.Paths(), OpenFindings: []record.FindingStatus{}}
-	for i, path := range p.Files {
-		p.Files[i] = storable(path)
-	}
-	var text, fleeting strings.Builder
-	for _, f := range r.Part.Files {
-		if f.Fleeting {
-			fleeting.WriteString(storable(f.shown()))
-		} else {
-			text.WriteString(storable(f.shown()))
-		}
-	}
-	p.Patch, p.RemovedAgain = text.String(), fleeting.String()
-	for _, f := range r.Earlier {
-		if f.State.Stands() {
-			p.OpenFindings = append(p.OpenFindings, f)
-		}
-	}
-	return json.Marshal(p)
-}

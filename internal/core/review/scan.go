@@ -19,15 +19,18 @@ type piece struct {
 var (
 	colour = pattern(`\x1b\[[0-9;?]*[A-Za-z]`)
 	// repairable is how a broken answer or list of findings starts. Code in a reply's prose seldom does.
-	repairable = pattern(`^(?:\[\s*)?\{(?:\s|//.*\n|/\*.*?\*/)*(?:["'“‘][\w ]+["'”’]|(?i:token|verdict|risk|summary|findings|file|quote))\s*:`)
+	repairable = pattern(`^(?:\[\s*)?\{(?:\s|//.*\n|/\*.*?\*/)*` +
+		`(?:["'“‘][\w ]+["'”’]|(?i:token|verdict|risk|summary|findings|file|quote))\s*:`)
 	// thinkingTag has a group for each way in which thinking opens, and matches the ways in which it closes without one.
-	thinkingTag = pattern(`(?im)([<\[◁](?:\w+:)?` + thinkingWord + `[>\]▷]|<\|begin_of_thought\|>|<\|channel\|>analysis|^Thinking\.\.\.\r?$)|` +
+	thinkingTag = pattern(`(?im)([<\[◁](?:\w+:)?` + thinkingWord + `[>\]▷]|` +
+		`<\|begin_of_thought\|>|<\|channel\|>analysis|^Thinking\.\.\.\r?$)|` +
 		`[<\[◁]/(?:\w+:)?` + thinkingWord + `[>\]▷]|<\|end_of_thought\|>|<\|channel\|>final|^\.\.\.done thinking\.`)
 )
 
 const thinkingWord = `(?:think|thinking|thoughts?|reasoning|analysis|reflection|scratchpad)`
 
-// plain drops colours and byte order marks. It leaves other escape sequences, since one that never ends would take the rest of the reply with it.
+// plain drops colours and byte order marks. It leaves other escape sequences, since one that never ends
+// would take the rest of the reply with it.
 func plain(text string) string {
 	text = strings.ToValidUTF8(strings.ReplaceAll(text, "\ufeff", ""), "\ufffd")
 	return colour().ReplaceAllString(text, "")
@@ -82,7 +85,7 @@ func (s *scanner) valueAt(text string, at int) (p piece, span int) {
 		err := json.NewDecoder(source).Decode(&raw)
 		s.reads -= len(rest) - source.Len()
 		if err == nil {
-			v, _ := decode(string(raw))
+			v, _ := decode(string(raw)) // The decoder has just found it valid.
 			return piece{value: v}, len(raw)
 		}
 	}
@@ -104,7 +107,8 @@ func markThinking(pieces []piece, token string) []piece {
 		if p.value.opens == 0 {
 			for _, tag := range thinkingTag().FindAllStringSubmatchIndex(prose, maxItems) {
 				marked = append(marked, piece{prose: prose[taken:tag[0]], thinking: thinking})
-				taken, thinking = tag[1], tag[2] >= 0
+				taken = tag[1]
+				thinking = tag[2] >= 0 // Only an opening tag matches the group.
 				if !thinking && !tagged {
 					// Some servers write the opening tag themselves, and leave it out of the reply.
 					setThinking(marked, true)
@@ -112,7 +116,8 @@ func markThinking(pieces []piece, token string) []piece {
 				tagged = true
 			}
 		}
-		p.prose, p.thinking = prose[taken:], thinking
+		p.prose = prose[taken:]
+		p.thinking = thinking
 		marked = append(marked, p)
 	}
 	for i, p := range slices.Backward(marked) {

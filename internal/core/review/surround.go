@@ -22,7 +22,8 @@ const excerptFrame = 140
 // Size is how many bytes of a prompt the excerpt takes.
 func (e Excerpt) Size() int { return excerptFrame + size(e.Path) + size(e.Text) }
 
-// shown has no line numbers beside the code, since a reviewer would copy them into its quotes.
+// shown returns the excerpt as a prompt has it. It has no line numbers beside the code, since a reviewer
+// would copy them into its quotes.
 func (e Excerpt) shown() string {
 	last := e.First + strings.Count(strings.TrimSuffix(e.Text, "\n"), "\n")
 	return fmt.Sprintf("%s, lines %d to %d:\n%s", oneLine(e.Path), e.First, last, e.Text)
@@ -45,7 +46,8 @@ func Surround(f File, content string, room int) []Excerpt {
 		left := room
 		for _, r := range ranges {
 			e := Excerpt{Path: f.Path, First: r.from + 1, Text: strings.Join(lines[r.from:r.to], "")}
-			excerpts, left = append(excerpts, e), left-e.Size()
+			excerpts = append(excerpts, e)
+			left -= e.Size()
 		}
 		if left >= 0 {
 			return excerpts
@@ -55,7 +57,8 @@ func Surround(f File, content string, room int) []Excerpt {
 }
 
 // hunkRanges returns the lines of the new file, among its first count, that the patch shows.
-func hunkRanges(f File, count int) (ranges []lineRange) {
+func hunkRanges(f File, count int) []lineRange {
+	var ranges []lineRange
 	for _, hunk := range (patch.File{Text: f.shown()}).Hunks() {
 		kept := slices.DeleteFunc(hunk.Lines, func(l patch.Line) bool { return l.New == 0 || l.New > count })
 		if len(kept) > 0 {
@@ -65,7 +68,9 @@ func hunkRanges(f File, count int) (ranges []lineRange) {
 	return ranges
 }
 
-func widen(ranges []lineRange, reach, count int) (wide []lineRange) {
+// widen adds reach lines on both sides of each range, within a file of count lines, and joins the ranges that meet.
+func widen(ranges []lineRange, reach, count int) []lineRange {
+	var wide []lineRange
 	for _, r := range ranges {
 		r = lineRange{max(r.from-reach, 0), min(r.to+reach, count)}
 		if last := len(wide) - 1; last >= 0 && r.from <= wide[last].to {

@@ -11,7 +11,7 @@ import (
 // view is some lines, flattened into one text so that a quote is found however it is wrapped.
 type view struct {
 	text strings.Builder
-	// lines are those that count: a match has to touch one. The rest of the text is their context.
+	// lines are the lines that count: a match has to touch one. The rest of the text is their context.
 	lines []viewLine
 }
 
@@ -19,8 +19,10 @@ type viewLine struct{ start, end, number int }
 
 func (v *view) add(text string, number int, counts bool) {
 	start := v.text.Len()
-	if v.text.WriteString(flatten(text)); counts && v.text.Len() > start {
-		v.lines = append(v.lines, viewLine{start, v.text.Len(), number})
+	v.text.WriteString(flatten(text))
+	end := v.text.Len()
+	if counts && end > start {
+		v.lines = append(v.lines, viewLine{start: start, end: end, number: number})
 	}
 }
 
@@ -64,6 +66,7 @@ func textView(text string) *view {
 }
 
 // side picks lines of a patch by their marks: those that a view holds, and those that count.
+// The zero side is the patch's own text, with its headers.
 type side struct {
 	holds, counts string
 	// marked keeps each line's mark in the text.
@@ -80,25 +83,33 @@ func (f *changedFile) view(s side) *view {
 	if v := f.views[s]; v != nil {
 		return v
 	}
-	v := &view{}
-	if s == (side{}) {
-		v.add(f.Text, 0, true)
-	} else {
-		for _, hunk := range f.Hunks() {
-			for _, line := range hunk.Lines {
-				if op := string(line.Op); strings.Contains(s.holds, op) {
-					if s.marked {
-						line.Text = op + line.Text
-					}
-					v.add(line.Text, cmp.Or(line.New, line.Old), strings.Contains(s.counts, op))
-				}
-			}
-		}
-	}
+	v := f.newView(s)
 	if f.views == nil {
 		f.views = map[side]*view{}
 	}
 	f.views[s] = v
+	return v
+}
+
+func (f *changedFile) newView(s side) *view {
+	v := &view{}
+	if s == (side{}) {
+		v.add(f.Text, 0, true)
+		return v
+	}
+	for _, hunk := range f.Hunks() {
+		for _, line := range hunk.Lines {
+			op := string(line.Op)
+			if !strings.Contains(s.holds, op) {
+				continue
+			}
+			text := line.Text
+			if s.marked {
+				text = op + text
+			}
+			v.add(text, cmp.Or(line.New, line.Old), strings.Contains(s.counts, op))
+		}
+	}
 	return v
 }
 

@@ -3,7 +3,6 @@ package review
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -14,60 +13,84 @@ import (
 	"seconder/internal/core/record"
 )
 
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 // These are used on each line of a reply, so they are made once, though not at every hook's start-up.
 var (
-	emphasis    = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer("*", "", "_", "", "`", "", "\u00a0", " ") })
+	emphasis = sync.OnceValue(func() *strings.Replacer {
+		return strings.NewReplacer("*", "", "_", "", "`", "", "\u00a0", " ")
+	})
 	riskLine    = pattern(`(?i)\brisk(?: \pL+)?\s*[:=]\s*(.*)`)
 	riskOpening = pattern(`(?i)^(low|med|medium|moderate|high|critical|severe)(?:$|[^\pL-]|-to-)(.*)`)
 	riskAlone   = pattern(`(?i)^risk\s*[:=]\s*(\pL+)\s*(?:$|[,.;:(—–]|- )`)
 	riskTokens  = pattern(`[\pL-]+|[.,;]`)
 	approval    = pattern(`^(?:approved?|root)(?:[.!]?$|[.!]\s|[,;]?\s+risk\s*:|(?:\s*[:—–]|\s+-\s)\s*(\pL.*))`)
-	hedge       = pattern(`\b(if|unless|once|after|before|until|provided|assuming|long as|pending|subject|conditional|conditionally|but|except|when|` +
+	hedge       = pattern(`\b(if|unless|once|after|before|until|provided|assuming|long as|pending|subject|` +
+		`conditional|conditionally|but|except|when|` +
 		`not|never|cannot|must|should|needs?|false|denied|rejected|withheld)\b|n['’]t\b|\?|^no\b\s*([^\pL\s]|$)`)
 	verdictLabel  = pattern(`(?i)^(final |review )?verdict\s*([:=—–-]\s*|$)`)
 	changesAsNoun = pattern(`^changes (look|seem|are|appear)\b`)
+	blockerLine   = pattern(`(?i)^(\d+[.)] *)?[\[(]?(blocking|blocker|must fix)[\])]?\s*[:—–\]-]\s*(.*)`)
+	wholeFence    = pattern("(?s)^```\\w*\n(.*)\n```$")
 )
 
 // ParseWritten reads a standing reviewer's reply: an answer object, a bare list of findings, or text
 // that opens with a verdict. risk is a label given beside the reply; the higher of the two counts.
-func ParseWritten(text, risk string, sources *Sources) (reply Reply, err error) {
-	text = strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff")))
-	switch {
-	case risk != "" && riskOf(risk) == "":
-		err = fmt.Errorf("%.40q is not a risk; give low, med or high", risk)
-	case len(text) > MaxReply:
-		err = errTooLong
-	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
-		err = errors.New("the reply is not UTF-8 text; save it as UTF-8")
-	case text == "":
-		err = errors.New("the reply is empty; open it with approve, changes, bandage or unsure")
-	default:
-		reply, err = readWritten(plain(text), sources)
+func ParseWritten(text, risk string, sources *Sources) (Reply, error) {
+	given := riskOf(risk)
+	if risk != "" && given == "" {
+		return Reply{}, fmt.Errorf("%.40q is not a risk; give low, med or high", risk)
 	}
-	if given := riskOf(risk); given.Rank() > reply.Risk.Rank() {
+	text = strings.TrimPrefix(text, "\ufeff")
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	text = strings.TrimSpace(text)
+	if err := checkWritten(text); err != nil {
+		return Reply{Risk: given}, err
+	}
+	reply, err := readWritten(plain(text), sources)
+	if err != nil {
+		return Reply{Risk: given}, err
+	}
+	if given.Rank() > reply.Risk.Rank() {
 		reply.Risk = besideWord(given, reply.RiskWord)
 	}
-	return reply, err
+	return reply, nil
+}
+
+// checkWritten refuses a reply that is no text to read.
+func checkWritten(text string) error {
+	switch {
+	case len(text) > MaxReply:
+		return errTooLong
+	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
+		return errors.New("the reply is not UTF-8 text; save it as UTF-8")
+	case text == "":
+		return errors.New("the reply is empty; open it with approve, changes, bandage or unsure")
+	}
+	return nil
+}
+
+// withoutOpeningThought drops the thinking that text opens with, if that is ever closed.
+func withoutOpeningThought(text string) string {
+	opening := thinkingTag().FindStringSubmatchIndex(text)
+	if opening == nil || opening[0] != 0 {
+		return text
+	}
+	for _, tag := range thinkingTag().FindAllStringSubmatchIndex(text, maxItems) {
+		// Only an opening tag matches the group.
+		if tag[2] < 0 {
+			return strings.TrimSpace(text[tag[1]:])
+		}
+	}
+	return text
 }
 
 // readWritten takes a reply that opens with a verdict for prose, since any JSON in that may be quoted from the change.
 func readWritten(text string, sources *Sources) (Reply, error) {
-	if opening := thinkingTag().FindStringSubmatchIndex(text); opening != nil && opening[0] == 0 {
-		for _, tag := range thinkingTag().FindAllStringSubmatchIndex(text, maxItems) {
-			if tag[2] < 0 {
-				text = strings.TrimSpace(text[tag[1]:])
-				break
-			}
-		}
-	}
-	if fenced := regexp.MustCompile("(?s)^```\\w*\n(.*)\n```$").FindStringSubmatch(text); fenced != nil {
+	text = withoutOpeningThought(text)
+	if fenced := wholeFence().FindStringSubmatch(text); fenced != nil {
 		text = strings.TrimSpace(fenced[1])
 	}
-	switch opening, _ := openingOf(text); {
+	opening, _ := openingOf(text)
+	switch {
 	case strings.HasPrefix(text, "["):
 		return readJSON(`{"verdict": "approve", "findings": ` + text + "}")
 	case strings.HasPrefix(text, "{"), strings.HasPrefix(text, `"{`):
@@ -75,17 +98,22 @@ func readWritten(text string, sources *Sources) (Reply, error) {
 	case openingVerdict(opening) != "":
 		return readProse(text, sources)
 	}
-	// Prose that leads up to an object may be a no that quotes an approval from the change, so only a no counts here.
-	if reply, err := readJSON(text); err == nil && reply.Verdict != record.Approve {
-		return reply, nil
+	reply, err := readJSON(text)
+	if err != nil {
+		return readProse(text, sources)
 	}
-	return readProse(text, sources)
+	// Prose that leads up to an object may be a no that quotes an approval from the change, so only a no counts here.
+	if reply.Verdict == record.Approve {
+		return readProse(text, sources)
+	}
+	return reply, nil
 }
 
 func readJSON(text string) (Reply, error) {
 	reply, err := hearing{}.read(text)
 	if err != nil {
-		return Reply{}, fmt.Errorf("%w; give one JSON object with the verdict and all findings, or text that opens with the verdict", err)
+		const cure = "give one JSON object with the verdict and all findings, or text that opens with the verdict"
+		return Reply{}, fmt.Errorf("%w; %s", err, cure)
 	}
 	return reply, nil
 }
@@ -99,45 +127,67 @@ func undecorated(line string) string {
 func openingOf(text string) (opening string, lines []string) {
 	lines = strings.Split(text, "\n")
 	for opening == "" && len(lines) > 0 {
-		opening, lines = verdictLabel().ReplaceAllString(undecorated(lines[0]), ""), lines[1:]
+		opening = verdictLabel().ReplaceAllString(undecorated(lines[0]), "")
+		lines = lines[1:]
 	}
 	return opening, lines
 }
 
+// readProse reads a reply that must open with its verdict.
 func readProse(text string, sources *Sources) (Reply, error) {
 	opening, lines := openingOf(text)
 	reply := Reply{Verdict: openingVerdict(opening), Summary: cut(text, 4000)}
 	if reply.Verdict == "" {
-		return Reply{}, fmt.Errorf("the reply opens with %.60q, which is no verdict; open it with approve, changes, bandage or unsure, alone on its line", opening)
+		const cure = "open it with approve, changes, bandage or unsure, alone on its line"
+		return Reply{}, fmt.Errorf("the reply opens with %.60q, which is no verdict; %s", opening, cure)
 	}
-	blocker := regexp.MustCompile(`(?i)^(\d+[.)] *)?[\[(]?(blocking|blocker|must fix)[\])]?\s*[:—–\]-]\s*(.*)`)
 	for _, line := range ownLines(append([]string{opening}, lines...)) {
-		other, blocks := verdictLabel().ReplaceAllString(line, ""), blocker.FindStringSubmatch(line)
-		switch {
-		case reply.Verdict != record.Approve:
-		case other != line && other != "" && openingVerdict(other) != record.Approve:
-			return Reply{}, errors.New("the reply gives two differing verdicts; leave one")
-		case blocks != nil && !slices.Contains([]string{"none", "no", "0"}, word(blocks[3])):
-			return Reply{}, errors.New("the reply approves, and names something as blocking; open it with changes, or call that a note")
+		if reply.Verdict == record.Approve {
+			if err := checkApproving(line); err != nil {
+				return Reply{}, err
+			}
 		}
-		if risk, reason := riskIn(line); risk.Rank() > reply.Risk.Rank() {
-			reply.Risk, reply.RiskReason = risk, reason
-		} else if named := riskAlone().FindStringSubmatch(line); named != nil && risk == "" {
-			reply.RiskWord = cut(named[1], 100)
-		}
+		reply.noteRisk(line)
 	}
 	reply.Risk = besideWord(reply.Risk, reply.RiskWord)
 	listed := accountOf(text, "", false).Findings
 	if reply.Verdict == record.Approve && quotesBlocker(listed) {
-		return Reply{}, errors.New("the reply approves, and has a blocking finding in JSON; open it with changes, or call that a note")
+		return Reply{}, errors.New("the reply approves, and has a blocking finding in JSON; " +
+			"open it with changes, or call that a note")
 	}
 	if reply.Verdict == record.Changes {
 		reply.Findings = quotedIn(text, sources)
-	}
-	if reply.Verdict == record.Changes && len(reply.Findings) == 0 {
-		reply.Findings = listed
+		if len(reply.Findings) == 0 {
+			reply.Findings = listed
+		}
 	}
 	return reply, nil
+}
+
+// checkApproving refuses a line of an approval that gives another verdict, or names something as blocking.
+func checkApproving(line string) error {
+	other := verdictLabel().ReplaceAllString(line, "")
+	if other != line && other != "" && openingVerdict(other) != record.Approve {
+		return errors.New("the reply gives two differing verdicts; leave one")
+	}
+	blocks := blockerLine().FindStringSubmatch(line)
+	if blocks != nil && !slices.Contains([]string{"none", "no", "0"}, word(blocks[3])) {
+		return errors.New("the reply approves, and names something as blocking; open it with changes, or call that a note")
+	}
+	return nil
+}
+
+// noteRisk takes the risk that a line gives, if that is higher than the reply has or is no known label.
+func (r *Reply) noteRisk(line string) {
+	risk, reason := riskIn(line)
+	if risk.Rank() > r.Risk.Rank() {
+		r.Risk = risk
+		r.RiskReason = reason
+		return
+	}
+	if named := riskAlone().FindStringSubmatch(line); named != nil && risk == "" {
+		r.RiskWord = cut(named[1], 100)
+	}
 }
 
 // riskIn reads a "Risk:" line. Low counts only as its first word; a higher label counts anywhere, unless it is denied.
@@ -164,13 +214,16 @@ func riskIn(line string) (risk record.Risk, reason string) {
 	return risk, strings.Trim(reason, " ,.:;—–-()")
 }
 
-// ownLines returns the reviewer's own words, without what it quotes: that may be the author's.
-func ownLines(lines []string) (own []string) {
+// ownLines returns the reviewer's own words. It leaves out what the reviewer quotes, which the author may have written.
+func ownLines(lines []string) []string {
+	var own []string
 	fenced := false
 	for _, line := range lines {
-		if line = strings.TrimSpace(ansi.Strip(line)); strings.HasPrefix(line, "```") {
+		line = strings.TrimSpace(ansi.Strip(line))
+		switch {
+		case strings.HasPrefix(line, "```"):
 			fenced = !fenced
-		} else if !fenced && !strings.HasPrefix(line, ">") {
+		case !fenced && !strings.HasPrefix(line, ">"):
 			own = append(own, undecorated(line))
 		}
 	}
@@ -192,62 +245,4 @@ func openingVerdict(line string) record.Outcome {
 		return verdict
 	}
 	return ""
-}
-
-// quotedIn makes a finding of each paragraph or list item that quotes the change in a code span, a
-// fence or a block quote. Other code, such as a suggested fix, stays a part of the problem.
-func quotedIn(text string, sources *Sources) (findings []record.Finding) {
-	quotes := regexp.MustCompile("(?s:```[^\n]*\n(.*?)```)|`([^`\n]+)`|(?m:((?:^[ \t]*>.*\n?)+))|\"([^\"\n]{8,})\"")
-	marks := regexp.MustCompile(`(?m)^[ \t]*> ?`)
-	sources.prepare()
-	for _, item := range items(text) {
-		var best record.Finding
-		file := ""
-		for _, word := range strings.FieldsFunc(item, func(r rune) bool { return strings.ContainsRune(" \t\n`*:,()", r) }) {
-			if path, ok := sources.paths.resolve(strings.TrimRight(word, ".")); ok && file == "" {
-				file = path
-			}
-		}
-		for _, m := range quotes.FindAllStringSubmatch(item, 50) {
-			quote := strings.TrimSpace(m[1] + m[2] + marks.ReplaceAllString(m[3], "") + m[4])
-			path, _, _ := strings.Cut(quote, ":")
-			if _, names := sources.paths.resolve(path); names || len(quote) <= len(best.Quote) {
-				continue
-			}
-			if f, ok := Ground(record.Finding{File: file, Quote: quote, Problem: cut(item, 4000), Severity: record.Blocking}, sources); ok {
-				best = f
-			}
-		}
-		if best.Quote != "" && len(findings) < maxItems && !slices.ContainsFunc(findings, func(f record.Finding) bool { return f.Quote == best.Quote }) {
-			findings = append(findings, best)
-		}
-	}
-	return findings
-}
-
-// items splits text at each list item, heading and new paragraph. A quote stays with the words around it.
-func items(text string) (found []string) {
-	opens := regexp.MustCompile(`^([-*+]|\d+[.)]|#+)[\s\x{A0}]`)
-	skipped := regexp.MustCompile(`(?i)^(risk|verdict)\s*:[^.]*\.?$`)
-	fenced, blank, quoted := false, true, false
-	for line := range strings.Lines(text) {
-		trimmed := strings.TrimSpace(line)
-		fence := strings.Count(trimmed, "```")%2 == 1
-		quotes := fenced || strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, ">")
-		if !quotes && skipped.MatchString(undecorated(trimmed)) && !strings.Contains(trimmed, "`") {
-			continue
-		}
-		if len(found) == 0 || (!quotes && trimmed != "" && (opens.MatchString(line) || (blank && !quoted && line[0] != ' '))) {
-			found = append(found, "")
-		}
-		found[len(found)-1] += line
-		if blank = trimmed == ""; !blank {
-			quoted = quotes
-		}
-		fenced = fenced != fence
-	}
-	for i := range found {
-		found[i] = strings.TrimSpace(found[i])
-	}
-	return found
 }
