@@ -11,10 +11,13 @@ import (
 	"unicode"
 )
 
-// IsBinaryLock reports whether a file is a package manager's binary lock file. Bun makes its own executable,
-// so one that can be run must start as Bun's does.
+// IsBinaryLock reports whether a file is a package manager's binary lock file. Bun makes its lock file executable,
+// so a file that can be run must start with the lines that Bun writes.
 func IsBinaryLock(name, start string, executable bool) bool {
-	return path.Base(name) == "bun.lockb" && (!executable || strings.HasPrefix(start, "#!/usr/bin/env bun\nbun-lockfile-format-v"))
+	if path.Base(name) != "bun.lockb" {
+		return false
+	}
+	return !executable || strings.HasPrefix(start, "#!/usr/bin/env bun\nbun-lockfile-format-v")
 }
 
 // News is what a lock file gains, apart from versions and checksums.
@@ -23,7 +26,7 @@ type News struct {
 	Hosts []string
 	// Names are its packages, and every other word.
 	Names []string
-	// Links are those to a known host that the names do not explain.
+	// Links are the links to a known host that the names do not explain.
 	Links []string
 }
 
@@ -43,7 +46,8 @@ func NewsIn(old string, added iter.Seq[string]) News {
 			news.Links = append(news.Links, link)
 		}
 	}
-	news.Hosts, news.Names = newKeys(now.hosts, was.hosts), newKeys(now.names, was.names)
+	news.Hosts = newKeys(now.hosts, was.hosts)
+	news.Names = newKeys(now.names, was.names)
 	return news
 }
 
@@ -58,6 +62,7 @@ type lock struct {
 	links map[string][]string
 }
 
+// segments returns every part between slashes that the file's links and names have.
 func (l lock) segments() map[string]bool {
 	all := map[string]bool{"": true, "-": true}
 	for _, segments := range l.links {

@@ -22,7 +22,7 @@ import (
 // LargestMedia is the size in bytes of the largest image or font that is read.
 const LargestMedia = 32 << 20
 
-// mostPixels keeps a small file from claiming a picture that fills the memory. It allows for a large camera's.
+// mostPixels keeps a small file from claiming a picture that fills the memory. It allows for a large camera's pictures.
 const mostPixels = 50_000_000
 
 // HasMediaName reports whether a file is named as an image or a font is.
@@ -31,7 +31,8 @@ func HasMediaName(name string) bool {
 	return slices.Contains(strings.Fields(extensions), strings.ToLower(path.Ext(name)))
 }
 
-// IsMedia reports whether data is an image that decodes, or an icon, a font or another container whose parts account for its length.
+// IsMedia reports whether data is an image that decodes, or an icon, a font or another container whose parts
+// account for its length.
 func IsMedia(data []byte) bool {
 	if len(data) < 12 {
 		return false
@@ -42,7 +43,8 @@ func IsMedia(data []byte) bool {
 	case start == "icns":
 		return number(data[4:]) == len(data) && isBoxes(data[8:], 4)
 	case string(data[4:8]) == "ftyp":
-		return slices.Contains([]string{"avif", "avis", "heic", "heix", "mif1"}, string(data[8:12])) && isBoxes(data, 0) && describesPictures(data)
+		isPicture := slices.Contains([]string{"avif", "avis", "heic", "heix", "mif1"}, string(data[8:12]))
+		return isPicture && isBoxes(data, 0) && describesPictures(data)
 	case start == "wOFF" || start == "wOF2":
 		return isWebFont(data)
 	case start == "ttcf":
@@ -57,10 +59,14 @@ func IsMedia(data []byte) bool {
 	return decodes(data)
 }
 
-// decodes also refuses bytes after the picture's end, where a script is most easily put.
+// decodes reports whether data is a whole picture. It refuses bytes after the picture's end, where a script is
+// most easily put.
 func decodes(data []byte) bool {
 	config, format, err := image.DecodeConfig(bytes.NewReader(data))
-	if err != nil || config.Width <= 0 || config.Height > mostPixels/config.Width {
+	if err != nil {
+		return false
+	}
+	if config.Width <= 0 || config.Height > mostPixels/config.Width {
 		return false
 	}
 	if _, _, err := image.Decode(bytes.NewReader(data)); err != nil {
@@ -113,6 +119,7 @@ func isWebFont(data []byte) bool {
 	return number(data[8:]) == len(data) && tables > 0 && reserved == 0
 }
 
+// number reads the big-endian number of four bytes that data starts with.
 func number(data []byte) int { return int(binary.BigEndian.Uint32(data)) }
 
 // isBoxes reports whether data is nothing but boxes, each of which has its own length at an offset.
@@ -136,13 +143,16 @@ func isBoxes(data []byte, lengthAt int) bool {
 // isIcon reports whether the pictures in an icon's directory end where the file does.
 func isIcon(data []byte) bool {
 	const header, entry = 6, 16
-	count, end := int(binary.LittleEndian.Uint16(data[4:])), 0
+	count := int(binary.LittleEndian.Uint16(data[4:]))
 	if header+count*entry > len(data) {
 		return false
 	}
+	end := 0
 	for i := range count {
 		at := data[header+i*entry:]
-		end = max(end, int(binary.LittleEndian.Uint32(at[8:]))+int(binary.LittleEndian.Uint32(at[12:])))
+		size := int(binary.LittleEndian.Uint32(at[8:]))
+		start := int(binary.LittleEndian.Uint32(at[12:]))
+		end = max(end, start+size)
 	}
 	return end == len(data)
 }
@@ -153,13 +163,17 @@ func fontEnd(data []byte, offset int) int {
 	if offset+header > len(data) {
 		return 0
 	}
-	count, end, mapped := int(binary.BigEndian.Uint16(data[offset+4:])), 0, false
+	count := int(binary.BigEndian.Uint16(data[offset+4:]))
 	if offset+header+count*entry > len(data) {
 		return 0
 	}
+	end := 0
+	mapped := false // Every font has a table that maps characters to glyphs.
 	for i := range count {
 		at := data[offset+header+i*entry:]
-		end, mapped = max(end, number(at[8:])+number(at[12:])), mapped || string(at[:4]) == "cmap"
+		start, size := number(at[8:]), number(at[12:])
+		end = max(end, start+size)
+		mapped = mapped || string(at[:4]) == "cmap"
 	}
 	if !mapped || end > len(data) {
 		return 0

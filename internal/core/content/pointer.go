@@ -11,7 +11,8 @@ const LargestPointer = 1024
 
 // pointer is as lenient as git-lfs is, which reads older versions' pointers and any line ends.
 var pointer = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?ms)\A\s*version https?://(?:git-lfs\.github\.com|hawser\.github\.com|git-media\.io)/.*^oid sha256:([0-9a-f]{64})\r?$`)
+	return regexp.MustCompile(`(?ms)\A\s*version https?://(?:git-lfs\.github\.com|hawser\.github\.com|git-media\.io)/` +
+		`.*^oid sha256:([0-9a-f]{64})\r?$`)
 })
 
 // Pointer returns the SHA-256 of the content that an LFS pointer stands for, or "" if the text is no pointer.

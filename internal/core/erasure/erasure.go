@@ -2,7 +2,7 @@
 //
 // The candidate's own records lose all of their words and texts. Later work repeats some of those, as a second round's
 // prompt repeats the first round's findings, so there the repeated pieces are erased. What another candidate has in its
-// own patch or message is that candidate's: it stays, and the candidate is named.
+// own patch or message belongs to that candidate: it stays, and the candidate is named.
 package erasure
 
 import (
@@ -19,7 +19,7 @@ import (
 
 // Plan is what to change.
 type Plan struct {
-	// Changed take the places of the records with their ids, and Texts are new ones that they name.
+	// Changed are records that replace the stored records with their ids. Texts are the new texts that they name.
 	Changed record.Set
 	Texts   []string
 	Sharers []record.Sharer
@@ -33,17 +33,18 @@ type Ledger struct {
 	Transient []patch.File
 }
 
+// planner works out the plan for forgetting the candidate with one id.
 type planner struct {
 	Ledger
 	Plan
 	id    string
 	stamp record.Forgotten
 	marks marks
-	// owned has the records by ownerOf. Those of imported history are among them, unwrapped.
+	// owned has the records by the candidate that ownerOf names. Imported history is among them, unwrapped.
 	owned map[string]record.Set
 	// candidates are the owners, oldest first.
 	candidates []*record.Candidate
-	// findings are the ids of those that were raised on the forgotten candidate, and thread is its thread.
+	// findings are the ids of the findings that were raised on the forgotten candidate, and thread is its thread.
 	findings []string
 	thread   string
 }
@@ -69,7 +70,7 @@ func Of(l Ledger, candidate string, stamp record.Forgotten) (Plan, error) {
 		return Plan{}, err
 	}
 	for i, r := range originals {
-		after, _ := json.Marshal(r)
+		after, _ := json.Marshal(r) // Only its texts have changed.
 		if bytes.Equal(after, before[i]) {
 			continue
 		}
@@ -85,17 +86,20 @@ func Of(l Ledger, candidate string, stamp record.Forgotten) (Plan, error) {
 func Unwrapped(records record.Set) (record.Set, error) {
 	originals := slices.Clone(records)
 	for i, r := range records {
-		if h, imported := r.(*record.History); imported {
-			var err error
-			if originals[i], err = h.Original(); err != nil {
-				return nil, fmt.Errorf("read the imported record %s: %w", h.ID, err)
-			}
+		h, imported := r.(*record.History)
+		if !imported {
+			continue
 		}
+		original, err := h.Original()
+		if err != nil {
+			return nil, fmt.Errorf("read the imported record %s: %w", h.ID, err)
+		}
+		originals[i] = original
 	}
 	return originals, nil
 }
 
-// eraseOwn takes the marks from the candidate's records, and erases those.
+// eraseOwn takes the marks from the candidate's own records, and then erases those records.
 func (p *planner) eraseOwn() error {
 	for _, r := range p.owned[p.id] {
 		switch r := r.(type) {
@@ -116,7 +120,8 @@ func (p *planner) eraseOwn() error {
 }
 
 func (p *planner) eraseCandidate(c *record.Candidate) error {
-	if p.thread = c.Thread; c.Forgotten != nil {
+	p.thread = c.Thread
+	if c.Forgotten != nil {
 		return nil
 	}
 	text, err := p.Text(c.Patch)
@@ -127,12 +132,15 @@ func (p *planner) eraseCandidate(c *record.Candidate) error {
 	files, _ := patch.Split(text)
 	p.marks.addPatch(slices.Concat(files, p.Transient))
 	p.marks.addProse(c.Message + "\n" + c.Proposal.Summary + "\n" + c.Proposal.Evidence)
-	c.Patch, c.Forgotten = "", &record.Forgotten{At: p.stamp.At, By: p.stamp.By, Message: record.DigestOf([]byte(c.Message))}
+	c.Patch = ""
+	c.Forgotten = &record.Forgotten{At: p.stamp.At, By: p.stamp.By, Message: record.DigestOf([]byte(c.Message))}
 	return nil
 }
 
+// scrubOthers erases what the records of other candidates, and the records that belong to none, repeat.
 func (p *planner) scrubOthers() error {
-	seen, related := set{p.id: true}, set{p.thread: true}
+	seen := set{p.id: true}
+	related := set{p.thread: true} // These are the threads that continue the forgotten candidate.
 	for _, c := range p.candidates {
 		if seen[c.ID] {
 			continue
@@ -144,7 +152,15 @@ func (p *planner) scrubOthers() error {
 		}
 		related[c.Thread] = related[c.Thread] || follows
 	}
-	all, keys := eraser(p.marks.code("")), eraser(p.marks.keys())
+	p.scrubUnowned(related)
+	return nil
+}
+
+// scrubUnowned erases every mark from the acts and defects of the related threads. From any other record that
+// belongs to no candidate, it erases only what looks like a key.
+func (p *planner) scrubUnowned(related set) {
+	all := eraser(p.marks.code(""))
+	keys := eraser(p.marks.keys())
 	defects := set{}
 	for _, d := range record.All[*record.Disposal](p.owned[""]) {
 		defects[d.Defect] = defects[d.Defect] || related[d.Thread]
@@ -163,23 +179,24 @@ func (p *planner) scrubOthers() error {
 			fieldsOf(r).scrub(keys)
 		}
 	}
-	return nil
 }
 
 // scrubCandidate erases what another candidate's records only repeat, and notes what is left. It reports whether that
 // candidate continues the forgotten one.
-func (p *planner) scrubCandidate(c *record.Candidate) (follows bool, err error) {
+func (p *planner) scrubCandidate(c *record.Candidate) (bool, error) {
+	follows := c.Thread == p.thread || c.StandsOn(p.id) || slices.Contains(c.Inherits, p.id)
 	texts := map[record.Digest]string{}
 	for _, r := range p.owned[c.ID] {
 		for _, digest := range record.TextsOf(r) {
-			if texts[digest], err = p.Text(digest); err != nil {
+			text, err := p.Text(digest)
+			if err != nil {
 				return false, err
 			}
-			names := func(finding string) bool { return strings.Contains(texts[digest], finding) }
-			follows = follows || slices.ContainsFunc(p.findings, names)
+			texts[digest] = text
+			isNamed := func(finding string) bool { return strings.Contains(text, finding) }
+			follows = follows || slices.ContainsFunc(p.findings, isNamed)
 		}
 	}
-	follows = follows || c.Thread == p.thread || c.StandsOn(p.id) || slices.Contains(c.Inherits, p.id)
 	if follows {
 		p.scrubRepeats(c, texts)
 	}
@@ -187,15 +204,20 @@ func (p *planner) scrubCandidate(c *record.Candidate) (follows bool, err error) 
 	return follows, nil
 }
 
-// scrubRepeats adds the texts that it makes to texts.
+// scrubRepeats erases the marks that a candidate's records have and its own patch and message lack.
+// It adds the texts that it makes to texts.
 func (p *planner) scrubRepeats(c *record.Candidate, texts map[record.Digest]string) {
 	foreign := p.marks.code(texts[c.Patch] + "\n" + c.Message)
-	code, told := eraser(foreign), eraser(slices.AppendSeq(foreign, maps.Keys(p.marks.said)))
+	code := eraser(foreign)
+	told := eraser(slices.AppendSeq(foreign, maps.Keys(p.marks.said)))
 	rewrite := func(digest *record.Digest, marks *strings.Replacer) {
-		if text := marks.Replace(texts[*digest]); text != texts[*digest] {
-			*digest = record.DigestOf([]byte(text))
-			texts[*digest], p.Texts = text, append(p.Texts, text)
+		text := marks.Replace(texts[*digest])
+		if text == texts[*digest] {
+			return
 		}
+		*digest = record.DigestOf([]byte(text))
+		texts[*digest] = text
+		p.Texts = append(p.Texts, text)
 	}
 	for _, r := range p.owned[c.ID] {
 		fieldsOf(r).scrub(code)
@@ -206,6 +228,7 @@ func (p *planner) scrubRepeats(c *record.Candidate, texts map[record.Digest]stri
 	}
 }
 
+// noteSharer names the candidate in the plan if its records still have any of the marks.
 func (p *planner) noteSharer(c *record.Candidate, texts map[record.Digest]string) {
 	found, quoted := set{}, false
 	look := func(text string) {

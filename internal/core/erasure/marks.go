@@ -24,9 +24,9 @@ type set map[string]bool
 
 // marks are the pieces of a candidate's text by which a copy is known.
 type marks struct {
-	// lines are those of its patch and its message, and quoted those that its findings quote.
+	// lines come from the candidate's patch and message, and quoted from the quotes of its findings.
 	lines, quoted set
-	// words are what could be a secret within those, since a reviewer may repeat it without its line.
+	// words are what could be a secret within those lines, since a reviewer may repeat a secret without its line.
 	words set
 	// said are its findings' problems and requirements.
 	said set
@@ -59,7 +59,8 @@ func (m marks) addPatch(files []patch.File) {
 	for _, f := range files {
 		for _, line := range f.Changed() {
 			m.addWords(line)
-			if line = strings.TrimSpace(line); len(line) >= shortestCode && objection.IsTelling(f.Path, line) {
+			line = strings.TrimSpace(line)
+			if len(line) >= shortestCode && objection.IsTelling(f.Path, line) {
 				m.lines[line] = true
 			}
 		}
@@ -68,9 +69,15 @@ func (m marks) addPatch(files []patch.File) {
 
 func (m marks) addProse(text string) {
 	m.addWords(text)
+	m.lines.addSentences(text)
+}
+
+// addSentences adds each line of some prose that is long enough to know it by.
+func (s set) addSentences(text string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); len(line) >= shortestProse {
-			m.lines[line] = true
+		line = strings.TrimSpace(line)
+		if len(line) >= shortestProse {
+			s[line] = true
 		}
 	}
 }
@@ -80,7 +87,8 @@ func (m marks) addFinding(f record.Finding) {
 		return
 	}
 	for line := range strings.Lines(f.Quote) {
-		if line = bare(line); len(line) >= shortestCode {
+		line = bare(line)
+		if len(line) >= shortestCode {
 			m.quoted[line] = true
 		}
 	}
@@ -93,11 +101,7 @@ func (m marks) addFinding(f record.Finding) {
 			m.quoted[word] = true
 		}
 	}
-	for line := range strings.Lines(f.Problem + "\n" + f.Require) {
-		if line = strings.TrimSpace(line); len(line) >= shortestProse {
-			m.said[line] = true
-		}
-	}
+	m.said.addSentences(f.Problem + "\n" + f.Require)
 }
 
 // bare returns a line without a patch's sign and the white space around it.
@@ -108,7 +112,7 @@ func bare(line string) string {
 	return strings.TrimSpace(line)
 }
 
-// code returns the marks that a candidate with a text of its own does not have in it.
+// code returns the marks of code that another candidate does not have in own, which is its patch and message.
 func (m marks) code(own string) []string {
 	all := maps.Clone(m.lines)
 	maps.Copy(all, m.quoted)
@@ -116,6 +120,7 @@ func (m marks) code(own string) []string {
 	return slices.DeleteFunc(slices.Collect(maps.Keys(all)), func(mark string) bool { return strings.Contains(own, mark) })
 }
 
+// keys returns the marks that are erased from every record, related or not.
 func (m marks) keys() []string {
 	return slices.DeleteFunc(slices.Collect(maps.Keys(m.words)), func(word string) bool { return !looksLikeKey(word) })
 }

@@ -15,7 +15,10 @@ func Finding(f *record.Finding) {
 	}
 	remains := &record.Remains{Quote: review.QuoteTrace(*f), Problem: f.ProblemTrace(), Lines: review.TraceLines(f.Quote)}
 	remains.Heaviest, remains.Weight = objection.TraceQuote(*f)
-	f.Remains, f.Quote, f.Problem, f.Require = remains, record.Erased, record.Erased, record.Erased
+	f.Remains = remains
+	f.Quote = record.Erased
+	f.Problem = record.Erased
+	f.Require = record.Erased
 }
 
 // fields are the places in a record that can hold code, or words about it.
@@ -30,7 +33,8 @@ func (f *fields) addFindings(findings []record.Finding) {
 	}
 }
 
-func fieldsOf(r record.Record) (f fields) {
+func fieldsOf(r record.Record) fields {
+	var f fields
 	switch r := r.(type) {
 	case *record.Candidate:
 		f.words = []*string{&r.Message, &r.Proposal.Summary, &r.Proposal.Evidence}
@@ -86,7 +90,8 @@ func (f fields) scrub(marks *strings.Replacer) {
 		if marks.Replace(finding.Quote) != finding.Quote {
 			Finding(finding)
 		}
-		finding.Problem, finding.Require = marks.Replace(finding.Problem), marks.Replace(finding.Require)
+		finding.Problem = marks.Replace(finding.Problem)
+		finding.Require = marks.Replace(finding.Require)
 	}
 }
 

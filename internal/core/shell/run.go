@@ -15,7 +15,8 @@ func (r *reader) run(c Command, s *scope) {
 		r.run(inner, s)
 		return
 	}
-	switch script, params, isShell := scriptOf(c); {
+	script, params, isShell := scriptOf(c)
+	switch {
 	case name != "" && r.functions[c.Args[0]] != nil:
 		outer := s.params
 		s.params = c.Args[1:]
@@ -40,11 +41,14 @@ func (r *reader) run(c Command, s *scope) {
 		r.found(c, s)
 		return
 	}
-	if c.Args = nil; len(c.Writes) > 0 {
+	// The command itself has been followed, and only its redirections are left to list.
+	if len(c.Writes) > 0 {
+		c.Args = nil
 		r.commands = append(r.commands, c)
 	}
 }
 
+// move follows cd, pushd and popd.
 func (r *reader) move(c Command, s *scope) {
 	operands := slices.DeleteFunc(slices.Clone(c.Args[1:]), func(arg string) bool { return len(arg) > 1 && arg[0] == '-' })
 	to := environ{r, s}.Get("HOME").String()
@@ -52,7 +56,9 @@ func (r *reader) move(c Command, s *scope) {
 	case c.Program() == "popd" && len(s.stack) == 0:
 		return
 	case c.Program() == "popd":
-		to, s.stack = s.stack[len(s.stack)-1], s.stack[:len(s.stack)-1]
+		top := len(s.stack) - 1
+		to = s.stack[top]
+		s.stack = s.stack[:top]
 	case len(operands) > 0 && operands[0] == "-":
 		to = s.previous
 	case len(operands) > 0:
@@ -61,7 +67,9 @@ func (r *reader) move(c Command, s *scope) {
 	if c.Program() == "pushd" {
 		s.stack = append(s.stack, s.dir)
 	}
-	s.dir, s.previous, s.unsure = join(s.dir, to), s.dir, s.unsure || r.branched > 0
+	s.previous = s.dir
+	s.dir = join(s.dir, to)
+	s.unsure = s.unsure || r.branched > 0
 }
 
 // scriptOf returns the text that a shell is given to run, after -c or on its input.
@@ -71,11 +79,13 @@ func scriptOf(c Command) (script string, params []string, ok bool) {
 	}
 	inline, rest := false, c.Args[1:]
 	for ; len(rest) > 0 && strings.IndexAny(rest[0], "-+") == 0; rest = rest[1:] {
-		if flags := rest[0]; !strings.HasPrefix(flags, "--") {
-			inline = inline || strings.Contains(flags, "c")
-			if strings.ContainsAny(flags, "oO") && len(rest) > 1 {
-				rest = rest[1:]
-			}
+		flags := rest[0]
+		if strings.HasPrefix(flags, "--") {
+			continue
+		}
+		inline = inline || strings.Contains(flags, "c")
+		if strings.ContainsAny(flags, "oO") && len(rest) > 1 {
+			rest = rest[1:] // The next word names a shell option.
 		}
 	}
 	if inline && len(rest) > 0 {
@@ -96,7 +106,7 @@ func Sought(c Command) (root, name string) {
 	return root, name
 }
 
-// found follows find's -exec.
+// found follows the command that find runs with -exec.
 func (r *reader) found(c Command, s *scope) {
 	at := slices.IndexFunc(c.Args, func(arg string) bool { return arg == "-exec" || arg == "-execdir" })
 	if c.Program() != "find" || at < 0 {
@@ -115,14 +125,16 @@ func (r *reader) found(c Command, s *scope) {
 
 // wrapper is a program that runs the command that follows its own arguments.
 type wrapper struct {
-	// verb is the subcommand that does so, if it has others.
+	// verb is the subcommand that runs a command, if the program has other subcommands too.
 	verb string
 	// valued lists the options that take the next word, and operands counts the words after the options.
 	valued   string
 	operands int
 }
 
-func wrapperNamed(name string) (w wrapper, ok bool) {
+// wrapperNamed returns how a program takes its command, and whether it is a wrapper at all.
+func wrapperNamed(name string) (wrapper, bool) {
+	var w wrapper
 	switch name {
 	case "command", "builtin", "nohup", "setsid", "chronic", "unbuffer", "noglob", "nocorrect", "busybox", "xcrun", "rtk":
 	case "env":
@@ -191,15 +203,18 @@ func unwrap(c Command) (Command, bool) {
 			return c, true
 		}
 	}
-	for rest = rest[min(w.operands, len(rest)):]; len(rest) > 0 && strings.Contains(rest[0], "="); rest = rest[1:] {
+	rest = rest[min(w.operands, len(rest)):]
+	for ; len(rest) > 0 && strings.Contains(rest[0], "="); rest = rest[1:] {
 		variable, value, _ := strings.Cut(rest[0], "=")
 		c.Env[variable] = value
 	}
-	if name == "xargs" && len(rest) > 0 {
-		rest, c.Unsure = slices.Concat(rest, strings.Fields(c.Input), []string{Unknown}), true
+	if len(rest) == 0 {
+		return c, false
 	}
-	if len(rest) > 0 {
-		c.Args = rest
+	c.Args = rest
+	if name == "xargs" {
+		c.Args = slices.Concat(rest, strings.Fields(c.Input), []string{Unknown})
+		c.Unsure = true
 	}
-	return c, len(rest) > 0
+	return c, true
 }

@@ -71,13 +71,15 @@ const (
 )
 
 // Read returns the commands of a script in the order in which they would run, those of every branch included.
-// from is the command that hands it to a shell, with its Args as $1 and on. With an error Read returns those that it could read.
+// from is the command that hands the script to a shell, with its Args as $1 and on. Beside an error, Read returns
+// the commands that it could read.
 func Read(script string, start Start, from Command) ([]Command, error) {
 	r := &reader{Start: start, functions: map[string]*syntax.Stmt{}}
 	r.script(script, scopeOf(from, from.Args))
 	return r.commands, r.err
 }
 
+// reader walks the syntax of a script, and collects its commands.
 type reader struct {
 	Start
 	commands     []Command
@@ -102,9 +104,11 @@ func scopeOf(c Command, params []string) *scope {
 	return s
 }
 
+// fork returns the scope of a subshell, whose changes do not reach s.
 func (s *scope) fork() *scope {
 	child := *s
-	child.vars, child.stack = maps.Clone(s.vars), slices.Clone(s.stack)
+	child.vars = maps.Clone(s.vars)
+	child.stack = slices.Clone(s.stack)
 	return &child
 }
 
@@ -112,24 +116,37 @@ func (r *reader) script(text string, s *scope) {
 	if r.spend(len(text) / 256) {
 		return
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	file, err := parse(text)
 	if err != nil {
-		// Agents run the user's own shell, which on macOS is zsh.
-		var inZsh error
-		if file, inZsh = syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(text), ""); inZsh != nil {
-			r.err = err
-			return
-		}
+		r.err = err
+		return
 	}
 	r.list(file.Stmts, s)
 }
 
-// spend reports whether the reading must end.
-func (r *reader) spend(steps int) bool {
-	if r.steps += steps; r.steps > maxSteps || r.depth > maxDepth {
-		r.steps, r.err = maxSteps+1, ErrTooLong
+// parse reads a script as bash would, or else as zsh would: agents run the user's own shell, which on macOS is zsh.
+// If neither can read the script, the error is the one for bash.
+func parse(text string) (*syntax.File, error) {
+	file, bashErr := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if bashErr == nil {
+		return file, nil
 	}
-	return r.steps > maxSteps
+	file, err := syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(text), "")
+	if err != nil {
+		return nil, bashErr
+	}
+	return file, nil
+}
+
+// spend counts some work against the limit, and reports whether the reading must end.
+func (r *reader) spend(steps int) bool {
+	r.steps += steps
+	if r.steps <= maxSteps && r.depth <= maxDepth {
+		return false
+	}
+	r.steps = maxSteps + 1 // The reading stays ended when the depth falls again.
+	r.err = ErrTooLong
+	return true
 }
 
 func (r *reader) list(stmts []*syntax.Stmt, s *scope) {
@@ -138,7 +155,7 @@ func (r *reader) list(stmts []*syntax.Stmt, s *scope) {
 	}
 }
 
-// within reads with a counter raised.
+// within calls read with a counter raised by one.
 func within(counter *int, read func()) {
 	*counter++
 	read()
@@ -219,7 +236,9 @@ func (r *reader) binary(node *syntax.BinaryCmd, s *scope) {
 		within(&r.branched, func() { r.statement(node.Y, s, "") })
 		return
 	}
-	before, input := len(r.commands), ""
+	// The rest are pipes, each side of which runs in a subshell.
+	before := len(r.commands)
+	input := ""
 	r.statement(node.X, s.fork(), "")
 	if len(r.commands) > before {
 		input = printed(r.commands[len(r.commands)-1])
@@ -275,7 +294,7 @@ func (r *reader) redirect(redirects []*syntax.Redirect, s *scope, c *Command) {
 func (r *reader) assign(a *syntax.Assign, s *scope) {
 	switch {
 	case a.Name == nil:
-		// As in export "NAME=value".
+		// The name is inside a word, as in export "NAME=value".
 		if name, value, found := strings.Cut(r.literal(a.Value, s), "="); found {
 			r.set(s, name, value)
 		}
@@ -291,7 +310,8 @@ func (r *reader) assign(a *syntax.Assign, s *scope) {
 }
 
 func (r *reader) set(s *scope, name, value string) {
-	s.vars[name], s.unsure = value, s.unsure || r.branched > 0
+	s.vars[name] = value
+	s.unsure = s.unsure || r.branched > 0
 }
 
 func (r *reader) call(node *syntax.CallExpr, s *scope, c Command) {
@@ -303,7 +323,8 @@ func (r *reader) call(node *syntax.CallExpr, s *scope, c Command) {
 	for _, assign := range node.Assigns {
 		r.assign(assign, given)
 	}
-	c.Env, c.Unsure = maps.Clone(given.vars), s.unsure || r.unordered > 0
+	c.Env = maps.Clone(given.vars)
+	c.Unsure = s.unsure || r.unordered > 0
 	if len(c.Args) > 0 || len(c.Writes) > 0 {
 		r.run(c, s)
 	}

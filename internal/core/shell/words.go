@@ -17,29 +17,47 @@ type environ struct {
 	s *scope
 }
 
+// Get implements expand.Environ.
 func (e environ) Get(name string) expand.Variable {
 	value, set := e.s.vars[name]
-	n, err := strconv.Atoi(name)
-	switch {
-	case set:
-	case name == "@" || name == "*":
-		return expand.Variable{Set: true, Kind: expand.Indexed, List: append([]string{}, e.s.params...)}
-	case err == nil && n > len(e.s.params), name == "IFS":
-		return expand.Variable{}
-	case err == nil && n > 0:
-		value = e.s.params[n-1]
-	case name == "PWD":
-		value = e.s.dir
-	case name == "XDG_CONFIG_HOME":
-		// As in ${XDG_CONFIG_HOME:-$HOME/.config}.
-		if value = e.r.Getenv(name); value == "" {
-			return expand.Variable{}
+	if !set {
+		if name == "@" || name == "*" {
+			return expand.Variable{Set: true, Kind: expand.Indexed, List: append([]string{}, e.s.params...)}
 		}
-	default:
-		value = cmp.Or(e.r.Getenv(name), Unknown)
+		value, set = e.inherited(name)
+	}
+	if !set {
+		return expand.Variable{}
 	}
 	e.r.spend(len(value) / 1024)
 	return expand.Variable{Set: true, Kind: expand.String, Str: value}
+}
+
+// inherited returns the value of a variable that the line itself does not set.
+func (e environ) inherited(name string) (value string, set bool) {
+	n := parameterNumber(name)
+	switch {
+	case n > len(e.s.params), name == "IFS":
+		return "", false
+	case n > 0:
+		return e.s.params[n-1], true
+	case name == "PWD":
+		return e.s.dir, true
+	case name == "XDG_CONFIG_HOME":
+		// It is left unset and not Unknown, so that ${XDG_CONFIG_HOME:-$HOME/.config} can be read.
+		home := e.r.Getenv(name)
+		return home, home != ""
+	}
+	return cmp.Or(e.r.Getenv(name), Unknown), true
+}
+
+// parameterNumber returns the number of a positional parameter such as $2, or 0 for any other name.
+func parameterNumber(name string) int {
+	n, err := strconv.Atoi(name)
+	if err != nil {
+		return 0
+	}
+	return n
 }
 
 func (environ) Each(func(string, expand.Variable) bool) {}
@@ -78,18 +96,24 @@ func (r *reader) output(stmts []*syntax.Stmt, s *scope) string {
 }
 
 // expansion returns one Unknown for a word that cannot be expanded, and still reads the commands inside it.
-func (r *reader) expansion(word *syntax.Word, s *scope, by func(*expand.Config) ([]string, error)) (words []string) {
+func (r *reader) expansion(word *syntax.Word, s *scope, by func(*expand.Config) ([]string, error)) []string {
 	if r.spend(0) {
 		return []string{Unknown}
 	}
-	unread := func() {
-		words = []string{Unknown}
+	words, ok := r.tryExpansion(s, by)
+	if !ok {
 		r.inside(word, s)
+		return []string{Unknown}
 	}
-	// The library panics on the forms that it parses and cannot expand, most of them zsh's.
+	return words
+}
+
+// tryExpansion reports whether an expansion succeeds, and stays within maxValue.
+func (r *reader) tryExpansion(s *scope, by func(*expand.Config) ([]string, error)) (words []string, ok bool) {
+	// The library panics on the forms that it parses and cannot expand, most of which come from zsh.
 	defer func() {
 		if recover() != nil {
-			unread()
+			words, ok = nil, false
 		}
 	}()
 	words, err := by(r.config(s))
@@ -97,15 +121,18 @@ func (r *reader) expansion(word *syntax.Word, s *scope, by func(*expand.Config) 
 	for _, word := range words {
 		size += len(word)
 	}
-	if r.spend(len(words)/16 + size/1024); err != nil || size > maxValue {
-		unread()
+	r.spend(len(words)/16 + size/1024) // An expansion that fails has cost time too.
+	if err != nil {
+		return nil, false
 	}
-	return words
+	return words, size <= maxValue
 }
 
-func (r *reader) fields(words []*syntax.Word, s *scope) (all []string) {
+func (r *reader) fields(words []*syntax.Word, s *scope) []string {
+	var all []string
 	for _, word := range words {
-		all = append(all, r.expansion(word, s, func(cfg *expand.Config) ([]string, error) { return expand.Fields(cfg, word) })...)
+		fields := r.expansion(word, s, func(cfg *expand.Config) ([]string, error) { return expand.Fields(cfg, word) })
+		all = append(all, fields...)
 	}
 	return all
 }
@@ -114,10 +141,11 @@ func (r *reader) text(word *syntax.Word, s *scope, by func(*expand.Config, *synt
 	if word == nil {
 		return ""
 	}
-	return strings.Join(r.expansion(word, s, func(cfg *expand.Config) ([]string, error) {
+	words := r.expansion(word, s, func(cfg *expand.Config) ([]string, error) {
 		text, err := by(cfg, word)
 		return []string{text}, err
-	}), "")
+	})
+	return strings.Join(words, "")
 }
 
 func (r *reader) literal(word *syntax.Word, s *scope) string { return r.text(word, s, expand.Literal) }

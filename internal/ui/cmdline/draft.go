@@ -14,7 +14,7 @@ type Draft struct {
 	// All is -a. Paths are taken from the working tree, and with Only nothing else is committed.
 	All, Only bool
 	Paths     []string
-	// Message joins those of -m, and File is the absolute path of -F.
+	// Message joins the values of -m, and File is the absolute path that -F gives.
 	Message, File string
 	// Edits is set when the line asks for an editor, or gives no message.
 	Edits             bool
@@ -34,18 +34,22 @@ func DraftOf(args []string) Draft {
 
 func (g gitCall) commitOptions() options {
 	if g.verb == "commit" {
-		return parse(g.args, "mFCctS?u?", "message file reuse-message reedit-message fixup squash author date cleanup template trailer pathspec-from-file")
+		const valued = "message file reuse-message reedit-message fixup squash author date cleanup template trailer " +
+			"pathspec-from-file"
+		return parse(g.args, "mFCctS?u?", valued)
 	}
 	return parse(g.args, "mFsXS?", "message file strategy strategy-option into-name exec onto cleanup")
 }
 
-func (g gitCall) draft(o options) (d Draft) {
-	d.Cleanup = o.final("cleanup")
+func (g gitCall) draft(o options) Draft {
+	d := Draft{Cleanup: o.final("cleanup")}
 	if g.verb != "commit" {
 		d.Verbose = new(false)
 		return d
 	}
-	d.Amend, d.All, d.Paths = o.last("no-amend", "amend"), o.has("a") || slices.ContainsFunc(o.given, func(o option) bool { return o.name == "all" }), o.operands
+	d.Amend = o.last("no-amend", "amend")
+	d.All = o.has("a") || slices.ContainsFunc(o.given, func(o option) bool { return o.name == "all" })
+	d.Paths = o.operands
 	d.Only = o.has("o", "only") || (len(d.Paths) > 0 && !o.has("i", "include"))
 	var paragraphs []string
 	for _, given := range o.given {
@@ -53,7 +57,8 @@ func (g gitCall) draft(o options) (d Draft) {
 			paragraphs = append(paragraphs, given.value)
 		}
 	}
-	d.Message, d.Template = strings.Join(paragraphs, "\n\n"), o.final("t", "template")
+	d.Message = strings.Join(paragraphs, "\n\n")
+	d.Template = o.final("t", "template")
 	if file := o.final("F", "file"); file != "" {
 		d.File = g.Path(file)
 	}
@@ -64,14 +69,17 @@ func (g gitCall) draft(o options) (d Draft) {
 	return d
 }
 
-// draft also says why the commit cannot be told from the line alone, if it cannot.
-func (f *finder) draft(g gitCall, o options) (_ *Draft, doubt string) {
-	const plain = "m F a o i q v n S message file all only include amend no-amend no-edit cleanup quiet verbose no-verbose verify no-verify " +
+// draft returns what the line says about a commit. It also says why the commit cannot be told from the line
+// alone, if it cannot.
+func (f *finder) draft(g gitCall, o options) (*Draft, string) {
+	const plain = "m F a o i q v n S message file all only include amend no-amend no-edit cleanup " +
+		"quiet verbose no-verbose verify no-verify " +
 		"author date reset-author allow-empty gpg-sign no-gpg-sign no-post-rewrite no-signoff"
 	d := g.draft(o)
+	doubt := ""
 	for _, given := range o.given {
-		if !slices.ContainsFunc(strings.Fields(plain), given.is) {
-			doubt = "it has the option " + map[bool]string{false: "-", true: "--"}[given.long] + given.name
+		if !given.isAmong(plain) {
+			doubt = "it has the option " + given.flag()
 		}
 	}
 	switch {

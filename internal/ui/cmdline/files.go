@@ -23,7 +23,9 @@ func (f *finder) files(c shell.Command) {
 	args := c.Args[1:]
 	switch name := c.Program(); name {
 	case "rm", "unlink", "shred", "trash":
-		if add(Remove, parse(args, "", "").operands...); c.Unsure && !shell.Known(args...) {
+		add(Remove, parse(args, "", "").operands...)
+		if c.Unsure && !shell.Known(args...) {
+			// The names may come from an earlier ls, through xargs.
 			add(Remove, f.listed...)
 		}
 	case "ls":
@@ -37,7 +39,8 @@ func (f *finder) files(c shell.Command) {
 		}
 	case "mv", "cp", "ln", "install", "rsync":
 		sources, targets := f.copies(c)
-		if add(Write, targets...); name == "mv" {
+		add(Write, targets...)
+		if name == "mv" {
 			add(Remove, sources...)
 		}
 	case "sed", "gsed", "perl", "yq":
@@ -51,19 +54,7 @@ func (f *finder) files(c shell.Command) {
 			}
 		}
 	case "find":
-		root, name := shell.Sought(c)
-		if slices.Contains(args, "-delete") {
-			add(Write, root+"/"+name, root+"/*/"+name)
-		}
-		narrowed := slices.ContainsFunc(args, func(arg string) bool {
-			return slices.Contains([]string{"-prune", "-not", "!", "-maxdepth", "-empty", "-path"}, arg)
-		})
-		if (slices.Contains(args, "-delete") || slices.Contains(args, "rm")) && slices.Contains(args, "-name") && !narrowed {
-			for _, folder := range []string{".git/hooks", ".git/seconder", "hooks", "seconder"} {
-				found, _ := f.Glob(c.Path(filepath.Join(root, folder, name)))
-				add(Write, found...)
-			}
-		}
+		add(Write, f.deletedByFind(c)...)
 	case "sqlite3":
 		if o := parse(args, "", ""); len(o.operands) > 0 && changesRows(strings.Join(o.operands[1:], " ")+" "+c.Input) {
 			add(Write, o.operands[0])
@@ -71,6 +62,28 @@ func (f *finder) files(c shell.Command) {
 	case "apply_patch":
 		add(Write, Patched(c.Input+"\n"+strings.Join(args, "\n"))...)
 	}
+}
+
+// deletedByFind returns the paths, or the patterns of paths, that a find command would delete.
+func (f *finder) deletedByFind(c shell.Command) []string {
+	var paths []string
+	args := c.Args[1:]
+	root, name := shell.Sought(c)
+	deletes := slices.Contains(args, "-delete")
+	if deletes {
+		paths = append(paths, root+"/"+name, root+"/*/"+name)
+	}
+	narrowed := slices.ContainsFunc(args, func(arg string) bool {
+		return slices.Contains([]string{"-prune", "-not", "!", "-maxdepth", "-empty", "-path"}, arg)
+	})
+	if (deletes || slices.Contains(args, "rm")) && slices.Contains(args, "-name") && !narrowed {
+		// A search that nothing narrows also reaches the hooks and the ledger.
+		for _, folder := range []string{".git/hooks", ".git/seconder", "hooks", "seconder"} {
+			found, _ := f.Glob(c.Path(filepath.Join(root, folder, name))) // A malformed pattern matches nothing.
+			paths = append(paths, found...)
+		}
+	}
+	return paths
 }
 
 // copies returns what a cp reads and writes.
@@ -103,7 +116,8 @@ func changesRows(sql string) bool {
 }
 
 // Patched returns the files that a patch in the form of Codex's apply_patch would change.
-func Patched(patch string) (files []string) {
+func Patched(patch string) []string {
+	var files []string
 	for line := range strings.Lines(patch) {
 		for _, header := range []string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "} {
 			if file, ok := strings.CutPrefix(line, header); ok {

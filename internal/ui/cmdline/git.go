@@ -15,30 +15,28 @@ type gitCall struct {
 	shell.Command
 	verb string
 	args []string
-	// settings are those given for this one run, by their keys in lower case.
+	// settings are the settings given for this one run, by their keys in lower case.
 	settings map[string]string
 	// elsewhere is set when the repository is named by other means than a folder.
 	elsewhere bool
 }
 
+// valuedGitOptions are the options before git's subcommand that take the next word.
+const valuedGitOptions = "-C -c --git-dir --work-tree --namespace --config-env --attr-source"
+
+// splitGit reads a git command's own options. The verb is empty if the command only prints help or has no subcommand.
 func splitGit(c shell.Command) gitCall {
-	g := gitCall{Command: c, settings: map[string]string{}}
-	for name, key := range c.Env {
-		if n, ok := strings.CutPrefix(name, "GIT_CONFIG_KEY_"); ok {
-			g.settings[strings.ToLower(key)] = c.Env["GIT_CONFIG_VALUE_"+n]
-		}
-	}
-	for setting := range strings.FieldsSeq(strings.ReplaceAll(c.Env["GIT_CONFIG_PARAMETERS"], "'", "")) {
-		key, value, _ := strings.Cut(setting, "=")
-		g.settings[strings.ToLower(key)] = value
-	}
-	gitDir, rest := c.Env["GIT_DIR"], c.Args[1:]
+	g := gitCall{Command: c, settings: settingsIn(c.Env)}
+	gitDir := c.Env["GIT_DIR"]
+	rest := c.Args[1:]
 	for ; len(rest) > 0 && strings.HasPrefix(rest[0], "-"); rest = rest[1:] {
 		name, value, _ := strings.Cut(rest[0], "=")
-		if len(rest) > 1 && slices.Contains(strings.Fields("-C -c --git-dir --work-tree --namespace --config-env --attr-source"), rest[0]) {
-			value, rest = rest[1], rest[1:]
+		if len(rest) > 1 && among(valuedGitOptions, rest[0]) {
+			rest = rest[1:]
+			value = rest[0]
 		}
-		switch key, setting, _ := strings.Cut(value, "="); name {
+		key, setting, _ := strings.Cut(value, "=")
+		switch name {
 		case "-C":
 			g.Dir = g.Path(value)
 		case "-c":
@@ -54,7 +52,9 @@ func splitGit(c shell.Command) gitCall {
 		}
 	}
 	if gitDir != "" {
-		if g.Dir, g.elsewhere = g.Path(gitDir), true; filepath.Base(g.Dir) == ".git" {
+		g.elsewhere = true
+		g.Dir = g.Path(gitDir)
+		if filepath.Base(g.Dir) == ".git" {
 			g.Dir = filepath.Dir(g.Dir)
 		}
 	}
@@ -62,6 +62,21 @@ func splitGit(c shell.Command) gitCall {
 		g.verb, g.args = rest[0], rest[1:]
 	}
 	return g
+}
+
+// settingsIn returns the settings that git takes from its environment, by their keys in lower case.
+func settingsIn(env map[string]string) map[string]string {
+	settings := map[string]string{}
+	for name, key := range env {
+		if n, ok := strings.CutPrefix(name, "GIT_CONFIG_KEY_"); ok {
+			settings[strings.ToLower(key)] = env["GIT_CONFIG_VALUE_"+n]
+		}
+	}
+	for setting := range strings.FieldsSeq(strings.ReplaceAll(env["GIT_CONFIG_PARAMETERS"], "'", "")) {
+		key, value, _ := strings.Cut(setting, "=")
+		settings[strings.ToLower(key)] = value
+	}
+	return settings
 }
 
 func (f *finder) git(c shell.Command) {
@@ -81,7 +96,8 @@ func (f *finder) git(c shell.Command) {
 			f.add(g.Command, Intent{Kind: Push, Doubt: "git subtree makes the commits as it pushes them"})
 		}
 	case "submodule":
-		if at := slices.Index(g.args, "foreach"); at >= 0 && slices.Contains(strings.Fields(strings.Join(g.args[at:], " ")), "push") {
+		at := slices.Index(g.args, "foreach")
+		if at >= 0 && among(strings.Join(g.args[at:], " "), "push") {
 			f.add(g.Command, Intent{Kind: Push, Doubt: "it runs in each submodule"})
 		}
 	case "commit", "merge", "revert", "cherry-pick", "am", "rebase", "pull":
@@ -91,10 +107,9 @@ func (f *finder) git(c shell.Command) {
 	case "init", "clone":
 		f.fresh = true
 	case "branch", "remote", "tag":
-		lists := func(arg string) bool {
-			return slices.Contains(strings.Fields("-v -vv -a -r -l --all --verbose --list --show-current"), arg)
-		}
-		if !slices.ContainsFunc(g.args, func(arg string) bool { return !lists(arg) }) {
+		const listing = "-v -vv -a -r -l --all --verbose --list --show-current"
+		changes := slices.ContainsFunc(g.args, func(arg string) bool { return !among(listing, arg) })
+		if !changes {
 			return
 		}
 		fallthrough
@@ -116,7 +131,8 @@ func (f *finder) alias(g gitCall) bool {
 		f.add(g.Command, Intent{Kind: Push, Doubt: "its subcommand is only known once it runs"})
 		return false
 	}
-	if f.unfolded++; f.unfolded > mostUnfolded {
+	f.unfolded++
+	if f.unfolded > mostUnfolded {
 		f.add(g.Command, Intent{Kind: Unreadable, Doubt: "it has too many git aliases"})
 		return false
 	}
@@ -142,7 +158,8 @@ func (f *finder) unfold(g gitCall, text string) {
 	from := shell.Command{Args: g.args, Dir: g.Dir, Env: map[string]string{}, Unsure: g.Unsure || g.elsewhere}
 	maps.Copy(from.Env, g.Env)
 	for key, value := range g.settings {
-		from.Env["GIT_CONFIG_KEY_"+key], from.Env["GIT_CONFIG_VALUE_"+key] = key, value
+		from.Env["GIT_CONFIG_KEY_"+key] = key
+		from.Env["GIT_CONFIG_VALUE_"+key] = value
 	}
 	script, byShell := strings.CutPrefix(text, "!")
 	if !byShell {
@@ -154,12 +171,15 @@ func (f *finder) unfold(g gitCall, text string) {
 	f.script(script, from)
 }
 
-// movesHooks reports a setting that says where hooks are, or can bring in one that does.
+// movesHooks reports whether a setting says where hooks are, or can bring in a setting that does.
 func movesHooks(key string) bool {
-	return key == "core.hookspath" || key == "include.path" || (strings.HasPrefix(key, "includeif.") && strings.HasSuffix(key, ".path"))
+	if key == "core.hookspath" || key == "include.path" {
+		return true
+	}
+	return strings.HasPrefix(key, "includeif.") && strings.HasSuffix(key, ".path")
 }
 
-// hooked looks at a command that runs seconder's hooks.
+// hooked finds the ways in which a command that should run seconder's hooks would skip or move them.
 func (f *finder) hooked(g gitCall, skips bool) {
 	if skips {
 		f.add(g.Command, Intent{Kind: SkipHooks, What: "git " + g.verb + " --no-verify"})
@@ -177,7 +197,8 @@ func (f *finder) hooked(g gitCall, skips bool) {
 }
 
 func (f *finder) commit(g gitCall) {
-	o, skip := g.commitOptions(), []string{"no-verify"}
+	o := g.commitOptions()
+	skip := []string{"no-verify"}
 	if g.verb == "commit" {
 		skip = append(skip, "n")
 	}
@@ -198,12 +219,12 @@ func (f *finder) commit(g gitCall) {
 	}
 }
 
-// push passes on only the options that choose refs. The hook tries the push before the user has
+// push notes a git push, and passes on only the options that choose refs. The hook tries the push before the user has
 // allowed the command, so nothing in it may make git run a program.
 func (f *finder) push(g gitCall) {
 	const chooses = "f d force delete all branches mirror tags prune follow-tags no-follow-tags force-with-lease force-if-includes"
-	const idle = "u q v o 4 6 set-upstream quiet verbose progress no-progress porcelain atomic no-atomic push-option thin no-thin " +
-		"signed no-signed verify no-verify no-dry-run ipv4 ipv6 no-recurse-submodules"
+	const idle = "u q v o 4 6 set-upstream quiet verbose progress no-progress porcelain atomic no-atomic " +
+		"push-option thin no-thin signed no-signed verify no-verify no-dry-run ipv4 ipv6 no-recurse-submodules"
 	o := parse(g.args, "o", "push-option repo receive-pack exec recurse-submodules")
 	if o.has("help", "h") || o.last("no-dry-run", "n", "dry-run") {
 		return
@@ -212,14 +233,14 @@ func (f *finder) push(g gitCall) {
 	f.redirects(g.Command)
 	push := Intent{Kind: Push, Doubt: f.doubt(g.Command)}
 	for _, given := range o.given {
-		typed := "-" + given.name
+		typed := given.flag()
 		if given.long {
-			typed = strings.TrimSuffix("--"+given.name+"="+given.value, "=")
+			typed = strings.TrimSuffix(typed+"="+given.value, "=")
 		}
 		switch {
-		case slices.ContainsFunc(strings.Fields(chooses), given.is):
+		case given.isAmong(chooses):
 			push.Args = append(push.Args, typed)
-		case slices.ContainsFunc(strings.Fields(idle), given.is):
+		case given.isAmong(idle):
 		case given.is("recurse-submodules") && (given.value == "no" || given.value == "check"):
 		default:
 			push.Doubt = cmp.Or(push.Doubt, "it has the option "+typed)
@@ -227,7 +248,9 @@ func (f *finder) push(g gitCall) {
 	}
 	push.Args = slices.Concat(push.Args, []string{"--"}, o.operands)
 	for name := range g.Env {
-		g.elsewhere = g.elsewhere || (strings.HasPrefix(name, "GIT_") && !slices.Contains([]string{"GIT_TERMINAL_PROMPT", "GIT_PAGER", "GIT_TRACE"}, name))
+		if strings.HasPrefix(name, "GIT_") && !among("GIT_TERMINAL_PROMPT GIT_PAGER GIT_TRACE", name) {
+			g.elsewhere = true
+		}
 	}
 	if g.elsewhere || len(g.settings) > 0 {
 		push.Doubt = cmp.Or(push.Doubt, "it changes git's settings")
@@ -235,24 +258,34 @@ func (f *finder) push(g gitCall) {
 	f.add(g.Command, push)
 }
 
+// config notes a git config that writes a file or moves the hooks, and remembers any alias that it defines.
 func (f *finder) config(g gitCall) {
 	o := parse(g.args, "f", "file blob type default comment value")
-	words, writes := o.operands, o.has("unset", "unset-all", "remove-section", "rename-section")
-	if len(words) > 0 && slices.Contains([]string{"set", "unset", "remove-section", "rename-section"}, words[0]) {
-		words, writes = words[1:], true
-	} else if len(words) == 0 || words[0] == "get" || o.has("get-all", "get-regexp", "get-urlmatch") {
+	words := o.operands
+	if len(words) == 0 {
 		return
 	}
+	writes := o.has("unset", "unset-all", "remove-section", "rename-section")
+	switch {
+	case among("set unset remove-section rename-section", words[0]):
+		words = words[1:]
+		writes = true
+	case words[0] == "get" || o.has("get-all", "get-regexp", "get-urlmatch"):
+		return
+	}
+	// A key without a value only reads the setting.
 	if len(words) == 0 || (!writes && len(words) < 2) {
 		return
 	}
 	key := strings.ToLower(words[0])
-	if files := append(o.values("f"), o.values("file")...); len(files) > 0 {
+	files := append(o.values("f"), o.values("file")...)
+	switch {
+	case len(files) > 0:
 		f.add(g.Command, Intent{Kind: Write, What: g.Path(files[0])})
-	} else if movesHooks(key) || key == "core" || strings.HasPrefix(key, "includeif.gitdir:**") {
+	case movesHooks(key) || key == "core" || strings.HasPrefix(key, "includeif.gitdir:**"):
 		g.Unsure = g.Unsure || o.has("global", "system")
 		f.add(g.Command, Intent{Kind: MoveHooks, What: key})
-	} else if len(words) > 1 {
+	case len(words) > 1:
 		f.aliases[key] = words[1]
 	}
 }

@@ -11,6 +11,9 @@ import (
 const jujutsuVerbs = "abandon absorb bookmark commit config describe diff edit evolog file git help log new next op operation " +
 	"prev rebase resolve restore root show split squash st status tag undo workspace"
 
+// valuedJujutsuOptions are the global options of jj that take a value.
+const valuedJujutsuOptions = "-R --repository --at-operation --at-op --color --config --config-toml --config-file"
+
 // jujutsu looks at a command of jj, the other front end to git's repositories.
 func (f *finder) jujutsu(c shell.Command) {
 	f.busy = "jj"
@@ -22,8 +25,7 @@ func (f *finder) jujutsu(c shell.Command) {
 		if strings.HasPrefix(name, "-R") && name != "-R" {
 			name, value, attached = "-R", c.Args[at][len("-R"):], true
 		}
-		takesValue := slices.Contains(strings.Fields("-R --repository --at-operation --at-op --color --config --config-toml --config-file"), name)
-		if takesValue && !attached && at+1 < len(c.Args) {
+		if among(valuedJujutsuOptions, name) && !attached && at+1 < len(c.Args) {
 			at++
 			value = c.Args[at]
 		}
@@ -49,7 +51,7 @@ func (f *finder) jujutsu(c shell.Command) {
 			c.Args = c.Args[1:]
 		}
 		f.script(`"$@"`, c)
-	case len(words) > 0 && !slices.Contains(strings.Fields(jujutsuVerbs), words[0]) && f.unfolded < mostUnfolded:
+	case len(words) > 0 && !among(jujutsuVerbs, words[0]) && f.unfolded < mostUnfolded:
 		f.unfolded++
 		if meant := f.JujutsuAlias(dir, words[0]); len(meant) > 0 {
 			c.Args = slices.Concat(c.Args[:verbAt], meant, c.Args[verbAt+1:])

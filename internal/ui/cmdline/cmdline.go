@@ -36,7 +36,8 @@ const (
 // Intent is one thing that a line would do.
 type Intent struct {
 	Kind Kind
-	// Dir is where it runs, or if Unsure where it may. Fresh is set when the line has made a new repository by then.
+	// Dir is where the command runs, or with Unsure where it may run.
+	// Fresh is set when the line has made a new repository by then.
 	Dir           string
 	Unsure, Fresh bool
 	// What is the path, for Write and Remove, and otherwise the words that did it.
@@ -54,7 +55,7 @@ type Context struct {
 	shell.Start
 	// Alias returns each definition that a git alias may have in a folder.
 	Alias func(dir, name string) []string
-	// JujutsuAlias returns the arguments that an alias of jj's stands for in a folder.
+	// JujutsuAlias returns the arguments that a jj alias stands for in a folder.
 	JujutsuAlias func(dir, name string) []string
 	// IsDir and Glob take absolute paths, and say what is there now.
 	IsDir func(path string) bool
@@ -64,10 +65,11 @@ type Context struct {
 // mostUnfolded bounds the aliases and nested scripts of one line.
 const mostUnfolded = 50
 
+// finder collects the intents of one line, and remembers what its earlier commands have done.
 type finder struct {
 	Context
 	found []Intent
-	// aliases are those that the line itself defines, and unfolded counts the uses of any.
+	// aliases are the git aliases that the line itself defines. unfolded counts the aliases and nested scripts that were read.
 	aliases  map[string]string
 	unfolded int
 	fresh    bool
@@ -91,13 +93,18 @@ func (f *finder) script(text string, from shell.Command) {
 	for _, c := range commands {
 		f.command(c)
 	}
-	if err != nil && (strings.Contains(text, "git ") || strings.Contains(text, "gh ")) {
+	if err == nil {
+		return
+	}
+	if strings.Contains(text, "git ") || strings.Contains(text, "gh ") {
 		f.add(from, Intent{Kind: Unreadable, Doubt: err.Error()})
 	}
 }
 
 func (f *finder) add(c shell.Command, i Intent) {
-	i.Dir, i.Unsure, i.Fresh = c.Dir, c.Unsure, f.fresh
+	i.Dir = c.Dir
+	i.Unsure = c.Unsure
+	i.Fresh = f.fresh
 	f.found = append(f.found, i)
 }
 
@@ -138,12 +145,14 @@ func (f *finder) command(c shell.Command) {
 // wrapped finds a push among the arguments of a program that is not known, as in "op run -- git push".
 func (f *finder) wrapped(c shell.Command) {
 	// These only look the words up, or run them on another machine.
-	if slices.Contains([]string{"man", "tldr", "rg", "egrep", "find", "gh", "seconder", "ssh", "docker", "podman", "kubectl"}, c.Program()) {
+	if among("man tldr rg egrep find gh seconder ssh docker podman kubectl", c.Program()) {
 		return
 	}
 	for at := 1; at < len(c.Args); at++ {
 		inner := c
 		inner.Args = c.Args[at:]
+		isScript := among("-c -lc --run --command", c.Args[at-1]) &&
+			(strings.HasPrefix(c.Args[at], "git ") || strings.HasPrefix(c.Args[at], "jj "))
 		switch {
 		case inner.Program() == "git" && splitGit(inner).verb == "push":
 			f.git(inner)
@@ -154,18 +163,18 @@ func (f *finder) wrapped(c shell.Command) {
 		case inner.Program() == "gh":
 			f.gh(inner)
 			return
-		case slices.Contains([]string{"-c", "-lc", "--run", "--command"}, c.Args[at-1]) && f.unfolded < mostUnfolded &&
-			(strings.HasPrefix(c.Args[at], "git ") || strings.HasPrefix(c.Args[at], "jj ")):
+		case isScript && f.unfolded < mostUnfolded:
 			f.unfolded++
 			f.script(c.Args[at], shell.Command{Dir: c.Dir, Env: c.Env, Unsure: true})
 		}
 	}
 }
 
-// movesNothing reports a command that is sure to leave branches and remotes as they are.
+// movesNothing reports whether a command is sure to leave branches and remotes as they are.
 func movesNothing(c shell.Command) bool {
 	switch c.Program() {
-	case "", "echo", "printf", "true", ":", "pwd", "ls", "cat", "head", "tail", "grep", "wc", "test", "[", "set", "exit", "which", "command":
+	case "", "echo", "printf", "true", ":", "pwd", "ls", "cat", "head", "tail", "grep", "wc",
+		"test", "[", "set", "exit", "which", "command":
 		return true
 	case "seconder":
 		return len(c.Args) > 1 && slices.Contains([]string{"review", "status", "show"}, c.Args[1])
@@ -193,32 +202,10 @@ func (f *finder) redirects(c shell.Command) {
 	for _, name := range []string{"XDG_CONFIG_HOME", "HOME", "SECONDER_REVIEWER"} {
 		value, set := c.Env[name]
 		was := f.Getenv(name)
-		if usual := name == "XDG_CONFIG_HOME" && was == "" && value == f.Getenv("HOME")+"/.config"; set && value != was && !usual {
+		isDefault := name == "XDG_CONFIG_HOME" && was == "" && value == f.Getenv("HOME")+"/.config"
+		if set && value != was && !isDefault {
 			f.add(c, Intent{Kind: Redirect, What: name})
 			return
-		}
-	}
-}
-
-func (f *finder) gh(c shell.Command) {
-	o := parse(c.Args[1:], "RbFtAXHfq", "repo body body-file subject author-email match-head-commit method header field raw-field jq")
-	switch {
-	case o.has("help") || o.has("h") || o.has("disable-auto") || len(o.operands) < 2:
-	case o.operands[0] == "pr" && o.operands[1] == "merge":
-		args := slices.Clone(o.operands[2:])
-		for _, repo := range slices.Concat([]string{c.Env["GH_REPO"]}, o.values("R"), o.values("repo")) {
-			if repo != "" {
-				args = append(args, "--repo="+repo)
-			}
-		}
-		// The message and the subject may be anything.
-		c.Args = args
-		f.add(c, Intent{Kind: Merge, What: "gh pr merge", Args: args, Doubt: f.doubt(c)})
-	case o.operands[0] == "api":
-		puts := slices.ContainsFunc(append(o.values("X"), o.values("method")...), func(method string) bool { return strings.EqualFold(method, "PUT") })
-		mutates := o.operands[1] == "graphql" && strings.Contains(strings.Join(c.Args, " "), "mergePullRequest(")
-		if mutates || (puts && strings.Contains(o.operands[1], "/pulls/") && strings.HasSuffix(o.operands[1], "/merge")) {
-			f.add(c, Intent{Kind: Merge, What: "gh pr merge", Doubt: "it goes through gh api"})
 		}
 	}
 }
