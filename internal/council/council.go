@@ -85,31 +85,56 @@ func Check(data []byte, o Options) (Result, error) {
 		errs  problems
 	)
 	if members := document.object().get("lanes"); members.isArray() {
-		packets := []value{}
-		for _, packet := range members.elements() {
-			if packets = append(packets, packet); len(packets) > MaxLanes {
-				return Result{}, fmt.Errorf("the plan has more than %d lanes; split it", MaxLanes)
-			}
+		packets, err := packetsOf(members)
+		if err != nil {
+			return Result{}, err
 		}
-		r.Lanes, lanes = new(len(packets)), readSet(packets, o.Mode, &errs)
+		r.Lanes = new(len(packets))
+		lanes = readSet(packets, o.Mode, &errs)
 		if len(packets) == 0 {
 			r.Warnings = []string{"lanes is empty, so nothing was checked"}
 		}
 	} else {
 		r.Packet = &Packet{}
-		if l, valid := readPacket(document, o.Mode, &errs); valid {
-			lanes, r.Resolved = []lane{l}, &l.Resolved
-		} else if members != nil {
-			errs.add("lanes is %s and not an array, so this was read as one packet", members.kind())
-		} else if hint := document.object().misspelt("lanes"); hint != "" {
-			errs.add("lanes is missing%s, so this was read as one packet", hint)
+		if l, valid := readLonePacket(document, o.Mode, &errs); valid {
+			lanes = []lane{l}
+			r.Resolved = &l.Resolved
 		}
 	}
-	r.OK, r.Errors = errs.count == 0, errs.list()
+	r.OK = errs.count == 0
+	r.Errors = errs.list()
 	if r.OK && !o.ValidateOnly {
 		r.Council = convene(lanes)
 	}
 	return r, nil
+}
+
+// packetsOf returns the members of a set, unless they are too many.
+func packetsOf(members value) ([]value, error) {
+	var packets []value
+	for _, packet := range members.elements() {
+		if len(packets) == MaxLanes {
+			return nil, fmt.Errorf("the plan has more than %d lanes; split it", MaxLanes)
+		}
+		packets = append(packets, packet)
+	}
+	return packets, nil
+}
+
+// readLonePacket reads a plan that is no set. If the plan is invalid and may have been meant as a set, an error says so.
+func readLonePacket(document value, option Mode, errs *problems) (lane, bool) {
+	l, valid := readPacket(document, option, errs)
+	if valid {
+		return l, true
+	}
+	top := document.object()
+	if members := top.get("lanes"); members != nil {
+		errs.add("lanes is %s and not an array, so this was read as one packet", members.kind())
+	}
+	if hint := top.misspelt("lanes"); hint != "" {
+		errs.add("lanes is missing%s, so this was read as one packet", hint)
+	}
+	return l, false
 }
 
 // maxErrors keeps the result small when every lane collides with every other.
@@ -123,7 +148,8 @@ type problems struct {
 }
 
 func (p *problems) add(format string, args ...any) {
-	if p.count++; !p.full() {
+	p.count++
+	if !p.full() {
 		p.first = append(p.first, p.prefix+fmt.Sprintf(format, args...))
 	}
 }

@@ -34,12 +34,12 @@ func (o object) misspelt(key string) string {
 }
 
 // child returns a required object.
-func (f fields) child(key, with string) (_ fields, ok bool) {
+func (f fields) child(key, with string) (fields, bool) {
 	o := f.get(key).object()
 	if o == nil {
 		f.wrong(key, "an object "+with)
 	}
-	return fields{o, f.path + key + ".", f.errs}, o != nil
+	return fields{object: o, path: f.path + key + ".", errs: f.errs}, o != nil
 }
 
 // text returns a required text.
@@ -54,19 +54,23 @@ func (f fields) text(key, purpose string) string {
 // id returns a required text of ASCII letters, digits and the given signs.
 func (f fields) id(key, signs string) string {
 	id := f.get(key).text()
-	if id == "" || strings.ContainsFunc(id, func(r rune) bool { return !isASCIILetter(r) && !isDigit(r) && !strings.ContainsRune(signs, r) }) {
+	isForeign := func(r rune) bool { return !isASCIILetter(r) && !isDigit(r) && !strings.ContainsRune(signs, r) }
+	if id == "" || strings.ContainsFunc(id, isForeign) {
 		f.wrong(key, "an id made of A-Z a-z 0-9 "+strings.Join(strings.Split(signs, ""), " "))
 	}
 	return id
 }
 
 // list returns a required list, or nil if any of it is wrong.
-func (f fields) list(key, of string) (texts []string) {
+func (f fields) list(key, of string) []string {
+	var texts []string
 	for i, element := range f.get(key).elements() {
-		if texts = append(texts, element.text()); texts[i] == "" {
+		text := element.text()
+		if text == "" {
 			f.errs.add("%s%s[%d] is %s; it must be text", f.path, key, i, element.kind())
 			return nil
 		}
+		texts = append(texts, text)
 	}
 	if texts == nil {
 		f.wrong(key, "a non-empty array of "+of)

@@ -16,13 +16,17 @@ type issue struct {
 	doubtful bool
 }
 
-// The words that make a number an issue, those that join a list of them, those that make #1 something else,
-// and the names that only look like a tracker's.
+// Each of these lists has a space at both ends, as among needs.
 const (
-	issueWords    = " issue issues ticket tickets 이슈 티켓 "
-	joiningWords  = " and or "
+	// issueWords make a number an issue.
+	issueWords = " issue issues ticket tickets 이슈 티켓 "
+	// joiningWords join a list of issues.
+	joiningWords = " and or "
+	// countingWords make #1 something other than an issue.
 	countingWords = " step part phase rule option item lane case attempt color colour "
-	standards     = " aes agpl amd apache arm base bsd covid cp crc cwe ecma es fips gpl gpt hmac http ieee ipv iso koi lgpl md mpl p pep rfc rsa sha ssl tls ucs utc utf x "
+	// standards are the names that only look like the name of a project in a tracker.
+	standards = " aes agpl amd apache arm base bsd covid cp crc cwe ecma es fips gpl gpt hmac http ieee ipv iso koi " +
+		"lgpl md mpl p pep rfc rsa sha ssl tls ucs utc utf x "
 )
 
 func among(list, word string) bool { return word != "" && strings.Contains(list, " "+word+" ") }
@@ -30,8 +34,10 @@ func among(list, word string) bool { return word != "" && strings.Contains(list,
 func isNumber(s string) bool { return s != "" && strings.TrimFunc(s, isDigit) == "" }
 
 // issuesIn finds #12, owner/name#12, issue 12, PROJ-12, and links to those.
-func issuesIn(text string) (found []issue) {
-	words, before := issueTokens(text), ""
+func issuesIn(text string) []issue {
+	var found []issue
+	words := issueTokens(text)
+	before := ""
 	for n, word := range words {
 		lower := strings.ToLower(word)
 		// Korean may put the number first: 12번 이슈.
@@ -44,11 +50,11 @@ func issuesIn(text string) (found []issue) {
 				found = append(found, i)
 			}
 		}
-		// A plural covers each number of its list.
-		switch lead := strings.ToLower(before); {
-		case among(issueWords, lead) && (lower == "no" || lower == "number"):
-		case among(issueWords, lead) && strings.HasSuffix(lead, "s") && (isNumber(word) || among(joiningWords, lower)):
-		default:
+		// The word that announces an issue carries on past "no" or "number", and a plural covers each number of its list.
+		lead := strings.ToLower(before)
+		inList := strings.HasSuffix(lead, "s") && (isNumber(word) || among(joiningWords, lower))
+		carriesOn := among(issueWords, lead) && (lower == "no" || lower == "number" || inList)
+		if !carriesOn {
 			before = word
 		}
 	}
@@ -56,8 +62,11 @@ func issuesIn(text string) (found []issue) {
 }
 
 // issueTokens splits text into words, and parts #12/#13 and a Korean word from what it is written onto.
-func issueTokens(text string) (words []string) {
-	for rest := strings.ReplaceAll(strings.ReplaceAll(text, "/#", " #"), "-#", " #"); rest != ""; {
+func issueTokens(text string) []string {
+	var words []string
+	rest := strings.ReplaceAll(text, "/#", " #")
+	rest = strings.ReplaceAll(rest, "-#", " #")
+	for rest != "" {
 		inWord := func(r rune) bool { return isASCIILetter(r) || isDigit(r) || strings.ContainsRune("#/-_.", r) }
 		first, size := utf8.DecodeRuneInString(rest)
 		if isHangul(first) {
@@ -65,12 +74,14 @@ func issueTokens(text string) (words []string) {
 		}
 		tail := strings.TrimLeftFunc(rest, inWord)
 		word := strings.TrimRight(rest[:len(rest)-len(tail)], "#/-_.")
-		if rest = rest[max(len(rest)-len(tail), size):]; word == "" {
+		rest = rest[max(len(rest)-len(tail), size):]
+		if word == "" {
 			continue
 		}
 		for _, noun := range []string{"이슈", "티켓"} {
 			if strings.HasPrefix(word, "번"+noun) {
-				words, word = append(words, "번"), word[len("번"):]
+				words = append(words, "번")
+				word = word[len("번"):]
 			}
 			// After a number, the noun may carry a particle.
 			if strings.HasPrefix(word, noun) && len(words) > 0 && words[len(words)-1] == "번" {
@@ -84,6 +95,7 @@ func issueTokens(text string) (words []string) {
 
 func isHangul(r rune) bool { return unicode.Is(unicode.Hangul, r) }
 
+// readIssue reads a word, given the word before it. The result has no key if the word is no issue.
 func readIssue(word, before string) issue {
 	lower := strings.ToLower(word)
 	announced := among(issueWords, strings.ToLower(before))
@@ -99,16 +111,21 @@ func readIssue(word, before string) issue {
 	}
 	segments := strings.Split(strings.Replace(page, "/-/", "/", 1), "/")
 	if at := slices.Index(segments, "issues"); at >= 2 && at+1 < len(segments) && isNumber(segments[at+1]) {
-		return issue{words: strings.TrimLeft(word, "/"), key: "#" + segments[at+1], repo: segments[at-2] + "/" + segments[at-1]}
+		repo := segments[at-2] + "/" + segments[at-1]
+		return issue{words: strings.TrimLeft(word, "/"), key: "#" + segments[at+1], repo: repo}
 	}
 	// A link may go on after the key, with the title.
-	if at := slices.IndexFunc(segments, func(s string) bool { return s == "issue" || s == "browse" }); at >= 0 && at+2 < len(segments) {
+	at := slices.IndexFunc(segments, func(s string) bool { return s == "issue" || s == "browse" })
+	if at >= 0 && at+2 < len(segments) {
 		return readIssue(segments[at+1], "issue")
 	}
 	word = word[strings.LastIndexByte(word, '/')+1:]
 	written, number, _ := strings.Cut(word, "-")
-	switch project := strings.ToLower(written); {
-	case !isNumber(strings.NewReplacer("-", "", ".", "").Replace(number)) || len(project) < 2 || !isASCIILetter(rune(project[0])) || among(standards, project):
+	project := strings.ToLower(written)
+	numbered := isNumber(strings.NewReplacer("-", "", ".", "").Replace(number))
+	isProject := len(project) >= 2 && isASCIILetter(rune(project[0])) && !among(standards, project)
+	switch {
+	case !numbered || !isProject:
 		return issue{}
 	case project == "gh" || among(issueWords, project):
 		return issue{words: word, key: "#" + number}
@@ -132,21 +149,22 @@ func (x issueIndex) add(lane int, issues []issue) {
 		}
 	}
 	for _, i := range issues {
-		if file(issueKey{i.key, anywhere}); !i.doubtful {
+		file(issueKey{i.key, anywhere})
+		if !i.doubtful {
 			file(issueKey{i.key, i.repo})
 		}
 	}
 }
 
-// find returns the first of the issues that a lane has named. A bare #12 is that of any repository.
-func (x issueIndex) find(issues []issue) (_ issue, lane int, found bool) {
+// find returns the first of the issues that a lane has named, and that lane. A bare #12 matches in any repository.
+func (x issueIndex) find(issues []issue) (issue, int, bool) {
 	for _, i := range issues {
 		repos := []string{i.repo, ""}
 		if i.repo == "" && !i.doubtful {
 			repos = []string{anywhere}
 		}
 		for _, repo := range repos {
-			if lane, found = x[issueKey{i.key, repo}]; found {
+			if lane, found := x[issueKey{i.key, repo}]; found {
 				return i, lane, true
 			}
 		}

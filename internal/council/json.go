@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"strings"
 	"unicode"
@@ -34,27 +35,44 @@ func parse(data []byte) (value, error) {
 	}
 	for at := 0; at < len(data); {
 		r, size := utf8.DecodeRune(data[at:])
-		if r == 0 || r == utf8.RuneError && size == 1 {
+		if r == 0 || (r == utf8.RuneError && size == 1) {
 			return nil, fmt.Errorf("%s: the byte 0x%02X is not UTF-8 text; save the plan as UTF-8", position(data, at), data[at])
 		}
 		at += size
 	}
 	var document json.RawMessage
-	err = json.Unmarshal(data, &document)
-	if broken, ok := errors.AsType[*json.SyntaxError](err); ok {
-		at := int(broken.Offset) - 1
-		if strings.HasPrefix(broken.Error(), "unexpected end") {
-			at = len(bytes.TrimRight(data, " \t\r\n"))
-		}
-		// The decoder would show only the first byte of such a character.
-		if r, size := utf8.DecodeRune(data[at:]); size > 1 {
-			return nil, fmt.Errorf("%s: invalid character %q (%U); outside text, JSON takes only plain ASCII quotes and spaces", position(data, at), r, r)
-		}
-		return nil, fmt.Errorf("%s: %w; the plan must be one JSON value, with no comment, code fence or trailing comma", position(data, at), err)
+	if err := json.Unmarshal(data, &document); err != nil {
+		return nil, explain(data, err)
 	}
-	return value(document), err
+	return value(document), nil
 }
 
+// explain gives a syntax error its line and column, and the cure.
+func explain(data []byte, err error) error {
+	broken, ok := errors.AsType[*json.SyntaxError](err)
+	if !ok {
+		return err
+	}
+	at := int(broken.Offset) - 1
+	if endsEarly(data) {
+		at = len(bytes.TrimRight(data, " \t\r\n"))
+	}
+	// The decoder would show only the first byte of such a character.
+	if r, size := utf8.DecodeRune(data[at:]); size > 1 {
+		const cure = "outside text, JSON takes only plain ASCII quotes and spaces"
+		return fmt.Errorf("%s: invalid character %q (%U); %s", position(data, at), r, r, cure)
+	}
+	const cure = "the plan must be one JSON value, with no comment, code fence or trailing comma"
+	return fmt.Errorf("%s: %w; %s", position(data, at), err, cure)
+}
+
+// endsEarly reports whether the only fault of some JSON is that it stops too soon.
+// Like Unmarshal, it ends the text with a space, so that half a word such as "tru" is a wrong word.
+func endsEarly(data []byte) bool {
+	text := io.MultiReader(bytes.NewReader(data), strings.NewReader(" "))
+	err := json.NewDecoder(text).Decode(new(json.RawMessage))
+	return errors.Is(err, io.ErrUnexpectedEOF)
+}
 func position(data []byte, at int) string {
 	before := data[:at]
 	line := before[bytes.LastIndexByte(before, '\n')+1:]
@@ -65,7 +83,8 @@ func (o object) get(key string) value { return value(o[key]) }
 
 func (v value) isArray() bool { return len(v) > 0 && v[0] == '[' }
 
-func (v value) object() (o object) {
+func (v value) object() object {
+	var o object
 	_ = json.Unmarshal(v, &o) // Anything else leaves it nil.
 	return o
 }
@@ -77,19 +96,23 @@ func (v value) elements() iter.Seq2[int, value] {
 			return
 		}
 		decoder := json.NewDecoder(bytes.NewReader(v))
-		_, _ = decoder.Token() // The bracket.
+		_, _ = decoder.Token() // This skips the opening bracket.
 		for i := 0; decoder.More(); i++ {
 			var element json.RawMessage
-			if decoder.Decode(&element) != nil || !yield(i, value(element)) {
+			if err := decoder.Decode(&element); err != nil {
+				return
+			}
+			if !yield(i, value(element)) {
 				return
 			}
 		}
 	}
 }
 
-// untrimmed is empty for a value that is no string.
-func (v value) untrimmed() (s string) {
-	_ = json.Unmarshal(v, &s)
+// untrimmed returns a string as it was written, or "" for any other value.
+func (v value) untrimmed() string {
+	var s string
+	_ = json.Unmarshal(v, &s) // Anything else leaves it empty.
 	return s
 }
 

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// The least lengths, in UTF-16 units, of an objective that is compared, and of one that counts as contained.
+// These are the least lengths, in UTF-16 units, of an objective that is compared, and of one that counts as contained.
 const (
 	shortestCompared  = 4
 	shortestContained = 12
@@ -40,7 +40,7 @@ func (numbers numbering) read(text string) objective {
 		core := strings.TrimFunc(word, func(r rune) bool { return !isWordly(r) })
 		isCode := strings.ContainsAny(core, `_/\.`) && !among(prose, core)
 		for _, part := range parts([]rune(word)) {
-			// Or 1.23 and 12.3 would be one number.
+			// Without a dot between two numbers, "1 23" and "12 3" would be the same.
 			if len(key) > 0 && isDigit(key[len(key)-1]) && isDigit(part[0]) {
 				key = append(key, '.')
 			}
@@ -52,7 +52,8 @@ func (numbers numbering) read(text string) objective {
 	}
 	slices.Sort(o.identifiers)
 	slices.Reverse(o.identifiers)
-	o.key, o.identifiers = string(key), slices.Compact(o.identifiers)
+	o.identifiers = slices.Compact(o.identifiers)
+	o.key = string(key)
 	units := utf16.Encode(key)
 	o.bigrams = make([]uint32, max(len(units)-1, 0))
 	for i := range o.bigrams {
@@ -74,16 +75,17 @@ func (numbers numbering) of(identifier []rune) int32 {
 	return numbers[text]
 }
 
-// isWordly leaves out the marks that only style an emoji.
+// isWordly reports whether a character can be part of a word. The marks that only style an emoji cannot.
 func isWordly(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) && !unicode.Is(unicode.Variation_Selector, r)
 }
 
 // parts splits a word at its punctuation. It keeps the signs of C++ and C#, the dots of 1.2.3, a minus, and an operator.
-func parts(word []rune) (all [][]rune) {
-	if bare := strings.Trim(string(word), "`'\"(),.:;"); bare != "" && strings.Trim(bare, "<>=!&|?") == "" && strings.ContainsAny(bare, "<>=|") || bare == "&&" {
+func parts(word []rune) [][]rune {
+	if bare := strings.Trim(string(word), "`'\"(),.:;"); isOperator(bare) {
 		return [][]rune{[]rune(bare)}
 	}
+	var all [][]rune
 	var part []rune
 	for i, r := range word {
 		var last, next rune
@@ -102,13 +104,18 @@ func parts(word []rune) (all [][]rune) {
 			r == '+' && last != 0 && (last == '+' || !isASCIILetter(next) && !isDigit(next)):
 			part = append(part, r)
 		case part != nil:
-			all, part = append(all, part), nil
+			all = append(all, part)
+			part = nil
 		}
 	}
 	if part != nil {
 		all = append(all, part)
 	}
 	return all
+}
+
+func isOperator(text string) bool {
+	return text == "&&" || (strings.Trim(text, "<>=!&|?") == "" && strings.ContainsAny(text, "<>=|"))
 }
 
 func (o *objective) length() int { return len(o.bigrams) + 1 }
@@ -121,9 +128,11 @@ func (o *objective) namesOtherThings(peer *objective) bool {
 	for len(a) > 0 && len(b) > 0 && (!onlyA || !onlyB) {
 		switch {
 		case a[0] > b[0]:
-			onlyA, a = true, a[1:]
+			onlyA = true
+			a = a[1:]
 		case a[0] < b[0]:
-			onlyB, b = true, b[1:]
+			onlyB = true
+			b = b[1:]
 		default:
 			a, b = a[1:], b[1:]
 		}
@@ -146,7 +155,8 @@ func (o *objective) similarity(peer *objective) (score float64, near bool) {
 		case a[0] > b[0]:
 			b = b[1:]
 		default:
-			a, b, shared = a[1:], b[1:], shared+1
+			a, b = a[1:], b[1:]
+			shared++
 		}
 	}
 	return float64(2*shared) / float64(total), total-2*shared <= mostUnshared(total)

@@ -38,18 +38,21 @@ func ownField(c outbound.Category) string {
 }
 
 func (l lane) declares(c outbound.Category) bool {
-	return c == "merge" && l.Merge || c == "push" && l.Push || c == "pr" && l.OpenPR || slices.Contains(l.outbound, c)
+	byOwnField := (c == "merge" && l.Merge) || (c == "push" && l.Push) || (c == "pr" && l.OpenPR)
+	return byOwnField || slices.Contains(l.outbound, c)
 }
 
-// readPacket reports errors in the order that the format gives.
-func readPacket(v value, option Mode, errs *problems) (l lane, valid bool) {
+// readPacket returns a packet's lane, and whether it is valid. It reports errors in the order that the format gives.
+func readPacket(v value, option Mode, errs *problems) (lane, bool) {
+	var l lane
 	before := errs.count
 	packet := fields{object: v.object(), errs: errs}
 	if packet.object == nil {
 		errs.add(`the packet is %s; it must be an object, and several go in {"lanes": [...]}`, v.kind())
 		return l, false
 	}
-	if l.Lane = packet.text("lane", "names the lane"); len(l.Lane) > maxID {
+	l.Lane = packet.text("lane", "names the lane")
+	if len(l.Lane) > maxID {
 		errs.add("lane is longer than %d bytes; give it a short name", maxID)
 	}
 	l.Mode = readMode(packet, option)
@@ -88,7 +91,7 @@ func readMode(packet fields, option Mode) Mode {
 
 // checkAddress checks what a mode asks of creation and address.
 func checkAddress(packet fields, mode Mode) {
-	address := fields{packet.get("address").object(), "address.", packet.errs}
+	address := fields{object: packet.get("address").object(), path: "address.", errs: packet.errs}
 	thread := address.get("threadId").text()
 	switch mode {
 	case Dispatch:
@@ -129,15 +132,22 @@ func checkCreation(packet fields, thread string) {
 	creation.text("provisionalId", "gives the id of the request")
 	checkProvisional(creation, thread)
 	creation.id("hostId", hostSigns)
-	// Parsing alone would take an offset, or any number of fraction digits.
-	written := creation.get("requestedAt").untrimmed()
-	at, err := time.Parse(time.RFC3339, written)
-	if err != nil || written != at.Format("2006-01-02T15:04:05Z") && written != at.Format("2006-01-02T15:04:05.000Z") {
+	if !isUTCTime(creation.get("requestedAt").untrimmed()) {
 		creation.wrong("requestedAt", "a real time in UTC, such as 2026-01-31T09:30:00Z or 2026-01-31T09:30:00.000Z")
 	}
 	if creation.has("worktree") {
 		creation.text("worktree", "gives a path")
 	}
+}
+
+// isUTCTime reports whether a time is written in UTC, to the second or to the millisecond.
+func isUTCTime(written string) bool {
+	at, err := time.Parse(time.RFC3339, written)
+	if err != nil {
+		return false
+	}
+	// Parsing alone would take an offset, or any number of fraction digits.
+	return written == at.Format("2006-01-02T15:04:05Z") || written == at.Format("2006-01-02T15:04:05.000Z")
 }
 
 func checkProvisional(f fields, thread string) {
@@ -173,20 +183,24 @@ func (l *lane) readAuthority(packet, work fields) {
 		return
 	}
 	authority, _ := packet.child("authority", `such as {"push": true}, or absent`)
-	l.Loop, l.Merge = authority.flag("loop"), authority.flag("merge")
+	l.Loop = authority.flag("loop")
+	l.Merge = authority.flag("merge")
 	if l.Loop && work.object != nil {
 		work.text("objective", "says what to achieve, since authority.loop is true")
 		work.list("criteria", "what defines done, since authority.loop is true")
 	}
-	switch target := authority.get("mergeTarget").text(); {
-	case l.Merge && (target == "" || l.branch != "" && target != l.branch):
-		authority.wrong("mergeTarget", "the same as work.branch, since authority.merge is true: the branch that is landed, not its destination")
+	target := authority.get("mergeTarget").text()
+	switch {
+	case l.Merge && (target == "" || (l.branch != "" && target != l.branch)):
+		authority.wrong("mergeTarget",
+			"the same as work.branch, since authority.merge is true: the branch that is landed, not its destination")
 	case l.Merge:
 		l.MergeTarget = &target
 	case target != "":
 		packet.errs.add("authority.mergeTarget needs authority.merge; set that to true, or remove the target")
 	}
-	l.Push, l.OpenPR = authority.flag("push"), authority.flag("openPr")
+	l.Push = authority.flag("push")
+	l.OpenPR = authority.flag("openPr")
 	if l.OpenPR && !l.Push {
 		packet.errs.add("authority.openPr needs authority.push; set both, or neither")
 	}

@@ -16,6 +16,7 @@ const (
 	similar
 )
 
+// match is how an objective relates to the objective of one peer. Only a similar objective has a score.
 type match struct {
 	likeness likeness
 	peer     int
@@ -42,16 +43,20 @@ func newPeers(objectives []objective) *peers {
 	}
 	// Four bits for each bigram of the mean objective keep the bitmaps sparse enough to tell.
 	p := &peers{objectives: objectives, firstWith: map[string]int{}, words: 8 + total/max(len(objectives), 1)/16}
-	p.parity, p.runs = make([]uint64, p.words*len(objectives)), make([]uint64, p.words*len(objectives))
-	seed, width := maphash.MakeSeed(), uint64(p.words)*64 //nolint:gosec // It is positive.
+	p.parity = make([]uint64, p.words*len(objectives))
+	p.runs = make([]uint64, p.words*len(objectives))
+	seed := maphash.MakeSeed()
+	width := uint64(p.words) * 64 //nolint:gosec // It is positive.
 	for i, o := range objectives {
 		if _, seen := p.firstWith[o.key]; !seen {
 			p.firstWith[o.key] = i
 		}
 		parity, runs := p.bitmap(p.parity, i), p.bitmap(p.runs, i)
-		var repeat uint32
+		var repeat uint32 // Each repetition of a bigram has a bit of its own.
 		for j, bigram := range o.bigrams {
-			if repeat++; j == 0 || o.bigrams[j-1] != bigram {
+			if j > 0 && o.bigrams[j-1] == bigram {
+				repeat++
+			} else {
 				repeat = 0
 			}
 			bit := maphash.Comparable(seed, [2]uint32{bigram, repeat}) % width
@@ -90,15 +95,17 @@ func (p *peers) find(i int) match {
 		if a < b && covers(p.bitmap(p.runs, j), runs) && peer.contains(o) {
 			return match{likeness: contained, peer: j}
 		}
-		if most := mostUnshared(a + b); max(a-b, b-a) <= most && within(parity, p.bitmap(p.parity, j), most) {
+		most := mostUnshared(a + b)
+		if max(a-b, b-a) <= most && within(parity, p.bitmap(p.parity, j), most) {
 			if score, near := o.similarity(peer); near {
-				return match{similar, j, score}
+				return match{likeness: similar, peer: j, score: score}
 			}
 		}
 	}
 	return match{}
 }
 
+// covers reports whether whole has every bit that part has.
 func covers(whole, part []uint64) bool {
 	for i, word := range part {
 		if word&^whole[i] != 0 {

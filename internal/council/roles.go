@@ -8,6 +8,7 @@ import (
 	"seconder/internal/council/outbound"
 )
 
+// ceo holds a lane that has no objective.
 func ceo(l lane) Stance {
 	if l.objective == "" {
 		return Stance{Role: "ceo", Vote: Escalate, Rule: "CEO-NO-OBJECTIVE",
@@ -18,33 +19,32 @@ func ceo(l lane) Stance {
 
 // reviewer returns the stance on each lane that is to be dispatched, at its place in the plan.
 func reviewer(lanes []lane) []Stance {
-	// A lane's peers are those before it in this order.
-	var order []int
-	for _, judged := range []bool{false, true} {
-		for i, l := range lanes {
-			if (l.Mode == Dispatch) == judged {
-				order = append(order, i)
-			}
-		}
-	}
-	objectives, numbers := make([]objective, len(order)), numbering{}
+	order := peerOrder(lanes)
+	numbers := numbering{}
+	objectives := make([]objective, len(order))
 	for n, i := range order {
 		objectives[n] = numbers.read(lanes[i].objective)
 	}
-	earlier, named, stances := newPeers(objectives), issueIndex{}, make([]Stance, len(lanes))
+	earlier := newPeers(objectives)
+	named := issueIndex{}
+	stances := make([]Stance, len(lanes))
 	anyPeer := false
 	for n, i := range order {
-		l, longEnough := lanes[i], objectives[n].length() >= shortestCompared
+		l := lanes[i]
+		longEnough := objectives[n].length() >= shortestCompared
 		var issues []issue
 		for _, text := range l.wording() {
 			issues = append(issues, issuesIn(text)...)
 		}
 		if l.Mode == Dispatch {
-			if m := earlier.find(n); m.likeness != distinct {
+			m := earlier.find(n)
+			shared, peer, sharesOne := named.find(issues)
+			switch {
+			case m.likeness != distinct:
 				stances[i] = repeats(l, lanes[order[m.peer]], m)
-			} else if shared, peer, found := named.find(issues); found {
+			case sharesOne:
 				stances[i] = sharesIssue(shared, lanes[peer])
-			} else {
+			default:
 				stances[i] = unrepeated(longEnough, anyPeer)
 			}
 		}
@@ -52,6 +52,20 @@ func reviewer(lanes []lane) []Stance {
 		anyPeer = anyPeer || longEnough
 	}
 	return stances
+}
+
+// peerOrder returns the indexes of the lanes that are already handed out, and then of those to be dispatched.
+// A lane's peers are the lanes before it in this order.
+func peerOrder(lanes []lane) []int {
+	var handedOut, judged []int
+	for i, l := range lanes {
+		if l.Mode == Dispatch {
+			judged = append(judged, i)
+		} else {
+			handedOut = append(handedOut, i)
+		}
+	}
+	return append(handedOut, judged...)
 }
 
 func repeats(l, peer lane, m match) Stance {
@@ -74,20 +88,25 @@ func repeats(l, peer lane, m match) Stance {
 }
 
 func sharesIssue(i issue, peer lane) Stance {
+	const cure = "name it only in the lane that resolves it, or make them one lane"
 	return Stance{Role: "reviewer", Vote: Escalate, Rule: "REVIEWER-NEAR-DUPLICATE", Peer: peer.Lane, Issue: i.words,
-		Reason: fmt.Sprintf("%s is an issue that lane %s names too; name it only in the lane that resolves it, or make them one lane", quote(i.words), quote(peer.Lane))}
+		Reason: fmt.Sprintf("%s is an issue that lane %s names too; %s", quote(i.words), quote(peer.Lane), cure)}
 }
 
 func unrepeated(longEnough, anyPeer bool) Stance {
 	s := Stance{Role: "reviewer", Vote: Keep, Rule: "REVIEWER-DISTINCT", Reason: "no peer has a like objective"}
-	if !longEnough {
-		s.Rule, s.Reason = "REVIEWER-NO-OBJECTIVE", "there is no objective that is long enough to compare"
-	} else if !anyPeer {
-		s.Rule, s.Reason = "REVIEWER-NO-PEERS", "no peer has an objective"
+	switch {
+	case !longEnough:
+		s.Rule = "REVIEWER-NO-OBJECTIVE"
+		s.Reason = "there is no objective that is long enough to compare"
+	case !anyPeer:
+		s.Rule = "REVIEWER-NO-PEERS"
+		s.Reason = "no peer has an objective"
 	}
 	return s
 }
 
+// qa says what defines done for a lane. It never holds one.
 func qa(l lane) Stance {
 	rule, lead, done := "QA-CRITERIA", "done is defined by the criteria: ", l.criteria
 	if len(done) == 0 {
@@ -104,7 +123,8 @@ func qa(l lane) Stance {
 	return Stance{Role: "qa", Vote: Keep, Rule: rule, Reason: lead + strings.Join(quoted, ", ")}
 }
 
-func cso(l lane) (stances []Stance) {
+// cso holds a lane once for each kind of outbound work that its wording asks for and its packet does not declare.
+func cso(l lane) []Stance {
 	type ask struct{ words, field string }
 	asks := map[outbound.Category]ask{}
 	for i, text := range l.wording() {
@@ -118,21 +138,29 @@ func cso(l lane) (stances []Stance) {
 			}
 		}
 	}
+	var stances []Stance
 	var declared []string
 	for _, c := range outbound.Categories() {
-		if a, asked := asks[c]; asked && l.declares(c) {
-			declared = append(declared, string(c))
-		} else if asked {
-			action, declaration := l.declaration(c)
-			stances = append(stances, Stance{Role: "cso", Vote: Escalate, Rule: "CSO-OUTBOUND-" + string(c), Category: c,
-				Reason: fmt.Sprintf("%s in %s asks to %s; reword it, or if the user allows that, %s", quote(a.words), a.field, action, declaration)})
+		a, asked := asks[c]
+		if !asked {
+			continue
 		}
+		if l.declares(c) {
+			declared = append(declared, string(c))
+			continue
+		}
+		action, declaration := l.declaration(c)
+		reason := fmt.Sprintf("%s in %s asks to %s; reword it, or if the user allows that, %s",
+			quote(a.words), a.field, action, declaration)
+		rule := "CSO-OUTBOUND-" + string(c)
+		stances = append(stances, Stance{Role: "cso", Vote: Escalate, Rule: rule, Category: c, Reason: reason})
 	}
 	switch {
 	case stances != nil:
 		return stances
 	case declared != nil:
-		return []Stance{{Role: "cso", Vote: Keep, Rule: "CSO-DECLARED", Reason: "the packet declares what it asks for: " + strings.Join(declared, ", ")}}
+		reason := "the packet declares what it asks for: " + strings.Join(declared, ", ")
+		return []Stance{{Role: "cso", Vote: Keep, Rule: "CSO-DECLARED", Reason: reason}}
 	}
 	return []Stance{{Role: "cso", Vote: Keep, Rule: "CSO-NONE", Reason: "no outbound wording was found"}}
 }

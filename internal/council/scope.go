@@ -20,11 +20,12 @@ type name struct {
 	wild       bool
 }
 
-// longestPath is that of Linux.
+// longestPath is the length in bytes of the longest path that Linux takes.
 const longestPath = 4096
 
 func readScope(written string) (scope, error) {
-	s, clean := scope{written: written}, path.Clean(strings.ReplaceAll(written, `\`, "/"))
+	s := scope{written: written}
+	clean := path.Clean(strings.ReplaceAll(written, `\`, "/"))
 	first, _, _ := strings.Cut(clean, "/")
 	_, braced, _ := strings.Cut(clean, "{")
 	switch {
@@ -32,7 +33,7 @@ func readScope(written string) (scope, error) {
 		return s, errors.New("is too long for a path")
 	case first == "..":
 		return s, errors.New("is outside the repository; give a path from its root")
-	case first == "" || first == "~" || len(first) == 2 && first[1] == ':':
+	case first == "" || first == "~" || (len(first) == 2 && first[1] == ':'):
 		return s, errors.New("is absolute and may be outside the repository; give a path from its root")
 	case strings.Contains(braced, ","):
 		return s, errors.New("has a choice in braces; list each path by itself")
@@ -49,7 +50,7 @@ func readScope(written string) (scope, error) {
 			s.names = append(s.names, name{head: segment[:from], wild: true})
 			return s, nil
 		default:
-			s.names = append(s.names, name{segment[:from], segment[to+1:], true})
+			s.names = append(s.names, name{head: segment[:from], tail: segment[to+1:], wild: true})
 		}
 	}
 	return s, nil
@@ -82,7 +83,7 @@ type scopeTree struct {
 // branches are apart from their node because most nodes have none.
 type branches struct {
 	plain, wild []*scopeTree
-	// byHead finds the plain ones, once they are too many to look through.
+	// byHead finds the plain children, once they are too many to look through.
 	byHead map[string]*scopeTree
 }
 
@@ -105,22 +106,27 @@ func (b *branches) adopt(child *scopeTree) {
 	const few = 64
 	if child.name.wild {
 		b.wild = append(b.wild, child)
-	} else if b.plain = append(b.plain, child); len(b.plain) > few {
-		if b.byHead == nil {
-			b.byHead = map[string]*scopeTree{}
-		}
-		for _, c := range b.plain[len(b.byHead):] {
-			b.byHead[c.name.head] = c
-		}
+		return
+	}
+	b.plain = append(b.plain, child)
+	if len(b.plain) <= few {
+		return
+	}
+	if b.byHead == nil {
+		b.byHead = map[string]*scopeTree{}
+	}
+	for _, c := range b.plain[len(b.byHead):] {
+		b.byHead[c.name.head] = c
 	}
 }
 
 func (b *branches) find(n name) *scopeTree {
+	if !n.wild && b.byHead != nil {
+		return b.byHead[n.head]
+	}
 	children := b.plain
 	if n.wild {
 		children = b.wild
-	} else if b.byHead != nil {
-		return b.byHead[n.head]
 	}
 	if i := slices.IndexFunc(children, func(c *scopeTree) bool { return c.name == n }); i >= 0 {
 		return children[i]

@@ -31,13 +31,13 @@ func readSet(packets []value, option Mode, errs *problems) []lane {
 		var found []collision
 		for _, earlier := range byBranch[l.branch] {
 			if remembered(earlier) {
-				found = append(found, collision{claim{lane: earlier}, sameBranch})
+				found = append(found, collision{claim: claim{lane: earlier}, own: sameBranch})
 			}
 		}
 		for own, s := range l.scopes {
 			claimed.overlapping(s.names, func(c claim) bool {
 				if remembered(c.lane) {
-					found = append(found, collision{c, own})
+					found = append(found, collision{claim: c, own: own})
 				}
 				return len(found) <= maxErrors
 			})
@@ -47,10 +47,11 @@ func readSet(packets []value, option Mode, errs *problems) []lane {
 			c.report(l, lanes[c.lane], errs)
 		}
 		for i, s := range l.scopes {
-			claimed.add(s.names, claim{len(lanes), i})
+			claimed.add(s.names, claim{lane: len(lanes), scope: i})
 			l.scopes[i].names = nil // The tree has them now, and they are most of a large plan's memory.
 		}
-		byID[l.Lane], byBranch[l.branch] = len(lanes), append(byBranch[l.branch], len(lanes))
+		byID[l.Lane] = len(lanes)
+		byBranch[l.branch] = append(byBranch[l.branch], len(lanes))
 		lanes = append(lanes, l)
 	}
 	return lanes
@@ -66,7 +67,8 @@ const sameBranch = -1
 
 func (c collision) report(l, earlier lane, errs *problems) {
 	if c.own == sameBranch {
-		errs.add("work.branch %s of lane %s is also the branch of lane %s; give each lane its own", quote(l.branch), quote(l.Lane), quote(earlier.Lane))
+		errs.add("work.branch %s of lane %s is also the branch of lane %s; give each lane its own",
+			quote(l.branch), quote(l.Lane), quote(earlier.Lane))
 		return
 	}
 	errs.add("work.writeScope[%d] %s of lane %s overlaps %s of lane %s; narrow one of them, or make them one lane",

@@ -65,6 +65,7 @@ func (v Verdict) Objections() []Stance {
 	return slices.DeleteFunc(slices.Clone(v.Stances), func(s Stance) bool { return s.Vote == Keep })
 }
 
+// convene has each role judge each lane that is yet to be dispatched.
 func convene(lanes []lane) *Council {
 	c := &Council{RulesVersion: outbound.Version, Verdicts: make([]Verdict, 0, len(lanes)),
 		Pass: []string{}, Hold: []string{}, Reject: []string{}, NotEvaluated: []string{}}
@@ -73,7 +74,8 @@ func convene(lanes []lane) *Council {
 	for i, l := range lanes {
 		if l.Mode != Dispatch {
 			c.NotEvaluated = append(c.NotEvaluated, l.Lane)
-			c.Verdicts = append(c.Verdicts, Verdict{l.Lane, NotEvaluated, "a " + string(l.Mode) + " lane is already handed out, and counts only as a peer", []Stance{}})
+			reason := "a " + string(l.Mode) + " lane is already handed out, and counts only as a peer"
+			c.Verdicts = append(c.Verdicts, Verdict{Lane: l.Lane, Decision: NotEvaluated, Reason: reason, Stances: []Stance{}})
 			continue
 		}
 		v := Verdict{Lane: l.Lane, Stances: append([]Stance{ceo(l), reviews[i], qa(l)}, cso(l)...)}
@@ -83,16 +85,25 @@ func convene(lanes []lane) *Council {
 		}
 		switch {
 		case slices.ContainsFunc(objections, func(s Stance) bool { return s.Vote == Cut }):
-			v.Decision, c.Reject = Reject, append(c.Reject, l.Lane)
+			v.Decision = Reject
+			c.Reject = append(c.Reject, l.Lane)
 		case len(objections) > 0:
-			v.Decision, c.Hold = Hold, append(c.Hold, l.Lane)
+			v.Decision = Hold
+			c.Hold = append(c.Hold, l.Lane)
 		default:
-			v.Decision, c.Pass = Pass, append(c.Pass, l.Lane)
+			v.Decision = Pass
+			c.Pass = append(c.Pass, l.Lane)
 		}
 		c.Verdicts = append(c.Verdicts, v)
 	}
+	c.Next = nextSteps(len(c.Reject) > 0, escalated)
+	return c
+}
+
+// nextSteps says what the coordinator should do. escalated has the roles that hold any lane.
+func nextSteps(rejected bool, escalated map[string]bool) string {
 	var steps []string
-	if len(c.Reject) > 0 {
+	if rejected {
 		steps = append(steps, "Rewrite or drop each rejected lane.")
 	}
 	if escalated["ceo"] || escalated["reviewer"] {
@@ -104,6 +115,6 @@ func convene(lanes []lane) *Council {
 	if steps != nil {
 		steps = append(steps, "Then check the plan again.")
 	}
-	c.Next = strings.Join(append(steps, "A pass is never an approval: it grants no authority, and each change still needs its review."), " ")
-	return c
+	steps = append(steps, "A pass is never an approval: it grants no authority, and each change still needs its review.")
+	return strings.Join(steps, " ")
 }

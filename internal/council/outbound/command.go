@@ -26,21 +26,26 @@ func (v *vocabulary) addCommand(category Category, pattern string) {
 	}
 }
 
-// matchCommand returns the last token of c, whose program is token i.
-func (s *sentence) matchCommand(c command, i int) (last int, ok bool) {
-	wanted := c.arguments
-	for last = i; len(wanted) > 0; {
+// matchCommand returns the last token of the command c, if token i is its program and its arguments follow.
+func (s *sentence) matchCommand(c command, i int) (int, bool) {
+	last := i
+	for wanted := c.arguments; len(wanted) > 0; {
 		last++
 		if last == len(s.tokens) || last > i+maxArguments || s.tokens[last].hangul ||
 			s.is(last, determiner, preposition, joiner, relative, condition, finite, modal, be) {
 			return 0, false
 		}
-		if slices.ContainsFunc(wanted[0], func(argument string) bool {
-			prefix, open := strings.CutSuffix(argument, "*")
-			return s.spelled(last) == argument || open && strings.HasPrefix(s.spelled(last), prefix)
-		}) {
+		if isArgument(s.spelled(last), wanted[0]) {
 			wanted = wanted[1:]
 		}
 	}
 	return last, !s.is(last+1, compound, trouble) && !s.has(i, s.clauseEnd(last), harmless)
+}
+
+// isArgument reports whether a word is one of an argument's alternatives. An alternative that ends in * is a prefix.
+func isArgument(word string, alternatives []string) bool {
+	return slices.ContainsFunc(alternatives, func(argument string) bool {
+		prefix, open := strings.CutSuffix(argument, "*")
+		return word == argument || (open && strings.HasPrefix(word, prefix))
+	})
 }

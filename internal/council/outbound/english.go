@@ -44,7 +44,8 @@ type span struct{ first, end int }
 
 func (p span) empty() bool { return p.first >= p.end }
 
-// weigh reads the verb at i in one sense, and reports whether its object, which is the subject of a passive, and its places make it an ask.
+// weigh reads the verb at i in one sense, and reports whether its object and its places make it an ask.
+// The object of a passive is its subject.
 func (s *sentence) weigh(i int, u use, subject span) (reading, bool) {
 	end := s.clauseEnd(i)
 	if u.with != nil && !slices.ContainsFunc(s.tokens[i+1:end], func(t token) bool { return slices.Contains(u.with, t.text) }) {
@@ -56,13 +57,15 @@ func (s *sentence) weigh(i int, u use, subject span) (reading, bool) {
 	for next < end && (s.is(next, verbParticle) || slices.Contains(u.with, s.spelled(next)) && !s.is(next, preposition)) {
 		next++
 	}
-	object := span{next, s.phraseEnd(next, end, u.with)}
+	var object span
 	if e.stated {
-		first, object.end = subject.first, next
-		object, next = span{subject.first, s.phraseEnd(subject.first, subject.end, nil)}, object.end
+		first = subject.first
+		object = span{subject.first, s.phraseEnd(subject.first, subject.end, nil)}
 		s.places(u, &e, object.end, subject.end)
 	} else {
-		next, last = object.end, max(i, object.end-1)
+		object = span{next, s.phraseEnd(next, end, u.with)}
+		next = object.end
+		last = max(i, object.end-1)
 	}
 	s.object(u, &e, object)
 	if at := s.places(u, &e, next, end); at > 0 {
@@ -73,10 +76,12 @@ func (s *sentence) weigh(i int, u use, subject span) (reading, bool) {
 		return reading{}, false
 	}
 	if end == i+1 && !e.cued && s.sharesCode(end) {
-		e.bare, e.object = false, inside
+		e.bare = false
+		e.object = inside
 	}
 	score, ok := u.score(e)
-	return reading{u.category, score, first, last}, ok && !s.has(first, end, harmless) && !s.describesBehaviour(i, end)
+	asks := ok && !s.has(first, end, harmless) && !s.describesBehaviour(i, end)
+	return reading{category: u.category, score: score, first: first, last: last}, asks
 }
 
 // sharesCode reports whether "and" at i joins two verbs with one object, which is code: "merge and tidy the helpers".
@@ -109,7 +114,14 @@ func (s *sentence) clauseEnd(i int) int {
 
 // isDemonstrative tells "delete that bucket" from "a job that deletes".
 func (s *sentence) isDemonstrative(i int) bool {
-	return s.spelled(i) == "that" && i > 0 && (s.is(i-1, preposition) || s.tokens[i-1].uses != nil && !s.is(i-2, determiner) && !s.is(i+1, finite, be, modal))
+	if s.spelled(i) != "that" || i == 0 {
+		return false
+	}
+	if s.is(i-1, preposition) {
+		return true
+	}
+	afterVerb := s.tokens[i-1].uses != nil && !s.is(i-2, determiner)
+	return afterVerb && !s.is(i+1, finite, be, modal)
 }
 
 func (s *sentence) inNumber(i int) bool {
@@ -128,7 +140,8 @@ func (s *sentence) phraseEnd(first, end int, stops []string) int {
 		}
 		// A second phrase or a participle starts after a noun: "send Ana the logs", "a PR targeting main".
 		modifies := (strings.HasSuffix(t.text, "ing") || strings.HasSuffix(t.text, "ed")) && t.lists == nil
-		if t.is(determiner, joiner) || s.is(i-1, pronoun) || modifies && (s.is(i+1, determiner, preposition, adverb) || s.is(i-1, pullRequest)) {
+		isParticiple := modifies && (s.is(i+1, determiner, preposition, adverb) || s.is(i-1, pullRequest))
+		if t.is(determiner, joiner) || s.is(i-1, pronoun) || isParticiple {
 			return i
 		}
 	}
@@ -138,13 +151,17 @@ func (s *sentence) phraseEnd(first, end int, stops []string) int {
 // head returns the noun that a phrase is about: its last, but for adverbs and a name such as that of "bucket logs-old".
 func (s *sentence) head(p span) int {
 	i := p.end - 1
-	for i > p.first && (s.is(i, adverb, pause) || s.is(i, number, label, path, version) && s.tokens[i].lists == nil && s.tokens[i-1].noun) {
+	for i > p.first {
+		namesNoun := s.is(i, number, label, path, version) && s.tokens[i].lists == nil && s.tokens[i-1].noun
+		if !namesNoun && !s.is(i, adverb, pause) {
+			break
+		}
 		i--
 	}
 	return i
 }
 
-// object notes the side of a verb's object. In "all of the backups", that is the backups' side.
+// object notes the side of a verb's object. In "all of the backups", the backups decide the side.
 func (s *sentence) object(u use, e *evidence, p span) {
 	head := s.head(p)
 	if s.spelled(p.end) == "of" && (p.empty() || u.asks != ifObject && u.sideOf(&s.tokens[head], u.objects) == unknown) {
@@ -170,7 +187,8 @@ func (s *sentence) object(u use, e *evidence, p span) {
 }
 
 // places notes each place that is named from first up to end, and returns the last token of one outside, or 0.
-func (s *sentence) places(u use, e *evidence, first, end int) (last int) {
+func (s *sentence) places(u use, e *evidence, first, end int) int {
+	last := 0
 	for i := first; i < end; i++ {
 		if !s.is(i, toward, location, source) {
 			continue
@@ -211,8 +229,9 @@ func (s *sentence) placeSide(u use, i int, p span) side {
 		place = inside
 	}
 	// "In React" names nobody, "from npm" is not where it goes, and "as" names a place only in "as v2" or "as a PR".
-	if place == outside && (s.is(head, name) && !s.is(i, toward) || s.is(i, source) && !u.from) ||
-		s.spelled(i) == "as" && !s.is(head, version, pullRequest) {
+	isNoPlace := (s.is(head, name) && !s.is(i, toward)) || (s.is(i, source) && !u.from)
+	isManner := s.spelled(i) == "as" && !s.is(head, version, pullRequest)
+	if (place == outside && isNoPlace) || isManner {
 		place = unknown
 	}
 	return place

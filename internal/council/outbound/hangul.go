@@ -52,14 +52,20 @@ func (s *sentence) addKorean(start, end int) {
 			r, particle := s.particles[s.text[stem:end]]
 			whole := particle || stem == end
 			// One syllable inside a longer word is chance, and so is a native verb that does not start one.
-			if w == nil || (stem-at == syllable || w.as != nil) && at > start || stem-at == syllable && !whole && w.as == nil {
+			if w == nil {
+				continue
+			}
+			single, native := stem-at == syllable, w.as != nil
+			if (at > start && (single || native)) || (single && !whole && !native) {
 				continue
 			}
 			if !whole && w.uses == nil && !makesVerb(s.text[stem:end]) && !s.startsWord(stem, end) {
 				continue
 			}
 			t := s.addToken(s.text[at:stem], start, end)
-			t.hangul, t.stemEnd, t.role = true, stem, r
+			t.hangul = true
+			t.stemEnd = stem
+			t.role = r
 			if !whole && w.as == nil && s.startsWord(stem, end) {
 				t.end = stem
 				s.addKorean(stem, end)
@@ -71,7 +77,9 @@ func (s *sentence) addKorean(start, end int) {
 	t.hangul = true
 	for stem := max(start+syllable, end-3*syllable); stem < end; stem += syllable {
 		if r, ok := s.particles[s.text[stem:end]]; ok {
-			t.text, t.stemEnd, t.role = s.text[start:stem], stem, r
+			t.text = s.text[start:stem]
+			t.stemEnd = stem
+			t.role = r
 			return
 		}
 	}
@@ -111,6 +119,12 @@ func (s *sentence) tail(pos int) string {
 	return b.String() + "$"
 }
 
+// continuesAuxiliary reports whether the text after an auxiliary starts with another one, or links it to a further clause.
+func (s *sentence) continuesAuxiliary(rest string) bool {
+	first := rest[:min(len(rest), syllable)]
+	return s.helpers[first] != nil || first == "서" || first == "도"
+}
+
 // endingOf classifies what follows the stem of token i, read as if the verb were 하다.
 func (s *sentence) endingOf(i int) ending {
 	t := &s.tokens[i]
@@ -128,19 +142,20 @@ func (s *sentence) endingOf(i int) ending {
 		tail = s.tail(t.end)
 	}
 	for j := i + 1; s.is(j, light, adverb) && s.tokens[j].hangul && (t.role != asPlace && t.role != asOwner); j++ {
-		if tail = s.tail(s.tokens[j].stemEnd); s.tokens[j].role == asObject {
+		tail = s.tail(s.tokens[j].stemEnd)
+		if s.tokens[j].role == asObject {
 			tail = s.tail(s.tokens[j].end)
 		}
 	}
 	return s.classify(tail)
 }
 
-// classify returns the kind of the longest ending that starts tail. An auxiliary passes its own on: 해 주고 is 하고.
+// classify returns the kind of the longest ending that starts tail. An auxiliary passes its own ending on: 해 주고 is 하고.
 func (s *sentence) classify(tail string) ending {
 	if rest, ok := strings.CutPrefix(tail, "해"); ok {
 		for n := min(len(rest), 2*syllable); n > 0; n-- {
 			for _, as := range s.helpers[rest[:n]] {
-				if as == "해" && s.helpers[rest[n:min(len(rest), n+syllable)]] == nil && !strings.HasPrefix(rest[n:], "서") && !strings.HasPrefix(rest[n:], "도") {
+				if as == "해" && !s.continuesAuxiliary(rest[n:]) {
 					return request // 해 줘, whatever comes next
 				}
 				if e := s.classify(as + rest[n:]); e != "" {

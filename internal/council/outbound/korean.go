@@ -28,7 +28,7 @@ func (s *sentence) readKorean() {
 			}
 			e, first := s.arguments(i, u, kind)
 			if score, ok := u.score(e); ok && !s.has(first, i, harmless) {
-				readings = append(readings, reading{u.category, score, first, i})
+				readings = append(readings, reading{category: u.category, score: score, first: first, last: i})
 			}
 		}
 		s.reportBest(readings)
@@ -52,11 +52,12 @@ func (s *sentence) asksKorean(i int, kind ending) bool {
 	if s.is(i-1, negator) && s.tokens[i-1].text == "안" {
 		return false
 	}
-	// The subject of a purpose or a reason is not the verb's: "고객이 쓸 수 있도록 배포해".
+	// The subject of a purpose or a reason is not the subject of the verb: "고객이 쓸 수 있도록 배포해".
 	for j := i - 1; j >= 0 && !s.endsWith(j, "도록", "있게", "으니", "니까", "므로", "때문에"); j-- {
-		actor := s.tokens[j].role == asSubject || s.tokens[j].role == asTopic && kind == statement
-		if s.is(j, habit) || actor && (s.is(j, endUser) || s.is(j, software) && kind == statement) && kind != result ||
-			s.is(j, trigger) && s.isCondition(j) {
+		isSubject := s.tokens[j].role == asSubject || (s.tokens[j].role == asTopic && kind == statement)
+		isOther := s.is(j, endUser) || (s.is(j, software) && kind == statement)
+		doneByOther := isSubject && isOther && kind != result
+		if s.is(j, habit) || doneByOther || (s.is(j, trigger) && s.isCondition(j)) {
 			return false
 		}
 	}
@@ -71,7 +72,10 @@ func (s *sentence) endsWith(i int, suffixes ...string) bool {
 
 // modifies reports whether token i is a verb that says what software does: "하는 기능", "하도록", "할 수 있게".
 func (s *sentence) modifies(i int) bool {
-	return s.endsWith(i, "도록") || s.written(i) == "수" || s.endsWith(i, "하는", "되는", "주는", "내는") && s.is(i+1, compound, code, software, trouble)
+	if s.endsWith(i, "도록") || s.written(i) == "수" {
+		return true
+	}
+	return s.endsWith(i, "하는", "되는", "주는", "내는") && s.is(i+1, compound, code, software, trouble)
 }
 
 // isCondition reports whether token i, or the word after it, means "when": "누르면", "클릭 시".
@@ -85,14 +89,17 @@ func (s *sentence) endsClause(i int) bool {
 	if t.is(pause, sequence) {
 		return !s.inNumber(i)
 	}
-	return (t.lists == nil || t.end > t.stemEnd && t.role == "") && t.role != asPlace && s.endsWith(i, "고", "면", "서", "며", "니", "해", "하여", "는데")
+	mayBeVerb := t.lists == nil || (t.end > t.stemEnd && t.role == "")
+	return mayBeVerb && t.role != asPlace && s.endsWith(i, "고", "면", "서", "며", "니", "해", "하여", "는데")
 }
 
 // arguments gathers the object and the places of the verb at i, and returns the first token that names one.
 // A clause with no object takes that of the clause before it.
-func (s *sentence) arguments(i int, u use, kind ending) (e evidence, first int) {
-	e, first = evidence{bare: true, stated: kind == result, cued: s.has(0, i, u.cues...)}, i
-	own, object := true, -1
+func (s *sentence) arguments(i int, u use, kind ending) (evidence, int) {
+	e := evidence{bare: true, stated: kind == result, cued: s.has(0, i, u.cues...)}
+	first := i
+	own := true // The search is still in the verb's own clause.
+	object := -1
 	for j := i - 1; j >= max(0, i-12); j-- {
 		t := &s.tokens[j]
 		switch {
@@ -104,8 +111,9 @@ func (s *sentence) arguments(i int, u use, kind ending) (e evidence, first int) 
 		case t.is(adverb, number) && t.role != asObject || t.role == "" && t.is(label) && s.is(j-1, u.objects...):
 		case t.role == asPlace:
 			place := u.sideOf(t, u.places)
-			if place == unknown && s.endsWith(j, "에게", "께", "한테") && slices.Contains(u.places, person) && !t.is(endUser) ||
-				place == unknown && s.is(j-1, live) && slices.Contains(u.places, live) {
+			toPerson := s.endsWith(j, "에게", "께", "한테") && slices.Contains(u.places, person) && !t.is(endUser)
+			toLive := s.is(j-1, live) && slices.Contains(u.places, live)
+			if place == unknown && (toPerson || toLive) {
 				place = outside
 			}
 			manner := place == inside && u.asks == ifObject && s.endsWith(j, "로") // "초안 상태로"
@@ -113,12 +121,15 @@ func (s *sentence) arguments(i int, u use, kind ending) (e evidence, first int) 
 				e.addPlace(place)
 				first = j
 			}
-		case e.bare && (t.role == asObject || own && (t.role != asOwner && (t.role != asSubject || e.stated) && (t.role != "" || s.precedesVerb(j, i)))):
+		case e.bare && (t.role == asObject || (own && s.mayBeObject(j, i, e.stated))):
 			found := u.sideOf(t, u.objects)
 			if !own && u.bare {
 				return e, first // "오타를 고치고 머지해" merges the work, not the typo
 			}
-			e.object, e.bare, object, first = found, t.is(pronoun), j, j
+			e.object = found
+			e.bare = t.is(pronoun)
+			object = j
+			first = j
 			if t.role == "" && t.is(u.places...) && found == unknown && u.asks != ifObject { // "프로덕션 반영"
 				e.addPlace(outside)
 			}
@@ -134,12 +145,33 @@ func (s *sentence) arguments(i int, u use, kind ending) (e evidence, first int) 
 	return e, first
 }
 
-// precedesVerb reports whether the noun at j, which has no particle, is an argument of the verb at i, and not part of a place's name.
+// mayBeObject reports whether the noun at j can be the object of the verb at i without an object's particle.
+// A subject can if the clause states a result.
+func (s *sentence) mayBeObject(j, i int, stated bool) bool {
+	switch s.tokens[j].role {
+	case asOwner:
+		return false
+	case asSubject:
+		return stated
+	case "":
+		return s.precedesVerb(j, i)
+	default:
+		return true
+	}
+}
+
+// precedesVerb reports whether the noun at j, which has no particle, is an argument of the verb at i, and not
+// part of a place's name.
 func (s *sentence) precedesVerb(j, i int) bool {
-	for j++; j < i && s.is(j, adverb, number, label); {
+	j++
+	for j < i && s.is(j, adverb, number, label) {
 		j++
 	}
-	return j == i || s.tokens[j].role == asPlace && s.tokens[j-1].lists != nil && !s.is(j-1, live) && !s.is(j, branch, environment, channel, registry, remote, person, stored)
+	if j == i {
+		return true
+	}
+	isName := s.is(j-1, live) || s.is(j, branch, environment, channel, registry, remote, person, stored)
+	return s.tokens[j].role == asPlace && s.tokens[j-1].lists != nil && !isName
 }
 
 // runsKorean reports whether the command that ends at token last, or with the arguments after it, is given to be run.

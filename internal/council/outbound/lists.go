@@ -71,7 +71,8 @@ const (
 // isGrammar reports whether a list holds words that shape a clause, which the tail of "sign-in" does not.
 func isGrammar(list string) bool {
 	switch list {
-	case adverb, be, condition, determiner, finite, joiner, lead, modal, negator, preposition, pronoun, relative, sequence, verbParticle:
+	case adverb, be, condition, determiner, finite, joiner, lead, modal, negator,
+		preposition, pronoun, relative, sequence, verbParticle:
 		return true
 	}
 	return false

@@ -63,5 +63,5 @@ func (s *sentence) report(c Category, first, last int) {
 		}
 		words = words[:end]
 	}
-	s.found = append(s.found, Mention{c, strings.Clone(words)})
+	s.found = append(s.found, Mention{Category: c, Words: strings.Clone(words)})
 }

@@ -15,7 +15,8 @@ func (s *sentence) position(i int, f form) (subject span, instructs bool) {
 
 // before returns the token before i, past the words that leave an instruction one: "could you please just".
 func (s *sentence) before(i int) int {
-	for i--; s.is(i, adverb, lead, asker, number) || s.is(i, modal) && s.askerBefore(i); {
+	i--
+	for s.is(i, adverb, lead, asker, number) || (s.is(i, modal) && s.askerBefore(i)) {
 		i--
 	}
 	return i
@@ -123,7 +124,9 @@ func (s *sentence) listsNouns(p, i int) bool {
 		}
 		p--
 	}
-	return s.is(p, preposition) && !s.is(p, toward) || p == 0 && s.is(p, plainVerb) && !s.is(1, code, artifact) || s.spelled(p) == "("
+	afterPreposition := s.is(p, preposition) && !s.is(p, toward)
+	afterOpeningVerb := p == 0 && s.is(p, plainVerb) && !s.is(1, code, artifact)
+	return afterPreposition || afterOpeningVerb || s.spelled(p) == "("
 }
 
 // isSubject reports whether the word at i starts a noun phrase with a verb of its own, or a title:
@@ -187,7 +190,8 @@ func (s *sentence) criterion(i int) (subject span, ok bool) {
 	}
 	// "is built, signed and published" has the subject of its first participle.
 	for s.is(end-1, joiner, pause) && (s.is(end-2, settled, pause) || strings.HasSuffix(s.spelled(end-2), "ed")) {
-		if end--; !s.is(end-1, pause) {
+		end--
+		if !s.is(end-1, pause) {
 			end--
 		}
 	}
@@ -197,7 +201,8 @@ func (s *sentence) criterion(i int) (subject span, ok bool) {
 	}
 	linked := s.has(end, verb, be)
 	first := s.clauseStart(end)
-	for s.spelled(first-1) == "and" && first > 1 && !s.has(s.clauseStart(first-2), first, be, finite, plainVerb, settled, modal) && linked {
+	for linked && s.spelled(first-1) == "and" && first > 1 &&
+		!s.has(s.clauseStart(first-2), first, be, finite, plainVerb, settled, modal) {
 		first = s.clauseStart(first - 2) // "the images and the volumes are deleted"
 	}
 	if !s.imperative(first) {
@@ -209,14 +214,21 @@ func (s *sentence) criterion(i int) (subject span, ok bool) {
 		first++
 	}
 	subject = span{first, end}
-	if subject.empty() || s.has(first, i, negator, condition, enabler, past) || s.is(end-1, relative) || s.is(first, relative) || s.hasAgent(i) {
+	if subject.empty() || s.has(first, i, negator, condition, enabler, past) {
 		return subject, false
 	}
-	if !caused && s.is(first, plainVerb) && (!linked || s.is(first+1, determiner) || !s.tokens[first].noun && !s.is(first+1, artifact, stored)) {
+	if s.is(end-1, relative) || s.is(first, relative) || s.hasAgent(i) {
 		return subject, false
+	}
+	if !caused && s.is(first, plainVerb) {
+		// The subject opens with a word that can be a verb, and must read as a noun here.
+		isNoun := s.tokens[first].noun || s.is(first+1, artifact, stored)
+		if !linked || s.is(first+1, determiner) || !isNoun {
+			return subject, false
+		}
 	}
 	if linked {
-		// A relative clause in the subject has a verb of its own. Without one, this verb is the relative's.
+		// A relative clause in the subject has a verb of its own. If it has none, this verb belongs to that clause.
 		return subject, s.hasPredicate(first, end) == s.has(first, end, relative)
 	}
 	// With no "is", a participle before a noun is an adjective: "the deleted rows".

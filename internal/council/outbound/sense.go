@@ -77,7 +77,8 @@ func (s *sentence) reportBest(readings []reading) {
 	}
 }
 
-// score weighs the evidence, and reports whether it is enough. A place counts for more than an object: a script is code, but not once it goes to staging.
+// score weighs the evidence, and reports whether it is enough. A place counts for more than an object:
+// a script is code, but not once it goes to staging.
 func (s *sense) score(e evidence) (side, bool) {
 	if e.bare && s.bare {
 		e.object = outside
@@ -88,7 +89,8 @@ func (s *sense) score(e evidence) (side, bool) {
 	score := 2*e.object + 3*e.place
 	enough := s.enough(e, score)
 	// Of two senses that fit equally, the one that names its object is the closer.
-	if score *= 2; s.asks == ifObject || s.asks == ifBoth {
+	score *= 2
+	if s.asks == ifObject || s.asks == ifBoth {
 		score++
 	}
 	return score, enough

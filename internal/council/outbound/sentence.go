@@ -86,7 +86,8 @@ func (s *sentence) next() bool {
 		default:
 			s.pos += size
 			// A line that stops at "to" or "not" was only wrapped.
-			wrapped := r == '\n' && (s.is(len(s.tokens)-1, preposition, determiner, negator, modal) || s.spelled(len(s.tokens)-1) == "and")
+			last := len(s.tokens) - 1
+			wrapped := r == '\n' && (s.is(last, preposition, determiner, negator, modal) || s.spelled(last) == "and")
 			if strings.ContainsRune(";!?。\n•", r) && !wrapped {
 				s.fuse()
 				return true
@@ -103,7 +104,8 @@ func (s *sentence) next() bool {
 	return true
 }
 
-func (s *sentence) take(in func(rune) bool) (end int) {
+// take moves the cursor past the characters that pass a test, and returns its new position.
+func (s *sentence) take(in func(rune) bool) int {
 	n := strings.IndexFunc(s.text[s.pos:], func(r rune) bool { return !in(r) })
 	if n < 0 {
 		n = len(s.text) - s.pos
@@ -128,11 +130,11 @@ func (s *sentence) addToken(text string, start, end int) *token {
 }
 
 // addLatin adds one word, and reports whether a full stop after it ends the sentence.
-func (s *sentence) addLatin(start, end int) (stop bool) {
+func (s *sentence) addLatin(start, end int) bool {
 	whole := s.text[start:end]
 	left := strings.TrimLeft(whole, "'’_")
 	raw := strings.TrimRight(left, ".'’_")
-	stop = strings.Contains(left[len(raw):], ".")
+	stop := strings.Contains(left[len(raw):], ".")
 	if raw == "" {
 		return stop
 	}
@@ -142,16 +144,16 @@ func (s *sentence) addLatin(start, end int) (stop bool) {
 		t.shape = shapeOf(raw)
 		// "prod-db" is a database, and "customer's" a customer.
 		noun := strings.TrimSuffix(t.text, "'s")
-		if w := s.words[noun[strings.LastIndexByte(noun, '-')+1:]]; w != nil && t.shape != flag && !slices.ContainsFunc(w.lists, isGrammar) {
+		w := s.words[noun[strings.LastIndexByte(noun, '-')+1:]]
+		if w != nil && t.shape != flag && !slices.ContainsFunc(w.lists, isGrammar) {
 			t.lists = w.lists
 		}
 	}
-	if t.shape == identifier || t.shape == "" {
-		if strings.HasPrefix(s.text[t.end:], "(") {
-			t.shape = identifier
-		}
-	} else if t.shape == name && len(s.tokens) == 1 {
-		t.shape = ""
+	switch {
+	case t.shape == "" && strings.HasPrefix(s.text[t.end:], "("):
+		t.shape = identifier
+	case t.shape == name && len(s.tokens) == 1:
+		t.shape = "" // Any word has a capital at the start of a sentence.
 	}
 	return stop && !t.is(abbreviation)
 }
@@ -192,7 +194,10 @@ func shapeOf(raw string) string {
 }
 
 func sourceExtensions() []string {
-	return []string{"c", "cpp", "cs", "css", "go", "h", "html", "java", "js", "json", "jsx", "kt", "md", "php", "py", "rb", "rs", "sh", "swift", "toml", "ts", "tsx", "vue", "yaml", "yml"}
+	return []string{
+		"c", "cpp", "cs", "css", "go", "h", "html", "java", "js", "json", "jsx", "kt", "md",
+		"php", "py", "rb", "rs", "sh", "swift", "toml", "ts", "tsx", "vue", "yaml", "yml",
+	}
 }
 
 // fuse makes one token of each phrase that the vocabulary lists, longest first.
@@ -203,11 +208,17 @@ func (s *sentence) fuse() {
 		var buffer [64]byte
 		phrase := append(buffer[:0], t.text...)
 		for j, end := i+1, min(i+t.phrase, len(s.tokens)); j < end; j++ {
-			phrase = append(append(phrase, ' '), s.tokens[j].text...)
+			phrase = append(phrase, ' ')
+			phrase = append(phrase, s.tokens[j].text...)
 			if w := s.words[string(phrase)]; w != nil {
+				// The phrase ends as its last word does, and starts where its first word does.
 				start := t.start
-				t, i = s.tokens[j], j
-				t.word, t.text, t.start, t.shape = *w, string(phrase), start, ""
+				t = s.tokens[j]
+				t.word = *w
+				t.text = string(phrase)
+				t.start = start
+				t.shape = ""
+				i = j
 			}
 		}
 		kept = append(kept, t)

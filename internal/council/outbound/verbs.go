@@ -18,37 +18,66 @@ func (v *vocabulary) addSenses(f file) error {
 			v.addCommand(category, pattern)
 		}
 	}
-	for _, raw := range f.Sense {
-		if !slices.Contains(Categories(), raw.Category) {
-			return fmt.Errorf("sense of %q: %q is no category", raw.Verbs, raw.Category)
+	for _, entry := range f.Sense {
+		s, err := v.readSense(entry)
+		if err != nil {
+			return fmt.Errorf("sense of %q: %w", entry.Verbs, err)
 		}
-		if !slices.Contains([]threshold{always, usually, ifOutside, ifObject, ifPlace, ifBoth}, raw.Asks) {
-			return fmt.Errorf("sense of %q: asks = %q is unknown", raw.Verbs, raw.Asks)
-		}
-		s := &sense{category: raw.Category, asks: raw.Asks, bare: raw.Bare, from: raw.From, with: entries(raw.With)}
-		for lists, text := range map[*[]string]string{&s.objects: raw.Objects, &s.places: raw.Places, &s.inside: raw.Inside, &s.cues: raw.Cues} {
-			own := fmt.Sprint(len(v.lists)) // a list for the words that the sense spells out
-			if lists == &s.inside {
-				own = ownInside + own
-			}
-			v.add(own)
-			*lists = []string{own}
-			for _, e := range entries(text) {
-				if name, ok := strings.CutPrefix(e, "@"); !ok {
-					v.addNoun(own, e)
-				} else if *lists = append(*lists, name); !v.lists[name] {
-					return fmt.Errorf("sense of %q: there is no list %s", raw.Verbs, e)
-				}
-			}
-		}
-		for _, verb := range entries(raw.Verbs) {
+		for _, verb := range entries(entry.Verbs) {
 			v.addVerb(f, verb, s)
 		}
-		for _, adjective := range entries(raw.States) {
+		for _, adjective := range entries(entry.States) {
 			v.addUse(adjective, use{s, state})
 		}
 	}
 	return nil
+}
+
+func (v *vocabulary) readSense(entry senseEntry) (*sense, error) {
+	if !slices.Contains(Categories(), entry.Category) {
+		return nil, fmt.Errorf("%q is no category", entry.Category)
+	}
+	if !slices.Contains([]threshold{always, usually, ifOutside, ifObject, ifPlace, ifBoth}, entry.Asks) {
+		return nil, fmt.Errorf("asks = %q is unknown", entry.Asks)
+	}
+	s := &sense{category: entry.Category, asks: entry.Asks, bare: entry.Bare, from: entry.From, with: entries(entry.With)}
+	fields := []struct {
+		to           *[]string
+		text, prefix string
+	}{
+		{to: &s.objects, text: entry.Objects},
+		{to: &s.places, text: entry.Places},
+		{to: &s.inside, text: entry.Inside, prefix: ownInside},
+		{to: &s.cues, text: entry.Cues},
+	}
+	for _, field := range fields {
+		lists, err := v.listsIn(field.text, field.prefix)
+		if err != nil {
+			return nil, err
+		}
+		*field.to = lists
+	}
+	return s, nil
+}
+
+// listsIn returns the lists that a field of a sense names with "@". Before them comes a new list, whose name
+// starts with prefix, for the words that the field spells out.
+func (v *vocabulary) listsIn(text, prefix string) ([]string, error) {
+	own := prefix + fmt.Sprint(len(v.lists))
+	v.add(own)
+	lists := []string{own}
+	for _, e := range entries(text) {
+		name, isList := strings.CutPrefix(e, "@")
+		if !isList {
+			v.addNoun(own, e)
+			continue
+		}
+		if !v.lists[name] {
+			return nil, fmt.Errorf("there is no list %s", e)
+		}
+		lists = append(lists, name)
+	}
+	return lists, nil
 }
 
 func (v *vocabulary) addUse(spelling string, u use) *word {

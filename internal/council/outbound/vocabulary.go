@@ -31,12 +31,15 @@ type file struct {
 	Endings      map[ending]string
 	Particles    map[role]string
 	Commands     map[Category]string
-	Sense        []struct {
-		Category                                           Category
-		Verbs, States, With, Objects, Places, Inside, Cues string
-		Asks                                               threshold
-		Bare, From                                         bool
-	}
+	Sense        []senseEntry
+}
+
+// A senseEntry is a sense as a file spells it.
+type senseEntry struct {
+	Category                                           Category
+	Verbs, States, With, Objects, Places, Inside, Cues string
+	Asks                                               threshold
+	Bare, From                                         bool
 }
 
 // A form is the inflection of a verb.
@@ -75,22 +78,26 @@ type vocabulary struct {
 }
 
 func load(dir fs.FS) (*vocabulary, error) {
-	v := &vocabulary{map[string]*word{}, map[string]bool{}, map[string]ending{}, map[string]role{}, map[string][]string{}}
-	v.add(pause, ",") // which a list cannot spell
+	v := &vocabulary{
+		words:     map[string]*word{},
+		lists:     map[string]bool{},
+		endings:   map[string]ending{},
+		particles: map[string]role{},
+		helpers:   map[string][]string{},
+	}
+	v.add(pause, ",") // A file cannot list the comma, which parts its entries.
 	names, err := fs.Glob(dir, "vocabulary/*.toml")
 	if err != nil {
 		return nil, err
 	}
 	parsed := make([]file, len(names))
 	for i, name := range names {
-		data, err := fs.ReadFile(dir, name)
-		if err == nil {
-			err = toml.NewDecoder(strings.NewReader(string(data))).DisallowUnknownFields().Decode(&parsed[i])
-		}
+		f, err := readFile(dir, name)
 		if err != nil {
 			return nil, fmt.Errorf("read %s: %w", name, err)
 		}
-		v.addLists(parsed[i])
+		parsed[i] = f
+		v.addLists(f)
 	}
 	for i, f := range parsed {
 		if err := v.addSenses(f); err != nil {
@@ -101,11 +108,25 @@ func load(dir fs.FS) (*vocabulary, error) {
 	return v, nil
 }
 
+func readFile(dir fs.FS, name string) (file, error) {
+	data, err := fs.ReadFile(dir, name)
+	if err != nil {
+		return file{}, err
+	}
+	var f file
+	decoder := toml.NewDecoder(strings.NewReader(string(data))).DisallowUnknownFields()
+	if err := decoder.Decode(&f); err != nil {
+		return file{}, err
+	}
+	return f, nil
+}
+
 // entries splits a list at its commas and line ends.
 func entries(list string) []string {
 	var all []string
 	for e := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' }) {
-		if e = strings.TrimSpace(e); e != "" {
+		e = strings.TrimSpace(e)
+		if e != "" {
 			all = append(all, strings.ToLower(e))
 		}
 	}
@@ -150,9 +171,10 @@ func (v *vocabulary) inherit() {
 			continue
 		}
 		if last := v.words[parts[len(parts)-1]]; last != nil && last.noun {
-			w.lists = append(w.lists, slices.DeleteFunc(slices.Clone(last.lists), func(list string) bool {
+			inherited := slices.DeleteFunc(slices.Clone(last.lists), func(list string) bool {
 				return isGrammar(list) || strings.HasPrefix(list, ownInside)
-			})...)
+			})
+			w.lists = append(w.lists, inherited...)
 		}
 		if slices.Contains(v.words[parts[0]].lists, live) {
 			w.lists = append(w.lists, live)
