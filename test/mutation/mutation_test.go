@@ -31,22 +31,6 @@ func rules() map[string][]mutation {
 	return all
 }
 
-func TestEveryMutationStillApplies(t *testing.T) {
-	found := readSources(t)
-	for rule, mutations := range rules() {
-		for _, m := range mutations {
-			if len(found[m.function][m.condition]) == 0 {
-				t.Errorf("%s: %s no longer holds `%s`; point the mutation at the condition that took its place", rule, m.function, m.condition)
-			}
-			for _, script := range m.scripts {
-				if _, err := os.Stat("../scripts/" + script + ".txtar"); err != nil && script != randomHistories {
-					t.Errorf("%s: %v", rule, err)
-				}
-			}
-		}
-	}
-}
-
 func TestEveryRuleHasAMutation(t *testing.T) {
 	for _, row := range gate.Rules() {
 		if len(gateRules[string(row.Rule)]) == 0 {
@@ -65,7 +49,16 @@ func TestABrokenRuleFailsATest(t *testing.T) {
 		all = append(all, table[rule]...)
 	}
 	b := &bench{dir: t.TempDir(), green: map[string]bool{}}
-	b.overlay = writeOverlay(t, b.dir, b.path("switch"), all, readSources(t))
+	found := readSources(t)
+	for _, m := range all {
+		if len(found[m.function][m.condition]) == 0 {
+			t.Errorf("%s no longer has `%s`; point the mutation at the condition that took its place", m.function, m.condition)
+		}
+	}
+	if t.Failed() {
+		return
+	}
+	b.overlay = writeOverlay(t, b.dir, b.path("switch"), all, found)
 	wanted, err := regexp.Compile(*only)
 	check(t, err)
 	next, tried, caught := 0, 0, 0

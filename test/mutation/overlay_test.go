@@ -39,7 +39,7 @@ func (m mutation) tests() (folder, pattern string) {
 	if slices.Contains(m.scripts, randomHistories) {
 		return "test/model", "."
 	} else if len(m.scripts) > 0 {
-		return "test", "^TestScripts$/^(" + strings.Join(m.scripts, "|") + ")$"
+		return "test/scripts", "^TestScripts$/^(" + strings.Join(m.scripts, "|") + ")$"
 	}
 	folder, _, _ = strings.Cut(m.function, ".")
 	return "internal/" + folders[folder], "."

@@ -1,4 +1,4 @@
-// Package speed holds the benchmarks behind docs/speed.md.
+// Package speed holds the benchmarks behind docs/figures.md.
 package speed
 
 import (

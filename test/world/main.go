@@ -27,6 +27,12 @@ func Main(m *testing.M) {
 	var err error
 	switch os.Getenv(stageVar) {
 	case "":
+		// Each of these packages builds the program first, which a short run has no time for.
+		flag.Parse()
+		if testing.Short() {
+			fmt.Println("skipped by -short, since these tests drive the built binary")
+			return
+		}
 		code, err = superviseOrphan()
 	case "parent":
 		err = again("orphan", os.NewFile(resultFD, "result"), os.NewFile(lifelineFD, "lifeline")).Start()

@@ -151,7 +151,7 @@ func TestFindsAnAskAfterALongRunOfWords(t *testing.T) {
 	}
 }
 
-// The floors are the figures in docs/outbound.md. A miss is not printed, so that nobody tunes on the held-out set.
+// The floors are the figures in docs/figures.md. A miss is not printed, so that nobody tunes on the held-out set.
 func TestFigures(t *testing.T) {
 	for _, set := range []struct {
 		name                string

@@ -5,9 +5,6 @@ import (
 	"testing"
 
 	"seconder/test/world"
-	"seconder/test/world/script"
 )
 
 func TestMain(m *testing.M) { world.Main(m) }
-
-func TestScripts(t *testing.T) { script.Run(t, "scripts") }

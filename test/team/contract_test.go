@@ -1,4 +1,4 @@
-package test
+package team_test
 
 import (
 	"testing"
@@ -17,7 +17,7 @@ func TestContract(t *testing.T) {
 		"secret_account", "secret_cleared", "secret_held", "secret_reworded", "stats_landings",
 	}
 	t.Run("sqlite", func(t *testing.T) {
-		script.RunOnServer(t, "scripts", names, func(testing.TB) string { return "" })
+		script.RunOnServer(t, "../scripts", names, func(testing.TB) string { return "" })
 	})
-	t.Run("postgres", func(t *testing.T) { script.RunOnServer(t, "scripts", names, postgres.Start(t).Database) })
+	t.Run("postgres", func(t *testing.T) { script.RunOnServer(t, "../scripts", names, postgres.Start(t).Database) })
 }

@@ -1,4 +1,4 @@
-package test
+package team_test
 
 import (
 	"bytes"

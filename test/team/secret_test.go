@@ -1,4 +1,4 @@
-package test
+package team_test
 
 import (
 	"bytes"
@@ -36,7 +36,7 @@ func TestALoggedInCloneSendsItsServerNoSecret(t *testing.T) {
 	s.URL = front.URL
 	author := s.Login(claude, "first", "author")
 
-	author.Commit(world.Files{"fee.go": mcpFee})
+	author.Commit(world.Files{"fee.go": "package shop\n\nfunc Fee(total, n int) int {\n\treturn total / n\n}\n"})
 	author.Run("seconder", "review", "--summary", "ran with "+key).Fails().Says("secret-found")
 	author.Commit(world.Files{"cfg.py": "TOKEN = '" + key + "'\n"})
 	for _, command := range [][]string{{"status"}, {"review"}, {"review", "HEAD~1..HEAD"}, {"land"}, {"show"}} {
