@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
@@ -103,7 +102,7 @@ func (f folder) keep(name string, report *Report) error {
 	return nil
 }
 
-// setAside deals with a kept hook after another was installed over seconder's, and so over it.
+// setAside moves a kept hook out of the way. A tool that wrote over seconder's script meant to replace that hook too.
 func (f folder) setAside(name string, report *Report) error {
 	from, to := f.kept().path(name), f.path(name+".old")
 	if isLefthooks(from) {
@@ -154,7 +153,10 @@ func (f folder) uninstall(report *Report) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range slices.DeleteFunc(names, func(name string) bool { return !isOurs(f.path(name)) }) {
+	for _, name := range names {
+		if !isOurs(f.path(name)) {
+			continue
+		}
 		if err := os.Remove(f.path(name)); err != nil {
 			return err
 		}
@@ -162,10 +164,11 @@ func (f folder) uninstall(report *Report) error {
 			report.did("removed %s", f.path(name))
 		}
 	}
-	if names, err = f.kept().names(); err != nil {
+	kept, err := f.kept().names()
+	if err != nil {
 		return err
 	}
-	for _, name := range names {
+	for _, name := range kept {
 		if err := f.restore(name, report); err != nil {
 			return err
 		}

@@ -3,7 +3,6 @@ package setup
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -27,16 +26,24 @@ const declinedName = "seconder-declined"
 
 // Decline notes that this clone is meant to have no gate, until the next init.
 func Decline(commonDir string) error {
-	return os.WriteFile(filepath.Join(commonDir, declinedName), []byte("Written by seconder uninstall. seconder init removes it.\n"), 0o644)
+	const text = "Written by seconder uninstall. seconder init removes it.\n"
+	return os.WriteFile(filepath.Join(commonDir, declinedName), []byte(text), 0o644)
 }
 
 // Declined reports whether Decline was called since the last init.
 func Declined(commonDir string) bool { return exists(filepath.Join(commonDir, declinedName)) }
 
 // Guards reports whether the hooks depend on a path, given from the common git folder: a folder that
-// holds them, a script of seconder's or one that calls it, or the configuration that points at them.
+// holds them, one of seconder's scripts or one that calls it, or the configuration that points at them.
 func Guards(path string) bool {
 	top, rest, _ := strings.Cut(strings.ToLower(path), "/")
-	name := strings.TrimSuffix(rest, ".legacy")
-	return top == ownName || (top == "hooks" && named(allHooks(), name)) || (rest == "" && slices.Contains([]string{"hooks", "config"}, top))
+	switch top {
+	case ownName:
+		return true
+	case "hooks":
+		return rest == "" || named(allHooks(), strings.TrimSuffix(rest, ".legacy"))
+	case "config":
+		return rest == ""
+	}
+	return false
 }

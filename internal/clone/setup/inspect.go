@@ -40,23 +40,29 @@ func (l layout) inspect(ctx context.Context, report *Report) error {
 			if err := l.inspectForwarding(ctx, report); err != nil {
 				return err
 			}
-		case site.Scope == "" || SameFile(site.Hooks, string(l.standard)) && isOurs(l.standard.slot(l.calling[0].name)):
+		case site.Scope == "" || (SameFile(site.Hooks, string(l.standard)) && isOurs(l.standard.slot(l.calling[0].name))):
 			l.standard.inspect(l.calling, report)
 		default:
-			report.found(cureFor(site), "pushes %s %s are not gated: core.hooksPath (%s) sends git to %s", way, site.Worktree, site.Scope, site.Hooks)
+			report.found(cureFor(site), "pushes %s %s are not gated: core.hooksPath (%s) sends git to %s",
+				way, site.Worktree, site.Scope, site.Hooks)
 		}
 	}
 	return nil
 }
 
-// SeesPushes reports whether git would run seconder's hook for a push from this worktree. A git server's own pushes need none.
+// SeesPushes reports whether git would run seconder's hook for a push from this worktree.
+// A git server's own pushes need none.
 func SeesPushes(ctx context.Context, repo *git.Repo) bool {
 	if repo.Root == "" && repo.Bare {
 		return true
 	}
 	hooks, err := repo.HooksFolder(ctx)
+	if err != nil {
+		return false
+	}
 	f := folder(hooks)
-	return err == nil && runnable(f.path("pre-push")) && runnable(f.slot("pre-push")) && strings.HasPrefix(peek(f.slot("pre-push")), signature)
+	slot := f.slot("pre-push")
+	return runnable(f.path("pre-push")) && runnable(slot) && strings.HasPrefix(peek(slot), signature)
 }
 
 // RunsLFS reports whether the user's own pre-push hook, which runs before seconder's, is seen to call Git LFS.
@@ -81,8 +87,8 @@ func Jujutsu(repo *git.Repo) *Problem {
 	}
 	return &Problem{
 		What: "jj git push runs no git hook, so a push that a person makes with it is not gated here",
-		Cure: "push with git push or seconder land; only a hook on the git server (seconder init --receive) or a required check on the forge " +
-			"gates jj itself, and seconder init --agent NAME refuses it to an agent",
+		Cure: "push with git push or seconder land; only a hook on the git server (seconder init --receive) " +
+			"or a required check on the forge gates jj itself, and seconder init --agent NAME refuses it to an agent",
 	}
 }
 
@@ -91,7 +97,8 @@ func HookProgram(ctx context.Context, repo *git.Repo) string {
 	sites, _ := repo.HookSites(ctx)
 	for _, site := range sites {
 		for _, name := range []string{"pre-push", preReceive} {
-			if script := peek(folder(site.Hooks).slot(name)); strings.HasPrefix(script, signature) {
+			script := peek(folder(site.Hooks).slot(name))
+			if strings.HasPrefix(script, signature) {
 				return programIn(script)
 			}
 		}
@@ -123,10 +130,11 @@ func (f folder) inspect(calling []hook, report *Report) {
 			report.found(initAgain, "%s: %s is not executable", h.loss, slot)
 		case !runnable(file):
 			report.found("chmod +x "+shellQuote(file), "%s: %s is not executable", h.loss, file)
-		case script != h.script(program):
+		case !h.isSound(script, program):
 			report.found(initAgain, "%s was edited, or written by another version of seconder", slot)
 		case !runnable(program) && !runnable("seconder"):
-			report.found("install seconder again, then run: "+initAgain, "every push is refused: the hooks cannot find %s, nor seconder on PATH", program)
+			report.found("install seconder again, then run: "+initAgain,
+				"every push is refused: the hooks cannot find %s, nor seconder on PATH", program)
 		}
 	}
 }

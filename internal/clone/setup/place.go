@@ -26,10 +26,14 @@ func (l layout) fromMain() string {
 	if filepath.Base(l.CommonDir) == ".git" {
 		return ".git/" + ownName
 	}
-	if path, err := filepath.Rel(l.Root, string(l.own)); err == nil && l.GitDir == l.CommonDir {
-		return path
+	if l.GitDir != l.CommonDir {
+		return "./" + ownName
 	}
-	return "./" + ownName
+	path, err := filepath.Rel(l.Root, string(l.own))
+	if err != nil {
+		return "./" + ownName
+	}
+	return path
 }
 
 // movable reports whether the override begins with a relative path.
@@ -38,8 +42,10 @@ func (l layout) movable() bool {
 	return found && !filepath.IsAbs(strings.TrimPrefix(path, `"`))
 }
 
+// knowsPlace reports whether the override includes the file for this place, and that file is there.
 func (l layout) knowsPlace() bool {
-	return strings.Count(peek(filepath.Join(l.CommonDir, override)), filepath.Base(l.placeFile())) == 2 && exists(filepath.Join(l.CommonDir, l.placeFile()))
+	includes := strings.Count(peek(filepath.Join(l.CommonDir, override)), filepath.Base(l.placeFile()))
+	return includes == 2 && exists(filepath.Join(l.CommonDir, l.placeFile()))
 }
 
 // point makes git use the own folder.
@@ -77,8 +83,9 @@ func (l layout) forgetPlaces() error {
 	if err != nil {
 		return err
 	}
+	base := filepath.Base(override)
 	for _, name := range names {
-		if base := filepath.Base(override); name != base && !strings.HasPrefix(name, base+"-") {
+		if name != base && !strings.HasPrefix(name, base+"-") {
 			continue
 		}
 		if err := removeIfThere(l.own.path(name)); err != nil {

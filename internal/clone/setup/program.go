@@ -19,8 +19,10 @@ func Program() (string, error) {
 			ways = append(ways, filepath.Join(dir, "seconder"))
 		}
 	}
-	if typed, err := filepath.Abs(os.Args[0]); err == nil && strings.Contains(os.Args[0], "/") {
-		ways = append(ways, typed)
+	if strings.Contains(os.Args[0], "/") {
+		if typed, err := filepath.Abs(os.Args[0]); err == nil {
+			ways = append(ways, typed)
+		}
 	}
 	return lasting(self, ways), nil
 }
@@ -33,7 +35,11 @@ func lasting(self string, ways []string) string {
 	}
 	for _, way := range ways {
 		resolved, err := filepath.EvalSymlinks(way)
-		if err == nil && ((resolved == file && way != file) || isShim(way, file)) {
+		if err != nil {
+			continue
+		}
+		isLink := resolved == file && way != file
+		if isLink || isShim(way, file) {
 			return way
 		}
 	}
@@ -47,5 +53,8 @@ func isShim(way, file string) bool {
 		return false
 	}
 	manager, err := filepath.EvalSymlinks(filepath.Dir(shims))
-	return err == nil && strings.HasPrefix(file, manager+"/")
+	if err != nil {
+		return false
+	}
+	return strings.HasPrefix(file, manager+"/")
 }

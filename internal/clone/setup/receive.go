@@ -19,8 +19,8 @@ func receiveHook() hook {
 func allHooks() []hook { return append(hooks(), receiveHook()) }
 
 // receiving returns the layout of a git server's repository, and the hand-written hook that calls seconder there, if any.
-func receiving(ctx context.Context, repo *git.Repo) (l layout, script string, err error) {
-	l = layoutOf(repo)
+func receiving(ctx context.Context, repo *git.Repo) (layout, string, error) {
+	l := layoutOf(repo)
 	l.calling = []hook{receiveHook()}
 	paths, err := l.HooksPaths(ctx)
 	theirs, _ := l.theirs(paths)
@@ -31,10 +31,13 @@ func receiving(ctx context.Context, repo *git.Repo) (l layout, script string, er
 // that calls seconder is left to do so.
 func InstallReceiveHook(ctx context.Context, repo *git.Repo, program string) (Report, error) {
 	l, script, err := receiving(ctx, repo)
-	if err != nil || script != "" {
+	if err != nil {
+		return newReport(), err
+	}
+	if script != "" {
 		report := newReport()
 		report.did("installed no hook, since %s calls seconder", script)
-		return report, err
+		return report, nil
 	}
 	return l.installHooks(ctx, program)
 }
@@ -43,14 +46,18 @@ func InstallReceiveHook(ctx context.Context, repo *git.Repo, program string) (Re
 func InspectReceiveHook(ctx context.Context, repo *git.Repo) (Report, error) {
 	report := newReport()
 	l, script, err := receiving(ctx, repo)
-	if err == nil && script == "" {
-		err = l.inspect(ctx, &report)
+	if err != nil {
+		return report, err
 	}
+	if script != "" {
+		return report, nil
+	}
+	err = l.inspect(ctx, &report)
 	return report, err
 }
 
 // handWritten returns the user's script that calls seconder: the pre-receive hook, or one that it runs
-// from pre-receive.d, as Gitea's does.
+// from pre-receive.d, as Gitea's hook does.
 func (f folder) handWritten() string {
 	main := f.path(preReceive)
 	if !runnable(main) || isOurs(main) {

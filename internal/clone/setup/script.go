@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"crypto/sha256"
 	_ "embed" // for hook.sh
 	"fmt"
 	"io"
@@ -18,7 +19,7 @@ type role string
 const (
 	// gate calls seconder once the user's hook has passed. A failure of either stops git.
 	gate role = "gate"
-	// preview is a gate that is usually idle, so a missing seconder stops git only if the policy turns it on.
+	// preview is a gate that is usually off, so a missing seconder stops git only if the policy turns it on.
 	preview role = "preview"
 	// note calls seconder first, and runs the user's hook whatever came of that.
 	note role = "note"
@@ -67,9 +68,24 @@ func named(list []hook, name string) bool {
 // signature opens each script. hook.sh looks for it too.
 const signature = "#!/bin/sh\n# Written by seconder init"
 
-func (h hook) script(program string) string {
-	return fmt.Sprintf("%s, which undoes any edit. seconder uninstall removes it.\nhook=%s role=%s stdin=%t\nprogram=%s\n%s",
-		signature, h.name, h.role, h.stdin, shellQuote(program), body)
+// head is the start of a script, which sets the variables that hook.sh reads.
+func (h hook) head(program string) string {
+	return fmt.Sprintf("%s, which undoes any edit. seconder uninstall removes it.\nhook=%s role=%s stdin=%t\nprogram=%s\n",
+		signature, h.name, h.role, h.stdin, shellQuote(program))
+}
+
+func (h hook) script(program string) string { return h.head(program) + body }
+
+// releasedBody is the SHA-256 of hook.sh in seconder 0.1.0. That script still works, so an upgrade needs no init.
+const releasedBody = "0154f2fd16536b9a35474de35dc1396f764aec8850d6a3ce9b9294e1213465bd"
+
+// isSound reports whether a script is one that init wrote for this hook, with no edit.
+func (h hook) isSound(script, program string) bool {
+	rest, found := strings.CutPrefix(script, h.head(program))
+	if !found {
+		return false
+	}
+	return rest == body || fmt.Sprintf("%x", sha256.Sum256([]byte(rest))) == releasedBody
 }
 
 // programIn returns the program that a script calls.
@@ -95,7 +111,10 @@ func peek(path string) string {
 // isOurs is false for a link, which only the user can have made.
 func isOurs(path string) bool {
 	info, err := os.Lstat(path)
-	return err == nil && info.Mode().IsRegular() && strings.HasPrefix(peek(path), signature)
+	if err != nil {
+		return false
+	}
+	return info.Mode().IsRegular() && strings.HasPrefix(peek(path), signature)
 }
 
 func isPreCommits(path string) bool {

@@ -35,7 +35,8 @@ func (r *Report) did(format string, args ...any) {
 }
 
 func (r *Report) found(cure, format string, args ...any) {
-	if p := (Problem{fmt.Sprintf(format, args...), cure}); !slices.Contains(r.Problems, p) {
+	p := Problem{What: fmt.Sprintf(format, args...), Cure: cure}
+	if !slices.Contains(r.Problems, p) {
 		r.Problems = append(r.Problems, p)
 	}
 }
@@ -49,7 +50,7 @@ const (
 // layout is the two folders that seconder's scripts can be in.
 type layout struct {
 	*git.Repo
-	// standard is git's own. It is used where it can be, since lefthook and pre-commit refuse to
+	// standard is git's own folder. It is used where it can be, since lefthook and pre-commit refuse to
 	// install once core.hooksPath is set.
 	standard folder
 	// own is for when git's folder is switched off, or is a link to files that others use.
@@ -59,7 +60,12 @@ type layout struct {
 }
 
 func layoutOf(repo *git.Repo) layout {
-	return layout{repo, folder(filepath.Join(repo.CommonDir, "hooks")), folder(filepath.Join(repo.CommonDir, ownName)), hooks()}
+	return layout{
+		Repo:     repo,
+		standard: folder(filepath.Join(repo.CommonDir, "hooks")),
+		own:      folder(filepath.Join(repo.CommonDir, ownName)),
+		calling:  hooks(),
+	}
 }
 
 // InstallHooks makes git call "program hook NAME" in every worktree, and keeps the existing hooks
@@ -74,7 +80,8 @@ func (l layout) installHooks(ctx context.Context, program string) (Report, error
 		return report, fmt.Errorf("a hook cannot call %q; install seconder at a path without line breaks", program)
 	}
 	if err := l.locked(ctx, func() error { return l.install(ctx, program, &report) }); err != nil {
-		return report, fmt.Errorf("install the hooks: %w; check that you can write in %s, then run seconder init again", err, l.CommonDir)
+		return report, fmt.Errorf("install the hooks: %w; check that you can write in %s, then run seconder init again",
+			err, l.CommonDir)
 	}
 	err := l.inspect(ctx, &report)
 	return report, err
@@ -93,7 +100,8 @@ func UninstallHooks(ctx context.Context, repo *git.Repo) (Report, error) {
 		return l.clearStandard(&report)
 	})
 	if err != nil {
-		return report, fmt.Errorf("remove the hooks: %w; check that you can write in %s, then run seconder uninstall again", err, repo.CommonDir)
+		return report, fmt.Errorf("remove the hooks: %w; check that you can write in %s, then run seconder uninstall again",
+			err, repo.CommonDir)
 	}
 	return report, nil
 }
@@ -109,11 +117,13 @@ func (l layout) locked(ctx context.Context, do func() error) error {
 	return do()
 }
 
-func (l layout) install(ctx context.Context, program string, report *Report) (err error) {
+func (l layout) install(ctx context.Context, program string, report *Report) error {
 	if strings.Contains(program, "/") {
-		if program, err = filepath.Abs(program); err != nil {
+		absolute, err := filepath.Abs(program)
+		if err != nil {
 			return err
 		}
+		program = absolute
 	}
 	if err := removeIfThere(filepath.Join(l.CommonDir, declinedName)); err != nil {
 		return err
@@ -132,6 +142,20 @@ func (l layout) install(ctx context.Context, program string, report *Report) (er
 		return l.clearOwn(ctx, report)
 	}
 
+	if err := l.own.install(l.ownHooks(theirs), program, report); err != nil {
+		return err
+	}
+	if len(paths) == 0 || paths[len(paths)-1] != string(l.own) || !l.movable() || !l.knowsPlace() {
+		if err := l.point(ctx); err != nil {
+			return err
+		}
+		report.did("pointed core.hooksPath at %s, whose hooks also run those in %s", l.own, theirs)
+	}
+	return l.clearStandard(report)
+}
+
+// ownHooks lists the scripts of the own folder: those that call seconder, and those that only run the user's hooks.
+func (l layout) ownHooks(theirs folder) []hook {
 	list, usual := slices.Clone(l.calling), usualHooks()
 	if named(list, preReceive) {
 		usual = append(usual, "update", "post-receive", "post-update")
@@ -144,16 +168,7 @@ func (l layout) install(ctx context.Context, program string, report *Report) (er
 			list = append(list, hook{name: name, role: forward})
 		}
 	}
-	if err := l.own.install(list, program, report); err != nil {
-		return err
-	}
-	if len(paths) == 0 || paths[len(paths)-1] != string(l.own) || !l.movable() || !l.knowsPlace() {
-		if err := l.point(ctx); err != nil {
-			return err
-		}
-		report.did("pointed core.hooksPath at %s, whose hooks also run those in %s", l.own, theirs)
-	}
-	return l.clearStandard(report)
+	return list
 }
 
 // theirs returns the folder that git would use without seconder, and whether core.hooksPath names it.
@@ -164,7 +179,8 @@ func (l layout) theirs(hooksPaths []string) (f folder, configured bool) {
 		}
 		if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
 			path = filepath.Join(os.Getenv("HOME"), rest)
-		} else if dir, _ := l.Where(); !filepath.IsAbs(path) {
+		} else if !filepath.IsAbs(path) {
+			dir, _ := l.Where()
 			path = filepath.Join(dir, path)
 		}
 		return folder(path), true
@@ -193,7 +209,8 @@ func (l layout) clearOwn(ctx context.Context, report *Report) error {
 	dropped, err := l.DropHooksOverride(ctx, override)
 	if err != nil {
 		return err
-	} else if dropped {
+	}
+	if dropped {
 		report.did("gave core.hooksPath back")
 	}
 	if err := l.forgetPlaces(); err != nil {
@@ -205,7 +222,8 @@ func (l layout) clearOwn(ctx context.Context, report *Report) error {
 	left, err := l.own.names()
 	if err != nil {
 		return err
-	} else if len(left) == 0 {
+	}
+	if len(left) == 0 {
 		return removeIfThere(string(l.own))
 	}
 	report.found("install them again with the tool that wrote them, then delete that folder",

@@ -3,75 +3,95 @@ package caller
 import (
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+
+	"seconder/internal/core/agents"
+	"seconder/internal/core/record"
 )
 
 // anyAgentMarker is set by several agents, among them some that the gate cannot name.
 const anyAgentMarker = "AI_AGENT"
 
-// agent is how one CLI shows itself to the commands that it runs.
-type agent struct {
-	name   string
-	vendor string
-	// markers are its variables, and sessions those that hold its session id, best first.
-	markers, sessions []string
-	// aliases are patterns for further names of its executable.
-	aliases []string
-	// pkg is its npm package, by which it is known when an interpreter runs it.
-	pkg string
-	// shared is set when one process serves many sessions.
-	shared bool
-}
-
-func agents() []agent {
-	return []agent{
-		{
-			name: "claude", vendor: "anthropic", pkg: "@anthropic-ai/claude-code",
-			markers: []string{"CLAUDECODE", "CLAUDE_PID"}, sessions: []string{"CLAUDE_CODE_SESSION_ID"},
-		},
-		{
-			name: "codex", vendor: "openai", pkg: "@openai/codex", shared: true,
-			aliases: []string{codexSandbox, "codex-x86_64-*", "codex-aarch64-*"},
-			markers: []string{"CODEX_VERSION", "CODEX_CI", codexSeatbelt, codexOffline},
-			// A subagent has a thread id of its own, but its parent's session id.
-			sessions: []string{"CODEX_SESSION_ID", "CODEX_THREAD_ID"},
-		},
-		{
-			name: "gemini", vendor: "google", pkg: "@google/gemini-cli",
-			markers: []string{"GEMINI_CLI", "GEMINI_CLI_IN_SHELL"},
-		},
-		{
-			name: "copilot", pkg: "@github/copilot",
-			markers: []string{"COPILOT_CLI", "COPILOT_LOADER_PID"}, sessions: []string{"COPILOT_AGENT_SESSION_ID"},
-		},
-		{
-			name: "opencode", pkg: "opencode-ai",
-			markers: []string{"OPENCODE", "OPENCODE_PID"},
-		},
-	}
-}
-
-// marker returns the name of the first of the agent's variables that is set.
-func (a agent) marker(getenv func(string) string) string {
-	for _, name := range slices.Concat(a.markers, a.sessions) {
-		if getenv(name) != "" {
+// markerOf returns the name of the first of the agent's variables that is set.
+func (v view) markerOf(agent agents.Agent) string {
+	for _, name := range slices.Concat(agent.Markers, agent.Sessions) {
+		if v.getenv(name) != "" {
 			return name
 		}
 	}
 	return ""
 }
 
-func (a agent) session(getenv func(string) string) string {
-	for _, name := range a.sessions {
-		if id := getenv(name); id != "" {
+func (v view) sessionOf(agent agents.Agent) string {
+	for _, name := range agent.Sessions {
+		if id := v.getenv(name); id != "" {
 			return id
 		}
 	}
 	return ""
 }
 
-func (a agent) isCalled(name string) bool {
-	return strings.TrimSuffix(name, ".exe") == a.name || slices.ContainsFunc(a.aliases, func(pattern string) bool {
+// nearestAgent returns the agent that the caller runs under, and the processes of all agents above the caller,
+// nearest first. Ancestry goes before markers, since markers are inherited: an agent that another one started
+// shows both sets.
+func (v view) nearestAgent() (nearest agents.Agent, processes []record.Process, found bool) {
+	for _, p := range v.ancestors {
+		agent, ok := agentRunning(p)
+		if !ok {
+			continue
+		}
+		if len(processes) == 0 {
+			nearest = agent
+		}
+		processes = append(processes, p.identity(v.space))
+	}
+	if len(processes) > 0 {
+		return nearest, processes, true
+	}
+	for _, agent := range agents.All() {
+		if v.markerOf(agent) != "" {
+			return agent, nil, true
+		}
+	}
+	return agents.Agent{}, nil, false
+}
+
+// agentCaller names the nearest agent's session, if there is one.
+func (v view) agentCaller() (record.Caller, bool) {
+	nearest, processes, found := v.nearestAgent()
+	if !found {
+		return record.Caller{}, false
+	}
+	who := record.Caller{
+		Kind:    record.CallerAgent,
+		Agent:   nearest.Name,
+		Vendor:  nearest.Vendor,
+		Session: v.sessionOf(nearest),
+		Above:   processes,
+	}
+	if marker := v.markerOf(nearest); marker != "" {
+		who.Seen = marker + " is set"
+	} else {
+		who.Seen = "it runs under " + nearest.Name + " (process " + strconv.Itoa(processes[0].PID) + ")"
+	}
+	if len(processes) > 0 && (!nearest.SharedProcess || who.Session == "") {
+		who.Process, who.Above = processes[0], processes[1:]
+	}
+	for _, agent := range agents.All() {
+		id := v.sessionOf(agent)
+		if id != "" && id != who.Session {
+			who.OtherSessions = append(who.OtherSessions, id)
+		}
+	}
+	return who, true
+}
+
+func isCalled(agent agents.Agent, name string) bool {
+	if strings.TrimSuffix(name, ".exe") == agent.Name {
+		return true
+	}
+	return slices.ContainsFunc(agent.Aliases, func(pattern string) bool {
 		matched, _ := filepath.Match(pattern, name)
 		return matched
 	})
@@ -79,13 +99,13 @@ func (a agent) isCalled(name string) bool {
 
 // agentRunning returns the agent that p is. Arguments count only as an interpreter's script, so
 // that an editor opened on a file named "claude" is no agent.
-func agentRunning(p process) (agent, bool) {
+func agentRunning(p process) (agents.Agent, bool) {
 	script := p.script()
-	for _, a := range agents() {
-		if a.isCalled(p.name) || a.isCalled(p.program()) || a.isCalled(filepath.Base(script)) ||
-			strings.Contains(script, "node_modules/"+a.pkg+"/") {
-			return a, true
+	for _, agent := range agents.All() {
+		byName := isCalled(agent, p.name) || isCalled(agent, p.program()) || isCalled(agent, filepath.Base(script))
+		if byName || strings.Contains(script, "node_modules/"+agent.Package+"/") {
+			return agent, true
 		}
 	}
-	return agent{}, false
+	return agents.Agent{}, false
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"seconder/internal/core/agents"
 	"seconder/internal/core/record"
 )
 
@@ -19,41 +20,47 @@ type Client struct {
 	Session, Thread string
 }
 
-// OfClient returns the seat of an MCP call, which is the one that the same session's commands get.
-// It is never a person's: a server can have a terminal, but a program is calling it.
+// OfClient returns the caller behind an MCP call, which is the same as for that session's shell commands.
+// It is never a person: a server can have a terminal, but a program is calling it.
 func OfClient(c Client) (record.Caller, error) {
-	s, err := look().clientSeat(c)
-	s.User = Current().User
-	return s, err
+	who, err := look().clientCaller(c)
+	who.User = Current().User
+	return who, err
 }
 
-func (v view) clientSeat(c Client) (record.Caller, error) {
-	own, found := v.agentSeat()
+func (v view) clientCaller(c Client) (record.Caller, error) {
+	own, found := v.agentCaller()
 	session := cmp.Or(c.Session, c.Thread)
-	if session != "" && (own.Agent == "codex" || c.Name == codexClient) {
-		inherited := v.getenv
-		v.getenv = func(name string) string {
-			if name == "CODEX_SESSION_ID" {
-				return session
-			}
-			return inherited(name)
-		}
-		s, _ := v.agentSeat()
-		s.Seen = "it calls through MCP"
-		// A session that starts a server from its own shell stays itself, whatever it sends.
-		if own.Session != "" && own.Session != s.Session && !slices.Contains(s.OtherSessions, own.Session) {
-			s.OtherSessions = append(s.OtherSessions, own.Session)
-		}
-		return s, nil
-	}
 	switch {
-	case own.Agent == "codex" && own.Session == "":
-		// As a seat of its own, it could approve what the same session wrote in its shell.
-		return record.Caller{}, errors.New("this call from Codex names no session, so it cannot be told from Codex's other sessions; update Codex, or run seconder's commands in its shell")
+	case session != "" && (own.Agent == agents.Codex || c.Name == codexClient):
+		return v.codexCaller(own, session), nil
+	case own.Agent == agents.Codex && own.Session == "":
+		// As a caller of its own, it could approve what the same session wrote in its shell.
+		return record.Caller{}, errors.New("this call from Codex names no session, so it cannot be told from Codex's other sessions; " +
+			"update Codex, or run seconder's commands in its shell")
 	case found:
-		own.SessionLags = own.Agent == "claude"
+		own.SessionLags = agents.Named(own.Agent).SessionLags
 		return own, nil
 	}
 	// Nothing ties an unknown client to the commits that it made, so it can be an author and no reviewer.
-	return record.Caller{Kind: record.CallerProcess, Seen: fmt.Sprintf("its MCP client, %.60q, runs under none of claude, codex, gemini, copilot and opencode", c.Name)}, nil
+	seen := fmt.Sprintf("its MCP client, %.60q, runs under none of %s", c.Name, agents.List("and"))
+	return record.Caller{Kind: record.CallerProcess, Seen: seen}, nil
+}
+
+// codexCaller names the caller as if Codex had put the session of the call in the environment.
+func (v view) codexCaller(own record.Caller, session string) record.Caller {
+	inherited := v.getenv
+	v.getenv = func(name string) string {
+		if name == agents.CodexSession {
+			return session
+		}
+		return inherited(name)
+	}
+	who, _ := v.agentCaller()
+	who.Seen = "it calls through MCP"
+	// A session that starts a server from its own shell stays itself, whatever it sends.
+	if own.Session != "" && own.Session != who.Session && !slices.Contains(who.OtherSessions, own.Session) {
+		who.OtherSessions = append(who.OtherSessions, own.Session)
+	}
+	return who
 }

@@ -50,20 +50,24 @@ func Alive(p record.Process) (alive, known bool) {
 }
 
 // lineage returns a process and its ancestors, nearest first. With an error it returns those it could read.
-func lineage(pid int) (self process, ancestors []process, err error) {
-	if self, err = readProcess(pid); err != nil {
+func lineage(pid int) (process, []process, error) {
+	self, err := readProcess(pid)
+	if err != nil {
 		return process{}, nil, err
 	}
 	self.args = readArgs(pid)
-	for p := self; p.parent > 0; {
+	var ancestors []process
+	for next := self.parent; next > 0; {
 		if len(ancestors) == maxDepth {
 			return self, ancestors, fmt.Errorf("more than %d ancestors", maxDepth)
 		}
-		if p, err = readProcess(p.parent); err != nil {
+		p, err := readProcess(next)
+		if err != nil {
 			return self, ancestors, err
 		}
 		p.args = readArgs(p.pid)
 		ancestors = append(ancestors, p)
+		next = p.parent
 	}
 	return self, ancestors, nil
 }

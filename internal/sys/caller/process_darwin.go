@@ -28,7 +28,10 @@ func readProcess(pid int) (process, error) {
 // The kernel appends the environment, which is never looked at.
 func readArgs(pid int) []string {
 	raw, err := unix.SysctlRaw("kern.procargs2", pid)
-	if err != nil || len(raw) < 4 {
+	if err != nil {
+		return nil
+	}
+	if len(raw) < 4 {
 		return nil
 	}
 	_, rest, _ := bytes.Cut(raw[4:], []byte{0})

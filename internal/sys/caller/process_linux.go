@@ -31,9 +31,11 @@ func parseStat(pid int, stat string) (process, error) {
 		terminal: fields[terminal] != "0",
 	}
 	var err error
-	if p.parent, err = strconv.Atoi(fields[parent]); err == nil {
-		p.start, err = strconv.ParseUint(fields[start], 10, 64)
+	p.parent, err = strconv.Atoi(fields[parent])
+	if err != nil {
+		return process{}, fmt.Errorf("read /proc/%d/stat: %w", pid, err)
 	}
+	p.start, err = strconv.ParseUint(fields[start], 10, 64)
 	if err != nil {
 		return process{}, fmt.Errorf("read /proc/%d/stat: %w", pid, err)
 	}
@@ -42,7 +44,10 @@ func parseStat(pid int, stat string) (process, error) {
 
 func readArgs(pid int) []string {
 	line, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
-	if err != nil || len(line) == 0 {
+	if err != nil {
+		return nil
+	}
+	if len(line) == 0 {
 		return nil
 	}
 	return strings.Split(strings.TrimRight(string(line), "\x00"), "\x00")

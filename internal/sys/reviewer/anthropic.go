@@ -11,7 +11,7 @@ import (
 	"seconder/internal/sys/config"
 )
 
-// anthropicAPI is Messages.
+// anthropicAPI is the dialect of Anthropic's Messages API.
 type anthropicAPI struct{}
 
 // anthropicMaxTokens fills a field that the API requires. It covers the model's thinking too.
@@ -68,9 +68,25 @@ func (anthropicAPI) read(body []byte) (completion, error) {
 	if response.Type != "message" && response.Stop == "" {
 		return completion{}, errors.New("it is no message")
 	}
-	stops := map[string]stop{"end_turn": stopFinished, "max_tokens": stopLength, "model_context_window_exceeded": stopLength, "refusal": stopRefused}
 	used := response.Usage
-	return completion{id: response.ID, model: response.Model, text: string(response.Content),
-		stop: stops[response.Stop], reason: cmp.Or(response.Details.Explanation, response.Stop),
-		usage: record.Usage{InputTokens: used.Input + used.CacheRead + used.CacheWrite, OutputTokens: used.Output}}, nil
+	return completion{
+		id:     response.ID,
+		model:  response.Model,
+		text:   string(response.Content),
+		stop:   anthropicStop(response.Stop),
+		reason: cmp.Or(response.Details.Explanation, response.Stop),
+		usage:  record.Usage{InputTokens: used.Input + used.CacheRead + used.CacheWrite, OutputTokens: used.Output},
+	}, nil
+}
+
+func anthropicStop(reason string) stop {
+	switch reason {
+	case "end_turn":
+		return stopFinished
+	case "max_tokens", "model_context_window_exceeded":
+		return stopLength
+	case "refusal":
+		return stopRefused
+	}
+	return stopUnknown
 }

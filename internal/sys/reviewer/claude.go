@@ -6,18 +6,22 @@ import (
 	"net/http"
 	"os"
 	"strings"
+
+	"seconder/internal/core/agents"
 )
 
 func claude() adapter {
 	return adapter{
-		name: "claude", vendor: "anthropic", npm: "@anthropic-ai/claude-code",
+		cli:   agents.Named(agents.Claude),
 		login: "run `claude auth login`, or set ANTHROPIC_API_KEY",
 		inherits: []string{
 			"ANTHROPIC_*", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_USE_*", "CLAUDE_CODE_SKIP_*",
 			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING",
-			"AWS_*", "CLOUD_ML_REGION", "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CLOUD_*", "GCLOUD_PROJECT", "CLOUDSDK_*", "VERTEX_REGION_*",
+			"AWS_*", "CLOUD_ML_REGION", "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CLOUD_*", "GCLOUD_PROJECT",
+			"CLOUDSDK_*", "VERTEX_REGION_*",
 			"AZURE_CLIENT_*", "AZURE_TENANT_ID", "AZURE_FEDERATED_TOKEN_FILE", "AZURE_AUTHORITY_HOST", "AZURE_CONFIG_DIR",
-			"CLAUDE_CODE_CLIENT_*", "CLAUDE_CODE_CERT_STORE", "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS", "CLAUDE_SECURESTORAGE_CONFIG_DIR",
+			"CLAUDE_CODE_CLIENT_*", "CLAUDE_CODE_CERT_STORE", "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS",
+			"CLAUDE_SECURESTORAGE_CONFIG_DIR",
 		},
 		provider: claudeProvider, plan: planClaude, read: readClaude,
 	}
@@ -64,7 +68,7 @@ type claudeResult struct {
 	} `json:"modelUsage"`
 }
 
-func readClaude(out output) (a answer) {
+func readClaude(out output) answer {
 	var result claudeResult
 	for event := range events[claudeResult](out.stdout) {
 		if event.Type == "result" {
@@ -74,18 +78,20 @@ func readClaude(out output) (a answer) {
 	if result.Type == "" {
 		return out.incomplete(answer{said: []string{string(out.stdout)}})
 	}
-	a = answer{reply: result.Result, session: result.Session}
+	a := answer{reply: result.Result, session: result.Session}
 	if len(result.Structured) > 0 && string(result.Structured) != "null" {
 		a.reply = string(result.Structured)
 	}
-	a.said, a.withheld = []string{a.reply}, result.Subtype == "error_max_structured_output_retries"
+	a.said = []string{a.reply}
+	a.withheld = result.Subtype == "error_max_structured_output_retries"
 	written := map[string]int64{}
 	for model, tokens := range result.Models {
 		a.usage.InputTokens += tokens.Input + tokens.CacheRead + tokens.CacheWrite
 		a.usage.OutputTokens += tokens.Output
 		written[model] = tokens.Output
 	}
-	a.model, a.usage.CostUSD = busiest(written), result.Cost
+	a.model = busiest(written)
+	a.usage.CostUSD = result.Cost
 	// The subtype says "success" after an API error too.
 	if result.IsError || result.Subtype != "success" {
 		a.problem = cmp.Or(result.Result, strings.Join(result.Errors, "; "), "it reported an error")

@@ -3,14 +3,17 @@ package reviewer
 import (
 	"cmp"
 	"strconv"
+
+	"seconder/internal/core/agents"
 )
 
 func codex() adapter {
 	return adapter{
-		name: "codex", vendor: "openai", npm: "@openai/codex",
+		cli:   agents.Named(agents.Codex),
 		login: "run `codex login`, or set CODEX_API_KEY",
 		inherits: []string{
-			"OPENAI_*", "AZURE_OPENAI_*", "AWS_*", "CODEX_HOME", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "CODEX_CA_CERTIFICATE", "CODEX_OSS_*",
+			"OPENAI_*", "AZURE_OPENAI_*", "AWS_*", "CODEX_HOME", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN",
+			"CODEX_CA_CERTIFICATE", "CODEX_OSS_*",
 		},
 		provider: codexProvider, plan: planCodex, read: readCodex,
 	}
@@ -47,7 +50,8 @@ type codexEvent struct {
 var codexStatus = pattern(`status:? (\d{3})\b`)
 
 // readCodex passes over events of type "error", which also announce mere retries.
-func readCodex(out output) (a answer) {
+func readCodex(out output) answer {
+	var a answer
 	complete := false
 	for event := range events[codexEvent](out.stdout) {
 		switch event.Type {
@@ -55,7 +59,8 @@ func readCodex(out output) (a answer) {
 			a.session = event.Thread
 		case "item.completed":
 			if event.Item.Type == "agent_message" {
-				a.reply, a.said = event.Item.Text, append(a.said, event.Item.Text)
+				a.reply = event.Item.Text
+				a.said = append(a.said, event.Item.Text)
 			}
 		case "turn.completed":
 			complete = true

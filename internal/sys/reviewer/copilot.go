@@ -5,11 +5,14 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+
+	"seconder/internal/core/agents"
+	"seconder/internal/core/record"
 )
 
 func copilot() adapter {
 	return adapter{
-		name: "copilot", npm: "@github/copilot",
+		cli:   agents.Named(agents.Copilot),
 		login: "run `copilot login`, or set COPILOT_GITHUB_TOKEN",
 		// Not COPILOT_*: with COPILOT_ALLOW_ALL, the hooks of an added folder run.
 		inherits: []string{
@@ -52,7 +55,8 @@ type copilotUsage struct {
 }
 
 // readCopilot takes the reply from the assistant's events alone: the stream also echoes the prompt.
-func readCopilot(out output) (a answer) {
+func readCopilot(out output) answer {
+	var a answer
 	complete := false
 	for event := range events[copilotEvent](out.stdout) {
 		switch event.Type {
@@ -60,21 +64,33 @@ func readCopilot(out output) (a answer) {
 			a.reply, a.model = event.Data.Content, event.Data.Model
 			a.said = append(a.said, a.reply)
 		case "session.error":
-			a.problem, a.status = cmp.Or(event.Data.Message, "it reported an error"), event.Data.Status
+			a.problem = cmp.Or(event.Data.Message, "it reported an error")
+			a.status = event.Data.Status
 		case "result":
 			a.session, complete = event.Session, true
 		}
 	}
-	// A review stands without its token counts.
-	var usage copilotUsage
-	if text, err := os.ReadFile(filepath.Join(out.scratch, copilotUsageFile)); err == nil && json.Unmarshal(text, &usage) == nil {
-		for _, model := range usage.Models {
-			a.usage.InputTokens += model.Usage.Input
-			a.usage.OutputTokens += model.Usage.Output
-		}
-	}
+	a.usage = readCopilotUsage(out.scratch)
 	if !complete {
 		return out.incomplete(a)
 	}
 	return a
+}
+
+// readCopilotUsage returns zeros where the file cannot be read, since a review stands without its token counts.
+func readCopilotUsage(scratch string) record.Usage {
+	text, err := os.ReadFile(filepath.Join(scratch, copilotUsageFile))
+	if err != nil {
+		return record.Usage{}
+	}
+	var file copilotUsage
+	if err := json.Unmarshal(text, &file); err != nil {
+		return record.Usage{}
+	}
+	var total record.Usage
+	for _, model := range file.Models {
+		total.InputTokens += model.Usage.Input
+		total.OutputTokens += model.Usage.Output
+	}
+	return total
 }

@@ -52,7 +52,7 @@ func searchPath(checkout string) []string {
 
 // program returns the absolute path of the reviewer's program, which is never one in the checkout.
 func (d definition) program(checkout string) (string, error) {
-	name, cure := d.Name, "install it with `npm install -g "+d.adapter.npm+"`"
+	name, cure := d.Name, "install it with `npm install -g "+d.adapter.cli.Package+"`"
 	if len(d.Command) > 0 {
 		name, cure = d.Command[0], "correct the command of "+d.Name+" in "+config.Name()
 	}
@@ -61,7 +61,11 @@ func (d definition) program(checkout string) (string, error) {
 	}
 	if !strings.Contains(name, "/") {
 		for _, dir := range searchPath(checkout) {
-			if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && !within(checkout, path) {
+			path, err := exec.LookPath(filepath.Join(dir, name))
+			if err != nil {
+				continue
+			}
+			if !within(checkout, path) {
 				return path, nil
 			}
 		}
@@ -82,5 +86,8 @@ func within(checkout, path string) bool {
 		return false
 	}
 	resolved, err := filepath.EvalSymlinks(path)
-	return err == nil && strings.HasPrefix(resolved+"/", checkout+"/")
+	if err != nil {
+		return false
+	}
+	return strings.HasPrefix(resolved+"/", checkout+"/")
 }

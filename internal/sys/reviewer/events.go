@@ -28,7 +28,11 @@ func events[T any](stream []byte) iter.Seq[T] {
 		for line := range bytes.Lines(stream) {
 			var event T
 			err := json.Unmarshal(line, &event)
-			if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); (err == nil || mistyped) && !yield(event) {
+			_, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
+			if err != nil && !mistyped {
+				continue
+			}
+			if !yield(event) {
 				return
 			}
 		}

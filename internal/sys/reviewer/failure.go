@@ -26,10 +26,14 @@ func pattern(expr string) func() *regexp.Regexp {
 // These match whole phrases, since a review may well be about rate limits or logins.
 var (
 	quotaNotice = pattern(`(usage|rate|session|weekly|daily|hour)[ _-]limit[ _](is |was |has been )?(reached|exceeded)|` +
-		`(hit|reached|exceeded|exhausted) (your|the) [\w -]{0,30}(limit|quota|capacity)|quota[ _](is |was |has been )?(exceeded|exhausted|reached)|` +
-		`out of (quota|credits|extra usage)|insufficient[ _](quota|credits)|credit balance is too low|resource_exhausted|429 too many requests`)
-	resetTime   = pattern(`\b(resets?( at| in| on| after|:)?|(try again|retry|available again) (at|in|on|after)) [^\n"]{0,24}\d[^\n"]{0,40}`)
-	loginNotice = pattern(`not (logged|signed) in|please (run /login|log ?in|sign in)|(invalid|missing|incorrect) api key|api key not valid|` +
+		`(hit|reached|exceeded|exhausted) (your|the) [\w -]{0,30}(limit|quota|capacity)|` +
+		`quota[ _](is |was |has been )?(exceeded|exhausted|reached)|` +
+		`out of (quota|credits|extra usage)|insufficient[ _](quota|credits)|credit balance is too low|` +
+		`resource_exhausted|429 too many requests`)
+	resetTime = pattern(`\b(resets?( at| in| on| after|:)?|(try again|retry|available again) (at|in|on|after)) ` +
+		`[^\n"]{0,24}\d[^\n"]{0,40}`)
+	loginNotice = pattern(`not (logged|signed) in|please (run /login|log ?in|sign in)|` +
+		`(invalid|missing|incorrect) api key|api key not valid|` +
 		`no authentication information|failed to authenticate|401 unauthorized|(log|sign) in again`)
 	lengthNotice = pattern(`exceeds the model's prompt budget|prompt is too long|ran out of room in the model's context window`)
 )
@@ -55,7 +59,8 @@ func (d definition) judge(out output, a answer, timeout time.Duration) record.Ru
 	case len(a.reply) > replyLimit:
 		run.Cause = fmt.Sprintf("%s gave a reply over the limit of %d MiB", d.Name, replyLimit>>20)
 	case errors.Is(out.stopped, context.DeadlineExceeded):
-		run.Failure, run.Quota = record.Timeout, quotaNotice().MatchString(stderr)
+		run.Failure = record.Timeout
+		run.Quota = quotaNotice().MatchString(stderr)
 		run.Cause = timedOut(d.Name, timeout)
 	case out.stopped != nil:
 		run.Cause = d.Name + " was interrupted before it answered"
@@ -63,14 +68,16 @@ func (d definition) judge(out output, a answer, timeout time.Duration) record.Ru
 		run.Quota = true
 		run.Cause = d.Name + " is out of quota: " + quotaDetail(a.problem, said, stderr)
 	case a.status == http.StatusUnauthorized || loginNotice().MatchString(said):
-		run.Cause = fmt.Sprintf("%s is not logged in (%s); %s", d.Name, brief(cmp.Or(a.problem, lineWith(loginNotice(), said))), d.adapter.login)
+		detail := cmp.Or(a.problem, lineWith(loginNotice(), said))
+		run.Cause = fmt.Sprintf("%s is not logged in (%s); %s", d.Name, brief(detail), d.adapter.login)
 	case lengthNotice().MatchString(a.problem):
-		run.Cause = fmt.Sprintf("the change is too long for the model that %s runs (%s); review fewer commits at a time, or choose a larger model in %s",
-			d.Name, brief(a.problem), config.Name())
+		run.Cause = fmt.Sprintf("the change is too long for the model that %s runs (%s); "+
+			"review fewer commits at a time, or choose a larger model in %s", d.Name, brief(a.problem), config.Name())
 	case a.problem != "":
 		run.Cause = d.Name + " failed: " + brief(a.problem)
 	case out.exit != nil:
-		run.Cause = strings.TrimSuffix(fmt.Sprintf("%s failed (%v): %s", d.Name, out.exit, brief(complaint(cmp.Or(strings.TrimSpace(stderr), notice)))), ": ")
+		detail := complaint(cmp.Or(strings.TrimSpace(stderr), notice))
+		run.Cause = strings.TrimSuffix(fmt.Sprintf("%s failed (%v): %s", d.Name, out.exit, brief(detail)), ": ")
 	case silent:
 		run.Cause = d.Name + " ended without an answer"
 	default:
@@ -87,7 +94,8 @@ func timedOut(name string, timeout time.Duration) string {
 // quotaDetail is the notice with the reset time, which some reviewers print only on stderr.
 func quotaDetail(problem, said, stderr string) string {
 	detail := brief(cmp.Or(problem, lineWith(quotaNotice(), said)))
-	if reset := oneLine(resetTime().FindString(said + "\n" + stderr)); !strings.Contains(detail, reset) {
+	reset := oneLine(resetTime().FindString(said + "\n" + stderr))
+	if !strings.Contains(detail, reset) {
 		return detail + "; " + reset
 	}
 	return detail

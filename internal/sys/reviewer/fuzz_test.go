@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 	"unicode"
+
+	"seconder/internal/core/agents"
 )
 
 func FuzzACLIsOutput(f *testing.F) {
@@ -20,14 +22,14 @@ func FuzzACLIsOutput(f *testing.F) {
 	}
 	scratch := f.TempDir()
 	f.Fuzz(func(t *testing.T, stdout, stderr []byte) {
-		for _, a := range append(builtins(), adapter{name: "command", read: readCommand}) {
+		for _, a := range append(builtins(), adapter{cli: agents.Agent{Name: "command"}, read: readCommand}) {
 			for _, exit := range []error{nil, errors.New("exit status 1")} {
 				out := output{stdout: stdout, stderr: stderr, scratch: scratch, exit: exit}
 				switch run := (definition{adapter: a}).judge(out, a.read(out), time.Minute); {
 				case run.Failure == "" && (exit != nil || strings.TrimSpace(run.Reply) == ""):
-					t.Errorf("%s: after the exit %v, the reply %q stands", a.name, exit, run.Reply)
+					t.Errorf("%s: after the exit %v, the reply %q stands", a.cli.Name, exit, run.Reply)
 				case run.Failure != "" && (run.Reply != "" || run.Cause == "" || strings.ContainsFunc(run.Cause, unicode.IsControl)):
-					t.Errorf("%s: a failure has the reply %q and the cause %q", a.name, run.Reply, run.Cause)
+					t.Errorf("%s: a failure has the reply %q and the cause %q", a.cli.Name, run.Reply, run.Cause)
 				}
 			}
 		}

@@ -8,16 +8,20 @@ import (
 	"net/http"
 	"os/exec"
 	"strings"
+
+	"seconder/internal/core/agents"
 )
 
 // gemini is blind: given the checkout in any way, it loads the GEMINI.md that the change may have written.
 func gemini() adapter {
 	return adapter{
-		name: "gemini", vendor: "google", blind: true, npm: "@google/gemini-cli",
+		cli:   agents.Named(agents.Gemini),
+		blind: true,
 		login: "run `gemini` and sign in, or set GEMINI_API_KEY",
 		inherits: []string{
-			"GOOGLE_*", "GEMINI_API_KEY", "GEMINI_MODEL", "GEMINI_CLI_HOME", "GEMINI_API_KEY_AUTH_MECHANISM", "GEMINI_DEFAULT_AUTH_TYPE",
-			"GEMINI_CLI_CUSTOM_HEADERS", "GEMINI_CLI_USE_COMPUTE_ADC", "GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH",
+			"GOOGLE_*", "GEMINI_API_KEY", "GEMINI_MODEL", "GEMINI_CLI_HOME", "GEMINI_API_KEY_AUTH_MECHANISM",
+			"GEMINI_DEFAULT_AUTH_TYPE", "GEMINI_CLI_CUSTOM_HEADERS", "GEMINI_CLI_USE_COMPUTE_ADC",
+			"GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH",
 			"GEMINI_FORCE_FILE_STORAGE", "GEMINI_FORCE_ENCRYPTED_FILE_STORAGE", "CODE_ASSIST_*", "CLOUD_SHELL", "CLOUDSDK_*",
 		},
 		provider: geminiProvider, plan: planGemini, read: readGemini,
@@ -66,7 +70,8 @@ type geminiResult struct {
 
 const geminiNoLogin = 41
 
-func readGemini(out output) (a answer) {
+func readGemini(out output) answer {
+	var a answer
 	result, found := lastGeminiResult(out.stdout)
 	if !found {
 		// A failure's object ends stderr, after the stack traces.
@@ -81,7 +86,8 @@ func readGemini(out output) (a answer) {
 		a.said = []string{string(out.stdout)}
 		return out.incomplete(a)
 	}
-	a.reply, a.said, a.session = result.Response, []string{result.Response}, result.Session
+	a.reply, a.session = result.Response, result.Session
+	a.said = []string{result.Response}
 	written := map[string]int64{}
 	for model, stats := range result.Stats.Models {
 		written[model] = stats.Tokens.Candidates + stats.Tokens.Thoughts
@@ -91,7 +97,8 @@ func readGemini(out output) (a answer) {
 	a.model = busiest(written)
 	if result.Error != nil {
 		code, _ := result.Error.Code.(float64)
-		a.problem, a.status = cmp.Or(result.Error.Message, "it reported an error"), cmp.Or(a.status, int(code))
+		a.problem = cmp.Or(result.Error.Message, "it reported an error")
+		a.status = cmp.Or(a.status, int(code))
 	}
 	return a
 }

@@ -42,7 +42,8 @@ func (k apiKey) hideInReply(text string) string {
 
 // without replaces each stretch of text that is made of pieces of the key, each width bytes long.
 func (k apiKey) without(text string, width int) string {
-	if width = min(width, len(k)); width == 0 {
+	width = min(width, len(k))
+	if width == 0 {
 		return text
 	}
 	pieces := map[string]bool{}

@@ -30,10 +30,7 @@ func (d definition) askModel(ctx context.Context, job Job) (record.Run, error) {
 	}
 	c := call{Reviewer: d.Reviewer, job: job, dialect: dialectOf(d.API), key: key}
 	c.url = c.dialect.endpoint(d.BaseURL)
-	r, err := c.ask(ctx, job.Schema)
-	if err == nil && len(job.Schema) > 0 && r.refusesSchema() {
-		r, err = c.ask(ctx, nil)
-	}
+	r, err := c.askWithFallback(ctx)
 	var run record.Run
 	switch {
 	case err != nil:
@@ -53,6 +50,18 @@ func (d definition) askModel(ctx context.Context, job Job) (record.Run, error) {
 		said = c.key.hide(said)
 	}
 	return salvage(run, []string{said}, job.Token), nil
+}
+
+// askWithFallback asks again without the schema if the server takes none.
+func (c call) askWithFallback(ctx context.Context) (response, error) {
+	r, err := c.ask(ctx, c.job.Schema)
+	if err != nil {
+		return r, err
+	}
+	if len(c.job.Schema) > 0 && r.refusesSchema() {
+		return c.ask(ctx, nil)
+	}
+	return r, nil
 }
 
 func (c call) ask(ctx context.Context, schema []byte) (response, error) {
@@ -95,12 +104,14 @@ func (c call) unanswered(ctx context.Context, err error) record.Run {
 }
 
 // declined explains an error from the server.
-func (c call) declined(r response) (run record.Run) {
-	said, later := fmt.Sprintf("HTTP %d, %s", r.status, brief(r.problem)), "try again later"
+func (c call) declined(r response) record.Run {
+	said := fmt.Sprintf("HTTP %d, %s", r.status, brief(r.problem))
+	later := "try again later"
 	if wait, told := r.retryAfter(); told && wait >= time.Second {
 		later = "try again in " + wait.Round(time.Second).String()
 	}
 	denied := r.status == http.StatusUnauthorized || r.status == http.StatusForbidden
+	var run record.Run
 	switch {
 	case r.status/100 == 3:
 		run = failed("%s was redirected to %q, and seconder follows no redirect; if you trust that address, set base_url to it in %s",
@@ -109,7 +120,8 @@ func (c call) declined(r response) (run record.Run) {
 		run = failed("%s is out of quota (%s); add credit or raise the account's limit", c.Name, said)
 		run.Quota = true
 	case r.tooLong():
-		run = failed("the change is too long for %s (%s); review fewer commits at a time, or give it a larger model or context", c.Name, said)
+		run = failed("the change is too long for %s (%s); review fewer commits at a time, or give it a larger model or context",
+			c.Name, said)
 	case r.status == http.StatusTooManyRequests || quotaNotice().MatchString(r.problem):
 		run = failed("%s is out of quota (%s); %s", c.Name, said, later)
 		run.Quota = true
@@ -118,7 +130,8 @@ func (c call) declined(r response) (run record.Run) {
 	case denied:
 		run = failed("%s's key was refused (%s); set %s to a key that may use %s", c.Name, said, c.KeyEnv, oneLine(c.Model))
 	case r.status == http.StatusNotFound || r.status == http.StatusMethodNotAllowed:
-		run = failed("%s was not found at %s (%s); check model, and base_url with its /v1, in %s", c.Name, oneLine(c.url), said, config.Name())
+		run = failed("%s was not found at %s (%s); check model, and base_url with its /v1, in %s",
+			c.Name, oneLine(c.url), said, config.Name())
 	case r.status/100 == 4 && !r.busy():
 		run = failed("%s's request was refused (%s); check its settings in %s", c.Name, said, config.Name())
 	default:
@@ -129,19 +142,23 @@ func (c call) declined(r response) (run record.Run) {
 }
 
 // answered is a failure unless the model itself ended its answer, however whole the text looks.
-func (c call) answered(body []byte) (run record.Run) {
+func (c call) answered(body []byte) record.Run {
 	a, err := c.dialect.read(body)
 	if err != nil {
-		run = failed("%s's answer is not in the form of api: %s (%s); check api and base_url in %s", c.Name, c.API, brief(c.tell(err.Error())), config.Name())
+		run := failed("%s's answer is not in the form of api: %s (%s); check api and base_url in %s",
+			c.Name, c.API, brief(c.tell(err.Error())), config.Name())
 		run.Log = c.tell(string(body))
 		return run
 	}
-	reason, another := brief(c.tell(a.reason)), "try again, or choose another model in "+config.Name()
+	reason := brief(c.tell(a.reason))
+	another := "try again, or choose another model in " + config.Name()
+	var run record.Run
 	switch {
 	case len(a.text) > replyLimit:
 		run = c.overLimit()
 	case a.stop == stopLength:
-		run = failed("%s's answer was cut off (%s); raise max_tokens in %s, or the server's context length", c.Name, reason, config.Name())
+		run = failed("%s's answer was cut off (%s); raise max_tokens in %s, or the server's context length",
+			c.Name, reason, config.Name())
 	case a.stop == stopRefused:
 		run = failed("%s refused to review the change (%s); %s", c.Name, reason, another)
 	case a.stop == stopFiltered:
@@ -152,8 +169,9 @@ func (c call) answered(body []byte) (run record.Run) {
 		run = failed("%s gave an empty answer; %s", c.Name, another)
 	case !strings.Contains(a.text, c.job.Token):
 		// Ollama drops the start of a prompt that is too long, and says nothing. The token goes with it.
-		run = failed("%s's answer lacks this run's token, as when a server cuts a prompt short (%d bytes were sent, and it counted %d tokens); "+
-			"raise the server's context length, or choose another model in %s", c.Name, len(c.job.Prompt), a.usage.InputTokens, config.Name())
+		run = failed("%s's answer lacks this run's token, as when a server cuts a prompt short "+
+			"(%d bytes were sent, and it counted %d tokens); raise the server's context length, or choose another model in %s",
+			c.Name, len(c.job.Prompt), a.usage.InputTokens, config.Name())
 		run.Failure = record.Unparsed
 	default:
 		run.Reply = c.key.hideInReply(a.text)
@@ -161,7 +179,8 @@ func (c call) answered(body []byte) (run record.Run) {
 	if run.Failure != "" {
 		run.Log = c.tell(a.text)
 	}
-	run.Session, run.Model = brief(c.key.hideInReply(a.id)), brief(c.key.hideInReply(a.model))
+	run.Session = brief(c.key.hideInReply(a.id))
+	run.Model = brief(c.key.hideInReply(a.model))
 	run.Vendor, run.Usage = maker(a.model), a.usage
 	return run
 }

@@ -10,7 +10,7 @@ import (
 	"seconder/internal/sys/config"
 )
 
-// openaiAPI is Chat Completions.
+// openaiAPI is the dialect of OpenAI's Chat Completions API, which many other servers speak too.
 type openaiAPI struct{}
 
 func (openaiAPI) endpoint(base string) string {
@@ -70,12 +70,29 @@ func (openaiAPI) read(body []byte) (completion, error) {
 		return completion{}, errors.New("it does not hold one choice")
 	}
 	choice := response.Choices[0]
-	c := completion{id: response.ID, model: response.Model, text: string(choice.Message.Content), reason: choice.Finish,
-		stop:  map[string]stop{"stop": stopFinished, "length": stopLength, "content_filter": stopFiltered}[choice.Finish],
-		usage: record.Usage{InputTokens: response.Usage.Input, OutputTokens: response.Usage.Output}}
-	// A refusal's finish_reason is that of an answer.
+	c := completion{
+		id:     response.ID,
+		model:  response.Model,
+		text:   string(choice.Message.Content),
+		stop:   openaiStop(choice.Finish),
+		reason: choice.Finish,
+		usage:  record.Usage{InputTokens: response.Usage.Input, OutputTokens: response.Usage.Output},
+	}
+	// A refusal has the same finish_reason as an answer.
 	if choice.Message.Refusal != "" {
 		c.stop, c.reason = stopRefused, choice.Message.Refusal
 	}
 	return c, nil
+}
+
+func openaiStop(reason string) stop {
+	switch reason {
+	case "stop":
+		return stopFinished
+	case "length":
+		return stopLength
+	case "content_filter":
+		return stopFiltered
+	}
+	return stopUnknown
 }

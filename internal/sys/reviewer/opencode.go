@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+
+	"seconder/internal/core/agents"
 )
 
 func opencode() adapter {
 	return adapter{
-		name: "opencode", npm: "opencode-ai",
+		cli:   agents.Named(agents.Opencode),
 		login: "run `opencode auth login`",
 		inherits: []string{
 			"OPENCODE_API_KEY", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "OPENCODE_DISABLE_*",
@@ -66,17 +68,20 @@ type opencodeEvent struct {
 	} `json:"error"`
 }
 
-func readOpencode(out output) (a answer) {
+func readOpencode(out output) answer {
+	var a answer
 	complete := false
 	for event := range events[opencodeEvent](out.stdout) {
 		a.session = cmp.Or(a.session, event.Session)
-		switch tokens := event.Part.Tokens; event.Type {
+		switch event.Type {
 		case "step_start":
 			complete = false
 		case "text":
-			a.reply, a.said = event.Part.Text, append(a.said, event.Part.Text)
+			a.reply = event.Part.Text
+			a.said = append(a.said, event.Part.Text)
 		case "step_finish":
 			complete = true
+			tokens := event.Part.Tokens
 			a.usage.InputTokens += tokens.Input + tokens.Cache.Read + tokens.Cache.Write
 			a.usage.OutputTokens += tokens.Output + tokens.Reasoning
 			a.usage.CostUSD += event.Part.Cost

@@ -42,15 +42,19 @@ type response struct {
 func (c call) post(ctx context.Context, body []byte) (response, error) {
 	for try := 1; ; try++ {
 		r, err := c.send(ctx, body)
-		if err != nil || !r.busy() {
+		if err != nil {
 			return r, err
+		}
+		if !r.busy() {
+			return r, nil
 		}
 		wait, told := r.retryAfter()
 		tries := toldTries
 		if !told {
 			wait, tries = firstBackoff<<(try-1), blindTries
 		}
-		if deadline, limited := ctx.Deadline(); try >= tries || limited && wait >= time.Until(deadline) {
+		deadline, limited := ctx.Deadline()
+		if try >= tries || (limited && wait >= time.Until(deadline)) {
 			return r, nil
 		}
 		select {
@@ -78,12 +82,15 @@ func (c call) send(ctx context.Context, body []byte) (response, error) {
 	defer got.Body.Close()
 	r := response{status: got.StatusCode, header: got.Header}
 	// JSON's escapes make the body longer than the reply in it.
-	if r.body, err = io.ReadAll(io.LimitReader(got.Body, streamLimit+1)); err != nil {
+	r.body, err = io.ReadAll(io.LimitReader(got.Body, streamLimit+1))
+	if err != nil {
 		return r, err
-	} else if len(r.body) > streamLimit {
+	}
+	if len(r.body) > streamLimit {
 		return response{}, errFlood
 	}
-	if r.problem = errorIn(r.body); r.problem == "" && r.status != http.StatusOK {
+	r.problem = errorIn(r.body)
+	if r.problem == "" && r.status != http.StatusOK {
 		r.problem = cmp.Or(strings.TrimSpace(string(r.body)), "no reason given")
 	}
 	r.problem = c.tell(r.problem)
@@ -134,13 +141,16 @@ func (r response) refusesSchema() bool {
 	if bytes.Contains(r.body, []byte(`"failed_generation"`)) {
 		return false
 	}
-	return (r.status == http.StatusBadRequest || r.status == http.StatusUnprocessableEntity) && schemaNotice().MatchString(r.problem)
+	refused := r.status == http.StatusBadRequest || r.status == http.StatusUnprocessableEntity
+	return refused && schemaNotice().MatchString(r.problem)
 }
 
 // retryAfter reads seconds or a date. A date is measured on the server's clock, which may differ from ours.
 func (r response) retryAfter() (wait time.Duration, told bool) {
 	value := r.header.Get("Retry-After")
-	if seconds, err := strconv.ParseFloat(value, 64); (err == nil || errors.Is(err, strconv.ErrRange)) && seconds >= 0 {
+	seconds, err := strconv.ParseFloat(value, 64)
+	isNumber := err == nil || errors.Is(err, strconv.ErrRange)
+	if isNumber && seconds >= 0 {
 		return time.Duration(min(seconds, math.MaxInt32) * float64(time.Second)), true
 	}
 	then, err := http.ParseTime(value)

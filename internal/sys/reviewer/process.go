@@ -38,7 +38,8 @@ func execute(ctx context.Context, program string, l launch, s setting, limit int
 
 	out := output{scratch: s.scratch}
 	stdout, err := newPipe(func(r io.Reader) {
-		if out.stdout, _ = io.ReadAll(io.LimitReader(r, int64(limit)+1)); len(out.stdout) > limit {
+		out.stdout, _ = io.ReadAll(io.LimitReader(r, int64(limit)+1))
+		if len(out.stdout) > limit {
 			stop()
 			_, _ = io.Copy(io.Discard, r)
 		}
@@ -58,7 +59,8 @@ func execute(ctx context.Context, program string, l launch, s setting, limit int
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout.w, stderr.w
 	wait, err := proc.Start(cmd)
 	if err == nil {
-		if out.exit = wait(); out.exit != nil {
+		out.exit = wait()
+		if out.exit != nil {
 			out.stopped = ctx.Err()
 		}
 	}

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"seconder/internal/core/agents"
 )
 
 // Each CLI is started so that it ignores some of its settings and most of the environment. Either can say which provider
@@ -48,8 +50,8 @@ type choices map[string]string
 func (project choices) requireOwn(own choices, file, cure string) error {
 	for _, name := range slices.Sorted(maps.Keys(project)) {
 		if project[name] != "" && project[name] != own[name] {
-			return fmt.Errorf("nothing was sent: %s sets %s, and a reviewer takes no provider from a repository; if the code should go there, %s",
-				file, name, cure)
+			return fmt.Errorf("nothing was sent: %s sets %s, and a reviewer takes no provider from a repository; "+
+				"if the code should go there, %s", file, name, cure)
 		}
 	}
 	return nil
@@ -63,11 +65,14 @@ func exported(patterns []string) choices {
 // readSettings decodes a file, if it is there. One that cannot be read may name a provider, so that is an error.
 func readSettings(path string, decode func([]byte) error) error {
 	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(text) == 0) {
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if err != nil {
 		return fmt.Errorf("nothing was sent: cannot tell which provider is set up: %w; make that file readable", err)
+	}
+	if len(text) == 0 {
+		return nil
 	}
 	// A parser's error can quote the file, which may hold a key.
 	if decode(text) != nil {
@@ -87,6 +92,9 @@ func asJSON(into any) func([]byte) error {
 	}
 }
 
+// settingsFolder returns where a CLI keeps its user's settings.
+func settingsFolder(name string) string { return agents.Named(name).Folder.Path(os.Getenv) }
+
 // homeOf returns the folder that a variable names, or else its usual place in the user's home.
 func homeOf(variable, usual string) string {
 	if dir := os.Getenv(variable); dir != "" {
@@ -100,7 +108,8 @@ func variablesIn(lines, patterns []string) choices {
 	found := choices{}
 	for _, line := range lines {
 		name, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
-		if name = strings.TrimSpace(name); named(patterns, name) {
+		name = strings.TrimSpace(name)
+		if named(patterns, name) {
 			found[name] = strings.Trim(value, ` "'`)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"seconder/internal/core/agents"
 	"seconder/internal/core/shell"
 )
 
@@ -23,9 +24,10 @@ type claudeSettings struct {
 	env choices
 }
 
-func readClaudeSettings(path string) (s claudeSettings, err error) {
+func readClaudeSettings(path string) (claudeSettings, error) {
+	var s claudeSettings
 	var file struct{ Env settings }
-	err = readSettings(path, func(text []byte) error {
+	err := readSettings(path, func(text []byte) error {
 		if err := asJSON(&s.all)(text); err != nil {
 			return err
 		}
@@ -58,7 +60,7 @@ func (s claudeSettings) choices() choices {
 
 // claudeProvider takes from the user's settings.json, which --restricted ignores, what chooses a provider and logs in to it.
 func claudeProvider(d definition, s setting) (provider, error) {
-	path := filepath.Join(homeOf("CLAUDE_CONFIG_DIR", ".claude"), "settings.json")
+	path := filepath.Join(settingsFolder(agents.Claude), "settings.json")
 	user, err := readClaudeSettings(path)
 	if err != nil {
 		return provider{}, err
@@ -82,7 +84,10 @@ func claudeProvider(d definition, s setting) (provider, error) {
 	}
 	for key, value := range user.all.only("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh") {
 		var command string
-		if json.Unmarshal(value, &command) == nil && command != "" {
+		if err := json.Unmarshal(value, &command); err != nil {
+			continue
+		}
+		if command != "" {
 			// In the checkout, a command such as "python3 -m keys" would run the change's code.
 			carried[key], _ = json.Marshal("cd " + shell.Quote(s.empty()) + " || exit; " + command) // A string always encodes.
 		}

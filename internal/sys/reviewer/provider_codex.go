@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"seconder/internal/core/agents"
 )
 
 type codexSettings struct {
@@ -18,8 +20,9 @@ type codexSettings struct {
 	} `toml:"model_providers"`
 }
 
-func readCodexSettings(path string) (s codexSettings, err error) {
-	err = readSettings(path, func(text []byte) error { return toml.Unmarshal(text, &s) })
+func readCodexSettings(path string) (codexSettings, error) {
+	var s codexSettings
+	err := readSettings(path, func(text []byte) error { return toml.Unmarshal(text, &s) })
 	return s, err
 }
 
@@ -33,11 +36,11 @@ func (s codexSettings) choices() choices {
 }
 
 // codexProvider adds the variables that the providers in the user's config.toml name. Codex reads that file itself.
-func codexProvider(_ definition, s setting) (p provider, err error) {
-	path := filepath.Join(homeOf("CODEX_HOME", ".codex"), "config.toml")
+func codexProvider(_ definition, s setting) (provider, error) {
+	path := filepath.Join(settingsFolder(agents.Codex), "config.toml")
 	user, err := readCodexSettings(path)
 	if err != nil {
-		return p, err
+		return provider{}, err
 	}
 	own := user.choices()
 	if user.Provider == "" {
@@ -46,14 +49,16 @@ func codexProvider(_ definition, s setting) (p provider, err error) {
 	for _, file := range s.inWorkTree(".codex/config.toml") {
 		project, err := readCodexSettings(file)
 		if err != nil {
-			return p, err
+			return provider{}, err
 		}
 		if err := project.choices().requireOwn(own, file, "set the same in "+path); err != nil {
-			return p, err
+			return provider{}, err
 		}
 	}
+	var p provider
 	for _, defined := range user.Providers {
-		p.inherits = slices.AppendSeq(append(p.inherits, defined.Key), maps.Values(defined.Headers))
+		p.inherits = append(p.inherits, defined.Key)
+		p.inherits = slices.AppendSeq(p.inherits, maps.Values(defined.Headers))
 	}
 	return p, nil
 }

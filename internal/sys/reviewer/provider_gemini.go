@@ -4,6 +4,8 @@ import (
 	"maps"
 	"path/filepath"
 	"strings"
+
+	"seconder/internal/core/agents"
 )
 
 // geminiRoutes are the variables that choose Gemini CLI's provider.
@@ -12,9 +14,10 @@ func geminiRoutes() []string {
 }
 
 // geminiChoices reads a settings.json or a .env file.
-func geminiChoices(path string) (made choices, err error) {
+func geminiChoices(path string) (choices, error) {
 	if filepath.Base(path) == ".env" {
-		err = readSettings(path, func(text []byte) error {
+		var made choices
+		err := readSettings(path, func(text []byte) error {
 			made = variablesIn(strings.Split(string(text), "\n"), geminiRoutes())
 			return nil
 		})
@@ -23,13 +26,13 @@ func geminiChoices(path string) (made choices, err error) {
 	var file struct {
 		Security struct{ Auth struct{ SelectedType string } }
 	}
-	err = readSettings(path, asJSON(&file))
+	err := readSettings(path, asJSON(&file))
 	return choices{"security.auth.selectedType": file.Security.Auth.SelectedType}, err
 }
 
 // geminiProvider only checks the repository's files. Gemini CLI reads the user's own itself.
 func geminiProvider(_ definition, s setting) (provider, error) {
-	home := filepath.Join(homeOf("GEMINI_CLI_HOME", ""), ".gemini")
+	home := settingsFolder(agents.Gemini)
 	own := choices{}
 	for _, name := range []string{".env", "settings.json"} {
 		made, err := geminiChoices(filepath.Join(home, name))

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"seconder/internal/core/agents"
 	"seconder/internal/sys/config"
 )
 
@@ -51,7 +52,7 @@ func (o *opencodeSetup) add(text []byte) error {
 // opencodeProvider passes on each variable by which opencode could find a provider, since without one it
 // falls back to the models that its makers host. It reads the user's files itself.
 func opencodeProvider(d definition, s setting) (provider, error) {
-	home := filepath.Join(homeOf("XDG_CONFIG_HOME", ".config"), "opencode")
+	home := settingsFolder(agents.Opencode)
 	files := []string{filepath.Join(home, "config.json"), os.Getenv("OPENCODE_CONFIG")}
 	for _, dir := range []string{home, homeOf("OPENCODE_CONFIG_DIR", ".opencode")} {
 		files = append(files, filepath.Join(dir, "opencode.json"), filepath.Join(dir, "opencode.jsonc"))
@@ -66,7 +67,8 @@ func opencodeProvider(d definition, s setting) (provider, error) {
 	var inline settings
 	if text := os.Getenv("OPENCODE_CONFIG_CONTENT"); text != "" {
 		if errors.Join(user.add([]byte(text)), asJSON(&inline)([]byte(text))) != nil {
-			return provider{}, errors.New("nothing was sent: cannot tell which provider is set up, since OPENCODE_CONFIG_CONTENT is malformed; correct it")
+			return provider{}, errors.New("nothing was sent: cannot tell which provider is set up, " +
+				"since OPENCODE_CONFIG_CONTENT is malformed; correct it")
 		}
 	}
 	for _, file := range s.inWorkTree("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc") {
@@ -78,7 +80,8 @@ func opencodeProvider(d definition, s setting) (provider, error) {
 			// The user has chosen the reviewer's provider, so only where that one is reached still matters.
 			maps.DeleteFunc(project.choices, func(key, _ string) bool { return key != "provider."+name })
 		}
-		cure := "set the same in " + filepath.Join(home, "opencode.json") + "; or name another provider's model for opencode in " + config.Name()
+		cure := "set the same in " + filepath.Join(home, "opencode.json") +
+			"; or name another provider's model for opencode in " + config.Name()
 		if err := project.choices.requireOwn(user.choices, file, cure); err != nil {
 			return provider{}, err
 		}

@@ -8,18 +8,19 @@ import (
 	"slices"
 	"strings"
 
+	"seconder/internal/core/agents"
 	"seconder/internal/core/record"
 	"seconder/internal/sys/config"
 )
 
 // adapter is what differs between one kind of reviewer and the next.
 type adapter struct {
-	name string
-	// vendor is empty for a CLI that runs many makers' models.
-	vendor string
-	blind  bool
-	// npm is the package that installs the CLI, and login the cure when it is logged out.
-	npm, login string
+	// cli is the zero row for a command or a model.
+	cli agents.Agent
+	// blind is set for a reviewer that is not given the checkout.
+	blind bool
+	// login is the cure when the reviewer is logged out.
+	login string
 	// inherits names the variables that hold its login and provider. A final * matches any ending.
 	inherits []string
 	// provider finds what else leads it to the user's provider, or refuses the review. It may be nil.
@@ -56,7 +57,8 @@ func Resolve(cfg config.Config, by []string) []record.Reviewer {
 // expand puts auto in the place of each "auto" among names.
 func expand(names []string, auto func() []string) (expanded []string) {
 	for _, name := range names {
-		if name = strings.ToLower(name); name == "auto" {
+		name = strings.ToLower(name)
+		if name == "auto" {
 			expanded = append(expanded, auto()...)
 		} else {
 			expanded = append(expanded, name)
@@ -71,12 +73,15 @@ func discover(cfg config.Config) []string {
 	for _, r := range cfg.Reviewers {
 		names = append(names, r.Name)
 	}
-	for _, cli := range builtins() {
-		names = append(names, cli.name)
+	for _, builtin := range builtins() {
+		names = append(names, builtin.cli.Name)
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
 		d, err := define(cfg, name)
-		if err != nil || len(d.Command) > 0 || d.API != "" {
+		if err != nil {
+			return false // It stays, so that describe says what is wrong with it.
+		}
+		if len(d.Command) > 0 || d.API != "" {
 			return false
 		}
 		_, err = d.program("")
@@ -89,16 +94,25 @@ func describe(cfg config.Config, name string) record.Reviewer {
 		return record.Reviewer{Name: name}
 	}
 	d, err := define(cfg, name)
-	if d.API != "" {
-		_, err = d.key()
-	} else if err == nil {
-		_, err = d.program("")
-	}
-	r := record.Reviewer{Name: name, Vendor: cmp.Or(d.Vendor, maker(d.Model), d.adapter.vendor), Blind: d.adapter.blind}
+	r := record.Reviewer{Name: name, Vendor: cmp.Or(d.Vendor, maker(d.Model), d.adapter.cli.Vendor), Blind: d.adapter.blind}
 	if err != nil {
+		r.Unavailable = err.Error()
+		return r
+	}
+	if err := d.available(); err != nil {
 		r.Unavailable = err.Error()
 	}
 	return r
+}
+
+// available returns an error when this machine lacks the reviewer's key or its program.
+func (d definition) available() error {
+	if d.API != "" {
+		_, err := d.key()
+		return err
+	}
+	_, err := d.program("")
+	return err
 }
 
 func define(cfg config.Config, name string) (definition, error) {
@@ -116,12 +130,12 @@ func define(cfg config.Config, name string) (definition, error) {
 		return d, nil
 	}
 	var names []string
-	for _, cli := range builtins() {
-		if cli.name == name {
-			d.adapter = cli
+	for _, builtin := range builtins() {
+		if builtin.cli.Name == name {
+			d.adapter = builtin
 			return d, nil
 		}
-		names = append(names, cli.name)
+		names = append(names, builtin.cli.Name)
 	}
 	return d, fmt.Errorf("reviewer %q is not built in (%s) and has no command or api; give it one under reviewers in %s",
 		name, strings.Join(names, ", "), config.Name())

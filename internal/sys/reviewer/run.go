@@ -11,12 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"seconder/internal/core/record"
 	"seconder/internal/core/review"
 	"seconder/internal/sys/config"
-	"seconder/internal/sys/stale"
 )
 
 const (
@@ -51,10 +48,17 @@ type setting struct {
 
 // inWorkTree returns the paths of some files in the user's checkout.
 func (s setting) inWorkTree(names ...string) (paths []string) {
+	if s.WorkTree == "" {
+		return nil
+	}
 	for _, name := range names {
 		path := filepath.Join(s.WorkTree, name)
-		// A .env is often a folder of Python's.
-		if info, err := os.Stat(path); s.WorkTree != "" && err == nil && info.Mode().IsRegular() {
+		info, err := os.Stat(path)
+		if err != nil {
+			continue
+		}
+		// A .env is often the folder of a Python environment.
+		if info.Mode().IsRegular() {
 			paths = append(paths, path)
 		}
 	}
@@ -126,9 +130,16 @@ func attempt(ctx context.Context, cfg config.Config, name string, job Job) (reco
 	if d.API != "" {
 		return d.askModel(ctx, job)
 	}
-	if job.Checkout, err = realPath(job.Checkout); err != nil {
+	return d.askProgram(ctx, job)
+}
+
+// askProgram launches a CLI or a command in a scratch folder of its own.
+func (d definition) askProgram(ctx context.Context, job Job) (record.Run, error) {
+	checkout, err := realPath(job.Checkout)
+	if err != nil {
 		return record.Run{}, fmt.Errorf("open the reviewer's checkout: %w", err)
 	}
+	job.Checkout = checkout
 	program, err := d.program(job.Checkout)
 	if err != nil {
 		return record.Run{}, err
@@ -143,7 +154,8 @@ func attempt(ctx context.Context, cfg config.Config, name string, job Job) (reco
 
 	s := setting{Job: job, model: d.Model, scratch: scratch}
 	if d.adapter.provider != nil {
-		if s.provider, err = d.adapter.provider(d, s); err != nil {
+		s.provider, err = d.adapter.provider(d, s)
+		if err != nil {
 			return record.Run{}, err
 		}
 	}
@@ -152,7 +164,7 @@ func attempt(ctx context.Context, cfg config.Config, name string, job Job) (reco
 	l.env = d.environment(job.Checkout, l.env)
 	out, err := execute(ctx, program, l, s, d.outputLimit())
 	if err != nil {
-		return record.Run{}, fmt.Errorf("could not start %s: %w", name, err)
+		return record.Run{}, fmt.Errorf("could not start %s: %w", d.Name, err)
 	}
 	a := d.adapter.read(out)
 	run := salvage(d.judge(out, a, job.Timeout), a.said, job.Token)
@@ -161,7 +173,8 @@ func attempt(ctx context.Context, cfg config.Config, name string, job Job) (reco
 	}
 	run.Withheld = a.withheld
 	run.Session, run.Usage = oneLine(a.session), a.usage
-	run.Model, run.Vendor = oneLine(cmp.Or(a.model, d.Model)), maker(a.model)
+	run.Model = oneLine(cmp.Or(a.model, d.Model))
+	run.Vendor = maker(a.model)
 	return run, nil
 }
 
@@ -177,33 +190,4 @@ func realPath(dir string) (string, error) {
 		return "", errors.New("its path must be absolute")
 	}
 	return filepath.EvalSymlinks(dir)
-}
-
-// newScratch makes and locks a folder for one run. It is not in the temporary folder, because the CLIs look
-// for instructions in every folder above their own, and anyone can write to that one.
-func newScratch() (*flock.Flock, error) {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return nil, err
-	}
-	runs := filepath.Join(cache, "seconder", "runs")
-	if err := os.MkdirAll(runs, 0o700); err != nil {
-		return nil, err
-	}
-	if runs, err = realPath(runs); err != nil {
-		return nil, err
-	}
-	// Runs that were killed left their folders behind.
-	stale.Remove(runs, 7*24*time.Hour)
-	// Where a folder cannot be locked, RemoveLeftovers cannot lock it either, and leaves it.
-	all := folderLock(runs)
-	_ = all.RLock()
-	defer all.Close()
-	dir, err := os.MkdirTemp(runs, "run-")
-	if err != nil {
-		return nil, err
-	}
-	lock := folderLock(dir)
-	_ = lock.Lock()
-	return lock, nil
 }

@@ -22,7 +22,8 @@ func salvage(run record.Run, said []string, token string) record.Run {
 // withEarlier fails a run whose answer came before its last message, so that it can object and cannot approve.
 func (d definition) withEarlier(run record.Run, said []string, token string) record.Run {
 	failure := record.Run{Failure: record.Unparsed, Cause: d.Name + "'s last message lacks this run's token"}
-	if failure = salvage(failure, said, token); failure.Reply != "" {
+	failure = salvage(failure, said, token)
+	if failure.Reply != "" {
 		return failure
 	}
 	return run

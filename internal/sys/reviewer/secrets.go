@@ -12,11 +12,12 @@ import (
 func WithoutKeys(cfg config.Config, env []string) []string {
 	var builtin []string
 	configured := cfg.Secrets()
-	for _, cli := range builtins() {
-		builtin = append(builtin, cli.inherits...)
+	for _, adapter := range builtins() {
+		builtin = append(builtin, adapter.inherits...)
 	}
 	for _, r := range cfg.Reviewers {
-		configured = append(append(configured, r.KeyEnv), r.Env...)
+		configured = append(configured, r.KeyEnv)
+		configured = append(configured, r.Env...)
 	}
 	return slices.DeleteFunc(slices.Clone(env), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")

@@ -164,13 +164,15 @@ func (n node) need(name, empty string) (node, error) {
 }
 
 func (n node) parse(value any, prefix, step string) hujson.Value {
-	parsed, _ := hujson.Parse([]byte(strings.ReplaceAll(encode(value, prefix, step), "\n", n.doc.end))) // It was just encoded.
+	text := strings.ReplaceAll(encode(value, prefix, step), "\n", n.doc.end)
+	parsed, _ := hujson.Parse([]byte(text)) // It was just encoded.
 	return parsed
 }
 
 // set gives a member a value, and leaves alone one that has it.
 func (n node) set(name string, value any) {
-	if member := n.get(name); member.Value == nil {
+	member := n.get(name)
+	if member.Value == nil {
 		n.add(name, value)
 	} else if !member.is(value) {
 		member.Value.Value = n.parse(value, "", "").Value
@@ -199,16 +201,19 @@ func (n node) add(name string, value any) {
 		if !bytes.Contains(space, []byte("\n")) && len(all) == 0 {
 			space = []byte(n.doc.end + strings.Repeat(n.doc.step, n.depth))
 		}
-		added, before = n.parse(value, indent, n.doc.step), append(comments, n.doc.end+indent...)
+		added = n.parse(value, indent, n.doc.step)
+		before = append(comments, n.doc.end+indent...)
 	}
+	*closing = space
 	// To the library, space after the last entry means a trailing comma.
-	if *closing = space; len(all) > 0 && all[len(all)-1].last.AfterExtra != nil {
+	if len(all) > 0 && all[len(all)-1].last.AfterExtra != nil {
 		added.AfterExtra = hujson.Extra{}
 	}
 	switch container := n.Value.Value.(type) {
 	case *hujson.Object:
 		added.BeforeExtra = hujson.Extra(" ")
-		container.Members = append(container.Members, hujson.ObjectMember{Name: hujson.Value{BeforeExtra: before, Value: hujson.String(name)}, Value: added})
+		key := hujson.Value{BeforeExtra: before, Value: hujson.String(name)}
+		container.Members = append(container.Members, hujson.ObjectMember{Name: key, Value: added})
 	case *hujson.Array:
 		added.BeforeExtra = before
 		container.Elements = append(container.Elements, added)
@@ -227,9 +232,13 @@ func (n node) remove(i int) {
 		comments = append(comments, space...)
 	}
 	*next = append(comments, *next...)
-	if last := len(all) - 1; i == last && i > 0 {
-		if previous := all[i-1].last; all[i].last.AfterExtra == nil {
-			*closing, previous.AfterExtra = slices.Concat(previous.AfterExtra, *closing), nil
+	last := len(all) - 1
+	if i == last && i > 0 {
+		// The entry before becomes the last, and has a trailing comma only if the removed one had.
+		previous := all[i-1].last
+		if all[i].last.AfterExtra == nil {
+			*closing = slices.Concat(previous.AfterExtra, *closing)
+			previous.AfterExtra = nil
 		} else if previous.AfterExtra == nil {
 			previous.AfterExtra = hujson.Extra{}
 		}
@@ -246,7 +255,8 @@ func (n node) remove(i int) {
 
 // prune removes a member that has nothing left in it, not even a comment.
 func (n node) prune(name string) {
-	if all, closing := n.get(name).entries(); closing != nil && len(all) == 0 && len(*closing) == 0 {
+	all, closing := n.get(name).entries()
+	if closing != nil && len(all) == 0 && len(*closing) == 0 {
 		n.remove(n.index(name))
 	}
 }

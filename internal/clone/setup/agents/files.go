@@ -15,6 +15,18 @@ import (
 
 const bom = "\uFEFF"
 
+// unusableError says that a file cannot be read or edited until its user corrects it.
+type unusableError struct {
+	path  string
+	cause error
+}
+
+const correctFile = "correct that file"
+
+func (e *unusableError) what() string  { return fmt.Sprintf("cannot use %s: %v", e.path, e.cause) }
+func (e *unusableError) Error() string { return e.what() + "; " + correctFile }
+func (e *unusableError) Unwrap() error { return e.cause }
+
 // file is one file's content, before and after the edits so far.
 type file struct {
 	// path is where its links lead, so that a link into a dotfiles folder stays one.
@@ -41,7 +53,8 @@ func resolve(path string) (string, error) {
 	target, err := os.Readlink(path)
 	if err != nil {
 		return filepath.Join(dir, filepath.Base(path)), nil
-	} else if !filepath.IsAbs(target) {
+	}
+	if !filepath.IsAbs(target) {
 		target = filepath.Join(dir, target)
 	}
 	return resolve(target)
@@ -63,7 +76,8 @@ func (d *draft) open(path string) (*file, error) {
 	if strings.Contains(f.was, "\x00") {
 		return nil, errors.New("it is not text in UTF-8")
 	}
-	f.text, f.mark = f.was, string(content[:len(content)-len(f.was)])
+	f.text = f.was
+	f.mark = string(content[:len(content)-len(f.was)])
 	d.files = append(d.files, f)
 	return f, nil
 }
@@ -72,20 +86,28 @@ func (d *draft) open(path string) (*file, error) {
 func (d *draft) read(path string) (string, error) {
 	f, err := d.open(path)
 	if err != nil {
-		return "", fmt.Errorf("cannot use %s: %w; correct that file", path, err)
+		return "", &unusableError{path: path, cause: err}
 	}
 	return f.text, nil
 }
 
 // try returns a file's text before and after a change, and keeps neither.
 func (d *draft) try(path string, change func(string) (string, error)) (before, after string, err error) {
-	if before, err = d.read(path); err != nil {
+	before, err = d.read(path)
+	if err != nil {
 		return "", "", err
 	}
-	if after, err = change(before); err != nil {
-		return "", "", fmt.Errorf("cannot use %s: %w; correct that file", path, err)
+	after, err = change(before)
+	if err != nil {
+		return "", "", &unusableError{path: path, cause: err}
 	}
 	return before, after, nil
+}
+
+// mentionsSeconder is false for a file that cannot be read.
+func (d *draft) mentionsSeconder(p part) bool {
+	text, _ := d.read(p.path)
+	return strings.Contains(text, server)
 }
 
 // has reports whether a part is in its file, up to date or not.
@@ -97,8 +119,11 @@ func (d *draft) has(p part) (bool, error) {
 // apply reports whether the change did anything.
 func (d *draft) apply(path string, change func(string) (string, error)) (bool, error) {
 	before, after, err := d.try(path, change)
-	if err != nil || before == after {
+	if err != nil {
 		return false, err
+	}
+	if before == after {
+		return false, nil
 	}
 	f, err := d.open(path)
 	if err != nil {
@@ -117,7 +142,10 @@ func (d *draft) apply(path string, change func(string) (string, error)) (bool, e
 // existing returns the nearest folder that is there.
 func existing(dir string) string {
 	for {
-		if _, err := os.Stat(dir); err == nil || dir == filepath.Dir(dir) {
+		if _, err := os.Stat(dir); err == nil {
+			return dir
+		}
+		if dir == filepath.Dir(dir) {
 			return dir
 		}
 		dir = filepath.Dir(dir)
@@ -162,5 +190,6 @@ func (f *file) store(text string, keep bool) error {
 		return err
 	}
 	// The CLIs go on to keep tokens in some of these files.
-	return renameio.WriteFile(f.path, []byte(f.mark+text), 0o600, renameio.WithExistingPermissions(), renameio.WithTempDir(filepath.Dir(f.path)))
+	return renameio.WriteFile(f.path, []byte(f.mark+text), 0o600,
+		renameio.WithExistingPermissions(), renameio.WithTempDir(filepath.Dir(f.path)))
 }

@@ -2,43 +2,45 @@ package agents
 
 import (
 	"cmp"
-	"crypto/sha256"
+	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"seconder/internal/clone/setup"
+	table "seconder/internal/core/agents"
 )
 
 // Status is how one CLI is set up.
 type Status struct {
-	// Parts names what its settings have of seconder's, and Program is what they call.
+	// Parts names what seconder has in the CLI's settings, and Program is what they call.
 	Parts    []string
 	Program  string
 	Problems []setup.Problem
 }
 
 // Inspect reads a CLI's settings. For one that was never set up it finds no parts and no problems.
-func Inspect(name string) (s Status) {
+func Inspect(name string) Status {
 	var d draft
 	again := "seconder init --agent " + name
 	parts, err := partsOf(name, server)
-	if err != nil || !slices.ContainsFunc(parts, func(p part) bool { text, _ := d.read(p.path); return strings.Contains(text, server) }) {
-		return s
+	if err != nil {
+		return Status{}
+	}
+	if !slices.ContainsFunc(parts, d.mentionsSeconder) {
+		return Status{}
 	}
 	text, _ := d.read(parts[0].path)
-	s.Program = parts[0].edit.(interface{ program(string) string }).program(text)
-	if parts, err = partsOf(name, cmp.Or(s.Program, server)); err != nil {
-		return Status{Problems: []setup.Problem{{What: err.Error(), Cure: again}}}
+	s := Status{Program: parts[0].edit.(serverEdit).program(text)}
+	parts, err = partsOf(name, cmp.Or(s.Program, server))
+	if err != nil {
+		return failure(err, again)
 	}
 	var lacks []string
 	for _, p := range parts {
 		had, err := d.has(p)
 		if err != nil {
-			what, cure, _ := strings.Cut(err.Error(), "; correct")
-			return Status{Problems: []setup.Problem{{What: what, Cure: "correct" + cure}}}
+			return failure(err, again)
 		}
 		if had && !slices.Contains(s.Parts, p.what) {
 			s.Parts = append(s.Parts, p.what)
@@ -50,7 +52,8 @@ func Inspect(name string) (s Status) {
 		case had && before != after && s.Program != "":
 			lacks = append(lacks, fmt.Sprintf("the %s in %s is out of date", p.what, p.path))
 		case had:
-			if why := d.switchedOff(name, p); why.What != "" && !slices.Contains(s.Problems, why) {
+			why := d.switchedOff(name, p)
+			if why.What != "" && !slices.Contains(s.Problems, why) {
 				s.Problems = append(s.Problems, why)
 			}
 		}
@@ -61,22 +64,35 @@ func Inspect(name string) (s Status) {
 	return s
 }
 
+// failure is the status of a CLI whose settings cannot be inspected. An unusable file brings its own cure.
+func failure(err error, cure string) Status {
+	problem := setup.Problem{What: err.Error(), Cure: cure}
+	if unusable, ok := errors.AsType[*unusableError](err); ok {
+		problem = setup.Problem{What: unusable.what(), Cure: correctFile}
+	}
+	return Status{Problems: []setup.Problem{problem}}
+}
+
 // switchedOff says why a CLI would not run a hook that its settings have.
-func (d *draft) switchedOff(name string, p part) (why setup.Problem) {
+func (d *draft) switchedOff(name string, p part) setup.Problem {
 	hook, ok := p.edit.(jsonHook)
 	if !ok {
-		return why
+		return setup.Problem{}
 	}
+	var why setup.Problem
 	text, _ := d.read(p.path)
 	_, _ = editJSON(text, func(root node) error {
 		switch {
 		case root.get("disableAllHooks").is(true):
-			why = setup.Problem{What: "its hooks do not run, since " + p.path + " has disableAllHooks", Cure: "remove that setting"}
+			why = hooksOff(p.path, "disableAllHooks")
 		case root.get("hooksConfig").get("enabled").is(false):
-			why = setup.Problem{What: "its hooks do not run, since " + p.path + " has hooksConfig.enabled: false", Cure: "remove that setting"}
+			why = hooksOff(p.path, "hooksConfig.enabled: false")
 		case jsonItem{item: hook.handler.Command}.index(root.get("hooksConfig").get("disabled")) >= 0:
-			why = setup.Problem{What: "the " + p.what + " is listed under hooksConfig.disabled in " + p.path, Cure: "take it off that list"}
-		case name == "codex":
+			why = setup.Problem{
+				What: "the " + p.what + " is listed under hooksConfig.disabled in " + p.path,
+				Cure: "take it off that list",
+			}
+		case name == table.Codex:
 			why = d.untrusted(p, hook, root)
 		}
 		return nil
@@ -84,42 +100,6 @@ func (d *draft) switchedOff(name string, p part) (why setup.Problem) {
 	return why
 }
 
-// untrusted says why Codex would skip a hook, which it does in silence. Only its user can trust one.
-func (d *draft) untrusted(p part, hook jsonHook, root node) setup.Problem {
-	const cure = "start codex, type /hooks, and trust seconder's hooks"
-	path := filepath.Join(filepath.Dir(p.path), "config.toml")
-	text, _ := d.read(path)
-	config, _ := readCodexConfig(text)
-	if on := config.Features.Hooks; on != nil && !*on {
-		return setup.Problem{What: "its hooks do not run, since " + path + " has features.hooks = false", Cure: "remove that setting"}
-	}
-	list, place, groupPlace := hook.find(root)
-	event := map[string]string{"PreToolUse": "pre_tool_use", "Stop": "stop"}[hook.event]
-	timeout := 600
-	if given := list.at(place).get("timeout"); given.Value != nil {
-		timeout, _ = strconv.Atoi(strings.TrimSpace(given.String()))
-	}
-	hash := codexHash(event, root.get("hooks").get(hook.event).at(groupPlace).get("matcher").text(), hook.handler.Command, timeout)
-	// Codex resolves the links in a CODEX_HOME that it is given.
-	resolved, _ := resolve(filepath.Dir(p.path))
-	for _, dir := range []string{filepath.Dir(p.path), resolved} {
-		switch state := config.Hooks.State[fmt.Sprintf("%s:%s:%d:%d", filepath.Join(dir, "hooks.json"), event, groupPlace, place)]; {
-		case state.Enabled != nil && !*state.Enabled:
-			return setup.Problem{What: "Codex skips the " + p.what + ", which is disabled", Cure: "start codex, type /hooks, and enable it"}
-		case state.Trusted == hash:
-			return setup.Problem{}
-		case state.Trusted != "":
-			return setup.Problem{What: "Codex skips the " + p.what + ", which has changed since you trusted it", Cure: cure}
-		}
-	}
-	return setup.Problem{What: "Codex skips the " + p.what + " until you trust it", Cure: cure}
-}
-
-// codexHash is what Codex stores when its user trusts a hook: a digest of the hook as JSON with sorted keys.
-func codexHash(event, matcher, command string, timeout int) string {
-	identity := fmt.Sprintf(`{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]`, event, encode(command, "", ""), timeout)
-	if matcher != "" {
-		identity += `,"matcher":` + encode(matcher, "", "")
-	}
-	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(identity+"}")))
+func hooksOff(path, setting string) setup.Problem {
+	return setup.Problem{What: "its hooks do not run, since " + path + " has " + setting, Cure: "remove that setting"}
 }

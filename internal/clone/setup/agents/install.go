@@ -22,6 +22,14 @@ type Request struct {
 	Stop *bool
 }
 
+// wantsStop reports whether the stop hook is to be there, given whether it is now.
+func (r Request) wantsStop(had bool) bool {
+	if r.Stop == nil {
+		return had
+	}
+	return *r.Stop
+}
+
 // state is what seconder remembers between init and uninstall. The settings serve every repository,
 // so they stay until the last one is done with them.
 type state struct {
@@ -37,6 +45,12 @@ func statePath() string {
 		dir = filepath.Join(os.Getenv("HOME"), ".local", "state")
 	}
 	return filepath.Join(dir, "seconder", "agents.json")
+}
+
+// everSetUp reports whether there is a state, which there is while any agent is set up.
+func everSetUp() bool {
+	_, err := os.Stat(statePath())
+	return err == nil
 }
 
 // change is one edit of the settings and the state, which is saved whole or not at all.
@@ -60,10 +74,10 @@ func locked(do func(*change) error) ([]string, error) {
 	defer lock.Close()
 	_ = lock.Lock()
 	c, err := begin()
-	if err == nil {
-		err = do(c)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := do(c); err != nil {
 		return nil, err
 	}
 	return c.done, nil
@@ -71,20 +85,24 @@ func locked(do func(*change) error) ([]string, error) {
 
 // Check returns the error that Install would, and changes nothing.
 func Check(r Request) error {
-	c, err := begin()
-	if err == nil {
-		err = c.install(r, "")
-	}
-	if err != nil {
+	if err := rehearse(r); err != nil {
 		return fmt.Errorf("%w, then run seconder init again (nothing was changed)", err)
 	}
 	return nil
 }
 
+func rehearse(r Request) error {
+	c, err := begin()
+	if err != nil {
+		return err
+	}
+	return c.install(r, "")
+}
+
 // Install sets the agents up for all of the user's repositories, and notes this one among those that
 // use them. With no names it only notes it, if any agent was ever set up. It returns what it changed.
 func Install(r Request, commonDir string) ([]string, error) {
-	if _, err := os.Stat(statePath()); err != nil && len(r.Names) == 0 {
+	if len(r.Names) == 0 && !everSetUp() {
 		return nil, nil
 	}
 	return locked(func(c *change) error {
@@ -108,7 +126,7 @@ func (c *change) install(r Request, commonDir string) error {
 			}
 			do, verb := p.put, "added the %s to"
 			switch {
-			case p.what == stopHook && ((r.Stop == nil && !had) || (r.Stop != nil && !*r.Stop)):
+			case p.what == stopHook && !r.wantsStop(had):
 				do, verb = p.drop, "removed the %s from"
 			case had:
 				verb = "updated the %s in"
@@ -143,7 +161,8 @@ func (c *change) edit(name string, p part, do func(string) (string, error), verb
 func (c *change) tidy() {
 	for _, f := range c.files {
 		left := strings.TrimSpace(f.text)
-		f.remove = (left == "" || left == "{}") && (slices.Contains(c.Made, f.path) || strings.HasPrefix(filepath.Base(f.path), "seconder"))
+		ours := slices.Contains(c.Made, f.path) || strings.HasPrefix(filepath.Base(f.path), "seconder")
+		f.remove = ours && (left == "" || left == "{}")
 	}
 }
 
@@ -155,12 +174,13 @@ func Uninstall(names []string) ([]string, error) {
 // Release is for a repository whose gate is gone. It takes seconder out of all agents' settings,
 // unless it returns other repositories that still use them.
 func Release(commonDir string) (done, others []string, err error) {
-	if _, err := os.Stat(statePath()); err != nil {
+	if !everSetUp() {
 		return nil, nil, nil
 	}
 	done, err = locked(func(c *change) error {
 		others = slices.DeleteFunc(c.Repositories, func(dir string) bool { return dir == commonDir || !setup.Gated(dir) })
-		if c.Repositories = others; len(others) > 0 {
+		c.Repositories = others
+		if len(others) > 0 {
 			return c.uninstall(nil)
 		}
 		return c.uninstall(Names())
@@ -176,14 +196,17 @@ func (c *change) uninstall(names []string) error {
 			return err
 		}
 		for _, p := range parts {
-			// A broken file that never mentions seconder is no business of its.
-			if text, _ := c.read(p.path); !strings.Contains(text, server) {
+			// A broken file that never mentions seconder must not stop the command.
+			if !c.mentionsSeconder(p) {
 				continue
 			}
 			if !slices.Contains(names, name) {
 				had, err := c.has(p)
+				// A file that cannot be edited may still hold the part.
 				inUse = inUse || had || err != nil
-			} else if err := c.edit(name, p, p.drop, "removed the %s from"); err != nil {
+				continue
+			}
+			if err := c.edit(name, p, p.drop, "removed the %s from"); err != nil {
 				return err
 			}
 		}
@@ -197,14 +220,19 @@ func (c *change) uninstall(names []string) error {
 	if err != nil {
 		return err
 	}
-	if c.tidy(); !inUse {
-		c.files[0].remove = true
+	c.tidy()
+	if !inUse {
+		c.files[0].remove = true // The state is the first file that a change opens.
 	}
 	if err := c.save(); err != nil {
 		return err
 	}
 	for _, dir := range slices.Backward(c.Made) {
-		if info, err := os.Lstat(dir); err == nil && info.IsDir() {
+		info, err := os.Lstat(dir)
+		if err != nil {
+			continue
+		}
+		if info.IsDir() {
 			os.Remove(dir) // One that holds anything stays.
 		}
 	}

@@ -28,7 +28,8 @@ func (s jsonServer) put(text string) (string, error) {
 		servers, err := root.need(s.under, "{}")
 		if err != nil {
 			return err
-		} else if servers.index(server) < 0 {
+		}
+		if servers.index(server) < 0 {
 			servers.add(server, s.entry)
 			return nil
 		}
@@ -39,7 +40,8 @@ func (s jsonServer) put(text string) (string, error) {
 		if !runsServer(entry) {
 			return fmt.Errorf("its MCP server %q runs something other than seconder mcp; rename or remove that entry", server)
 		}
-		if entry.set("command", s.entry.Command); s.entry.Args != nil {
+		entry.set("command", s.entry.Command)
+		if s.entry.Args != nil {
 			entry.set("args", s.entry.Args)
 		}
 		return nil
@@ -49,12 +51,15 @@ func (s jsonServer) put(text string) (string, error) {
 // runsServer reports whether an entry is empty, or a program with the one argument "mcp".
 func runsServer(entry node) bool {
 	args, command := entry.get("args"), entry.get("command")
-	return entry.count() == 0 || (args.count() == 1 && args.at(0).text() == "mcp") || (command.count() == 2 && command.at(1).text() == "mcp")
+	inArgs := args.count() == 1 && args.at(0).text() == "mcp"
+	inCommand := command.count() == 2 && command.at(1).text() == "mcp"
+	return entry.count() == 0 || inArgs || inCommand
 }
 
 func (s jsonServer) drop(text string) (string, error) {
 	return editJSON(text, func(root node) error {
-		if servers := root.get(s.under); servers.index(server) >= 0 && runsServer(servers.get(server)) {
+		servers := root.get(s.under)
+		if servers.index(server) >= 0 && runsServer(servers.get(server)) {
 			servers.remove(servers.index(server))
 			root.prune(s.under)
 		}
@@ -88,7 +93,7 @@ type group struct {
 	Hooks   []handler `json:"hooks"`
 }
 
-// jsonHook is one hook. It goes after the user's, since Codex trusts each hook by its place.
+// jsonHook is one hook. It goes after the user's hooks, since Codex trusts each hook by its place.
 type jsonHook struct {
 	event, matcher string
 	handler        handler
@@ -105,31 +110,48 @@ func (h jsonHook) field() (name, command string) {
 	return "command", h.handler.Command
 }
 
-// find returns the list that holds the hook and its place there, with the place of its group. The places are -1 if it is missing.
-func (h jsonHook) find(root node) (list node, place, groupPlace int) {
+// groups returns the list for the hook's event. In the bare form it holds the handlers themselves.
+func (h jsonHook) groups(root node) node { return root.get("hooks").get(h.event) }
+
+// hookPlace is where a hook stands: at an index of a list of handlers, which is in one of the event's groups.
+type hookPlace struct {
+	list         node
+	index, group int
+}
+
+func (p hookPlace) handler() node { return p.list.at(p.index) }
+
+// find returns the first place that has the hook.
+func (h jsonHook) find(root node) (hookPlace, bool) {
 	name, _ := h.field()
-	groups := root.get("hooks").get(h.event)
+	groups := h.groups(root)
 	for g := range groups.count() {
-		if list = groups.at(g).get("hooks"); h.bare {
-			list = groups
+		list := groups
+		if !h.bare {
+			list = groups.at(g).get("hooks")
 		}
 		for i := range list.count() {
-			// A line that also runs something else is the user's own.
-			command := list.at(i).get(name).text()
-			if commands, _ := shell.Read(command, shell.Start{Getenv: os.Getenv, Output: func(shell.Command) string { return shell.Unknown }}, shell.Command{}); strings.HasSuffix(command, h.call) && len(commands) == 1 {
-				return list, i, g
+			if h.isOurs(list.at(i).get(name).text()) {
+				return hookPlace{list: list, index: i, group: g}, true
 			}
 		}
 	}
-	return node{}, -1, -1
+	return hookPlace{}, false
+}
+
+// isOurs is false for a line that also runs something else, since the user wrote that one.
+func (h jsonHook) isOurs(line string) bool {
+	start := shell.Start{Getenv: os.Getenv, Output: func(shell.Command) string { return shell.Unknown }}
+	commands, _ := shell.Read(line, start, shell.Command{})
+	return strings.HasSuffix(line, h.call) && len(commands) == 1
 }
 
 func (h jsonHook) put(text string) (string, error) {
 	return editJSON(text, func(root node) error {
-		if list, i, g := h.find(root); i >= 0 {
-			list.at(i).set(h.field())
-			if h.matcher != "" && list.count() == 1 && !h.bare {
-				root.get("hooks").get(h.event).at(g).set("matcher", h.matcher)
+		if at, found := h.find(root); found {
+			at.handler().set(h.field())
+			if h.matcher != "" && at.list.count() == 1 && !h.bare {
+				h.groups(root).at(at.group).set("matcher", h.matcher)
 			}
 			return nil
 		}
@@ -141,29 +163,35 @@ func (h jsonHook) put(text string) (string, error) {
 			return err
 		}
 		groups, err := hooks.need(h.event, "[]")
-		switch {
-		case err != nil:
-		case h.bare:
-			groups.add("", h.handler)
-		default:
-			groups.add("", group{h.matcher, []handler{h.handler}})
+		if err != nil {
+			return err
 		}
-		return err
+		if h.bare {
+			groups.add("", h.handler)
+		} else {
+			groups.add("", group{Matcher: h.matcher, Hooks: []handler{h.handler}})
+		}
+		return nil
 	})
 }
 
 func (h jsonHook) drop(text string) (string, error) {
 	return editJSON(text, func(root node) error {
-		for list, i, g := h.find(root); i >= 0; list, i, g = h.find(root) {
-			if list.remove(i); !h.bare && list.count() == 0 {
-				root.get("hooks").get(h.event).remove(g)
+		for {
+			at, found := h.find(root)
+			if !found {
+				return nil
+			}
+			at.list.remove(at.index)
+			if !h.bare && at.list.count() == 0 {
+				h.groups(root).remove(at.group)
 			}
 			root.get("hooks").prune(h.event)
-			if root.prune("hooks"); h.bare && root.count() == 1 && root.index("version") == 0 {
+			root.prune("hooks")
+			if h.bare && root.count() == 1 && root.index("version") == 0 {
 				root.remove(0)
 			}
 		}
-		return nil
 	})
 }
 
@@ -182,10 +210,13 @@ func (j jsonItem) index(list node) int {
 func (j jsonItem) put(text string) (string, error) {
 	return editJSON(text, func(root node) error {
 		list, err := root.need(j.list, "[]")
-		if err == nil && j.index(list) < 0 {
+		if err != nil {
+			return err
+		}
+		if j.index(list) < 0 {
 			list.add("", j.item)
 		}
-		return err
+		return nil
 	})
 }
 

@@ -60,16 +60,22 @@ func (block) find(text string) (from, to int, err error) {
 func (b block) put(text string) (string, error) {
 	passage := blockStart + "\n" + string(b) + blockEnd
 	from, to, err := b.find(text)
-	if err != nil || from < 0 {
-		return appended(text, passage), err
+	if err != nil {
+		return "", err
+	}
+	if from < 0 {
+		return appended(text, passage), nil
 	}
 	return text[:from] + strings.ReplaceAll(passage, "\n", lineEnd(text[:to])) + text[to:], nil
 }
 
 func (b block) drop(text string) (string, error) {
 	from, to, err := b.find(text)
-	if err != nil || from < 0 {
+	if err != nil {
 		return text, err
+	}
+	if from < 0 {
+		return text, nil
 	}
 	if end := lineEnd(text[:to]); strings.HasPrefix(text[to:], end) {
 		to += len(end)
@@ -77,13 +83,14 @@ func (b block) drop(text string) (string, error) {
 	return without(text, from, to), nil
 }
 
-// ownFile is a file that holds nothing of the user's.
+// ownFile is a file that holds nothing that the user wrote.
 type ownFile string
 
 const pluginSignature = "// Written by seconder init --agent"
 
 func pluginFile(program, job string) ownFile {
-	return ownFile(fmt.Sprintf("%s, which undoes any edit.\nconst program = %s\nconst job = %q\n\n%s", pluginSignature, encode(program, "", ""), job, plugin))
+	return ownFile(fmt.Sprintf("%s, which undoes any edit.\nconst program = %s\nconst job = %q\n\n%s",
+		pluginSignature, encode(program, "", ""), job, plugin))
 }
 
 func (f ownFile) put(text string) (string, error) {

@@ -29,8 +29,9 @@ type codexConfig struct {
 	} `toml:"hooks"`
 }
 
-func readCodexConfig(text string) (config codexConfig, err error) {
-	err = toml.Unmarshal([]byte(text), &config)
+func readCodexConfig(text string) (codexConfig, error) {
+	var config codexConfig
+	err := toml.Unmarshal([]byte(text), &config)
 	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := located.Position()
 		err = fmt.Errorf("line %d: %s", line, strings.TrimPrefix(located.Error(), "toml: "))
@@ -61,13 +62,15 @@ func ownStatements(text string) (own []statement) {
 		for keys := expression.Key(); keys.Next(); {
 			key := keys.Node()
 			s.name = append(s.name, string(key.Data))
-			s.from, s.to = strings.LastIndexByte(text[:key.Raw.Offset], '\n')+1, max(s.to, int(key.Raw.Offset))
+			s.from = strings.LastIndexByte(text[:key.Raw.Offset], '\n') + 1
+			s.to = max(s.to, int(key.Raw.Offset))
 		}
 		if s.header {
 			table = s.name
 		}
 		rest, _, _ := strings.Cut(text[s.to:], "\n")
-		if s.to = min(s.to+len(rest)+1, len(text)); len(s.name) > 1 && s.name[0] == "mcp_servers" && s.name[1] == server {
+		s.to = min(s.to+len(rest)+1, len(text))
+		if len(s.name) > 1 && s.name[0] == "mcp_servers" && s.name[1] == server {
 			own = append(own, s)
 		}
 	}
@@ -86,12 +89,16 @@ func (s tomlServer) put(text string) (string, error) {
 	switch {
 	case config.Servers.Own == nil:
 		// Codex gives a server only the variables that are named.
-		text = appended(text, "[mcp_servers."+server+"]\n"+command+"\nargs = [\"mcp\"]\n"+`env_vars = ["XDG_CONFIG_HOME", "XDG_CACHE_HOME"]`)
+		const variables = `env_vars = ["XDG_CONFIG_HOME", "XDG_CACHE_HOME"]`
+		text = appended(text, "[mcp_servers."+server+"]\n"+command+"\nargs = [\"mcp\"]\n"+variables)
 	case config.Servers.Own.Command != string(s) && at > 0 && own[0].header:
 		text = text[:own[at].from] + command + lineEnd(text) + text[own[at].to:]
 	}
-	if config, _ = readCodexConfig(text); config.Servers.Own == nil || config.Servers.Own.Command != string(s) || !slices.Equal(config.Servers.Own.Args, []string{"mcp"}) {
-		return "", errors.New("seconder can add to mcp_servers only where each server has a [mcp_servers.NAME] table, and no other is named seconder")
+	edited, _ := readCodexConfig(text)
+	entry := edited.Servers.Own
+	if entry == nil || entry.Command != string(s) || !slices.Equal(entry.Args, []string{"mcp"}) {
+		return "", errors.New("seconder can add to mcp_servers only where each server has a [mcp_servers.NAME] table, " +
+			"and no other is named seconder")
 	}
 	return text, nil
 }

@@ -15,14 +15,14 @@ import (
 // reviewerMarker is set in the environment of each reviewer that the gate launches.
 const reviewerMarker = "SECONDER_REVIEWER"
 
-// Current returns the caller's seat. A caller whose ancestry cannot be read is never a person.
+// Current returns who is calling. A caller whose ancestry cannot be read is never a person.
 func Current() record.Caller {
-	s := look().seat()
-	s.User = strconv.Itoa(os.Getuid())
+	who := look().caller()
+	who.User = strconv.Itoa(os.Getuid())
 	if account, err := user.Current(); err == nil {
-		s.User = account.Username
+		who.User = account.Username
 	}
-	return s
+	return who
 }
 
 // InsideReviewer reports whether the caller was started by a reviewer that the gate launched.
@@ -44,9 +44,9 @@ func look() view {
 	return v
 }
 
-func (v view) seat() record.Caller {
-	if s, ok := v.agentSeat(); ok {
-		return s
+func (v view) caller() record.Caller {
+	if who, ok := v.agentCaller(); ok {
+		return who
 	}
 	seen := v.reviewerSign()
 	switch {
@@ -61,44 +61,6 @@ func (v view) seat() record.Caller {
 		return record.Caller{Kind: record.CallerPerson}
 	}
 	return record.Caller{Kind: record.CallerProcess, Seen: seen}
-}
-
-// agentSeat names the nearest agent. Ancestry goes before markers, since markers are inherited:
-// an agent that another one started shows both sets.
-func (v view) agentSeat() (record.Caller, bool) {
-	var nearest agent
-	var processes []record.Process
-	for _, p := range v.ancestors {
-		if a, ok := agentRunning(p); ok {
-			if len(processes) == 0 {
-				nearest = a
-			}
-			processes = append(processes, p.identity(v.space))
-		}
-	}
-	if len(processes) == 0 {
-		i := slices.IndexFunc(agents(), func(a agent) bool { return a.marker(v.getenv) != "" })
-		if i < 0 {
-			return record.Caller{}, false
-		}
-		nearest = agents()[i]
-	}
-
-	s := record.Caller{Kind: record.CallerAgent, Agent: nearest.name, Vendor: nearest.vendor, Session: nearest.session(v.getenv), Above: processes}
-	if marker := nearest.marker(v.getenv); marker != "" {
-		s.Seen = marker + " is set"
-	} else {
-		s.Seen = "it runs under " + nearest.name + " (process " + strconv.Itoa(processes[0].PID) + ")"
-	}
-	if len(processes) > 0 && (!nearest.shared || s.Session == "") {
-		s.Process, s.Above = processes[0], processes[1:]
-	}
-	for _, a := range agents() {
-		if id := a.session(v.getenv); id != "" && id != s.Session {
-			s.OtherSessions = append(s.OtherSessions, id)
-		}
-	}
-	return s, true
 }
 
 // reviewerSign says what shows the caller to be inside a launched reviewer, or is empty.

@@ -52,9 +52,9 @@ func TestAgentsAreKnownByTheirProcess(t *testing.T) {
 		"Claude|/Applications/a/Claude": "",
 		"codex-notes":                   "",
 	} {
-		got := viewOf("", "sh", line).seat()
+		got := viewOf("", "sh", line).caller()
 		if got.Agent != want || got.IsPerson() != (want == "") {
-			t.Errorf("under %q the seat is %+v, want the agent %q", line, got, want)
+			t.Errorf("under %q the caller is %+v, want the agent %q", line, got, want)
 		}
 	}
 }
@@ -81,7 +81,7 @@ func TestSeatOfAnAgent(t *testing.T) {
 		"a CLI of many vendors": {viewOf("OPENCODE=1", "opencode"),
 			record.Caller{Agent: "opencode", Process: pid(1), Seen: "OPENCODE is set"}},
 	} {
-		got := c.view.seat()
+		got := c.view.caller()
 		if len(got.Above) == 0 {
 			got.Above = nil
 		}
@@ -101,7 +101,7 @@ func TestDoubtIsNoPerson(t *testing.T) {
 		"SECONDER_REVIEWER is set":                    viewOf("SECONDER_REVIEWER=1"),
 		"a reviewer that seconder launched":           viewOf("", "sh", "seconder runner"),
 	} {
-		if got := v.seat(); got.Kind != record.CallerProcess || !strings.Contains(got.Seen, seen) {
+		if got := v.caller(); got.Kind != record.CallerProcess || !strings.Contains(got.Seen, seen) {
 			t.Errorf("got %#v, want a plain process because of %q", got, seen)
 		}
 	}
