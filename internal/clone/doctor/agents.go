@@ -5,41 +5,47 @@ import (
 	"os/exec"
 	"strings"
 
-	"seconder/internal/clone/setup/agents"
+	agentsetup "seconder/internal/clone/setup/agents"
+	"seconder/internal/core/agents"
 )
 
-// agents checks each CLI that init --agent has set up. Of the others only Gemini matters, since
-// the gate holds without their hooks.
+// agents checks each CLI that init --agent has set up. Any other matters only if its shell
+// runs no git hooks, since otherwise the gate holds without the CLI's own hooks.
 func (e *exam) agents(ctx context.Context) {
-	for _, name := range agents.Names() {
-		s, again := agents.Inspect(name), "seconder init --agent "+name
+	for _, agent := range agents.All() {
+		name := agent.Name
+		s := agentsetup.Inspect(name)
+		again := "seconder init --agent " + name
 		for _, p := range s.Problems {
 			e.problem("agent", p.Cure, "%s: %s", name, p.What)
 		}
 		switch {
 		case len(s.Problems) > 0:
 		case len(s.Parts) == 0:
-			if name == "gemini" {
-				e.bareGemini(again)
+			if agent.SkipsGitHooks {
+				e.ungated(name, again)
 			}
 		case pinned(s.Program) != "":
-			e.add(Check{Name: "agent", Status: Note, Cure: again, What: name + " calls " + pinned(s.Program)})
+			e.advise("agent", again, name+" calls "+pinned(s.Program))
 		case isSelf(s.Program):
 			e.ok("agent", "%s has the %s", name, strings.Join(s.Parts, ", the "))
 		case answers(ctx, s.Program):
-			e.add(Check{Name: "agent", Status: Note, Cure: again, What: name + " calls another seconder, " + s.Program})
+			e.advise("agent", again, name+" calls another seconder, "+s.Program)
 		default:
 			e.problem("agent", again, "%s calls %s, which does not run as seconder", name, s.Program)
 		}
 	}
 }
 
-func (e *exam) bareGemini(cure string) {
-	c := Check{Name: "agent", Status: Note, Cure: cure, What: "Gemini's shell runs no git hooks, so its pushes are not gated"}
-	if e.caller.Agent == "gemini" {
-		c.Status = Problem
-	} else if _, err := exec.LookPath("gemini"); err != nil {
+// ungated reports a CLI whose pushes pass no hook at all, if it is installed or is the caller.
+func (e *exam) ungated(name, cure string) {
+	title := strings.ToUpper(name[:1]) + name[1:]
+	what := title + "'s shell runs no git hooks, so its pushes are not gated"
+	if e.caller.Agent == name {
+		e.problem("agent", cure, "%s", what)
 		return
 	}
-	e.add(c)
+	if _, err := exec.LookPath(name); err == nil {
+		e.advise("agent", cure, what)
+	}
 }

@@ -55,7 +55,7 @@ type exam struct {
 	Options
 	report Report
 	caller record.Caller
-	// rules are the defaults until the target's have been read.
+	// rules are the defaults until the target's policy has been read.
 	rules policy.Policy
 	// repo is nil outside a repository.
 	repo *git.Repo
@@ -66,21 +66,34 @@ func Run(ctx context.Context, o Options) (Report, error) {
 	e := &exam{Options: o, caller: caller.Current(), rules: policy.Default()}
 	var w *workspace.Workspace
 	if e.git(ctx) {
-		if w = e.repository(ctx); w != nil {
-			defer w.Close()
-		}
+		w = e.repository(ctx)
+	}
+	if w != nil {
+		defer w.Close()
 	}
 	if w != nil && w.Server != nil {
-		e.ok("reviewers", "the server's workers and seats review, so none is needed here")
-		e.seats(ctx, w, len(slices.DeleteFunc(slices.Clone(e.rules.Review.By), record.NamesSeat)))
-		e.serverPages(ctx, w)
-		e.agents(ctx)
-		e.who()
-		if e.Live {
-			e.note("live", "not tried, since reviewers run on the server's workers; run seconder doctor --live on one of them")
-		}
-		return e.report, ctx.Err()
+		e.reviewsOnServer(ctx, w)
+	} else {
+		e.reviewsHere(ctx, w)
 	}
+	return e.report, ctx.Err()
+}
+
+// reviewsOnServer makes the remaining checks for a clone that is logged in to a server.
+func (e *exam) reviewsOnServer(ctx context.Context, w *workspace.Workspace) {
+	e.ok("reviewers", "the server's workers and seats review, so none is needed here")
+	launched := slices.DeleteFunc(slices.Clone(e.rules.Review.By), record.NamesSeat)
+	e.seats(ctx, w, len(launched))
+	e.serverPages(ctx, w)
+	e.agents(ctx)
+	e.who()
+	if e.Live {
+		e.note("live", "not tried, since reviewers run on the server's workers; run seconder doctor --live on one of them")
+	}
+}
+
+// reviewsHere makes the remaining checks for a machine that launches its own reviewers. The workspace can be nil.
+func (e *exam) reviewsHere(ctx context.Context, w *workspace.Workspace) {
 	cfg, broken := config.Load()
 	free := e.sandbox(ctx, w, broken)
 	var runnable []record.Reviewer
@@ -103,7 +116,6 @@ func Run(ctx context.Context, o Options) (Report, error) {
 	default:
 		e.live(ctx, cfg, runnable)
 	}
-	return e.report, ctx.Err()
 }
 
 func (e *exam) add(c Check) {
@@ -120,6 +132,11 @@ func (e *exam) ok(name, format string, args ...any) {
 
 func (e *exam) note(name, format string, args ...any) {
 	e.add(Check{Name: name, Status: Note, What: fmt.Sprintf(format, args...)})
+}
+
+// advise adds a note that has a cure.
+func (e *exam) advise(name, cure, what string) {
+	e.add(Check{Name: name, Status: Note, What: what, Cure: cure})
 }
 
 func (e *exam) problem(name, cure, format string, args ...any) {
@@ -142,8 +159,7 @@ func (e *exam) git(ctx context.Context) bool {
 		e.fault("git", err.Error())
 		return false
 	}
-	var major, minor int
-	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil || major < 2 || (major == 2 && minor < 39) {
+	if !isRecent(version) {
 		e.problem("git", "install git 2.39 or newer, and put it first on PATH", "seconder does not work with version %s", version)
 	} else {
 		e.ok("git", "%s", version)
@@ -151,10 +167,20 @@ func (e *exam) git(ctx context.Context) bool {
 	return true
 }
 
+// isRecent reports whether a version of git is 2.39 or newer.
+func isRecent(version string) bool {
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil {
+		return false
+	}
+	return major > 2 || (major == 2 && minor >= 39)
+}
+
 func (e *exam) who() {
 	if e.caller.IsPerson() {
 		e.ok("caller", "%s: there is a terminal, and no sign of an agent", e.caller)
 		return
 	}
-	e.ok("caller", "%s, since %s; only a person, in a terminal outside any agent, can clear, waive, hold or pause", e.caller, e.caller.Seen)
+	e.ok("caller", "%s, since %s; only a person, in a terminal outside any agent, can clear, waive, hold or pause",
+		e.caller, e.caller.Seen)
 }

@@ -32,7 +32,7 @@ func (e *exam) hooks(ctx context.Context, repo *git.Repo, receives bool) {
 		e.program(ctx, program)
 	}
 	if gap := setup.Jujutsu(repo); gap != nil {
-		e.add(Check{Name: "hooks", Status: Note, What: gap.What, Cure: gap.Cure})
+		e.advise("hooks", gap.Cure, gap.What)
 	}
 	if !receives && len(report.Problems) == 0 {
 		e.largeFiles(ctx, repo)
@@ -41,37 +41,42 @@ func (e *exam) hooks(ctx context.Context, repo *git.Repo, receives bool) {
 
 func (e *exam) largeFiles(ctx context.Context, repo *git.Repo) {
 	used, err := repo.UsesLFS(ctx)
-	if err == nil && used {
-		err = repo.FindLFS(ctx)
-	}
-	switch {
-	case err != nil:
+	if err != nil {
 		e.fault("lfs", err.Error())
-	case used:
-		e.ok("lfs", "the pre-push hook uploads the files that are in Git LFS")
+		return
 	}
+	if !used {
+		return
+	}
+	if err := repo.FindLFS(ctx); err != nil {
+		e.fault("lfs", err.Error())
+		return
+	}
+	e.ok("lfs", "the pre-push hook uploads the files that are in Git LFS")
 }
 
 // program finds the program as the hook would. When there is none, InspectHooks has said so.
 func (e *exam) program(ctx context.Context, named string) {
 	found, err := exec.LookPath(named)
 	if err != nil {
-		if found, err = exec.LookPath("seconder"); err != nil {
-			return
-		}
+		found, err = exec.LookPath("seconder")
+	}
+	if err != nil {
+		return
 	}
 	const cure = "to have them call this seconder, run: seconder init"
 	switch {
 	case !isSelf(found) && !answers(ctx, found):
 		e.problem("program", cure, "the hooks call %s, which does not run as seconder", found)
 	case found != named:
-		e.add(Check{Name: "program", Status: Note, Cure: cure, What: named + " is gone, so the hooks depend on finding " + found + " on PATH"})
+		e.advise("program", cure, named+" is gone, so the hooks depend on finding "+found+" on PATH")
 	case strings.Contains(found, "/go-build"):
-		e.add(Check{Name: "program", Status: Note, Cure: "install seconder, then run: seconder init", What: "the hooks call " + found + ", which go run made and Go will delete"})
+		e.advise("program", "install seconder, then run: seconder init",
+			"the hooks call "+found+", which go run made and Go will delete")
 	case !isSelf(found):
-		e.add(Check{Name: "program", Status: Note, Cure: cure, What: "the hooks call another seconder, " + found})
+		e.advise("program", cure, "the hooks call another seconder, "+found)
 	case pinned(found) != "":
-		e.add(Check{Name: "program", Status: Note, Cure: "seconder init", What: "the hooks call " + pinned(found)})
+		e.advise("program", "seconder init", "the hooks call "+pinned(found))
 	default:
 		e.ok("program", "the hooks call this seconder, %s", found)
 	}
@@ -99,5 +104,8 @@ func answers(ctx context.Context, program string) bool {
 	cmd := exec.CommandContext(ctx, program, "--version")
 	cmd.WaitDelay = time.Second
 	out, err := cmd.Output()
-	return err == nil && strings.HasPrefix(string(out), "seconder version")
+	if err != nil {
+		return false
+	}
+	return strings.HasPrefix(string(out), "seconder version")
 }

@@ -37,31 +37,41 @@ func (e *exam) live(ctx context.Context, cfg config.Config, reviewers []record.R
 	defer func() { _ = checkout.Remove(pool) }()
 	for _, r := range reviewers {
 		e.Asking(r.Name)
-		request := review.Request{Token: rand.Text(), Candidate: "sample", Target: "refs/heads/main", Parts: 1, Blind: r.Blind,
-			Part: review.Part{Files: []review.File{{Path: sampleFile, Text: samplePatch}}}, AllPaths: []string{sampleFile},
-			Message: "Fix a typo in the greeting"}
+		request := review.Request{
+			Token:     rand.Text(),
+			Candidate: "sample",
+			Target:    "refs/heads/main",
+			Parts:     1,
+			Blind:     r.Blind,
+			Part:      review.Part{Files: []review.File{{Path: sampleFile, Text: samplePatch}}},
+			AllPaths:  []string{sampleFile},
+			Message:   "Fix a typo in the greeting",
+		}
 		run, err := e.ask(ctx, cfg, r.Name, request, pool)
-		if ctx.Err() != nil {
+		switch {
+		case ctx.Err() != nil:
 			return
-		} else if err != nil {
+		case err != nil:
 			e.fault("live", r.Name+": "+err.Error())
-		} else if run.Failure != "" && reviewer.IsModel(cfg, r.Name) {
+		case run.Failure != "" && reviewer.IsModel(cfg, r.Name):
 			e.modelFailed(run.Cause)
-		} else {
+		default:
 			e.answer(r.Name, request, run)
 		}
 	}
 }
 
-func (e *exam) ask(ctx context.Context, cfg config.Config, name string, request review.Request, pool string) (run record.Run, err error) {
-	var copy *checkout.Checkout
+func (e *exam) ask(ctx context.Context, cfg config.Config, name string, request review.Request, pool string) (record.Run, error) {
+	var sample *checkout.Checkout
 	if !reviewer.IsModel(cfg, name) {
-		if copy, err = checkout.Open(ctx, pool, fillSample); err != nil {
-			return run, err
+		opened, err := checkout.Open(ctx, pool, fillSample)
+		if err != nil {
+			return record.Run{}, err
 		}
-		defer copy.Close()
+		defer opened.Close()
+		sample = opened
 	}
-	return runner.Runner{Repo: e.repo}.Ask(ctx, cfg, name, request, copy, e.rules.Review.Timeout)
+	return runner.Runner{Repo: e.repo}.Ask(ctx, cfg, name, request, sample, e.rules.Review.Timeout)
 }
 
 // modelFailed takes the cure from after the last semicolon, since the server's words before it may have their own.

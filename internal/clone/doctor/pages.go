@@ -17,16 +17,7 @@ const mendChannel = "mend that channel under pages in the user configuration, an
 func (e *exam) pages(ctx context.Context, cfg config.Config, w *workspace.Workspace) {
 	for _, person := range cfg.Pages {
 		for _, channel := range notify.Channels(person) {
-			if err := channel.Ready(); err != nil {
-				e.problem("pages", "export it where agents and hooks run, or leave pages to a seconder worker that has it", "%s cannot be paged by %s from here: %s", person.Name, channel.Name, err)
-			} else if !e.Live {
-				e.ok("pages", "%s is paged by %s", person.Name, channel.Name)
-			} else if err := channel.Send(ctx, notify.Message{ID: "test" + rand.Text(), Person: person.Name, Project: "seconder doctor", Candidate: "nothing",
-				Subject: "a test of this channel", Causes: []record.Cause{}, Action: "nothing"}); err != nil {
-				e.problem("pages", mendChannel, "a test page to %s by %s failed: %s", person.Name, channel.Name, err)
-			} else {
-				e.ok("pages", "sent %s a test page by %s", person.Name, channel.Name)
-			}
+			e.channel(ctx, person.Name, channel)
 		}
 	}
 	if len(cfg.Pages) == 0 || w == nil || w.Local.Ledger() == nil {
@@ -41,28 +32,58 @@ func (e *exam) pages(ctx context.Context, cfg config.Config, w *workspace.Worksp
 	}
 	for _, l := range lanes {
 		if l.Last.State == record.Dropped {
-			e.add(Check{Name: "pages", Status: Note, Cure: mendChannel, What: "the last page to " + l.Person + " by " + l.Channel.Name + " never arrived: " + l.Last.Error})
+			e.advise("pages", mendChannel, "the last page to "+l.Person+" by "+l.Channel.Name+" never arrived: "+l.Last.Error)
 		} else if l.Last.Error != "" {
 			e.undelivered(mendChannel+"; seconder worker --once sends what is due", l.Person, l.Channel.Name, l.Last.Error, l.Last.Retry)
 		}
 	}
 }
 
+func (e *exam) channel(ctx context.Context, person string, channel notify.Channel) {
+	if err := channel.Ready(); err != nil {
+		e.problem("pages", "export it where agents and hooks run, or leave pages to a seconder worker that has it",
+			"%s cannot be paged by %s from here: %s", person, channel.Name, err)
+		return
+	}
+	if !e.Live {
+		e.ok("pages", "%s is paged by %s", person, channel.Name)
+		return
+	}
+	test := notify.Message{
+		ID:        "test" + rand.Text(),
+		Person:    person,
+		Project:   "seconder doctor",
+		Candidate: "nothing",
+		Subject:   "a test of this channel",
+		Causes:    []record.Cause{},
+		Action:    "nothing",
+	}
+	if err := channel.Send(ctx, test); err != nil {
+		e.problem("pages", mendChannel, "a test page to %s by %s failed: %s", person, channel.Name, err)
+		return
+	}
+	e.ok("pages", "sent %s a test page by %s", person, channel.Name)
+}
+
 // serverPages finds in the inbox what a server could not deliver.
 func (e *exam) serverPages(ctx context.Context, w *workspace.Workspace) {
 	// A token that cannot read the inbox has no business with pages, and other faults have their own check.
 	items, _ := w.Waiting(ctx, 0)
-	seen := map[[2]string]bool{}
+	const cure = "have the server's admin mend that channel under pages in its configuration"
+	type lane struct{ person, channel string }
+	seen := map[lane]bool{}
 	for _, item := range items {
 		for _, f := range item.FailedPages {
-			if lane := [2]string{f.Person, f.Channel}; !seen[lane] {
-				seen[lane] = true
-				e.undelivered("have the server's admin mend that channel under pages in its configuration", f.Person, f.Channel, f.Error, f.Retry)
+			failed := lane{person: f.Person, channel: f.Channel}
+			if !seen[failed] {
+				seen[failed] = true
+				e.undelivered(cure, f.Person, f.Channel, f.Error, f.Retry)
 			}
 		}
 	}
 }
 
 func (e *exam) undelivered(cure, person, channel, failure string, retry time.Time) {
-	e.problem("pages", cure, "a page to %s by %s has not arrived, and is due again at %s: %s", person, channel, retry.Local().Format(time.DateTime), failure)
+	e.problem("pages", cure, "a page to %s by %s has not arrived, and is due again at %s: %s",
+		person, channel, retry.Local().Format(time.DateTime), failure)
 }

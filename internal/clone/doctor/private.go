@@ -16,7 +16,6 @@ func (e *exam) privacy(ctx context.Context, repo *git.Repo) {
 		return
 	}
 	if shared, _ := repo.IsShared(ctx); !shared {
-		e.add(Check{Name: "ledger", Status: Note, What: "other users can read the code in " + dir,
-			Cure: "its owner runs: chmod go= " + shell.Quote(dir)})
+		e.advise("ledger", "its owner runs: chmod go= "+shell.Quote(dir), "other users can read the code in "+dir)
 	}
 }

@@ -51,33 +51,47 @@ func (e *exam) ledger(ctx context.Context) *workspace.Workspace {
 		return nil
 	}
 	if w.Server != nil {
-		if token, err := w.Server.Check(ctx); err != nil {
-			e.fault("server", err.Error())
-		} else {
-			e.ok("server", "%s knows this clone as %s, with the scope %s in the project %s", w.Server.URL, token.Holder, token.Scope, token.Project)
-		}
-	} else if w.Local.Ledger() == nil {
+		e.server(ctx, w)
+		return w
+	}
+	if w.Local.Ledger() == nil {
 		e.problem("ledger", "seconder init", "there is none in %s", workspace.StateDir(w.Repo))
-	} else if err := w.Local.Ledger().Check(ctx); err != nil {
+		return w
+	}
+	if err := w.Local.Ledger().Check(ctx); err != nil {
 		e.fault("ledger", err.Error())
 		w.Close()
 		return nil
-	} else {
-		e.ok("ledger", "every record can be read")
-		if ids, _ := w.Reader().Forgotten(ctx, time.Time{}); len(ids) > 0 {
-			e.ok("ledger", "these keep only their decisions, since they were forgotten: %s", strings.Join(ids, ", "))
-		}
+	}
+	e.ok("ledger", "every record can be read")
+	if ids, _ := w.Reader().Forgotten(ctx, time.Time{}); len(ids) > 0 {
+		e.ok("ledger", "these keep only their decisions, since they were forgotten: %s", strings.Join(ids, ", "))
 	}
 	return w
 }
 
-func (e *exam) pause(ctx context.Context, w *workspace.Workspace) {
-	if pause, err := ops.Paused.Call(ctx, w, ops.None{}); err != nil {
-		e.fault("pause", err.Error())
-	} else if pause != nil {
-		e.add(Check{Name: "pause", Status: Note, Cure: "to end it now, a person runs: seconder resume",
-			What: "pushes need no review until " + pause.Until.Local().Format(time.DateTime) + ", by " + pause.By.String() + ": " + pause.Reason})
+func (e *exam) server(ctx context.Context, w *workspace.Workspace) {
+	token, err := w.Server.Check(ctx)
+	if err != nil {
+		e.fault("server", err.Error())
+		return
 	}
+	e.ok("server", "%s knows this clone as %s, with the scope %s in the project %s",
+		w.Server.URL, token.Holder, token.Scope, token.Project)
+}
+
+func (e *exam) pause(ctx context.Context, w *workspace.Workspace) {
+	pause, err := ops.Paused.Call(ctx, w, ops.None{})
+	if err != nil {
+		e.fault("pause", err.Error())
+		return
+	}
+	if pause == nil {
+		return
+	}
+	until := pause.Until.Local().Format(time.DateTime)
+	e.advise("pause", "to end it now, a person runs: seconder resume",
+		"pushes need no review until "+until+", by "+pause.By.String()+": "+pause.Reason)
 }
 
 // policy checks the rules in force, which are nil when they are unknown, and the working copy.
@@ -102,14 +116,18 @@ func (e *exam) policy(repo *git.Repo, rules *facts.Rules) {
 		e.fault("policy", err.Error())
 		return
 	}
-	_, err = policy.Parse(draft.Text)
-	switch {
-	case err != nil && (rules == nil || err.Error() != rules.Fault):
-		e.problem("policy", "seconder policy edit", "this checkout's cannot be read: %s", err)
-	case err == nil && rules != nil:
-		if how := draft.Differs(*rules); how != "" {
-			e.note("policy", "%s", how)
+	if _, err := policy.Parse(draft.Text); err != nil {
+		// The same words are not said twice.
+		if rules == nil || err.Error() != rules.Fault {
+			e.problem("policy", "seconder policy edit", "this checkout's cannot be read: %s", err)
 		}
+		return
+	}
+	if rules == nil {
+		return
+	}
+	if how := draft.Differs(*rules); how != "" {
+		e.note("policy", "%s", how)
 	}
 }
 
@@ -119,17 +137,20 @@ func (e *exam) history(ctx context.Context, w *workspace.Workspace, hasTarget bo
 		return
 	}
 	const cure = "git fetch --unshallow"
-	if hasTarget {
-		p, err := w.Propose(ctx, workspace.Ask{})
-		if err == nil {
-			_, err = ops.Decide.Call(ctx, w, p)
-		}
-		if errors.Is(err, facts.ErrShallow) {
-			e.problem("history", cure, "this shallow clone has no merge base with the target, so HEAD cannot be reviewed")
-			return
-		}
+	if hasTarget && errors.Is(decideOnHead(ctx, w), facts.ErrShallow) {
+		e.problem("history", cure, "this shallow clone has no merge base with the target, so HEAD cannot be reviewed")
+		return
 	}
-	e.add(Check{Name: "history", Status: Note, Cure: cure, What: "this clone is shallow, so a change that began before its history cannot be reviewed"})
+	e.advise("history", cure, "this clone is shallow, so a change that began before its history cannot be reviewed")
+}
+
+func decideOnHead(ctx context.Context, w *workspace.Workspace) error {
+	p, err := w.Propose(ctx, workspace.Ask{})
+	if err != nil {
+		return err
+	}
+	_, err = ops.Decide.Call(ctx, w, p)
+	return err
 }
 
 // sandbox reports whether a review could start from here. The user configuration has its own check.
@@ -137,16 +158,20 @@ func (e *exam) sandbox(ctx context.Context, w *workspace.Workspace, brokenConfig
 	// With no ledger to write to, an empty workspace still tries the sandbox and the cache folder.
 	writer := &workspace.Workspace{}
 	if w != nil && w.Local.Ledger() != nil {
-		var err error
-		if writer, err = workspace.Open(ctx, e.Dir, desk.Write); err != nil {
+		opened, err := workspace.Open(ctx, e.Dir, desk.Write)
+		if err != nil {
 			e.fault("sandbox", err.Error())
 			return false
 		}
-		defer writer.Close()
+		defer opened.Close()
+		writer = opened
 	}
-	if err := writer.CanReview(); err != nil && (brokenConfig == nil || err.Error() != brokenConfig.Error()) {
-		e.fault("sandbox", err.Error())
-		return false
+	if err := writer.CanReview(); err != nil {
+		// The same words are not said twice.
+		if brokenConfig == nil || err.Error() != brokenConfig.Error() {
+			e.fault("sandbox", err.Error())
+			return false
+		}
 	}
 	e.ok("sandbox", "none is in the way")
 	return true

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"seconder/internal/clone/workspace"
+	"seconder/internal/core/agents"
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
@@ -20,34 +21,40 @@ import (
 
 // AddReviewer is the cure for a machine with too few reviewers.
 func AddReviewer() string {
-	return "install claude, codex, gemini, copilot or opencode, or add a model or a command reviewer to " + config.Name()
+	return "install " + agents.List("or") + ", or add a model or a command reviewer to " + config.Name()
 }
 
 // reviewers returns those that the policy asks for and this machine can run.
-func (e *exam) reviewers(cfg config.Config) (runnable []record.Reviewer) {
+func (e *exam) reviewers(cfg config.Config) []record.Reviewer {
+	var runnable []record.Reviewer
 	var names []string
 	var faulty bool
-	standing := slices.ContainsFunc(e.rules.Review.By, record.NamesSeat)
+	hasSeats := slices.ContainsFunc(e.rules.Review.By, record.NamesSeat)
 	for _, r := range reviewer.Resolve(cfg, e.rules.Review.By) {
 		if record.NamesSeat(r.Name) {
 			continue
-		} else if r.Unavailable != "" {
+		}
+		if r.Unavailable != "" {
 			e.fault("reviewers", "cannot run "+r.Name+": "+r.Unavailable)
 			faulty = true
 			continue
 		}
-		runnable, names = append(runnable, r), append(names, r.Name+" ("+cmp.Or(r.Vendor, "vendor unknown")+")")
+		runnable = append(runnable, r)
+		names = append(names, r.Name+" ("+cmp.Or(r.Vendor, "vendor unknown")+")")
 	}
-	if len(runnable) == 0 && (standing || faulty) {
+	if len(runnable) == 0 && (hasSeats || faulty) {
 		return nil
-	} else if len(runnable) == 0 {
+	}
+	if len(runnable) == 0 {
 		e.problem("reviewers", AddReviewer(), "none can be run here, so every change is held")
 		return nil
 	}
 	e.ok("reviewers", "%s", strings.Join(names, ", then "))
-	if standing {
+	if hasSeats {
 		return runnable
-	} else if wanted := e.rules.Review.Approvals; len(runnable) < wanted {
+	}
+	wanted := e.rules.Review.Approvals
+	if len(runnable) < wanted {
 		e.problem("reviewers", AddReviewer()+"; or lower review.approvals",
 			"review.approvals is %d and only %d can be run here, so every change is held", wanted, len(runnable))
 	} else {
@@ -62,7 +69,8 @@ func (e *exam) seats(ctx context.Context, w *workspace.Workspace, launched int) 
 	if err != nil {
 		return
 	}
-	anyone := launched > 0 || present.Find(func(m roster.Member) bool { return m.Live && slices.ContainsFunc(e.rules.Review.By, m.Holds) }) != nil
+	asked := func(m roster.Member) bool { return m.Live && slices.ContainsFunc(e.rules.Review.By, m.Holds) }
+	anyone := launched > 0 || present.Find(asked) != nil
 	for _, entry := range e.rules.Review.By {
 		var holders []string
 		for _, m := range present.Members {
@@ -86,7 +94,11 @@ func (e *exam) seats(ctx context.Context, w *workspace.Workspace, launched int) 
 func (e *exam) ownScripts(cfg config.Config, root string) {
 	for _, r := range cfg.Reviewers {
 		for _, arg := range r.Command[min(1, len(r.Command)):] {
-			if info, err := os.Stat(filepath.Join(root, arg)); err == nil && info.Mode().IsRegular() && !filepath.IsAbs(arg) {
+			info, err := os.Stat(filepath.Join(root, arg))
+			if err != nil {
+				continue
+			}
+			if info.Mode().IsRegular() && !filepath.IsAbs(arg) {
 				e.problem("reviewers", "keep that file outside the repository, and give its absolute path",
 					"%s's command names %s, so it would use the copy in the change under review", r.Name, arg)
 			}
@@ -105,23 +117,25 @@ func (e *exam) vendors(runnable []record.Reviewer) {
 		}
 		if len(runnable)-len(barred) < e.rules.Review.Approvals {
 			e.problem("reviewers", "install another vendor's CLI, or set a reviewer's vendor in "+config.Name(),
-				"no second vendor for changes by %s, which review.other_vendor: require then holds: %s", author.Agent, strings.Join(barred, ", "))
+				"no second vendor for changes by %s, which review.other_vendor: require then holds: %s",
+				author.Agent, strings.Join(barred, ", "))
 		}
 	}
 }
 
 // authors returns the agents that may write here: the caller, and each installed CLI.
-func (e *exam) authors() (seats []record.Caller) {
+func (e *exam) authors() []record.Caller {
+	var authors []record.Caller
 	if e.caller.Kind == record.CallerAgent {
-		seats = append(seats, e.caller)
+		authors = append(authors, e.caller)
 	}
 	for _, cli := range reviewer.Resolve(config.Config{}, []string{"auto"}) {
-		if !slices.ContainsFunc(seats, func(s record.Caller) bool { return s.Agent == cli.Name }) {
-			seats = append(seats, record.Caller{Kind: record.CallerAgent, Agent: cli.Name, Vendor: cli.Vendor})
+		if !slices.ContainsFunc(authors, func(s record.Caller) bool { return s.Agent == cli.Name }) {
+			authors = append(authors, record.Caller{Kind: record.CallerAgent, Agent: cli.Name, Vendor: cli.Vendor})
 		}
 	}
-	if len(seats) == 0 {
-		seats = append(seats, record.Caller{Kind: record.CallerAgent, Agent: "any agent"})
+	if len(authors) == 0 {
+		authors = append(authors, record.Caller{Kind: record.CallerAgent, Agent: "any agent"})
 	}
-	return seats
+	return authors
 }

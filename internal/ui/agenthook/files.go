@@ -17,15 +17,19 @@ import (
 
 // protect refuses a change to a gate's hooks or ledger, or to the user configuration from a gated repository.
 func (c *call) protect(ctx context.Context, i cmdline.Intent) error {
+	removes := i.Kind == cmdline.Remove
+	here := cmdline.Intent{Dir: c.Dir}
 	for _, path := range meanings(i.What) {
-		if part := partOfGate(path, i.Kind == cmdline.Remove); part != "" {
+		if part := partOfGate(path, removes); part != "" {
 			return fmt.Errorf("refused: this would change or remove %s, which %s. %s", i.What, part, personOnly)
 		}
-		if isGlobalGitConfig(path) && c.gate(ctx, cmdline.Intent{Dir: c.Dir}) != nil {
-			return fmt.Errorf("refused: %s can switch off the hooks that hold unreviewed work. Change a setting there with git config --global KEY VALUE", i.What)
+		if isGlobalGitConfig(path) && c.gate(ctx, here) != nil {
+			return fmt.Errorf("refused: %s can switch off the hooks that hold unreviewed work. "+
+				"Change a setting there with git config --global KEY VALUE", i.What)
 		}
-		if holdsConfig(path, i.Kind == cmdline.Remove) && (c.gate(ctx, i) != nil || c.gate(ctx, cmdline.Intent{Dir: c.Dir}) != nil) {
-			return fmt.Errorf("refused: this would change or remove %s, which holds seconder's user configuration, and so says who reviews your work. %s", i.What, personOnly)
+		if holdsConfig(path, removes) && (c.gate(ctx, i) != nil || c.gate(ctx, here) != nil) {
+			return fmt.Errorf("refused: this would change or remove %s, which holds seconder's user configuration, "+
+				"and so says who reviews your work. %s", i.What, personOnly)
 		}
 	}
 	return nil
@@ -50,7 +54,8 @@ func meanings(word string) (paths []string) {
 func followed(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
-	} else if dir := filepath.Dir(path); dir != path {
+	}
+	if dir := filepath.Dir(path); dir != path {
 		return filepath.Join(followed(dir), filepath.Base(path))
 	}
 	return path
@@ -78,7 +83,9 @@ func holdsConfig(path string, whole bool) bool {
 		return false
 	}
 	for _, form := range []string{file, followed(file), filepath.Join(followed(filepath.Dir(file)), filepath.Base(file))} {
-		if strings.EqualFold(path, form) || (path == filepath.Dir(form) && filepath.Base(path) == "seconder") || (whole && strings.HasPrefix(form, path+"/")) {
+		isItsFolder := path == filepath.Dir(form) && filepath.Base(path) == "seconder"
+		isAbove := whole && strings.HasPrefix(form, path+"/")
+		if strings.EqualFold(path, form) || isItsFolder || isAbove {
 			return true
 		}
 	}
@@ -87,6 +94,7 @@ func holdsConfig(path string, whole bool) bool {
 
 func isGlobalGitConfig(path string) bool {
 	home := os.Getenv("HOME")
-	files := []string{filepath.Join(home, ".gitconfig"), filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), home+"/.config"), "git", "config")}
+	configHome := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), home+"/.config")
+	files := []string{filepath.Join(home, ".gitconfig"), filepath.Join(configHome, "git", "config")}
 	return slices.ContainsFunc(files, func(file string) bool { return path == file || path == followed(file) })
 }

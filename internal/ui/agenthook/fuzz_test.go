@@ -12,7 +12,7 @@ func FuzzReadEvent(f *testing.F) {
 	f.Add(`{"cwd": "a", "toolName": "edit", "toolArgs": "{\"path\": \"../b\"}", "timestamp": "2026-01-01T00:00:00Z"}`)
 	f.Add(`{"tool_name": "apply_patch", "tool_input": "*** Add File: .git/hooks/pre-push\n"}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		if e, err := ReadEvent(gemini, strings.NewReader(text), true); err == nil {
+		if e, err := ReadEvent("gemini", strings.NewReader(text), true); err == nil {
 			for _, path := range append(e.Files, e.Dir) {
 				if !filepath.IsAbs(path) {
 					t.Errorf("%q is not absolute", path)

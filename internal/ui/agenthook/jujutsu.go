@@ -12,10 +12,13 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-var errJujutsu = errors.New("refused: jj git push skips the hooks that hold unreviewed work. Push the bookmark with git, as in: git push origin BOOKMARK, " +
-	"from the workspace that has a .git folder (jj git colocation enable makes one). If the change is held, seconder status says why and what to do")
+var errJujutsu = errors.New("refused: jj git push skips the hooks that hold unreviewed work. " +
+	"Push the bookmark with git, as in: git push origin BOOKMARK, " +
+	"from the workspace that has a .git folder (jj git colocation enable makes one). " +
+	"If the change is held, seconder status says why and what to do")
 
-// behindJujutsu returns a folder in which git finds the repository that jj uses in dir. A workspace of jj's need not be a checkout of git's.
+// behindJujutsu returns a folder in which git finds the repository that jj uses in dir.
+// A jj workspace need not be a git checkout.
 func behindJujutsu(dir string) string {
 	for root := dir; root != filepath.Dir(root); root = filepath.Dir(root) {
 		if !isDir(filepath.Join(root, ".jj")) {
@@ -30,7 +33,7 @@ func behindJujutsu(dir string) string {
 	return dir
 }
 
-// pointedAt returns the path that a file of jj's holds, or the path itself where it is no such file.
+// pointedAt returns the path that one of jj's files holds, or the path itself where it is no such file.
 func pointedAt(path string) string {
 	text, err := os.ReadFile(path)
 	if err != nil {

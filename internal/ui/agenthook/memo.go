@@ -28,7 +28,10 @@ func (e Event) memo(repo *git.Repo, topic string) memo {
 
 func (m memo) read(into any) bool {
 	text, err := os.ReadFile(string(m))
-	return err == nil && json.Unmarshal(text, into) == nil
+	if err != nil {
+		return false
+	}
+	return json.Unmarshal(text, into) == nil
 }
 
 func (m memo) write(value any) error {
@@ -36,7 +39,8 @@ func (m memo) write(value any) error {
 	text, err := json.Marshal(value)
 	if err != nil {
 		return err
-	} else if err := os.MkdirAll(dir, 0o777); err != nil {
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
 	stale.Remove(dir, memoLife)

@@ -36,7 +36,8 @@ func merge(ctx context.Context, w *workspace.Workspace, i cmdline.Intent) error 
 	d, err := decideMerge(ctx, w, i.Args)
 	if err != nil {
 		return enforced(ctx, w, fmt.Errorf("merge refused: %w", err))
-	} else if d == nil || d.Admitted {
+	}
+	if d == nil || d.Admitted {
 		return nil
 	}
 	return errors.New("merge refused\n" + describe(ctx, w, *d))
@@ -48,14 +49,19 @@ func decideMerge(ctx context.Context, w *workspace.Workspace, args []string) (*g
 	if err != nil {
 		return nil, err
 	}
-	if gated, err := w.GatesOnRemote(ctx, "refs/heads/"+pr.Base); err != nil || !gated {
+	gated, err := w.GatesOnRemote(ctx, "refs/heads/"+pr.Base)
+	if err != nil {
 		return nil, err
+	}
+	if !gated {
+		return nil, nil
 	}
 	if _, err := w.Repo.Resolve(ctx, pr.Head); err != nil {
 		if ofAnotherRepository(ctx, w.Repo, pr, args) {
 			return nil, nil
 		}
-		return nil, fmt.Errorf("this clone lacks %.12s, the head of %s; fetch it, as with gh pr checkout, and run seconder status", pr.Head, pr.URL)
+		return nil, fmt.Errorf("this clone lacks %.12s, the head of %s; fetch it, as with gh pr checkout, and run seconder status",
+			pr.Head, pr.URL)
 	}
 	p, err := w.Propose(ctx, workspace.Ask{Range: pr.Head, Target: "refs/heads/" + pr.Base})
 	if err != nil {
@@ -64,7 +70,10 @@ func decideMerge(ctx context.Context, w *workspace.Workspace, args []string) (*g
 	p.Branch = "refs/heads/" + pr.Branch
 	// No review is started, since whoever submits a change becomes one of its authors.
 	d, err := w.Screen(ctx, p)
-	if err == nil && d.State == gate.Paused {
+	if err != nil {
+		return nil, err
+	}
+	if d.State == gate.Paused {
 		d, err = w.DecideUpdate(ctx, &workspace.GatedUpdate{Proposal: p}, func(desk.Progress) {})
 	}
 	return &d, err
@@ -72,36 +81,49 @@ func decideMerge(ctx context.Context, w *workspace.Workspace, args []string) (*g
 
 // ofAnotherRepository reports a pull request that the command placed in a repository which is no remote of this one.
 func ofAnotherRepository(ctx context.Context, repo *git.Repo, pr pullRequest, args []string) bool {
+	namesRepository := func(arg string) bool { return strings.HasPrefix(arg, "--repo=") || strings.Contains(arg, "://") }
+	if !slices.ContainsFunc(args, namesRepository) {
+		return false
+	}
 	address, err := url.Parse(strings.ToLower(pr.URL))
-	if err != nil || !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--repo=") || strings.Contains(arg, "://") }) {
+	if err != nil {
 		return false
 	}
 	name, _, _ := strings.Cut(strings.TrimPrefix(address.Path, "/"), "/pull/")
 	remotes, err := repo.PushURLs(ctx)
+	if err != nil {
+		return false
+	}
 	for _, urls := range remotes {
 		if strings.Contains(strings.ToLower(strings.Join(urls, " ")), name) {
 			return false
 		}
 	}
-	return err == nil
+	return true
 }
 
-func viewPullRequest(ctx context.Context, repo *git.Repo, args []string) (pr pullRequest, err error) {
+func viewPullRequest(ctx context.Context, repo *git.Repo, args []string) (pullRequest, error) {
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
 	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, "gh", slices.Concat([]string{"pr", "view", "--json", "url,headRefOid,headRefName,baseRefName"}, args)...)
+	failed := func(why string) error {
+		return fmt.Errorf("cannot tell what it would merge, since gh pr view failed: %s; mend that, and try again",
+			strings.TrimSpace(why+" "+stderr.String()))
+	}
+	ask := []string{"pr", "view", "--json", "url,headRefOid,headRefName,baseRefName"}
+	cmd := exec.CommandContext(ctx, "gh", slices.Concat(ask, args)...)
 	cmd.Dir, _ = repo.Where()
 	cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
 	out, err := cmd.Output()
-	if err == nil {
-		err = json.Unmarshal(out, &pr)
-	}
-	if err == nil && (!git.IsID(pr.Head) || pr.Base == "") {
-		err = errors.New("its answer names no head and base")
-	}
 	if err != nil {
-		return pr, fmt.Errorf("cannot tell what it would merge, since gh pr view failed: %s; mend that, and try again", strings.TrimSpace(err.Error()+" "+stderr.String()))
+		return pullRequest{}, failed(err.Error())
+	}
+	var pr pullRequest
+	if err := json.Unmarshal(out, &pr); err != nil {
+		return pullRequest{}, failed(err.Error())
+	}
+	if !git.IsID(pr.Head) || pr.Base == "" {
+		return pullRequest{}, failed("its answer names no head and base")
 	}
 	return pr, nil
 }

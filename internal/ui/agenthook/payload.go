@@ -14,11 +14,9 @@ import (
 	"time"
 	"unicode"
 
+	"seconder/internal/core/agents"
 	"seconder/internal/ui/cmdline"
 )
-
-// gemini is the one agent whose shell runs no git hooks.
-const gemini = "gemini"
 
 // Event is what an agent CLI tells a hook.
 type Event struct {
@@ -34,7 +32,10 @@ type Event struct {
 	Continued bool
 }
 
-// payload has the fields of all five CLIs. The plugin for opencode sends Claude's.
+// skipsGitHooks reports whether the agent's shell runs no git hooks, so that these hooks must do their work.
+func (e Event) skipsGitHooks() bool { return agents.Named(e.Agent).SkipsGitHooks }
+
+// payload has the fields of all the CLIs. The plugin for opencode sends the fields that Claude Code does.
 type payload struct {
 	Session    string          `json:"session_id"`
 	SessionID  string          `json:"sessionId"`
@@ -63,7 +64,8 @@ type toolInput struct {
 func ReadEvent(agent string, input io.Reader, ofTool bool) (Event, error) {
 	e, err := readEvent(agent, input, ofTool)
 	if err != nil {
-		return e, fmt.Errorf("this is not what %s gives this hook: %w; run seconder init --agent %s again, or upgrade seconder", agent, err, agent)
+		return e, fmt.Errorf("this is not what %s gives this hook: %w; run seconder init --agent %s again, or upgrade seconder",
+			agent, err, agent)
 	}
 	return e, nil
 }
@@ -84,62 +86,95 @@ func readEvent(agent string, input io.Reader, ofTool bool) (Event, error) {
 	if !ofTool {
 		return e, nil
 	}
-	return e, e.readTool(p)
+	err = e.readTool(p)
+	return e, err
 }
 
 // readPayload reads no further than the end of the object, since a CLI may leave the input open until it has its answer.
-func readPayload(input io.Reader) (p payload, err error) {
+func readPayload(input io.Reader) (payload, error) {
 	text := bufio.NewReader(input)
-	first := ' '
-	for err == nil && (unicode.IsSpace(first) || first == '\uFEFF') {
-		first, _, err = text.ReadRune()
+	if firstMark(text) != '{' {
+		return payload{}, errors.New("it is no JSON object")
 	}
-	if first != '{' {
-		return p, errors.New("it is no JSON object")
-	}
-	err = json.NewDecoder(io.MultiReader(strings.NewReader("{"), text)).Decode(&p)
+	var p payload
+	err := json.NewDecoder(io.MultiReader(strings.NewReader("{"), text)).Decode(&p)
 	return p, err
+}
+
+// firstMark reads past white space and a BOM. It returns the next character, or 0 if there is none.
+func firstMark(text *bufio.Reader) rune {
+	for {
+		r, _, err := text.ReadRune()
+		if err != nil {
+			return 0
+		}
+		if !unicode.IsSpace(r) && r != '\uFEFF' {
+			return r
+		}
+	}
 }
 
 func (e *Event) readTool(p payload) error {
 	tool := strings.ToLower(cmp.Or(p.Tool, p.ToolName))
-	isShell := slices.Contains([]string{"bash", "run_shell_command"}, tool)
 	if tool == "" {
 		return errors.New("it names no tool")
-	} else if !isShell && !slices.Contains([]string{"write", "edit", "multiedit", "create", "write_file", "replace", "apply_patch"}, tool) {
+	}
+	isShell := slices.Contains([]string{"bash", "run_shell_command"}, tool)
+	edits := slices.Contains([]string{"write", "edit", "multiedit", "create", "write_file", "replace", "apply_patch"}, tool)
+	if !isShell && !edits {
 		return nil
 	}
+	in, err := p.toolInput(tool)
+	if err != nil {
+		return fmt.Errorf("the tool's input: %w", err)
+	}
+	switch {
+	case edits:
+		e.Files = in.files(e.Dir)
+	case in.Command == nil:
+		return errors.New("it has no command")
+	default:
+		e.Command = *in.Command
+	}
+	e.Dir = absolute(e.Dir, cmp.Or(in.DirPath, in.Workdir))
+	if e.skipsGitHooks() && !in.Alone {
+		_ = json.Unmarshal(p.Timestamp, &e.At) // Without one, the call counts as alone.
+	}
+	return nil
+}
+
+func (p payload) toolInput(tool string) (toolInput, error) {
 	raw := p.Input
 	if raw == nil {
 		raw = p.Args
 	}
 	// Copilot can give the arguments as one string: a patch, or JSON.
+	var text string
+	if err := json.Unmarshal(raw, &text); err == nil {
+		if tool != "apply_patch" {
+			raw = []byte(text)
+		} else if text != "" {
+			return toolInput{Patch: text}, nil
+		}
+	}
 	var in toolInput
-	if json.Unmarshal(raw, &in.Patch) == nil && tool != "apply_patch" {
-		raw, in.Patch = []byte(in.Patch), ""
+	err := json.Unmarshal(raw, &in)
+	return in, err
+}
+
+// files returns the absolute paths of the files that an editing tool would change.
+func (in toolInput) files(dir string) []string {
+	patch := cmp.Or(in.Patch, in.PatchText)
+	if patch == "" && in.Command != nil {
+		patch = *in.Command
 	}
-	if in.Patch == "" {
-		if err := json.Unmarshal(raw, &in); err != nil {
-			return fmt.Errorf("the tool's input: %w", err)
+	var files []string
+	for _, file := range append(cmdline.Patched(patch), in.Path, in.FilePath, in.FileCamel) {
+		if file != "" {
+			files = append(files, absolute(dir, file))
 		}
 	}
-	if in.Command != nil {
-		e.Command = *in.Command
-	} else if isShell {
-		return errors.New("it has no command")
-	}
-	if !isShell {
-		for _, file := range append(cmdline.Patched(cmp.Or(in.Patch, in.PatchText, e.Command)), in.Path, in.FilePath, in.FileCamel) {
-			if file != "" {
-				e.Files = append(e.Files, absolute(e.Dir, file))
-			}
-		}
-		e.Command = ""
-	}
-	if e.Dir = absolute(e.Dir, cmp.Or(in.DirPath, in.Workdir)); e.Agent == gemini && !in.Alone {
-		_ = json.Unmarshal(p.Timestamp, &e.At) // Without one, the call counts as alone.
-	}
-	return nil
+	return files
 }
 
 func absolute(dir, path string) string {
@@ -147,36 +182,4 @@ func absolute(dir, path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
-}
-
-// answer has the fields that any of the five CLIs reads.
-type answer struct {
-	Decision string `json:"decision,omitempty"`
-	Reason   string `json:"reason,omitempty"`
-	permission
-	Specific *permission `json:"hookSpecificOutput,omitempty"`
-}
-
-type permission struct {
-	Event    string `json:"hookEventName,omitempty"`
-	Decision string `json:"permissionDecision,omitempty"`
-	Reason   string `json:"permissionDecisionReason,omitempty"`
-}
-
-// Deny tells the CLI not to run the tool. There is no answer that allows one, since that would skip
-// the CLI's own question to its user.
-func (e Event) Deny(out io.Writer, reason string) error {
-	a := answer{Decision: "deny", Reason: reason}
-	switch e.Agent {
-	case "claude", "codex":
-		a = answer{Specific: &permission{"PreToolUse", "deny", reason}}
-	case "copilot":
-		a = answer{permission: permission{Decision: "deny", Reason: reason}}
-	}
-	return json.NewEncoder(out).Encode(a)
-}
-
-// Continue tells the CLI to give the agent another turn.
-func (Event) Continue(out io.Writer, reason string) error {
-	return json.NewEncoder(out).Encode(answer{Decision: "block", Reason: reason})
 }

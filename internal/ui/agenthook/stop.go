@@ -2,7 +2,6 @@ package agenthook
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -47,28 +46,45 @@ func Stop(ctx context.Context, e Event) (findings string, err error) {
 		return "", err
 	}
 	d, err := w.Status(ctx, p)
-	if err != nil || d.State != gate.Held {
+	if err != nil {
 		return "", err
 	}
+	if d.State != gate.Held {
+		return "", nil
+	}
 	// A reviewer or a bystander that submitted the change would become one of its authors.
-	// One with a secret is not submitted, and a server is never sent it.
+	// A change with a secret is not submitted, and a server is never sent it.
 	if !d.Holds(gate.SecretFound) || w.Local != nil {
-		if own, err := ops.Made.Call(ctx, w, p); err != nil || !own {
+		own, err := ops.Made.Call(ctx, w, p)
+		if err != nil {
 			return "", err
 		}
+		if !own {
+			return "", nil
+		}
 	}
+	return e.handOver(ctx, w, p, d)
+}
+
+// handOver has the agent's held change reviewed if a round is owed, and words the findings that are new to it.
+func (e Event) handOver(ctx context.Context, w *workspace.Workspace, p record.Proposal, d gate.Decision) (string, error) {
 	var done stopped
-	notes := e.memo(repo, "stop")
+	notes := e.memo(w.Repo, "stop")
 	notes.read(&done)
 	if d.Owed && !d.Holds(gate.ReviewFailed) && done.Waited != p.Head {
-		if unfinished, err := repo.HasEdits(ctx); err != nil || unfinished {
+		unfinished, err := w.Repo.HasEdits(ctx)
+		if err != nil {
 			return "", err
+		}
+		if unfinished {
+			return "", nil
 		}
 		done.Waited = p.Head
 		if err := notes.write(done); err != nil {
 			return "", err
 		}
-		if d, err = e.submit(ctx, w, p); err != nil {
+		d, err = e.submit(ctx, w, p)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -81,7 +97,7 @@ func Stop(ctx context.Context, e Event) (findings string, err error) {
 	if err := notes.write(done); err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("seconder: your commits were reviewed, and need more work. You are told this once.\n%s", describe(ctx, w, d)), nil
+	return "seconder: your commits were reviewed, and need more work. You are told this once.\n" + describe(ctx, w, d), nil
 }
 
 func (e Event) submit(ctx context.Context, w *workspace.Workspace, p record.Proposal) (gate.Decision, error) {

@@ -11,6 +11,7 @@ import (
 
 	"seconder/internal/clone/setup"
 	"seconder/internal/clone/workspace"
+	"seconder/internal/core/agents"
 	"seconder/internal/core/policy"
 	"seconder/internal/core/record"
 	"seconder/internal/core/shell"
@@ -18,14 +19,14 @@ import (
 	"seconder/internal/sys/caller"
 	"seconder/internal/sys/git"
 	"seconder/internal/ui/cmdline"
-	"seconder/internal/ui/view"
 )
 
 // toolTimeout ends a decision before the CLI gives up on the hook, which would let the command run.
 const toolTimeout = 90 * time.Second
 
 const (
-	instead = "Commit and push in the usual way. If the change is held, seconder status says why and what to do; only a person can waive a review"
+	instead = "Commit and push in the usual way. If the change is held, seconder status says why and what to do; " +
+		"only a person can waive a review"
 	// personOnly ends the refusal of a change to the gate itself.
 	personOnly = "If that is needed, ask a person to do it. If the gate seems broken, seconder doctor names the cure"
 )
@@ -49,17 +50,16 @@ func BeforeTool(ctx context.Context, e Event) (refusal string) {
 	for _, i := range intents {
 		if err := c.decide(ctx, i); err != nil {
 			c.withdraw()
-			var text strings.Builder
-			view.New(&text).Block("", "seconder: "+strings.ReplaceAll(strings.TrimPrefix(err.Error(), "seconder: "), shell.Unknown, "…"))
-			return strings.TrimSpace(text.String())
+			return refusalText(err)
 		}
 	}
 	return ""
 }
 
 func (c *call) intents(ctx context.Context) []cmdline.Intent {
+	output := func(command shell.Command) string { return c.output(ctx, command) }
 	intents := cmdline.Read(c.Command, cmdline.Context{
-		Start:        shell.Start{Dir: c.Dir, Getenv: os.Getenv, Output: func(command shell.Command) string { return c.output(ctx, command) }},
+		Start:        shell.Start{Dir: c.Dir, Getenv: os.Getenv, Output: output},
 		Alias:        func(dir, name string) []string { return git.Alias(ctx, c.folder(dir), name) },
 		JujutsuAlias: func(dir, name string) []string { return jujutsuAlias(ctx, c.folder(dir), name) },
 		IsDir:        isDir,
@@ -147,7 +147,10 @@ func (c *call) gate(ctx context.Context, i cmdline.Intent) *git.Repo {
 
 func isDir(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+	if err != nil {
+		return false
+	}
+	return info.IsDir()
 }
 
 // decide returns the refusal of one intent, if any.
@@ -156,7 +159,7 @@ func (c *call) decide(ctx context.Context, i cmdline.Intent) error {
 	case cmdline.Write, cmdline.Remove:
 		return c.protect(ctx, i)
 	case cmdline.Commit:
-		if c.Agent != gemini {
+		if !c.skipsGitHooks() {
 			return nil // git's own hooks see to it.
 		}
 	}
@@ -165,20 +168,26 @@ func (c *call) decide(ctx context.Context, i cmdline.Intent) error {
 		return c.withoutGate(ctx, i)
 	}
 	// Git's own hook sees to a push, where it runs.
-	if i.Kind == cmdline.Push && c.Agent != gemini && setup.SeesPushes(ctx, repo) {
+	if i.Kind == cmdline.Push && !c.skipsGitHooks() && setup.SeesPushes(ctx, repo) {
 		return nil
 	}
 	switch i.Kind {
 	case cmdline.MoveHooks:
 		return fmt.Errorf("refused: a change to %s would switch off the hooks that hold unreviewed work. %s", i.What, instead)
 	case cmdline.Redirect:
-		return fmt.Errorf("refused: setting %s would change which reviewers seconder uses, or whom it takes you for. Run the command without that. %s", i.What, personOnly)
+		return fmt.Errorf("refused: setting %s would change which reviewers seconder uses, or whom it takes you for. "+
+			"Run the command without that. %s", i.What, personOnly)
 	case cmdline.Commit:
 		if err := c.gateCommit(ctx, repo, i); err != nil {
 			return err
 		}
 		return c.commit(ctx, repo)
 	}
+	return c.decideByPolicy(ctx, repo, i)
+}
+
+// decideByPolicy returns the refusal of an intent that is harmless under a policy which holds nothing.
+func (c *call) decideByPolicy(ctx context.Context, repo *git.Repo, i cmdline.Intent) error {
 	dir, _ := repo.Where()
 	w, err := workspace.Open(ctx, dir, desk.Write)
 	if err != nil {
@@ -190,7 +199,7 @@ func (c *call) decide(ctx context.Context, i cmdline.Intent) error {
 	}
 	switch i.Kind {
 	case cmdline.Push:
-		if c.Agent != gemini {
+		if !c.skipsGitHooks() {
 			return enforced(ctx, w, errDisplaced)
 		}
 		return c.push(ctx, w, i)
@@ -201,27 +210,39 @@ func (c *call) decide(ctx context.Context, i cmdline.Intent) error {
 	case cmdline.SkipHooks:
 		return enforced(ctx, w, fmt.Errorf("refused: %s skips the hooks that hold unreviewed work. %s", i.What, instead))
 	}
-	return enforced(ctx, w, fmt.Errorf("refused: this command line uses git or gh and cannot be read (%s). Correct it, or run its parts one at a time", i.Doubt))
+	return enforced(ctx, w, fmt.Errorf("refused: this command line uses git or gh and cannot be read (%s). "+
+		"Correct it, or run its parts one at a time", i.Doubt))
 }
 
 // enforced drops a refusal where the policy plainly holds nothing.
 func enforced(ctx context.Context, w *workspace.Workspace, refusal error) error {
-	if rules, err := w.Rules(ctx); err == nil && (rules.Mode == policy.Advise || rules.Mode == policy.Off) {
+	rules, err := w.Rules(ctx)
+	if err != nil {
+		return refusal
+	}
+	if rules.Mode == policy.Advise || rules.Mode == policy.Off {
 		return nil
 	}
 	return refusal
 }
 
 // identify gives the caller the session that its shell commands have, which a hook's environment can lack.
-func (e Event) identify(w *workspace.Workspace) (err error) {
-	switch {
-	case w.Caller.Agent != e.Agent || e.Session == "":
-	case e.Agent == "codex":
-		seen := w.Caller.Seen
-		w.Caller, err = caller.OfClient(caller.Client{Session: e.Session})
-		w.Caller.Seen = seen
-	case w.Caller.Session == "" && (e.Agent == "claude" || e.Agent == "copilot"):
-		w.Caller.Session = e.Session
+func (e Event) identify(w *workspace.Workspace) error {
+	if w.Caller.Agent != e.Agent || e.Session == "" {
+		return nil
 	}
-	return err
+	switch agents.Named(e.Agent).HookSession {
+	case agents.SessionDecides:
+		who, err := caller.OfClient(caller.Client{Session: e.Session})
+		if err != nil {
+			return err
+		}
+		who.Seen = w.Caller.Seen
+		w.Caller = who
+	case agents.SessionFillsIn:
+		if w.Caller.Session == "" {
+			w.Caller.Session = e.Session
+		}
+	}
+	return nil
 }

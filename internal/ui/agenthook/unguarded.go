@@ -12,8 +12,9 @@ import (
 	"seconder/internal/ui/cmdline"
 )
 
-var errDisplaced = errors.New("push refused: git would not run seconder's pre-push hook here, so nothing would hold unreviewed work. " +
-	"Run seconder init as a command of its own, and push again. If that does not mend it, seconder doctor names the cure")
+var errDisplaced = errors.New("push refused: git would not run seconder's pre-push hook here, " +
+	"so nothing would hold unreviewed work. Run seconder init as a command of its own, and push again. " +
+	"If that does not mend it, seconder doctor names the cure")
 
 // withoutGate refuses to publish from a clone whose project asks for reviews, and in which nobody has run init.
 func (c *call) withoutGate(ctx context.Context, i cmdline.Intent) error {
@@ -25,7 +26,8 @@ func (c *call) withoutGate(ctx context.Context, i cmdline.Intent) error {
 			continue
 		}
 		refusal := fmt.Errorf("refused: this project has a %s, and this clone has no gate, so nothing would hold unreviewed work. "+
-			"Run seconder init as a command of its own, and try again. To go without a gate, a person runs: seconder uninstall", policy.File)
+			"Run seconder init as a command of its own, and try again. "+
+			"To go without a gate, a person runs: seconder uninstall", policy.File)
 		if i.Kind == cmdline.JujutsuPush {
 			return fmt.Errorf("%w\n%w", errJujutsu, refusal)
 		}

@@ -19,16 +19,19 @@ import (
 
 // CommitMsg reports whether git may go on with a commit, and gives an admitted one its trailer.
 // It is a preview: the push judges the commit as it was really made.
-func CommitMsg(ctx context.Context, dir, file string, page *view.Printer) (admitted bool, err error) {
+func CommitMsg(ctx context.Context, dir, file string, page *view.Printer) (bool, error) {
 	if caller.InsideReviewer() {
 		return true, nil
 	}
 	w, rules, err := OpenForCommit(ctx, dir, page)
+	if err != nil {
+		return false, err
+	}
 	if w == nil {
-		return err == nil, err
+		return true, nil
 	}
 	defer w.Close()
-	admitted, err = previewCommit(ctx, w, rules, file, page)
+	admitted, err := previewCommit(ctx, w, rules, file, page)
 	switch {
 	case err == nil:
 		return admitted, nil
@@ -83,17 +86,21 @@ func previewCommit(ctx context.Context, w *workspace.Workspace, rules policy.Pol
 	draft := cmdline.DraftOf(caller.CallingGit())
 	// Git gives a hook this editor when it uses none.
 	edited := draft.Edits || os.Getenv("GIT_EDITOR") != ":"
-	message, err := w.Repo.CleanMessage(ctx, record.DropTrailers(string(written)), git.Cleanup{Mode: draft.Cleanup, Edited: edited, Verbose: draft.Verbose, Template: draft.Template})
+	cleanup := git.Cleanup{Mode: draft.Cleanup, Edited: edited, Verbose: draft.Verbose, Template: draft.Template}
+	message, err := w.Repo.CleanMessage(ctx, record.DropTrailers(string(written)), cleanup)
 	if err != nil {
 		return false, err
 	}
 	d, err := JudgeCommit(ctx, w, rules, workspace.Ask{Amend: draft.Amend, Message: message}, page)
-	if err != nil || !d.Admitted {
-		if err == nil && edited {
-			page.Line("Your message is kept. To use it again, add this to the command: -F %s", file)
-			err = os.WriteFile(file, []byte(message+"\n"), 0o666)
-		}
+	if err != nil {
 		return false, err
+	}
+	if !d.Admitted {
+		if !edited {
+			return false, nil
+		}
+		page.Line("Your message is kept. To use it again, add this to the command: -F %s", file)
+		return false, os.WriteFile(file, []byte(message+"\n"), 0o666)
 	}
 	if trailer := d.Trailer(); trailer != "" {
 		message = record.WithTrailer(message, trailer)
@@ -102,7 +109,8 @@ func previewCommit(ctx context.Context, w *workspace.Workspace, rules policy.Pol
 }
 
 // JudgeCommit decides on the staged tree and a clean message, and runs a round if one is owed.
-func JudgeCommit(ctx context.Context, w *workspace.Workspace, rules policy.Policy, ask workspace.Ask, page *view.Printer) (gate.Decision, error) {
+func JudgeCommit(ctx context.Context, w *workspace.Workspace, rules policy.Policy, ask workspace.Ask,
+	page *view.Printer) (gate.Decision, error) {
 	if ask.Message == "" {
 		return gate.Decision{}, errors.New("it has no message of its own; write one, and commit again")
 	}
@@ -113,8 +121,12 @@ func JudgeCommit(ctx context.Context, w *workspace.Workspace, rules policy.Polic
 	}
 	wait := page.Wait()
 	d, err := w.DecideOrReview(ctx, p, rules.Gate.Wait, wait.Watch)
-	if wait.End(); err != nil || d.State == gate.Empty {
+	wait.End()
+	if err != nil {
 		return d, err
+	}
+	if d.State == gate.Empty {
+		return d, nil
 	}
 	for i, r := range d.Reasons {
 		if r.Step.Verb == gate.DoReview {

@@ -10,6 +10,10 @@ import (
 
 // announce says what becomes of a commit or a push, and why.
 func announce(ctx context.Context, w *workspace.Workspace, what string, d gate.Decision, page *view.Printer) {
-	page.Line("seconder: %s %s", what, map[bool]string{true: "admitted", false: "refused"}[d.Admitted])
+	outcome := "refused"
+	if d.Admitted {
+		outcome = "admitted"
+	}
+	page.Line("seconder: %s %s", what, outcome)
 	page.Decision(d, w.Code(ctx))
 }
