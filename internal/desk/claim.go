@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"seconder/internal/core/agents"
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk/keys"
@@ -226,7 +227,8 @@ func nobodyLeft(reviewers int, barred []string, approvals int) string {
 	case len(barred) > 0:
 		return "no second vendor: " + strings.Join(barred, ", ") + "; install another vendor's CLI, or set a reviewer's vendor in the user configuration"
 	case reviewers == 0:
-		return "no reviewer is installed; install claude, codex, gemini, copilot or opencode, or name a model or a command in the user configuration, then run seconder doctor"
+		return "no reviewer is installed; install " + agents.List("or") +
+			", or name a model or a command in the user configuration, then run seconder doctor"
 	}
 	return fmt.Sprintf("review.approvals is %d, and no further reviewer is left to ask; add one, then run seconder doctor", approvals)
 }
