@@ -20,10 +20,17 @@ type guarded struct {
 	usual  string
 }
 
+// gates reports whether an update of a branch must be admitted. While the policy cannot be read, every update must.
+func (g guarded) gates(ref string) bool {
+	return ref == g.usual || g.rules.Gates(ref, g.target.Branch, g.target.Remote)
+}
+
+// has reports whether a branch is gated for its own sake, and not only because the policy cannot be read.
 func (g guarded) has(ref string) bool {
 	return ref == g.usual || g.names(ref)
 }
 
+// names reports whether init or the policy named a branch.
 func (g guarded) names(ref string) bool {
 	return ref == g.target.Branch || g.rules.GatesBranch(ref, g.target.Remote)
 }
@@ -77,7 +84,11 @@ func (w *Workspace) GatesOnRemote(ctx context.Context, ref string) (bool, error)
 	if err != nil {
 		return false, err
 	}
-	return ref == w.target.Branch || rules.Fault != "" || w.guardedOnRemote(ctx, rules).has(ref), nil
+	if rules.Gates(ref, w.target.Branch, w.target.Remote) {
+		return true, nil
+	}
+	// Only the remote can tell which branch is its default.
+	return w.guardedOnRemote(ctx, rules).gates(ref), nil
 }
 
 // nameOnRemote is nameFor at the remote that is pushed to. One that does not tell its symbolic refs may

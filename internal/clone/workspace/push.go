@@ -80,7 +80,7 @@ func (w *Workspace) ProposePush(ctx context.Context, remote string, u Update) (*
 	case trunk.gone:
 		return l, errLost(t)
 	case gated.has(u.Ref):
-	case rules.Fault != "":
+	case gated.gates(u.Ref):
 		l.Notes = append(l.Notes, allGated)
 	default:
 		if all, err := w.gatesAnyBranch(ctx, l); err != nil || !all || u.New == "" {

@@ -187,6 +187,14 @@ func (w *Workspace) received(ctx context.Context, u Update, trunk string, gated 
 	if p.Owner, err = w.ownerOf(ctx, u.New); err != nil {
 		return nil, err
 	}
+	if trunk != "" && !gated.gates(ref) {
+		if rules.Gate.Push != policy.PushAll || u.New == "" {
+			return nil, nil
+		}
+		p.Target, p.Tip = t.Branch, trunk
+		return l, nil
+	}
+	// The branch is gated. A note says why, unless init or the policy named it.
 	switch {
 	case gated.names(ref):
 	case rules.Fault != "":
@@ -196,13 +204,8 @@ func (w *Workspace) received(ctx context.Context, u Update, trunk string, gated 
 		if tip == "" {
 			p.Target = t.Branch
 		}
-	case gated.has(ref):
-		l.Notes = gated.notes(ref)
-	case rules.Gate.Push == policy.PushAll && u.New != "":
-		p.Target, p.Tip = t.Branch, trunk
-		return l, nil
 	default:
-		return nil, nil
+		l.Notes = gated.notes(ref)
 	}
 	// The old id is only the pusher's word, and git deletes a branch even when that names no commit.
 	if u.Old != tip {

@@ -20,6 +20,12 @@ type Rules struct {
 	Fault string
 }
 
+// Gates reports whether a change to a branch must be admitted: the branch is the target, or the policy names it.
+// While the policy cannot be read, nothing says which branches are free, so all are gated.
+func (r Rules) Gates(ref, target string, remotes ...string) bool {
+	return ref == target || r.Fault != "" || r.GatesBranch(ref, remotes...)
+}
+
 // RulesAt reads the policy in a commit. The empty commit has none.
 func RulesAt(ctx context.Context, store *git.Store, id string) (Rules, error) {
 	rules := Rules{Policy: policy.Default()}

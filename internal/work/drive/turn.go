@@ -121,8 +121,7 @@ func (t *turn) takeUp(ctx context.Context) (driven bool, err error) {
 		return false, err
 	}
 	pull, base := t.pull, "refs/heads/"+t.pull.Base
-	// While the policy cannot be read, nothing says which branches are not gated.
-	gated := base == t.trunk || rules.GatesBranch(base) || rules.Fault != ""
+	gated := rules.Gates(base, t.trunk)
 	t.policy, t.faulty = rules.Policy, rules.Fault != ""
 	moved := t.state.Head != pull.Head || t.state.Base != pull.Base
 	if pull.Open && t.state.Base != pull.Base {
