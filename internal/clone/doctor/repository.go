@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"seconder/internal/clone/policyfile"
 	"seconder/internal/clone/workspace"
 	"seconder/internal/core/policy"
 	"seconder/internal/desk"
@@ -111,7 +112,7 @@ func (e *exam) policy(repo *git.Repo, rules *facts.Rules) {
 	if repo.Root == "" {
 		return
 	}
-	draft, err := workspace.WorkingDraft(repo.Root)
+	draft, err := policyfile.Working(repo.Root)
 	if err != nil {
 		e.fault("policy", err.Error())
 		return

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 
+	"seconder/internal/clone/policyfile"
 	"seconder/internal/core/policy"
 	"seconder/internal/desk"
 	"seconder/internal/sys/git"
@@ -21,7 +22,7 @@ func AsksForGate(ctx context.Context, repo *git.Repo) bool {
 	if repo.Root == "" {
 		return false
 	}
-	draft, err := WorkingDraft(repo.Root)
+	draft, err := policyfile.Working(repo.Root)
 	if err != nil || !draft.Found {
 		return err != nil
 	}

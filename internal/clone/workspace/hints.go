@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"seconder/internal/clone/policyfile"
 	"seconder/internal/clone/setup"
 	"seconder/internal/core/gate"
 	"seconder/internal/core/policy"
@@ -38,7 +39,7 @@ func (w *Workspace) AddHints(ctx context.Context, p record.Proposal, d gate.Deci
 		return d, err
 	}
 	target := record.ShortRef(w.target.Branch)
-	if draft, err := plainDraft(w.Repo.Root); w.Repo.Root != "" && (err != nil || draft.Found != rules.Found || !sameText(string(draft.Text), rules.Text)) {
+	if draft, err := policyfile.Plain(w.Repo.Root); w.Repo.Root != "" && (err != nil || draft.Found != rules.Found || !sameText(string(draft.Text), rules.Text)) {
 		inForce := "the one on " + target + " is"
 		if !rules.Found {
 			inForce = target + " has none, so the defaults are"

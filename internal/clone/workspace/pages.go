@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 
+	"seconder/internal/clone/uilock"
 	"seconder/internal/desk/pager"
 	"seconder/internal/sys/caller"
 	"seconder/internal/sys/config"
@@ -13,7 +14,7 @@ const PagerCommand = "pager"
 
 // Pager returns what calls these people to the holds of a ledger that is in this clone.
 func (w *Workspace) Pager(ctx context.Context, people []config.Person) pager.Pager {
-	p := pager.Pager{Project: w.Name(), People: people, Desk: w.Local, Site: w.uiAddress(), Local: true, Reports: w.Reader()}
+	p := pager.Pager{Project: w.Name(), People: people, Desk: w.Local, Site: uilock.Address(StateDir(w.Repo)), Local: true, Reports: w.Reader()}
 	if t, err := w.Local.Target(ctx); err == nil && t != nil && t.Receives() {
 		p.Command = w.Command()
 	}
@@ -27,7 +28,7 @@ func (w *Workspace) SendDuePages(ctx context.Context, scope pager.Scope) ([]page
 	if err != nil || len(cfg.Pages) == 0 || !w.writes || w.Local == nil {
 		return nil, err
 	}
-	w.enrol(cfg.Pages)
+	w.Enrol(cfg.Pages)
 	return w.Pager(ctx, cfg.Pages).SendDue(ctx, scope)
 }
 

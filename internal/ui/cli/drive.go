@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"seconder/internal/clone/answers"
 	"seconder/internal/clone/pulls"
 	"seconder/internal/clone/workspace"
 	"seconder/internal/desk"
@@ -46,7 +47,7 @@ func (a *app) driveCommand() *cobra.Command {
 				}
 			}}
 			if once && !dryRun {
-				workspace.Listen(ctx, a.dir, true, a.talk.Error)
+				answers.Listen(ctx, a.dir, true, a.talk.Error)
 			}
 			if once || dryRun {
 				return a.driveOnce(ctx, clone, wake)

@@ -17,6 +17,7 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
+	"seconder/internal/clone/policyfile"
 	"seconder/internal/clone/workspace"
 	"seconder/internal/core/policy"
 	"seconder/internal/core/record"
@@ -77,7 +78,7 @@ func (a *app) showPolicy(ctx context.Context, w *workspace.Workspace, _ []string
 	}
 	result := policyInForce{Target: t.Branch, Found: rules.Found, Policy: rules.Policy, Notes: []string{}}
 	if w.Repo.Root != "" {
-		if draft, err := workspace.WorkingDraft(w.Repo.Root); err != nil {
+		if draft, err := policyfile.Working(w.Repo.Root); err != nil {
 			result.Notes = append(result.Notes, err.Error())
 		} else if how := draft.Differs(rules); how != "" {
 			result.Notes = append(result.Notes, how)
@@ -97,16 +98,16 @@ func (a *app) showPolicy(ctx context.Context, w *workspace.Workspace, _ []string
 }
 
 func (a *app) checkPolicy(cmd *cobra.Command, args []string) (err error) {
-	var draft workspace.Draft
+	var draft policyfile.Draft
 	name := policy.File
 	if len(args) == 0 {
 		var repo *git.Repo
 		if repo, err = git.Open(cmd.Context(), a.dir); err == nil {
-			draft, err = workspace.WorkingDraft(repo.Root)
+			draft, err = policyfile.Working(repo.Root)
 		}
 	} else {
 		name = args[0]
-		draft, err = workspace.ReadDraft(a.fileAt(name))
+		draft, err = policyfile.Read(a.fileAt(name))
 	}
 	if err != nil {
 		return err
@@ -130,7 +131,7 @@ func (a *app) setPolicy(cmd *cobra.Command, args []string) error {
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil && ctx.Err() != nil {
 		return err
 	}
-	draft, err := workspace.WorkingDraft(repo.Root)
+	draft, err := policyfile.Working(repo.Root)
 	if err != nil {
 		return err
 	}
@@ -168,7 +169,7 @@ func (a *app) editPolicy(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	before, err := workspace.WorkingDraft(repo.Root)
+	before, err := policyfile.Working(repo.Root)
 	if err != nil {
 		return err
 	}
@@ -186,7 +187,7 @@ func (a *app) editPolicy(cmd *cobra.Command, _ []string) error {
 		}
 	}
 	failed := a.runEditor(editor, before.Path, cmd.ErrOrStderr())
-	after, err := workspace.WorkingDraft(repo.Root)
+	after, err := policyfile.Working(repo.Root)
 	if err != nil {
 		return err
 	}
@@ -195,7 +196,7 @@ func (a *app) editPolicy(cmd *cobra.Command, _ []string) error {
 		if err := os.Remove(after.Path); err != nil {
 			return err
 		}
-		after = workspace.Draft{Path: after.Path}
+		after = policyfile.Draft{Path: after.Path}
 	}
 	switch {
 	case failed != nil && changed:
@@ -228,7 +229,7 @@ func (a *app) runEditor(editor, path string, stderr io.Writer) error {
 }
 
 // printDraft prints said if the draft is valid, and otherwise refuses with its line.
-func (a *app) printDraft(draft workspace.Draft, name string, changed bool, said string, notes ...string) error {
+func (a *app) printDraft(draft policyfile.Draft, name string, changed bool, said string, notes ...string) error {
 	_, err := policy.Parse(draft.Text)
 	result := policyFile{File: draft.Path, Found: draft.Found, Valid: err == nil, Changed: changed, Notes: append([]string{}, notes...)}
 	if fault, ok := errors.AsType[*policy.Error](err); ok {

@@ -15,6 +15,7 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
+	"seconder/internal/clone/uilock"
 	"seconder/internal/clone/workspace"
 	"seconder/internal/desk"
 	"seconder/internal/desk/ops"
@@ -87,7 +88,7 @@ func (a *app) servePage(ctx context.Context, w *workspace.Workspace, candidate s
 	if err != nil {
 		return err
 	}
-	defer w.AnnounceUI(address)()
+	defer uilock.Announce(workspace.StateDir(w.Repo), address)()
 	mux := http.NewServeMux()
 	site.Mount(mux)
 	if err := a.offerLink(link, flags); err != nil {

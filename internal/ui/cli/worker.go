@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"seconder/internal/clone/answers"
 	"seconder/internal/clone/workspace"
 	"seconder/internal/desk"
 	"seconder/internal/desk/pager"
@@ -68,7 +69,7 @@ func (a *app) hasLedger(ctx context.Context) bool {
 func (a *app) tendClone(ctx context.Context, once bool) error {
 	if once {
 		// An answer comes first, since it can end the hold that a page is about.
-		workspace.Listen(ctx, a.dir, true, a.talk.Error)
+		answers.Listen(ctx, a.dir, true, a.talk.Error)
 		return a.printTended(a.tend(ctx, pager.Scope{Everything: true}, true))
 	}
 	a.talk.Line("seconder: looking after this clone's pages and reviews; Ctrl-C stops")
@@ -99,7 +100,7 @@ func (a *app) tendClone(ctx context.Context, once bool) error {
 func (a *app) listen(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var group sync.WaitGroup
-	group.Go(func() { workspace.Listen(ctx, a.dir, false, a.talk.Error) })
+	group.Go(func() { answers.Listen(ctx, a.dir, false, a.talk.Error) })
 	return func() { cancel(); group.Wait() }
 }
 

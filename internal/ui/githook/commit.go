@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"seconder/internal/clone/policyfile"
 	"seconder/internal/clone/workspace"
 	"seconder/internal/core/gate"
 	"seconder/internal/core/policy"
@@ -50,7 +51,7 @@ func OpenForCommit(ctx context.Context, dir string, page *view.Printer) (*worksp
 		return w, rules, nil
 	}
 	// Git runs a hook at the top of the work tree, which is also where dir is if it is given.
-	if !workspace.AsksForCommitGate(dir) {
+	if !policyfile.AsksForCommitGate(dir) {
 		return nil, policy.Policy{}, nil
 	}
 	if err != nil {

@@ -1,4 +1,5 @@
-package workspace
+// Package policyfile reads a policy from disk, where it is only a draft. The policy in force is read from the target.
+package policyfile
 
 import (
 	"cmp"
@@ -21,33 +22,40 @@ type Draft struct {
 	Found bool
 }
 
-// ReadDraft reads any file as a policy. It stops just past the size that policy.Parse accepts.
-func ReadDraft(path string) (Draft, error) {
-	d := Draft{Path: path}
-	file, err := os.Open(path)
-	if err == nil {
-		defer file.Close()
-		d.Text, err = io.ReadAll(io.LimitReader(file, policy.MaxSize+1))
-	}
+// Read reads any file as a policy. It stops just past the size that policy.Parse accepts.
+func Read(path string) (Draft, error) {
+	text, err := readLimited(path)
 	if err != nil {
-		return d, fmt.Errorf("%w; the policy must be a file that you can read", err)
+		return Draft{Path: path, Text: text}, fmt.Errorf("%w; the policy must be a file that you can read", err)
 	}
-	d.Found = true
+	return Draft{Path: path, Text: text, Found: true}, nil
+}
+
+func readLimited(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, policy.MaxSize+1))
+}
+
+// Working reads the policy of the checkout at root, which may have none. It refuses a file
+// that the gate would refuse or overlook once it is committed.
+func Working(root string) (Draft, error) {
+	d, err := Plain(root)
+	if err != nil {
+		return d, err
+	}
+	if !d.Found {
+		return d, misnamed(root)
+	}
 	return d, nil
 }
 
-// WorkingDraft reads the policy of the checkout at root, which may have none. It refuses a file
-// that the gate would refuse or overlook once it is committed.
-func WorkingDraft(root string) (Draft, error) {
-	d, err := plainDraft(root)
-	if err == nil && !d.Found {
-		err = misnamed(root)
-	}
-	return d, err
-}
-
-// plainDraft follows no link, since a change can point one at a terminal or a pipe.
-func plainDraft(root string) (Draft, error) {
+// Plain reads the policy of the checkout at root, and looks for no misnamed file.
+// It follows no link, since a change can point one at a terminal or a pipe.
+func Plain(root string) (Draft, error) {
 	if root == "" {
 		return Draft{}, fmt.Errorf("there is no working tree here to hold %s; name a checkout with -C DIR", policy.File)
 	}
@@ -59,7 +67,7 @@ func plainDraft(root string) (Draft, error) {
 	case err == nil && !info.Mode().IsRegular():
 		return d, fmt.Errorf("%s is a link or a folder; make it a plain file", policy.File)
 	}
-	return ReadDraft(d.Path)
+	return Read(d.Path)
 }
 
 func misnamed(root string) error {
@@ -90,7 +98,7 @@ func (d Draft) Differs(rules facts.Rules) string {
 
 // AsksForCommitGate reports whether the checkout's own copy of the policy would hold commits.
 func AsksForCommitGate(root string) bool {
-	d, _ := plainDraft(cmp.Or(root, "."))
+	d, _ := Plain(cmp.Or(root, "."))
 	p, err := policy.Parse(d.Text)
 	return err == nil && p.Gate.Commit && p.Mode == policy.Enforce
 }
