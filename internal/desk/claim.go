@@ -301,6 +301,9 @@ func (d *Desk) lease(ctx context.Context, t *claimAttempt, decision gate.Decisio
 			}
 		}
 		task.Request = task.Request.Redacted(mask)
+		if err := task.render(); err != nil {
+			return nil, err
+		}
 		round.Tasks = append(round.Tasks, task)
 	}
 	claim := &record.Claim{Meta: ledger.NewMeta("k"), Thread: t.Assignment.Thread, Assignment: t.Assignment.ID, Holder: t.offer.Holder,

@@ -21,10 +21,22 @@ type Task struct {
 	Plan       string          `json:"plan"`
 	Reviewer   record.Reviewer `json:"reviewer"`
 	Request    review.Request  `json:"request"`
+	// Prompt is Request as it was rendered, once. A runner sends these bytes, and Complete stores them.
+	Prompt string `json:"prompt"`
 	// Settleable lists the findings that were raised on another version of the change.
 	Settleable []string `json:"settleable,omitempty"`
 	// First is the provisional answer, when the reviewer is asked once more.
 	First *record.Review `json:"first,omitempty"`
+}
+
+// render writes the prompt. The request must not change afterwards.
+func (t *Task) render() error {
+	prompt, err := review.Prompt(t.Request)
+	if err != nil {
+		return err
+	}
+	t.Prompt = prompt
+	return nil
 }
 
 func newToken() string { return ledger.RandomHex(12) }
