@@ -125,7 +125,7 @@ func offerOf(progress desk.Progress, reviewers []record.Reviewer) desk.ClaimRequ
 func (r Runner) play(ctx context.Context, cfg config.Config, round *desk.Round, checkout *checkout.Checkout) error {
 	for _, task := range round.Tasks {
 		for next := &task; next != nil; {
-			run, err := r.Ask(ctx, cfg, round.Reviewer.Name, next.Request, checkout, round.Timeout)
+			run, err := r.send(ctx, cfg, round.Reviewer.Name, *next, checkout, round.Timeout)
 			if err != nil {
 				return errors.Join(err, r.keepObjection(ctx, *next, run))
 			}
@@ -163,11 +163,19 @@ func (r Runner) Ask(ctx context.Context, cfg config.Config, name string, request
 	if err != nil {
 		return record.Run{}, err
 	}
+	return r.send(ctx, cfg, name, desk.Task{Request: request, Prompt: prompt}, checkout, timeout)
+}
+
+// send is Ask for a task. It sends the task's own prompt, which is the one that the desk stores.
+func (r Runner) send(
+	ctx context.Context, cfg config.Config, name string, task desk.Task, checkout *checkout.Checkout, timeout time.Duration,
+) (record.Run, error) {
+	request := task.Request
 	packet, err := review.Packet(request)
 	if err != nil {
 		return record.Run{}, err
 	}
-	job := reviewer.Job{Prompt: prompt, Token: request.Token, Packet: packet, Schema: review.Schema(), Timeout: timeout}
+	job := reviewer.Job{Prompt: task.Prompt, Token: request.Token, Packet: packet, Schema: review.Schema(), Timeout: timeout}
 	if request.Unread != "" && request.Said == "" {
 		// The CLI kept the last answer back for not fitting the schema. Without one, it passes on whatever the model writes.
 		job.Schema = nil
