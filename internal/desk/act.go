@@ -299,14 +299,3 @@ func (a Act) Check(by record.Caller) error {
 	}
 	return nil
 }
-
-// checkReason refuses a blank reason, and a flag that was taken for one.
-func checkReason(flag, reason string) error {
-	switch reason = strings.TrimSpace(reason); {
-	case reason == "" || reason == "REASON":
-		return fmt.Errorf(`a reason goes on the record; give one in your own words with %s "why"`, flag)
-	case strings.HasPrefix(reason, "-") && !strings.Contains(reason, " "):
-		return fmt.Errorf(`%q looks like a flag and not a reason; give one with %s "why"`, reason, flag)
-	}
-	return nil
-}

@@ -5,7 +5,6 @@ package desk
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -107,9 +106,6 @@ func inThread(thread string, r record.Record) ledger.Entry {
 	return ledger.Entry{Record: r, Keys: []ledger.Key{keys.Thread(thread)}}
 }
 
-// ErrUnknown starts the error for an id that names nothing.
-var ErrUnknown = errors.New("there is no")
-
 // byID returns the record with an id, or an error that ends with the cure.
 func byID[T record.Record](ctx context.Context, d *Desk, id, cure string) (none T, err error) {
 	id = strings.ToLower(id)
@@ -122,20 +118,10 @@ func byID[T record.Record](ctx context.Context, d *Desk, id, cure string) (none 
 			return r, nil
 		}
 	}
-	return none, fmt.Errorf("%w %s %q; %s", ErrUnknown, none.StoredAs(), id, cure)
+	return none, UnknownError{Kind: none.StoredAs(), ID: id, Cure: cure}
 }
 
 // Candidate returns a stored candidate.
 func (d *Desk) Candidate(ctx context.Context, id string) (*record.Candidate, error) {
 	return byID[*record.Candidate](ctx, d, id, "list them with seconder log")
-}
-
-// RequirePerson refuses any other caller, and names what was seen and the cure.
-func RequirePerson(by record.Caller, action string) error {
-	if by.IsPerson() {
-		return nil
-	} else if by.Token != "" {
-		return fmt.Errorf("only a person can %s, and this is %s; ask a person to run it in a terminal of their own, with a person's token", action, by)
-	}
-	return fmt.Errorf("only a person can %s, and this is %s: %s; ask a person to run it in a terminal of their own, outside any agent", action, by, by.Seen)
 }

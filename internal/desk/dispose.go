@@ -37,7 +37,7 @@ func (d *Desk) Raised(ctx context.Context, finding string) (*record.Review, erro
 			return r, nil
 		}
 	}
-	return nil, fmt.Errorf("there is no finding %q; list them with seconder show", finding)
+	return nil, UnknownError{Kind: "finding", ID: finding, Cure: "list them with seconder show"}
 }
 
 // PreviewDisposal refuses what Dispose would, and returns the finding.

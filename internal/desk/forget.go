@@ -135,7 +135,7 @@ func (f *forgetter) read(ctx context.Context) error {
 	}
 	f.candidates = record.All[*record.Candidate](originals)
 	if !slices.ContainsFunc(f.candidates, func(c *record.Candidate) bool { return c.ID == f.order.Candidate }) {
-		return fmt.Errorf("%w candidate %q; list them with seconder log", ErrUnknown, f.order.Candidate)
+		return UnknownError{Kind: "candidate", ID: f.order.Candidate, Cure: "list them with seconder log"}
 	}
 	return nil
 }
