@@ -104,8 +104,12 @@ func (t *turn) carryOut(ctx context.Context, comment forge.Comment, c command) (
 	}
 	if err != nil && (desk.IsFault(err) || ctx.Err() != nil || (kind == record.Hold && preview.Decision.State == "")) {
 		return "", err
-	} else if err != nil {
-		return "not done: " + strings.ReplaceAll(err.Error(), `with --reason "why"`, "after the head"), nil
+	}
+	if refusal, ok := errors.AsType[desk.ReasonError](err); ok {
+		return "not done: " + refusal.Asking("after the head"), nil
+	}
+	if err != nil {
+		return "not done: " + err.Error(), nil
 	}
 	return "recorded the " + string(preview.Kind) + ".", nil
 }
