@@ -38,7 +38,10 @@ func (s *stage) run(dir string, width int, args ...string) Command {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, s.path("bin", args[0]), args[1:]...)
 	// In a session of its own, it does not get the user's Ctrl-C in the middle of a review.
-	cmd.Dir, cmd.Env, cmd.SysProcAttr, cmd.WaitDelay = s.path(dir), s.env, &syscall.SysProcAttr{Setsid: true}, time.Second
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Dir = s.path(dir)
+	cmd.Env = s.env
+	cmd.WaitDelay = time.Second
 	out, err := output(cmd, width)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		c.Exit = exit.ExitCode()
@@ -47,7 +50,8 @@ func (s *stage) run(dir string, width int, args ...string) Command {
 	}
 	// A terminal keeps of each line only what follows its last return.
 	for line := range strings.Lines(strings.ReplaceAll(string(out), "\r\n", "\n")) {
-		c.Output += strings.ReplaceAll(line[strings.LastIndexByte(line, '\r')+1:], ansi.EraseLineRight, "")
+		kept := line[strings.LastIndexByte(line, '\r')+1:]
+		c.Output += strings.ReplaceAll(kept, ansi.EraseLineRight, "")
 	}
 	return c
 }
@@ -62,7 +66,8 @@ func output(cmd *exec.Cmd, width int) ([]byte, error) {
 		return cmd.CombinedOutput()
 	}
 	defer screen.Close()
-	_ = pty.Setsize(screen, &pty.Winsize{Rows: 24, Cols: uint16(min(width, math.MaxUint16))}) //nolint:gosec // The width is positive, and is capped here.
+	columns := uint16(min(width, math.MaxUint16)) //nolint:gosec // The width is positive, and is capped here.
+	_ = pty.Setsize(screen, &pty.Winsize{Rows: 24, Cols: columns})
 	cmd.Stdout, cmd.Stderr = terminal, terminal
 	err = cmd.Start()
 	terminal.Close()
@@ -76,7 +81,8 @@ func output(cmd *exec.Cmd, width int) ([]byte, error) {
 func spell(args []string) string {
 	words := make([]string, len(args))
 	for i, arg := range args {
-		if words[i] = arg; strings.Contains(arg, " ") {
+		words[i] = arg
+		if strings.Contains(arg, " ") {
 			words[i] = `"` + arg + `"`
 		}
 	}
@@ -94,7 +100,7 @@ func (c Command) account() string {
 	return strings.TrimSpace(fmt.Sprintf("%s exited with %d\n%s", c.Line, c.Exit, ansi.Strip(c.Output)))
 }
 
-// show runs a command of the author's for the transcript.
+// show runs a command as the author, and keeps it for the transcript.
 func (s *stage) show(success bool, args ...string) {
 	c := s.run(author, s.width, args...)
 	s.expect((c.Exit == 0) == success, c.account())
@@ -120,8 +126,10 @@ func (s *stage) write(clone, name, text string) {
 func (s *stage) tip() string { return s.do(remote, "git", "rev-parse", "refs/heads/main") }
 
 // status asks the gate about the author's commits, which starts no review.
-func (s *stage) status() (d gate.Decision) {
+func (s *stage) status() gate.Decision {
 	c := s.run(author, 0, "seconder", "status", "--json")
-	s.expect(json.Unmarshal([]byte(c.Output), &d) == nil, c.account())
+	var d gate.Decision
+	err := json.Unmarshal([]byte(c.Output), &d)
+	s.expect(err == nil, c.account())
 	return d
 }

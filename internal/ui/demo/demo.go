@@ -43,7 +43,8 @@ func Run(ctx context.Context, o Options) (steps []Step, err error) {
 		return nil, fmt.Errorf("the demo cannot start: %w", err)
 	}
 	defer func() { err = errors.Join(err, s.remove()) }()
-	if s.open(); s.err != nil {
+	s.open()
+	if s.err != nil {
 		return nil, fmt.Errorf("the demo cannot make its repository: %w", s.err)
 	}
 	for i, scene := range story() {

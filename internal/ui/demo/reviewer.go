@@ -46,13 +46,14 @@ func Review(out io.Writer) error {
 		Patch string   `json:"patch"`
 	}
 	text, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(text, &packet)
-	}
 	if err != nil {
 		return fmt.Errorf("read SECONDER_PACKET: %w", err)
 	}
-	r := reply{Token: packet.Token, FilesRead: packet.Files, Verdict: record.Approve, Risk: record.Low, RiskReason: "It is one small function."}
+	if err := json.Unmarshal(text, &packet); err != nil {
+		return fmt.Errorf("read SECONDER_PACKET: %w", err)
+	}
+	r := reply{Token: packet.Token, FilesRead: packet.Files, Verdict: record.Approve, Risk: record.Low,
+		RiskReason: "It is one small function."}
 	switch added(packet.Patch) {
 	case buggy:
 		r.Verdict, r.Summary = record.Changes, "Share can divide by zero."
@@ -63,10 +64,13 @@ func Review(out io.Writer) error {
 	case migration:
 		r.Risk, r.RiskReason, r.Summary = record.High, "it deletes production data", "The migration does what it says."
 	case retries:
-		r.Verdict, r.Risk, r.RiskReason, r.Summary = record.Changes, record.Med, "it calls other people's servers", "A dead address is tried for ever."
+		r.Risk, r.RiskReason = record.Med, "it calls other people's servers"
+		r.Verdict, r.Summary = record.Changes, "A dead address is tried for ever."
 		r.Findings = []finding{
-			{File: "hooks.go", Quote: endless, Severity: record.Blocking, Problem: "The loop has no end if the address never answers.", Require: "Give up after a few attempts."},
-			{File: "hooks.go", Quote: ignored, Severity: record.Blocking, Problem: "An error from Close is lost.", Require: "Return it."}}
+			{File: "hooks.go", Quote: endless, Severity: record.Blocking,
+				Problem: "The loop has no end if the address never answers.", Require: "Give up after a few attempts."},
+			{File: "hooks.go", Quote: ignored, Severity: record.Blocking, Problem: "An error from Close is lost.",
+				Require: "Return it."}}
 	case hours:
 		r.RiskReason, r.Summary = "It is only text.", "The hours are clear."
 	default:

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -18,7 +19,8 @@ const (
 )
 
 const (
-	gitConfig = "[user]\nname = Demo\nemail = demo@example.invalid\n[color]\npush = never\n[maintenance]\nauto = false\n[receive]\nautogc = false\n"
+	gitConfig = "[user]\nname = Demo\nemail = demo@example.invalid\n[color]\npush = never\n[maintenance]\nauto = " +
+		"false\n[receive]\nautogc = false\n"
 	// "by" keeps the gate from looking for any other reviewer.
 	userConfig = "by: [scripted]\nreviewers:\n  scripted: {command: [seconder, demo, " + ReviewerCommand + "], vendor: demo}\n"
 )
@@ -33,11 +35,15 @@ type stage struct {
 }
 
 // newStage takes nothing from the caller's environment: no agent CLI is on its PATH, and no
-// configuration of the user's or the system's is in reach.
+// configuration of the user or of the system is in reach.
 func newStage(width int) (*stage, error) {
+	unusable := fmt.Errorf("%q cannot be on PATH; set TMPDIR to another folder", os.TempDir())
 	temp, err := filepath.Abs(os.TempDir())
-	if err != nil || strings.ContainsAny(temp, ":\n") {
-		return nil, fmt.Errorf("%q cannot be on PATH; set TMPDIR to another folder", os.TempDir())
+	if err != nil {
+		return nil, unusable
+	}
+	if strings.ContainsAny(temp, ":\n") {
+		return nil, unusable
 	}
 	root, err := os.MkdirTemp(temp, "seconder-demo-")
 	if err != nil {
@@ -56,7 +62,10 @@ func newStage(width int) (*stage, error) {
 // fillPath offers this program, git, and what the hooks' scripts call.
 func (s *stage) fillPath() error {
 	self, err := os.Executable()
-	if err := errors.Join(err, os.Mkdir(s.path("bin"), 0o755)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := os.Mkdir(s.path("bin"), 0o755); err != nil {
 		return err
 	}
 	for _, name := range []string{"git", "cat", "grep"} {
@@ -77,13 +86,17 @@ func (s *stage) fillPath() error {
 // realGit looks behind a wrapper, which may need more of PATH than the stage has.
 func (s *stage) realGit(found string) string {
 	cmd := exec.Command(found, "--exec-path")
-	cmd.Dir, cmd.Env = s.root, append(s.env[:len(s.env):len(s.env)], "PATH="+os.Getenv("PATH"))
-	if out, err := cmd.Output(); err == nil {
-		if program, err := exec.LookPath(strings.TrimSpace(string(out)) + "/git"); err == nil {
-			return program
-		}
+	cmd.Dir = s.root
+	cmd.Env = append(slices.Clone(s.env), "PATH="+os.Getenv("PATH"))
+	out, err := cmd.Output()
+	if err != nil {
+		return found
 	}
-	return found
+	program, err := exec.LookPath(strings.TrimSpace(string(out)) + "/git")
+	if err != nil {
+		return found
+	}
+	return program
 }
 
 func (s *stage) path(names ...string) string {
@@ -95,9 +108,11 @@ func (s *stage) put(name, text string) error {
 }
 
 // remove tries more than once, since the last review's runner may still be tidying up.
-func (s *stage) remove() (err error) {
+func (s *stage) remove() error {
+	var err error
 	for range 20 {
-		if err = os.RemoveAll(s.root); err == nil {
+		err = os.RemoveAll(s.root)
+		if err == nil {
 			return nil
 		}
 		time.Sleep(50 * time.Millisecond)

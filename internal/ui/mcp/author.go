@@ -45,7 +45,8 @@ type submitted struct {
 // mostUntracked keeps an answer within what an agent's CLI passes on.
 const mostUntracked = 100
 
-func submit(ctx context.Context, c call, in submitInput) (out submitted, err error) {
+func submit(ctx context.Context, c call, in submitInput) (submitted, error) {
+	var out submitted
 	w, err := c.open(ctx, desk.Create)
 	if err != nil {
 		return out, err
@@ -57,7 +58,8 @@ func submit(ctx context.Context, c call, in submitInput) (out submitted, err err
 	if err != nil {
 		return out, err
 	}
-	if out.Untracked, err = w.Untracked(ctx, p); err != nil {
+	out.Untracked, err = w.Untracked(ctx, p)
+	if err != nil {
 		return out, err
 	}
 	if more := len(out.Untracked) - mostUntracked; more > 0 {
@@ -71,7 +73,9 @@ func submit(ctx context.Context, c call, in submitInput) (out submitted, err err
 	if err != nil {
 		return out, err
 	}
-	if out.decided, out.Pending = present(d), underWay(last) && (d.Owed || d.Needs == gate.NeedsReview); out.Pending {
+	out.decided = present(d)
+	out.Pending = underWay(last) && (d.Owed || d.Needs == gate.NeedsReview)
+	if out.Pending {
 		out.Next = "The review goes on. Call submit_for_review again with the same arguments to wait for its verdict."
 	}
 	return out, nil
@@ -79,7 +83,13 @@ func submit(ctx context.Context, c call, in submitInput) (out submitted, err err
 
 // underWay reports whether waiting longer can bring a verdict: someone has the review, and still has time.
 func underWay(p desk.Progress) bool {
-	return p.Assignment != nil && !p.Done && (p.Awaited == nil || (!p.Awaited.Queued && time.Now().Before(p.Awaited.Until)))
+	if p.Assignment == nil || p.Done {
+		return false
+	}
+	if p.Awaited == nil {
+		return true
+	}
+	return !p.Awaited.Queued && time.Now().Before(p.Awaited.Until)
 }
 
 type statusInput struct {
@@ -88,47 +98,53 @@ type statusInput struct {
 	Candidate string `json:"candidate,omitempty" jsonschema:"The id of a submitted change to judge in place of HEAD."`
 }
 
-func status(ctx context.Context, c call, in statusInput) (out decided, err error) {
+func status(ctx context.Context, c call, in statusInput) (decided, error) {
 	w, err := c.open(ctx, desk.Read)
 	if err != nil {
-		return out, err
+		return decided{}, err
 	}
 	defer w.Close()
 	if in.Candidate != "" {
 		if in.naming != (naming{}) {
-			return out, errors.New("a candidate has its own commits and target; leave out range, target and dirty")
+			return decided{}, errors.New("a candidate has its own commits and target; leave out range, target and dirty")
 		}
 		return statusOf(ctx, w, in.Candidate)
 	}
 	p, err := w.Propose(ctx, in.ask())
 	if err != nil {
-		return out, err
+		return decided{}, err
 	}
 	d, err := w.Status(ctx, p)
 	return present(d), err
 }
 
-func statusOf(ctx context.Context, w *workspace.Workspace, id string) (out decided, err error) {
+func statusOf(ctx context.Context, w *workspace.Workspace, id string) (decided, error) {
 	stored, err := ops.Candidate.Call(ctx, w, ops.ID{ID: id})
 	if err != nil {
-		return out, err
+		return decided{}, err
 	}
 	shown, err := ops.Show.Call(ctx, w, ops.ID{ID: stored.ID})
 	if err != nil {
-		return out, err
+		return decided{}, err
 	}
 	p, err := w.Current(ctx, stored)
-	if err == nil {
-		out, err = localised(ctx, w, p, shown.Decision)
+	if err != nil {
+		return decided{}, err
 	}
-	if out.Landed, out.SupersededBy = shown.Landed, shown.SupersededBy; out.Landed {
+	out, err := localised(ctx, w, p, shown.Decision)
+	if err != nil {
+		return decided{}, err
+	}
+	out.Landed, out.SupersededBy = shown.Landed, shown.SupersededBy
+	if out.Landed {
 		out.Next = "Nothing. This change has landed, and the decision is the one from before that."
 	} else if out.SupersededBy != "" {
 		out.Next = "A later version was submitted. Call review_status with the candidate " + out.SupersededBy + "."
 	}
-	return out, err
+	return out, nil
 }
 
+// localised presents a decision with the hints that fit this checkout.
 func localised(ctx context.Context, w *workspace.Workspace, p record.Proposal, d gate.Decision) (decided, error) {
 	d, err := w.AddHints(ctx, p, d)
 	return present(d), err
@@ -141,22 +157,24 @@ type disposeInput struct {
 	Defect  string `json:"defect,omitempty" jsonschema:"For a true finding that is left for later: the id that the command seconder defect add printed."`
 }
 
-func dispose(ctx context.Context, c call, in disposeInput) (out decided, err error) {
+func dispose(ctx context.Context, c call, in disposeInput) (decided, error) {
 	if in.Defect == "" && strings.TrimSpace(in.Wrong) == "" {
-		return out, errors.New("say why the finding is set aside: give wrong with your reason, or defect with the id of a recorded defect")
+		return decided{}, errors.New("say why the finding is set aside: give wrong with your reason, " +
+			"or defect with the id of a recorded defect")
 	}
 	w, err := c.writer(ctx)
 	if err != nil {
-		return out, err
+		return decided{}, err
 	}
 	defer w.Close()
 	ask := desk.Disposal{Finding: strings.ToLower(in.Finding), Defect: in.Defect, Wrong: in.Wrong}
-	if ask.Proposal, err = w.ChangeWith(ctx, ask.Finding); err != nil {
-		return out, err
+	ask.Proposal, err = w.ChangeWith(ctx, ask.Finding)
+	if err != nil {
+		return decided{}, err
 	}
 	d, err := ops.Dispose.Call(ctx, w, ask)
 	if err != nil {
-		return out, err
+		return decided{}, err
 	}
 	return localised(ctx, w, ask.Proposal, d)
 }
@@ -167,26 +185,31 @@ type waiveInput struct {
 	Reason    string `json:"reason" jsonschema:"Why it may land without an approval. People read this."`
 }
 
-func waive(ctx context.Context, c call, in waiveInput) (out decided, err error) {
+func waive(ctx context.Context, c call, in waiveInput) (decided, error) {
 	act := desk.Act{Kind: record.Waiver, Reason: in.Reason}
 	if err := act.Check(c.caller); err != nil {
-		return out, err
-	} else if in.Candidate == "" {
-		return out, errors.New("a waiver covers one change; give candidate, from review_status or review_inbox")
+		return decided{}, err
+	}
+	if in.Candidate == "" {
+		return decided{}, errors.New("a waiver covers one change; give candidate, from review_status or review_inbox")
 	}
 	w, err := c.writer(ctx)
 	if err != nil {
-		return out, err
+		return decided{}, err
 	}
 	defer w.Close()
-	if act.Proposal, err = w.Named(ctx, in.Candidate, false); err != nil {
-		return out, err
+	act.Proposal, err = w.Named(ctx, in.Candidate, false)
+	if err != nil {
+		return decided{}, err
 	}
 	d, err := ops.Act.Call(ctx, w, act)
 	if err != nil {
-		return out, err
+		return decided{}, err
 	}
-	out, err = localised(ctx, w, act.Proposal, d)
+	out, err := localised(ctx, w, act.Proposal, d)
+	if err != nil {
+		return decided{}, err
+	}
 	out.Next = "The waiver is recorded and announced. The rest is for the change's author."
-	return out, err
+	return out, nil
 }

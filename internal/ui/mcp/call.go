@@ -39,9 +39,11 @@ func root(ctx context.Context, checkout string) (string, error) {
 	repo, err := git.Open(ctx, checkout)
 	if refusal, ok := errors.AsType[*git.Error](err); ok {
 		return "", fmt.Errorf("%s: %w; %s", checkout, refusal, cure)
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
-	} else if repo.Root == "" {
+	}
+	if repo.Root == "" {
 		return "", fmt.Errorf("%s is in no work tree; %s", checkout, cure)
 	}
 	return repo.Root, nil
@@ -54,32 +56,50 @@ type call struct {
 	began  time.Time
 }
 
-// add registers a tool, whose work gets a resolved checkout, the caller's seat and a deadline.
+// add registers a tool, whose work gets a resolved checkout, its caller and a deadline.
 func add[In interface{ path() string }, Out any](s *sdk.Server, work func(context.Context, call, In) (Out, error), tool *sdk.Tool) {
 	tool.InputSchema = inputSchema[In]()
-	sdk.AddTool(s, tool, func(ctx context.Context, req *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, out Out, err error) {
+	sdk.AddTool(s, tool, func(ctx context.Context, req *sdk.CallToolRequest, in In) (*sdk.CallToolResult, Out, error) {
 		ctx, cancel := context.WithTimeout(ctx, longestCall)
 		defer cancel()
-		c := call{began: time.Now()}
-		if c.caller, err = caller.OfClient(clientOf(req)); err == nil {
-			c.root, err = root(ctx, in.path())
+		var none Out
+		c, err := newCall(ctx, req, in.path())
+		if err != nil {
+			return nil, none, explain(ctx, err)
 		}
-		if err == nil {
-			c.renew(ctx)
-			out, err = work(ctx, c, in)
+		c.renew(ctx)
+		out, err := work(ctx, c, in)
+		if err != nil {
+			return nil, none, explain(ctx, err)
 		}
-		switch {
-		case err == nil:
-		case errors.Is(ctx.Err(), context.DeadlineExceeded):
-			err = fmt.Errorf("this call was stopped after %s, before its client would give up; a review that it started goes on, so call again, or run the seconder command in a shell", longestCall)
-		default:
-			err = fitError(err)
-		}
-		return nil, out, err
+		return nil, out, nil
 	})
 }
 
-func clientOf(req *sdk.CallToolRequest) (c caller.Client) {
+func newCall(ctx context.Context, req *sdk.CallToolRequest, checkout string) (call, error) {
+	began := time.Now()
+	who, err := caller.OfClient(clientOf(req))
+	if err != nil {
+		return call{}, err
+	}
+	dir, err := root(ctx, checkout)
+	if err != nil {
+		return call{}, err
+	}
+	return call{root: dir, caller: who, began: began}, nil
+}
+
+// explain returns the error that the client is told: that the call ran out of time, or else err within the budget.
+func explain(ctx context.Context, err error) error {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return fmt.Errorf("this call was stopped after %s, before its client would give up; a review that it started goes on, "+
+			"so call again, or run the seconder command in a shell", longestCall)
+	}
+	return fitError(err)
+}
+
+func clientOf(req *sdk.CallToolRequest) caller.Client {
+	var c caller.Client
 	if info := req.ClientInfo(); info != nil {
 		c.Name = info.Name
 	}
@@ -90,10 +110,11 @@ func clientOf(req *sdk.CallToolRequest) (c caller.Client) {
 
 func (c call) open(ctx context.Context, access desk.Access) (*workspace.Workspace, error) {
 	w, err := workspace.Open(ctx, c.root, access)
-	if err == nil {
-		w.Caller = c.caller
+	if err != nil {
+		return nil, err
 	}
-	return w, err
+	w.Caller = c.caller
+	return w, nil
 }
 
 // writer opens the checkout for work that cannot do without the ledger.
@@ -101,7 +122,8 @@ func (c call) writer(ctx context.Context) (*workspace.Workspace, error) {
 	w, err := c.open(ctx, desk.Create)
 	if err != nil {
 		return nil, err
-	} else if err := w.Writable(); err != nil {
+	}
+	if err := w.Writable(); err != nil {
 		w.Close()
 		return nil, err
 	}
@@ -113,12 +135,15 @@ func (c call) renew(ctx context.Context) {
 	if c.caller.Kind != record.CallerAgent || c.caller.Process.Known() {
 		return
 	}
-	if w, err := c.open(ctx, desk.Write); err == nil {
-		defer w.Close()
-		if w.Writable() == nil {
-			_, _ = ops.Attend.Call(ctx, w, ops.Seq{Seq: 0})
-		}
+	w, err := c.open(ctx, desk.Write)
+	if err != nil {
+		return
 	}
+	defer w.Close()
+	if err := w.Writable(); err != nil {
+		return
+	}
+	_, _ = ops.Attend.Call(ctx, w, ops.Seq{Seq: 0})
 }
 
 // wait returns what is left of a wait that began with the call. It is never negative, which would mean for ever.

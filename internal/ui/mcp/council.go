@@ -69,16 +69,19 @@ func judge(in councilInput) (judged, error) {
 	if r.Packet != nil {
 		out.Resolved = r.Resolved
 	}
-	switch c := r.Council; {
+	c := r.Council
+	switch {
 	case !r.OK:
 		out.Next = "Mend the errors and call again. Create no lane from this plan."
 	case c == nil:
 		out.Next = "The plan is valid and was not judged. Call again without validate_only before you create its lanes."
 	default:
-		out.Next, out.Counts = c.Next, &laneCounts{len(c.Pass), len(c.Hold), len(c.Reject), len(c.NotEvaluated)}
+		out.Next = c.Next
+		out.Counts = &laneCounts{Pass: len(c.Pass), Hold: len(c.Hold), Reject: len(c.Reject), NotEvaluated: len(c.NotEvaluated)}
 	}
 	out, shortened := fit(out, resultBudget, shortJudged)
-	if out.Shortened = shortened; shortened && r.Council != nil {
+	out.Shortened = shortened
+	if shortened && r.Council != nil {
 		out.Next += " The lists here are cut short: go by counts, and run seconder council on the plan to see every hold."
 	}
 	return out, nil
@@ -87,7 +90,8 @@ func judge(in councilInput) (judged, error) {
 func (in councilInput) read() ([]byte, error) {
 	if (in.Plan == nil) == (in.File == "") {
 		return nil, errors.New("give either plan, with the packets themselves, or file, with their path")
-	} else if in.Plan != nil {
+	}
+	if in.Plan != nil {
 		return in.Plan, nil
 	}
 	name := in.File

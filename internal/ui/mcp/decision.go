@@ -31,7 +31,8 @@ func present(d gate.Decision) decided {
 func nextFor(d gate.Decision) string {
 	switch {
 	case d.State == gate.Empty:
-		return "There is nothing here to review. If you expected a change, commit it, and check that change.checkout is where you work."
+		return "There is nothing here to review. If you expected a change, commit it, " +
+			"and check that change.checkout is where you work."
 	case d.State == gate.Off:
 		return "The gate is off, so push when you are ready."
 	case d.State != gate.Held:
@@ -41,13 +42,16 @@ func nextFor(d gate.Decision) string {
 	case d.Needs == gate.NeedsPerson:
 		return "A person must decide, and you cannot do it for them. Stop, and tell your user each reason with its command."
 	case d.Holds(gate.ReviewFailed):
-		return "No reviewer gave a verdict, which says nothing about the change. Mend the cause in reasons or tell your user, then call submit_for_review."
+		return "No reviewer gave a verdict, which says nothing about the change. Mend the cause in reasons or tell your user, " +
+			"then call submit_for_review."
 	case d.Needs == gate.NeedsReview, d.Owed:
 		return "Its author calls submit_for_review, which starts the review or waits for the one under way."
 	case d.MustRewrite():
-		return "Fix each blocking finding that is open. One quotes an earlier commit, which a push publishes, so squash the commits or amend that one. Then call submit_for_review."
+		return "Fix each blocking finding that is open. One quotes an earlier commit, which a push publishes, " +
+			"so squash the commits or amend that one. Then call submit_for_review."
 	case d.Holds(gate.ChangesRequested), d.Holds(gate.FindingStands):
-		return "Fix each blocking finding that is open, commit, and call submit_for_review. To set one aside instead, call dispose_finding."
+		return "Fix each blocking finding that is open, commit, and call submit_for_review. To set one aside instead, " +
+			"call dispose_finding."
 	}
 	return "Do what each reason says, commit, and call submit_for_review."
 }

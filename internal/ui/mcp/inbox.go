@@ -44,32 +44,39 @@ type listing struct {
 	advice
 }
 
-func inbox(ctx context.Context, c call, in inboxInput) (out listing, err error) {
+func inbox(ctx context.Context, c call, in inboxInput) (listing, error) {
 	if in.Role != "" || in.Leave {
 		if err := c.reseat(ctx, in); err != nil {
-			return out, err
+			return listing{}, err
 		}
 	}
-	items, err := workspace.Inbox(ctx, func(access desk.Access) (*workspace.Workspace, error) { return c.open(ctx, access) }, c.wait(in.WaitSeconds))
+	open := func(access desk.Access) (*workspace.Workspace, error) { return c.open(ctx, access) }
+	items, err := workspace.Inbox(ctx, open, c.wait(in.WaitSeconds))
 	if err != nil {
-		return out, err
+		return listing{}, err
 	}
 	w, err := c.open(ctx, desk.Read)
 	if err != nil {
-		return out, err
+		return listing{}, err
 	}
 	defer w.Close()
-	out = listing{Checkout: c.root, Items: []item{}, Pending: in.WaitSeconds > 0}
+	out := listing{Checkout: c.root, Items: []item{}, Pending: in.WaitSeconds > 0}
 	for _, i := range items {
 		stored, err := ops.Candidate.Call(ctx, w, ops.ID{ID: i.Candidate})
 		if err != nil {
-			return out, err
+			return listing{}, err
 		}
-		shown := item{i.Kind, i.Candidate, i.PatchID, i.Branch, i.Subject, i.Since, i.Yours, i.Reasons, i.Text, packet{Change: c.changeOf(stored)}}
+		shown := item{
+			Kind: i.Kind, Candidate: i.Candidate, PatchID: i.PatchID, Branch: i.Branch, Subject: i.Subject, Since: i.Since,
+			Yours: i.Yours, Reasons: i.Reasons, Text: i.Text, packet: packet{Change: c.changeOf(stored)},
+		}
 		if i.Packet != nil {
 			shown.fill(i.Packet)
 		}
-		out.Items, out.Pending = append(out.Items, shown), out.Pending && !i.Yours && i.Kind != report.Notice
+		out.Items = append(out.Items, shown)
+		if i.Yours || i.Kind == report.Notice {
+			out.Pending = false
+		}
 	}
 	seats, err := ops.Seats.Call(ctx, w, ops.None{})
 	if err != nil {
@@ -78,7 +85,8 @@ func inbox(ctx context.Context, c call, in inboxInput) (out listing, err error) 
 	if i := slices.IndexFunc(seats, func(s report.Seat) bool { return s.You }); i >= 0 {
 		out.Seat = &seats[i]
 	}
-	if out.Next, err = out.next(ctx, w); err != nil {
+	out.Next, err = out.next(ctx, w)
+	if err != nil {
 		return out, err
 	}
 	out.Items, out.Shortened = fit(out.Items, resultBudget, shortItems)
@@ -95,17 +103,20 @@ func (c call) reseat(ctx context.Context, in inboxInput) error {
 		return err
 	}
 	defer w.Close()
-	if _, err = w.Rules(ctx); err != nil {
+	if _, err := w.Rules(ctx); err != nil {
 		return err
 	}
 	if !in.Leave {
-		// Reading the inbox sweeps for a seat.
-		_, err = ops.Join.Call(ctx, w, ops.Roles{Roles: []string{in.Role}})
-	} else if _, err = ops.Leave.Call(ctx, w, ops.ID{ID: ""}); err == nil {
-		// Whoever waits for those reviews moves them on too.
-		_ = w.RerouteReviews(ctx)
+		// Reading the inbox, which follows, reroutes the waiting reviews to the new seat.
+		_, err := ops.Join.Call(ctx, w, ops.Roles{Roles: []string{in.Role}})
+		return err
 	}
-	return err
+	if _, err := ops.Leave.Call(ctx, w, ops.ID{}); err != nil {
+		return err
+	}
+	// A failure does no harm, since whoever waits for those reviews moves them on too.
+	_ = w.RerouteReviews(ctx)
+	return nil
 }
 
 func (l listing) next(ctx context.Context, w *workspace.Workspace) (string, error) {
@@ -115,8 +126,10 @@ func (l listing) next(ctx context.Context, w *workspace.Workspace) (string, erro
 			tool = "review_candidate"
 		}
 		return fmt.Sprintf("Call %s with the candidate %s.", tool, l.Items[i].Candidate), nil
-	} else if l.Seat == nil {
-		return "Nothing is for you to do. You have no seat, so no review comes to you; if you were asked to review, call review_inbox with role.", nil
+	}
+	if l.Seat == nil {
+		return "Nothing is for you to do. You have no seat, so no review comes to you; if you were asked to review, " +
+			"call review_inbox with role.", nil
 	}
 	rules, err := w.Rules(ctx)
 	if err != nil {
@@ -124,7 +137,8 @@ func (l listing) next(ctx context.Context, w *workspace.Workspace) (string, erro
 	}
 	m := record.Member{ID: l.Seat.ID, Name: l.Seat.Name, Roles: l.Seat.Roles}
 	if !slices.ContainsFunc(rules.Review.By, m.Holds) && !slices.Contains(m.Roles, record.Lead) {
-		return fmt.Sprintf("review.by is [%s], so no review comes to your seat, %s. Tell your user, who can change that with seconder policy set or seconder seat grant.",
+		return fmt.Sprintf("review.by is [%s], so no review comes to your seat, %s. Tell your user, "+
+			"who can change that with seconder policy set or seconder seat grant.",
 			strings.Join(rules.Review.By, ", "), m.ID), nil
 	}
 	return "Nothing is for you to do yet. Call review_inbox with wait_seconds 40 to wait on.", nil
@@ -135,7 +149,8 @@ func shortItems(all []item, l limit) []item {
 	kept := earliest(all, l.items*5)
 	for i := range kept {
 		it := &kept[i]
-		it.packet, it.Reasons = shortPacket(it.packet, l), l.reasons(it.Reasons)
+		it.packet = shortPacket(it.packet, l)
+		it.Reasons = l.reasons(it.Reasons)
 		l.cut(&it.Subject, &it.Text)
 	}
 	return kept

@@ -35,7 +35,11 @@ type packet struct {
 }
 
 func (p *packet) fill(from *report.Packet) {
-	p.Message, p.Summary, p.Evidence, p.Findings, p.Harsh = from.Message, from.Summary, from.Evidence, from.Findings, from.Harsh
+	p.Message = from.Message
+	p.Summary = from.Summary
+	p.Evidence = from.Evidence
+	p.Findings = from.Findings
+	p.Harsh = from.Harsh
 }
 
 func shortPacket(p packet, l limit) packet {
@@ -53,34 +57,35 @@ type briefing struct {
 	advice
 }
 
-func candidate(ctx context.Context, c call, in candidateInput) (out briefing, err error) {
+func candidate(ctx context.Context, c call, in candidateInput) (briefing, error) {
 	w, err := c.open(ctx, desk.Read)
 	if err != nil {
-		return out, err
+		return briefing{}, err
 	}
 	defer w.Close()
 	stored, err := ops.Candidate.Call(ctx, w, ops.ID{ID: in.Candidate})
 	if err != nil {
-		return out, err
+		return briefing{}, err
 	}
 	brief, err := ops.Brief.Call(ctx, w, ops.ID{ID: stored.ID})
 	if err != nil {
-		return out, err
+		return briefing{}, err
 	}
 	pages := paginate(brief, pageBudget)
 	if in.Page < 0 || in.Page > len(pages) {
-		return out, fmt.Errorf("the brief of %s has no page %d; give a page from 1 to %d", stored.ID, in.Page, len(pages))
+		return briefing{}, fmt.Errorf("the brief of %s has no page %d; give a page from 1 to %d", stored.ID, in.Page, len(pages))
 	}
-	out = briefing{Candidate: stored.ID, packet: packet{Change: c.changeOf(stored)}, Page: max(in.Page, 1), Pages: len(pages)}
+	out := briefing{Candidate: stored.ID, packet: packet{Change: c.changeOf(stored)}, Page: max(in.Page, 1), Pages: len(pages)}
 	if out.Page == 1 {
 		handed, err := ops.Packet.Call(ctx, w, ops.ID{ID: stored.ID})
 		if err != nil {
-			return out, err
+			return briefing{}, err
 		}
 		out.fill(handed.Packet)
 	}
 	out.packet, out.Shortened = fit(out.packet, resultBudget-pageBudget, shortPacket)
-	out.Brief, out.Next = pages[out.Page-1], "That is the last page. Answer with review_verdict, and give it change.patch_id."
+	out.Brief = pages[out.Page-1]
+	out.Next = "That is the last page. Answer with review_verdict, and give it change.patch_id."
 	if out.Page < out.Pages {
 		out.Next = fmt.Sprintf("Give no verdict yet. Call review_candidate with page %d of %d.", out.Page+1, out.Pages)
 	}
@@ -119,32 +124,37 @@ type answered struct {
 	advice
 }
 
-func verdict(ctx context.Context, c call, in verdictInput) (out answered, err error) {
+func verdict(ctx context.Context, c call, in verdictInput) (answered, error) {
 	text, err := json.Marshal(in.reply)
 	if err != nil {
-		return out, err
+		return answered{}, err
 	}
 	w, err := c.writer(ctx)
 	if err != nil {
-		return out, err
+		return answered{}, err
 	}
 	defer w.Close()
 	stored, err := ops.Candidate.Call(ctx, w, ops.ID{ID: in.Candidate})
 	if err != nil {
-		return out, err
+		return answered{}, err
 	}
-	if out.Recorded, err = w.Verdict(ctx, desk.Verdict{Candidate: stored.ID, PatchID: in.PatchID, Reply: string(text)}); err != nil {
-		return out, err
+	recorded, err := w.Verdict(ctx, desk.Verdict{Candidate: stored.ID, PatchID: in.PatchID, Reply: string(text)})
+	if err != nil {
+		return answered{}, err
 	}
-	out.Change, out.Next = c.changeOf(stored), "The verdict is recorded and reaches the author. Call review_inbox with wait_seconds 40 for the next review."
-	out, shortened := fit(out, resultBudget, func(a answered, l limit) answered {
-		a.Change, a.Findings = l.change(a.Change), earliest(a.Findings, l.items)
-		for i := range a.Findings {
-			f := &a.Findings[i]
-			l.cut(&f.File, &f.Quote, &f.Problem, &f.Require)
-		}
-		return a
-	})
+	out := answered{Recorded: recorded, Change: c.changeOf(stored)}
+	out.Next = "The verdict is recorded and reaches the author. Call review_inbox with wait_seconds 40 for the next review."
+	out, shortened := fit(out, resultBudget, shortAnswered)
 	out.Shortened = shortened
 	return out, nil
+}
+
+func shortAnswered(a answered, l limit) answered {
+	a.Change, a.Findings = l.change(a.Change), earliest(a.Findings, l.items)
+	for i := range a.Findings {
+		f := &a.Findings[i]
+		l.cut(&f.File, &f.Quote, &f.Problem, &f.Require)
+	}
+	return a
+
 }

@@ -22,8 +22,12 @@ func Serve(ctx context.Context, version string, in io.Reader, out io.Writer) err
 	s.AddReceivingMiddleware(declineDiscovery, endWith(ctx))
 	addTools(s)
 	err := s.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}})
-	if err != nil && ctx.Err() == nil {
-		return fmt.Errorf("serve MCP: %w; a client must send one JSON-RPC message of at most %d MiB on each line", err, sdk.DefaultMaxLineLength>>20)
+	if ctx.Err() != nil {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("serve MCP: %w; a client must send one JSON-RPC message of at most %d MiB on each line",
+			err, sdk.DefaultMaxLineLength>>20)
 	}
 	return nil
 }

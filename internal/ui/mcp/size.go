@@ -23,10 +23,21 @@ func size(value any) int {
 	return len(text)
 }
 
+// limits are tried in order, from the most generous.
+var limits = []limit{
+	{items: 50, bytes: 2000},
+	{items: 20, bytes: 1000},
+	{items: 10, bytes: 1000},
+	{items: 10, bytes: 400},
+	{items: 4, bytes: 400},
+	{items: 2, bytes: 200},
+	{items: 1, bytes: 40},
+}
+
 // fit returns whole if it is within the budget, and otherwise the longest shortening of it that is.
 func fit[T any](whole T, budget int, shorten func(T, limit) T) (fitted T, shortened bool) {
 	fitted = whole
-	for _, l := range []limit{{50, 2000}, {20, 1000}, {10, 1000}, {10, 400}, {4, 400}, {2, 200}, {1, 40}} {
+	for _, l := range limits {
 		if size(fitted) <= budget {
 			break
 		}
@@ -53,22 +64,30 @@ func paginate(text string, budget int) (pages []string) {
 	start, end, used := 0, 0, 0
 	for line := range strings.Lines(text) {
 		for line != "" {
-			piece := line
-			if len(piece) > budget || size(piece) > budget {
-				n := budget / 8 // JSON spends up to six bytes on one.
-				for range utf8.UTFMax - 1 {
-					if !utf8.RuneStart(line[n]) {
-						n--
-					}
-				}
-				piece = line[:n]
-			}
+			piece := firstPiece(line, budget)
 			cost := size(piece) - len(`""`)
 			if used+cost > budget {
-				pages, start, used = append(pages, text[start:end]), end, 0
+				pages = append(pages, text[start:end])
+				start, used = end, 0
 			}
-			end, used, line = end+len(piece), used+cost, line[len(piece):]
+			end += len(piece)
+			used += cost
+			line = line[len(piece):]
 		}
 	}
 	return append(pages, text[start:])
+}
+
+// firstPiece returns the line if it fits on a page, and otherwise a start of it that fits and splits no character.
+func firstPiece(line string, budget int) string {
+	if len(line) <= budget && size(line) <= budget {
+		return line
+	}
+	n := budget / 8 // JSON spends up to six bytes on one.
+	for range utf8.UTFMax - 1 {
+		if !utf8.RuneStart(line[n]) {
+			n--
+		}
+	}
+	return line[:n]
 }

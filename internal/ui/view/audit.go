@@ -10,7 +10,7 @@ import (
 	"seconder/internal/desk/audit"
 )
 
-// shownCommits is how many of an unreviewed landing's are listed.
+// shownCommits is how many commits of an unreviewed landing are listed.
 const shownCommits = 20
 
 // Audit prints the landings, oldest first, and ends with those that skipped the gate.
@@ -19,7 +19,8 @@ func (p *Printer) Audit(r audit.Report) {
 	var skipped []string
 	for _, l := range r.Landings {
 		p.landing("", l)
-		if counts[l.State]++; l.Skipped {
+		counts[l.State]++
+		if l.Skipped {
 			skipped = append(skipped, fmt.Sprintf("%.10s", l.Head))
 		}
 	}
@@ -34,12 +35,7 @@ func (p *Printer) Audit(r audit.Report) {
 	for _, note := range r.Notes {
 		p.Line("note: %s", note)
 	}
-	var tally []string
-	for _, state := range []gate.State{gate.Approved, gate.Waived, gate.Paused, audit.Unreviewed, gate.Off, gate.Empty} {
-		if counts[state] > 0 {
-			tally = append(tally, fmt.Sprintf("%d %s", counts[state], state))
-		}
-	}
+	tally := tallyStates(counts)
 	since := cmp.Or(fmt.Sprintf("%.10s", r.From), "its start")
 	if len(tally) == 0 {
 		p.Line("Nothing has landed on %s since %s.", target, since)
@@ -53,6 +49,17 @@ func (p *Printer) Audit(r audit.Report) {
 	} else if len(tally) > 0 {
 		p.Line("%s", p.Paint(Good, "Nothing skipped the gate."))
 	}
+}
+
+// tallyStates spells the count of each state that occurs.
+func tallyStates(counts map[gate.State]int) []string {
+	var tally []string
+	for _, state := range []gate.State{gate.Approved, gate.Waived, gate.Paused, audit.Unreviewed, gate.Off, gate.Empty} {
+		if counts[state] > 0 {
+			tally = append(tally, fmt.Sprintf("%d %s", counts[state], state))
+		}
+	}
+	return tally
 }
 
 func (p *Printer) landingState(state gate.State, skipped bool) Painted {

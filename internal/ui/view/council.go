@@ -19,16 +19,16 @@ func (p *Printer) Council(r council.Result) {
 		p.Line("%s: %s", p.Paint(Warning, "warning"), warning)
 	}
 	c := r.Council
-	switch {
-	case c != nil:
-	case r.Lanes != nil:
-		p.Line("%s: %s, not judged", p.Paint(Good, "valid"), Count(*r.Lanes, "lane"))
-		return
-	default:
-		p.Line("%s: lane %s in mode %s, not judged", p.Paint(Good, "valid"), r.Resolved.Lane, r.Resolved.Mode)
+	if c == nil {
+		if r.Lanes != nil {
+			p.Line("%s: %s, not judged", p.Paint(Good, "valid"), Count(*r.Lanes, "lane"))
+		} else {
+			p.Line("%s: lane %s in mode %s, not judged", p.Paint(Good, "valid"), r.Resolved.Lane, r.Resolved.Mode)
+		}
 		return
 	}
-	p.Line("council, rules v%d: pass=%d hold=%d reject=%d not-evaluated=%d", c.RulesVersion, len(c.Pass), len(c.Hold), len(c.Reject), len(c.NotEvaluated))
+	p.Line("council, rules v%d: pass=%d hold=%d reject=%d not-evaluated=%d",
+		c.RulesVersion, len(c.Pass), len(c.Hold), len(c.Reject), len(c.NotEvaluated))
 	for _, v := range c.Verdicts {
 		tone := Warning
 		if v.Decision == council.Reject {

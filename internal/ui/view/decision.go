@@ -17,7 +17,7 @@ import (
 // Code returns the lines around a finding in a candidate.
 type Code func(candidate string, f record.Finding) []report.Line
 
-// shownFindings is how many a short decision lists.
+// shownFindings is how many findings a short decision lists.
 const shownFindings = 10
 
 // Decision prints what someone needs in order to act: the state, why, and the findings that stand.
@@ -26,13 +26,16 @@ func (p *Printer) Decision(d gate.Decision, code Code) {
 	p.reasons(d.Reasons)
 	p.lifted(d.Lifted)
 	for _, r := range d.Reviews {
-		// Words that may object are shown to whoever must decide, also if the reviewer never finished or read an earlier version.
-		if r.Counted || r.Outcome == record.Unsure && d.Holds(gate.Unsure) && (r.Words != "" || len(r.Unplaced) > 0) {
-			if r.Candidate != d.Candidate {
-				r.Reviewer += ", on " + r.Candidate
-			}
-			p.review(r, false)
+		// Words that may object are shown to whoever must decide, even if the reviewer never finished or read an earlier version.
+		hasWords := r.Words != "" || len(r.Unplaced) > 0
+		mayObject := r.Outcome == record.Unsure && d.Holds(gate.Unsure) && hasWords
+		if !r.Counted && !mayObject {
+			continue
 		}
+		if r.Candidate != d.Candidate {
+			r.Reviewer += ", on " + r.Candidate
+		}
+		p.review(r, false)
 	}
 	for _, e := range d.Exceptions {
 		if e.InForce && e.Kind != record.Hold {
@@ -41,7 +44,8 @@ func (p *Printer) Decision(d gate.Decision, code Code) {
 	}
 	for _, f := range d.Findings {
 		if f.State == record.Disposed && f.Severity == record.Blocking {
-			p.Line("  %s set aside by %s: %s", f.ID, f.Disposal.By, Clip(cmp.Or(f.Disposal.Wrong, "the defect "+f.Disposal.Defect), 200))
+			p.Line("  %s set aside by %s: %s",
+				f.ID, f.Disposal.By, Clip(cmp.Or(f.Disposal.Wrong, "the defect "+f.Disposal.Defect), 200))
 		}
 	}
 	standing := slices.DeleteFunc(review.Gravest(d.Findings), func(f record.FindingStatus) bool {
@@ -59,12 +63,23 @@ func (p *Printer) Decision(d gate.Decision, code Code) {
 
 // Needed completes "needs ...".
 func Needed(n gate.Needs) string {
-	return map[gate.Needs]string{gate.NeedsAuthor: "its author", gate.NeedsReview: "a review", gate.NeedsPerson: "a person", gate.NeedsChecks: "its checks"}[n]
+	switch n {
+	case gate.NeedsAuthor:
+		return "its author"
+	case gate.NeedsReview:
+		return "a review"
+	case gate.NeedsPerson:
+		return "a person"
+	case gate.NeedsChecks:
+		return "its checks"
+	default:
+		return ""
+	}
 }
 
 func (p *Printer) headline(d gate.Decision, landed bool) {
 	target := record.ShortRef(d.Change.Target)
-	what := strings.TrimSpace(fmt.Sprintf("%s %s for %s", d.Candidate, "("+Count(len(d.Change.Files), "file")+")", target))
+	what := strings.TrimSpace(fmt.Sprintf("%s (%s) for %s", d.Candidate, Count(len(d.Change.Files), "file"), target))
 	if d.Candidate == "" {
 		what = fmt.Sprintf("%s for %s", Count(len(d.Change.Files), "changed file"), target)
 	}
@@ -88,19 +103,23 @@ func (p *Printer) headline(d gate.Decision, landed bool) {
 	}
 }
 
+// reasons prints each reason. Neighbours that have the same next step share one line for it.
 func (p *Printer) reasons(reasons []gate.Reason) {
 	for i, r := range reasons {
 		p.Reason(r)
-		if i+1 == len(reasons) || reasons[i+1].Next != r.Next {
-			label := "next"
-			if slices.ContainsFunc(reasons, func(o gate.Reason) bool { return o.Next == r.Next && o.Needs == gate.NeedsPerson }) &&
-				r.Step.Verb != gate.DoReview {
-				label = "next, by a person"
-			}
-			p.Line("    %s: %s", label, p.Paint(Strong, r.Next))
-			if r.Tool != "" && !p.Terminal() {
-				p.Line("    or the MCP tool: %s", r.Tool)
-			}
+		if i+1 < len(reasons) && reasons[i+1].Next == r.Next {
+			continue
+		}
+		needsPerson := slices.ContainsFunc(reasons, func(other gate.Reason) bool {
+			return other.Next == r.Next && other.Needs == gate.NeedsPerson
+		})
+		label := "next"
+		if needsPerson && r.Step.Verb != gate.DoReview {
+			label = "next, by a person"
+		}
+		p.Line("    %s: %s", label, p.Paint(Strong, r.Next))
+		if r.Tool != "" && !p.Terminal() {
+			p.Line("    or the MCP tool: %s", r.Tool)
 		}
 	}
 }
@@ -121,7 +140,14 @@ func (p *Printer) Reason(r gate.Reason) {
 }
 
 func outcomeTone(o record.Outcome) Tone {
-	return cmp.Or(map[record.Outcome]Tone{record.Approve: Good, record.Changes: Bad}[o], Warning)
+	switch o {
+	case record.Approve:
+		return Good
+	case record.Changes:
+		return Bad
+	default:
+		return Warning
+	}
 }
 
 func (p *Printer) review(r gate.Review, full bool) {
@@ -139,9 +165,14 @@ func (p *Printer) review(r gate.Review, full bool) {
 	add(full && r.Usage.InputTokens > 0, "%d tokens in, %d out", r.Usage.InputTokens, r.Usage.OutputTokens)
 	add(r.Usage.CostUSD >= 0.005, "$%.2f", r.Usage.CostUSD)
 	add(full, "on %s at %s", r.Candidate, Clock(r.At))
-	p.Line("  %s: %s, %s", cmp.Or(r.Reviewer, "nobody"), p.Paint(outcomeTone(r.Outcome), string(r.Outcome)), strings.Join(facts, ", "))
+	p.Line("  %s: %s, %s", cmp.Or(r.Reviewer, "nobody"), p.Paint(outcomeTone(r.Outcome), string(r.Outcome)),
+		strings.Join(facts, ", "))
 	if text := cmp.Or(r.Cause, r.Summary); text != "" && (full || r.Parts == 1) {
-		p.Line("    %s", Clip(text, map[bool]int{true: 4000, false: 400}[full]))
+		limit := 400
+		if full {
+			limit = 4000
+		}
+		p.Line("    %s", Clip(text, limit))
 	}
 	if !full {
 		if r.Outcome == record.Unsure {
@@ -164,7 +195,8 @@ func (p *Printer) review(r gate.Review, full bool) {
 	}
 }
 
-// unread prints what a reviewer said that did not become a finding: at most limit bytes of each text, and that many dropped findings.
+// unread prints what a reviewer said that did not become a finding.
+// It prints at most limit bytes of each text, and at most the given number of dropped findings.
 func (p *Printer) unread(r gate.Review, limit, findings int) {
 	if r.Words != "" {
 		p.Line("    its reply:")
@@ -212,7 +244,13 @@ func (p *Printer) finding(d gate.Decision, f record.FindingStatus, code Code, li
 	if f.Place == record.InRemoved {
 		where += " (removed)"
 	}
-	label, tone := string(f.Severity), map[record.Severity]Tone{record.Blocking: Bad, record.Note: Warning}[f.Severity]
+	label, tone := string(f.Severity), Plain
+	switch f.Severity {
+	case record.Blocking:
+		tone = Bad
+	case record.Note:
+		tone = Warning
+	}
 	if f.State != record.Open {
 		label += ", " + string(f.State)
 	}
@@ -230,7 +268,8 @@ func (p *Printer) finding(d gate.Decision, f record.FindingStatus, code Code, li
 		if line.Quoted {
 			mark, tone = ">", Plain
 		}
-		fmt.Fprintln(p.out, p.Paint(tone, fmt.Sprintf("  %s %4d | %s", mark, line.Number, Clip(strings.ReplaceAll(line.Text, "\t", "    "), 200))))
+		text := Clip(strings.ReplaceAll(line.Text, "\t", "    "), 200)
+		fmt.Fprintln(p.out, p.Paint(tone, fmt.Sprintf("  %s %4d | %s", mark, line.Number, text)))
 	}
 	if len(lines) == 0 {
 		p.Block("  > ", Clip(f.Quote, limit))
@@ -242,40 +281,60 @@ func (p *Printer) finding(d gate.Decision, f record.FindingStatus, code Code, li
 	if f.How != "" {
 		p.Line("  settled: %s", Clip(f.How, limit))
 	}
-	if by := f.Disposal; by != nil && by.Defect != "" {
-		p.Line("  %s recorded it as the defect %s", by.By, by.Defect)
-	} else if by != nil {
-		p.Line("  %s called it wrong: %s", by.By, Clip(by.Wrong, limit))
+	disposal := f.Disposal
+	if disposal == nil {
+		return
+	}
+	if disposal.Defect != "" {
+		p.Line("  %s recorded it as the defect %s", disposal.By, disposal.Defect)
+	} else {
+		p.Line("  %s called it wrong: %s", disposal.By, Clip(disposal.Wrong, limit))
 	}
 }
 
+// advice tells an author what to do about open findings, and ends with the notes of the decision.
 func (p *Printer) advice(d gate.Decision) {
-	open := slices.ContainsFunc(d.Findings, func(f record.FindingStatus) bool { return f.Severity == record.Blocking && f.State == record.Open })
-	if open && (!d.Owed || d.Harsh) && d.Needs == gate.NeedsAuthor && (d.Holds(gate.ChangesRequested) || d.Holds(gate.FindingStands)) {
+	open := slices.ContainsFunc(d.Findings, func(f record.FindingStatus) bool {
+		return f.Severity == record.Blocking && f.State == record.Open
+	})
+	rejected := d.Holds(gate.ChangesRequested) || d.Holds(gate.FindingStands)
+	if open && rejected && d.Needs == gate.NeedsAuthor && (!d.Owed || d.Harsh) {
 		p.Line("")
-		switch i := slices.IndexFunc(d.Reasons, func(r gate.Reason) bool { return r.Commit != "" && r.Needs == gate.NeedsAuthor }); {
-		case i >= 0:
-			p.Line("Each commit is judged by itself, so fix each blocking finding in %.10s itself, with git commit --amend or git rebase -i.", d.Reasons[i].Commit)
-		case d.MustRewrite():
-			p.Line("A push publishes every commit, so a further one is not enough. Fix each blocking finding, and then squash the commits")
-			p.Line("or amend the one that has the quoted lines, as with git rebase -i.")
-		case p.Receiver != "":
-			p.Line("Fix each blocking finding, commit, and push again.")
-		case len(d.Rounds) > 0:
-			p.Line("Fix each blocking finding, stage the fix, and commit again.")
-		default:
-			p.Line("Fix each blocking finding, commit, and run: %s", p.Paint(Strong, "seconder review"))
-		}
-		if p.Receiver != "" {
-			p.Line("To set one aside, on the repository's machine: %s dispose --help", p.Receiver)
-		} else if d.Harsh {
-			p.Line("To leave one for later: seconder defect add TITLE, then seconder dispose FINDING --defect ID")
-		} else {
-			p.Line("If one is mistaken, say why: seconder dispose FINDING --wrong REASON")
-		}
+		p.howToFix(d)
+		p.howToDispose(d)
 	}
 	for _, note := range d.Notes {
 		p.Line("note: %s", note)
+	}
+}
+
+func (p *Printer) howToFix(d gate.Decision) {
+	onCommit := slices.IndexFunc(d.Reasons, func(r gate.Reason) bool { return r.Commit != "" && r.Needs == gate.NeedsAuthor })
+	switch {
+	case onCommit >= 0:
+		p.Line("Each commit is judged by itself, so fix each blocking finding in %.10s itself, "+
+			"with git commit --amend or git rebase -i.", d.Reasons[onCommit].Commit)
+	case d.MustRewrite():
+		p.Line("A push publishes every commit, so a further one is not enough. Fix each blocking finding, " +
+			"and then squash the commits")
+		p.Line("or amend the one that has the quoted lines, as with git rebase -i.")
+	case p.Receiver != "":
+		p.Line("Fix each blocking finding, commit, and push again.")
+	case len(d.Rounds) > 0:
+		p.Line("Fix each blocking finding, stage the fix, and commit again.")
+	default:
+		p.Line("Fix each blocking finding, commit, and run: %s", p.Paint(Strong, "seconder review"))
+	}
+}
+
+func (p *Printer) howToDispose(d gate.Decision) {
+	switch {
+	case p.Receiver != "":
+		p.Line("To set one aside, on the repository's machine: %s dispose --help", p.Receiver)
+	case d.Harsh:
+		p.Line("To leave one for later: seconder defect add TITLE, then seconder dispose FINDING --defect ID")
+	default:
+		p.Line("If one is mistaken, say why: seconder dispose FINDING --wrong REASON")
 	}
 }
 
@@ -291,12 +350,15 @@ func (p *Printer) Preview(preview desk.Preview, act desk.Act) {
 		p.Line("  your reason: %s", act.Reason)
 	}
 	left := slices.DeleteFunc(slices.Clone(d.Reasons), func(r gate.Reason) bool { return slices.Contains(preview.Lifts, r) })
-	for i, reasons := range [][]gate.Reason{preview.Lifts, left} {
-		if len(reasons) > 0 {
-			p.Line("%s", []string{"This lifts:", "This does not lift:"}[i])
-		}
-		for _, r := range reasons {
-			p.Reason(r)
-		}
+	p.titledReasons("This lifts:", preview.Lifts)
+	p.titledReasons("This does not lift:", left)
+}
+
+func (p *Printer) titledReasons(title string, reasons []gate.Reason) {
+	if len(reasons) > 0 {
+		p.Line("%s", title)
+	}
+	for _, r := range reasons {
+		p.Reason(r)
 	}
 }

@@ -31,7 +31,7 @@ func (p *Printer) Forgot(f desk.Forgot) {
 	p.Line("If it held a secret, revoke that.")
 }
 
-// forgotten says so, if a candidate is.
+// forgotten says who erased a candidate, and prints nothing if nobody did.
 func (p *Printer) forgotten(candidate string, f *record.Forgotten) {
 	if f != nil {
 		p.Line("%s %s erased the code, prompts and replies of %s at %s", p.Paint(Warning, "forgotten:"), f.By, candidate, Clock(f.At))

@@ -26,7 +26,8 @@ func (e escaper) Write(text []byte) (int, error) {
 	safe := bufio.NewWriter(e.out)
 	for rest := text; len(rest) > 0; {
 		r, size := utf8.DecodeRune(rest)
-		if rest = rest[size:]; r < unicode.MaxASCII || !unicode.In(r, unicode.Cc, unicode.Cf) {
+		rest = rest[size:]
+		if r < unicode.MaxASCII || !unicode.In(r, unicode.Cc, unicode.Cf) {
 			_, _ = safe.WriteRune(r) // Flush reports an error.
 			continue
 		}

@@ -47,7 +47,7 @@ type Work struct {
 func (p *Printer) Work() *Work { return &Work{wait: p.landingWait()} }
 
 func (p *Printer) landingWait() *Wait {
-	return &Wait{page: p, interrupt: "stops the landing, not the review"}
+	return &Wait{printer: p, interrupt: "stops the landing, not the review"}
 }
 
 // Say prints a step.
@@ -55,7 +55,7 @@ func (w *Work) Say(text string) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	w.wait.End()
-	w.wait.page.Line("seconder: %s", text)
+	w.wait.printer.Line("seconder: %s", text)
 }
 
 // Watch shows who is reviewing.
@@ -66,7 +66,8 @@ func (w *Work) Watch(progress desk.Progress) {
 		w.wait.End()
 	}
 	if w.assignment != progress.Assignment.ID {
-		w.wait, w.assignment = w.wait.page.landingWait(), progress.Assignment.ID
+		w.wait = w.wait.printer.landingWait()
+		w.assignment = progress.Assignment.ID
 	}
 	w.wait.Watch(progress)
 }

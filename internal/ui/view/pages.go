@@ -12,7 +12,8 @@ func (p *Printer) Tended(attempts []pager.Attempt, restarted []string) {
 		p.Line("%s restarted its review", p.Paint(Strong, id))
 	}
 	for _, a := range attempts {
-		switch id := p.Paint(Strong, a.Candidate); a.State {
+		id := p.Paint(Strong, a.Candidate)
+		switch a.State {
 		case record.Sent:
 			p.Line("%s paged %s by %s", id, a.Person, a.Channel)
 		case record.Dropped:
@@ -25,7 +26,8 @@ func (p *Printer) Tended(attempts []pager.Attempt, restarted []string) {
 
 func (p *Printer) failedPages(failed []report.FailedPage) {
 	for _, f := range failed {
-		p.Line("  %s %s by %s, in %s: %s", p.Paint(Warning, "could not page"), f.Person, f.Channel, Count(f.Attempts, "attempt"), f.Error)
+		p.Line("  %s %s by %s, in %s: %s",
+			p.Paint(Warning, "could not page"), f.Person, f.Channel, Count(f.Attempts, "attempt"), f.Error)
 		p.Line("    the next is due at %s; see seconder doctor", Clock(f.Retry))
 	}
 }

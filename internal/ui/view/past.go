@@ -1,8 +1,6 @@
 package view
 
 import (
-	"strings"
-
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 	"seconder/internal/desk/report"
@@ -11,22 +9,23 @@ import (
 // Past prints a candidate on which no decision is made.
 func (p *Printer) Past(past report.Past) {
 	state := record.FindingState("imported")
+	if past.ObjectsGone {
+		state = "recorded"
+	}
 	p.forgotten(past.Candidate, past.Forgotten)
-	if past.ObjectsGone && past.Forgotten != nil {
-		state = "recorded"
-	} else if past.ObjectsGone {
-		state = "recorded"
-		p.Line("%s the git objects of %s are no longer in this clone, so no decision can be worked out", p.Paint(Warning, "gone:"), past.Candidate)
-		p.Line("  The target was rewritten since, or the gate's store was deleted. Its record is whole: seconder evidence %s", past.Candidate)
-	} else {
+	if past.ObjectsGone && past.Forgotten == nil {
+		p.Line("%s the git objects of %s are no longer in this clone, so no decision can be worked out",
+			p.Paint(Warning, "gone:"), past.Candidate)
+		p.Line("  The target was rewritten since, or the gate's store was deleted. Its record is whole: seconder evidence %s",
+			past.Candidate)
+	}
+	if !past.ObjectsGone {
 		p.Line("%s %s is history, and admits nothing here", p.Paint(Warning, "imported:"), past.Candidate)
-		p.Line("  %s imported it at %s. All below is as the file had it, and was not checked.", past.ImportedBy, Clock(past.ImportedAt))
+		p.Line("  %s imported it at %s. All below is as the file had it, and was not checked.",
+			past.ImportedBy, Clock(past.ImportedAt))
 	}
 	p.Line("  For a decision, check the change out and run: seconder review")
-	if message := strings.TrimSpace(past.Message); message != "" {
-		p.section("Message")
-		p.Block("  | ", Clip(message, 8000))
-	}
+	p.textSection("Message", past.Message)
 	p.section("Events")
 	p.Log(past.Events)
 	for _, f := range past.Findings {

@@ -18,6 +18,22 @@ func (p *Printer) section(title string) {
 	p.Line("%s", p.Paint(Strong, title))
 }
 
+// field prints a named value, unless it is empty.
+func (p *Printer) field(name, value string) {
+	if value != "" {
+		p.Line("  %s: %s", name, value)
+	}
+}
+
+// textSection prints an author's text under a title, unless it is blank.
+func (p *Printer) textSection(title, text string) {
+	text = strings.TrimSpace(text)
+	if text != "" {
+		p.section(title)
+		p.Block("  | ", Clip(text, 8000))
+	}
+}
+
 // Shown prints a change with all of its thread's reviews, exceptions and findings.
 func (p *Printer) Shown(s report.Shown, code Code) {
 	p.headline(s.Decision, s.Landed)
@@ -32,18 +48,15 @@ func (p *Printer) Shown(s report.Shown, code Code) {
 	p.lifted(s.Lifted)
 	p.section("Change")
 	p.Line("  commits: %.12s..%.12s", s.Change.Base, s.Change.Head)
-	for _, field := range [][2]string{{"superseded by", s.SupersededBy}, {"branch", record.ShortRef(s.Branch)}, {"issue", s.Issue}, {"patch id", s.Change.PatchID},
-		{"authors", strings.Join(s.Authors, ", ")}, {"files", Clip(strings.Join(s.Change.Files, ", "), 2000)}} {
-		if field[1] != "" {
-			p.Line("  %s: %s", field[0], field[1])
-		}
-	}
-	for _, field := range [][2]string{{"Message", s.Message}, {"The author's summary", s.Summary}, {"The author's evidence", s.Evidence}} {
-		if strings.TrimSpace(field[1]) != "" {
-			p.section(field[0])
-			p.Block("  | ", Clip(strings.TrimSpace(field[1]), 8000))
-		}
-	}
+	p.field("superseded by", s.SupersededBy)
+	p.field("branch", record.ShortRef(s.Branch))
+	p.field("issue", s.Issue)
+	p.field("patch id", s.Change.PatchID)
+	p.field("authors", strings.Join(s.Authors, ", "))
+	p.field("files", Clip(strings.Join(s.Change.Files, ", "), 2000))
+	p.textSection("Message", s.Message)
+	p.textSection("The author's summary", s.Summary)
+	p.textSection("The author's evidence", s.Evidence)
 	p.rounds(s.Rounds)
 	if len(s.Reviews) > 0 {
 		p.section("Reviews")
@@ -75,7 +88,8 @@ func (p *Printer) Rounds(r report.Rounds, code Code) {
 		p.Line("No round has read this commit. Run git commit, or: seconder review --staged --message-file FILE")
 		return
 	}
-	p.Line("%s on this commit. The verdict needs its message: seconder show --staged --message-file FILE", Count(len(r.Rounds), "round"))
+	p.Line("%s on this commit. The verdict needs its message: seconder show --staged --message-file FILE",
+		Count(len(r.Rounds), "round"))
 	p.rounds(r.Rounds)
 	for _, f := range review.Gravest(r.Findings) {
 		p.finding(gate.Decision{Reviews: r.Reviews}, f, code, 8000)
@@ -91,7 +105,8 @@ func (p *Printer) rounds(rounds []gate.Round) {
 		if !r.Outcome.IsVerdict() {
 			found = "no verdict: " + Clip(r.Cause, 400)
 		}
-		p.Line("  %d. %s on tree %.10s (%s): %s, %s", i+1, cmp.Or(r.Reviewer, "nobody"), r.Tree, r.Candidate, p.Paint(outcomeTone(r.Outcome), string(r.Outcome)), found)
+		p.Line("  %d. %s on tree %.10s (%s): %s, %s",
+			i+1, cmp.Or(r.Reviewer, "nobody"), r.Tree, r.Candidate, p.Paint(outcomeTone(r.Outcome), string(r.Outcome)), found)
 	}
 }
 
@@ -103,6 +118,7 @@ func (p *Printer) Evidence(e report.Evidence) {
 	p.words(whole, e.Versions, e.Runs)
 }
 
+// words prints the stored texts: the whole patch, each version that differs from it, and each prompt and reply.
 func (p *Printer) words(whole string, versions []report.Version, runs []report.Run) {
 	p.section("Patch")
 	p.Block("  | ", whole)
@@ -147,7 +163,24 @@ func (p *Printer) Log(events []report.Event) {
 		if e.Text != "" {
 			who += ": " + Clip(e.Text, 500)
 		}
-		fmt.Fprintf(p.out, "%s  %-9s  %s  %s\n", p.Paint(Faint, Clock(e.At)), Inline(e.Candidate), p.Paint(tone, fmt.Sprintf("%-9s", kind)), Inline(who))
+		fmt.Fprintf(p.out, "%s  %-9s  %s  %s\n",
+			p.Paint(Faint, Clock(e.At)), Inline(e.Candidate), p.Paint(tone, fmt.Sprintf("%-9s", kind)), Inline(who))
+	}
+}
+
+// addressee completes "for ...".
+func addressee(kind report.ItemKind) string {
+	switch kind {
+	case report.ForPerson:
+		return "a person"
+	case report.ForAuthor:
+		return "its author"
+	case report.ForReviewer:
+		return "you to review"
+	case report.Notice:
+		return "your information"
+	default:
+		return ""
 	}
 }
 
@@ -160,10 +193,11 @@ func (p *Printer) Inbox(items []report.Item) {
 		if i > 0 {
 			p.Line("")
 		}
-		who := map[report.ItemKind]string{report.ForPerson: "a person", report.ForAuthor: "its author", report.ForReviewer: "you to review", report.Notice: "your information"}[item.Kind]
+		branch := cmp.Or(record.ShortRef(item.Branch), "no branch")
 		p.Line("%s %s", p.Paint(Strong, item.Candidate), Clip(item.Subject, 200))
-		p.Line("  %s", p.Paint(Faint, fmt.Sprintf("on %s, for %s, %s", cmp.Or(record.ShortRef(item.Branch), "no branch"), who, humanize.Time(item.Since))))
-		if p.reasons(item.Reasons); item.Packet != nil {
+		p.Line("  %s", p.Paint(Faint, fmt.Sprintf("on %s, for %s, %s", branch, addressee(item.Kind), humanize.Time(item.Since))))
+		p.reasons(item.Reasons)
+		if item.Packet != nil {
 			p.packet(item)
 		} else if item.Text != "" {
 			p.Line("  %s", Clip(item.Text, 600))

@@ -45,7 +45,8 @@ func (p *Printer) Recorded(r desk.Recorded) {
 		p.Line(`note: the reply gave no readable risk, so a person must look; next time add a line "Risk: low|med|high, why"`)
 	}
 	if len(r.OpenFindings) > 0 && r.Outcome == record.Approve {
-		p.Line(`note: %s still holds the change; if it is fixed, answer again in JSON with "settled": [{"finding": ID, "how": TEXT}]`, strings.Join(r.OpenFindings, ", "))
+		p.Line(`note: %s still holds the change; if it is fixed, answer again in JSON with "settled": [{"finding": ID, `+
+			`"how": TEXT}]`, strings.Join(r.OpenFindings, ", "))
 	}
 	if r.SupersededBy != "" {
 		p.Line("note: the author has submitted %s since; this verdict stays with %s", r.SupersededBy, r.Candidate)
@@ -57,15 +58,21 @@ func (p *Printer) packet(item report.Item) {
 	p.Line("  patch id: %s", item.PatchID)
 	p.Line("  commits: %.12s..%.12s for %s", item.Base, item.Head, record.ShortRef(item.Target))
 	p.Line("  files: %s", Clip(strings.Join(item.Files, ", "), 2000))
-	for _, field := range [][2]string{{"the author's summary", item.Summary}, {"the author's evidence", item.Evidence}, {"added and then removed", item.Transient}} {
-		if strings.TrimSpace(field[1]) != "" {
-			p.Line("  %s:", field[0])
-			p.Block("    | ", Clip(strings.TrimSpace(field[1]), 4000))
-		}
-	}
+	p.packetText("the author's summary", item.Summary)
+	p.packetText("the author's evidence", item.Evidence)
+	p.packetText("added and then removed", item.Transient)
 	for _, f := range item.Findings[:min(len(item.Findings), shownFindings)] {
 		p.Line("  earlier finding %s (%s, %s): %s", f.ID, f.Severity, f.State, Clip(f.Problem, 400))
 	}
 	p.Line("  read: %s", p.Paint(Strong, item.Next[0]))
 	p.Line("  answer: %s", p.Paint(Strong, item.Next[1]))
+}
+
+// packetText prints a named text, unless it is blank.
+func (p *Printer) packetText(name, text string) {
+	text = strings.TrimSpace(text)
+	if text != "" {
+		p.Line("  %s:", name)
+		p.Block("    | ", Clip(text, 4000))
+	}
 }

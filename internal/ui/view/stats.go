@@ -22,14 +22,19 @@ func (p *Printer) Stats(s stats.Stats) {
 		return
 	}
 	l, f, x := s.Landed, s.Findings, s.Exceptions
-	p.Line("%s", p.Paint(Strong, fmt.Sprintf("%s landed %s, %s with no person.", Count(l.Total, "change"), cmp.Or(StatsSince(s), "in all"), Share(l.NoPerson, l.Total))))
-	p.Line("%s", p.Paint(Strong, fmt.Sprintf("Reviewers raised %s: %d repaired, %d contested.", Count(f.Total, "blocking finding"), f.Repaired, f.Contested)))
+	period := cmp.Or(StatsSince(s), "in all")
+	landed := fmt.Sprintf("%s landed %s, %s with no person.", Count(l.Total, "change"), period, Share(l.NoPerson, l.Total))
+	raised := fmt.Sprintf("Reviewers raised %s: %d repaired, %d contested.",
+		Count(f.Total, "blocking finding"), f.Repaired, f.Contested)
+	p.Line("%s", p.Paint(Strong, landed))
+	p.Line("%s", p.Paint(Strong, raised))
 	p.Line("")
 	row := func(name, format string, args ...any) { p.Line("%-19s"+format, append([]any{name}, args...)...) }
 	row("Approved", "%d with no person, %d with a person", l.NoPerson, l.WithPerson)
 	row("Not approved", "%d waived, %d in a pause, %d with no exception", l.Waived, l.Paused, l.Unapproved)
 	row("Not landed", "%d", s.NotLanded)
-	row("Rounds", "%d, with %s; %s by an author's own vendor", s.Rounds, Count(s.Rejections, "rejection"), Share(s.SameVendor, s.Rounds))
+	row("Rounds", "%d, with %s; %s by an author's own vendor",
+		s.Rounds, Count(s.Rejections, "rejection"), Share(s.SameVendor, s.Rounds))
 	var took []string
 	for i, changes := range s.RoundsToApproval {
 		if changes > 0 {
@@ -39,8 +44,10 @@ func (p *Printer) Stats(s stats.Stats) {
 	row("Rounds to approval", "%s", cmp.Or(strings.Join(took, ", "), "none yet"))
 	row("Wait for a review", "%s", waited(s.ReviewWait))
 	row("Wait for a person", "%s", waited(s.PersonWait))
-	row("Failures", "%d timeout, %d error, %d unparsed, %d invalid, %d skipped", s.Failures.Timeout, s.Failures.Error, s.Failures.Unparsed, s.Failures.Invalid, s.Failures.Skipped)
-	row("Waivers", "%d by a person, %d by a lead; %s, which let %d through", x.PersonWaivers, x.LeadWaivers, Count(x.Pauses, "pause"), x.Passages)
+	row("Failures", "%d timeout, %d error, %d unparsed, %d invalid, %d skipped",
+		s.Failures.Timeout, s.Failures.Error, s.Failures.Unparsed, s.Failures.Invalid, s.Failures.Skipped)
+	row("Waivers", "%d by a person, %d by a lead; %s, which let %d through",
+		x.PersonWaivers, x.LeadWaivers, Count(x.Pauses, "pause"), x.Passages)
 	row("Other exceptions", "%s, %s", Count(x.Clearances, "clearance"), Count(x.Holds, "hold"))
 	if s.Forgotten > 0 {
 		row("Erased", "%s forgotten, and still counted here", Count(s.Forgotten, "candidate"))
@@ -50,7 +57,8 @@ func (p *Printer) Stats(s stats.Stats) {
 	p.reviewerStats(s.Reviewers)
 	if l.Unapproved > 0 {
 		p.Line("")
-		p.Line("%s To see which: seconder audit", p.Paint(Bad, Count(l.Unapproved, "change")+" landed with no approval and no exception."))
+		p.Line("%s To see which: seconder audit",
+			p.Paint(Bad, Count(l.Unapproved, "change")+" landed with no approval and no exception."))
 	}
 }
 
@@ -63,7 +71,9 @@ func (p *Printer) reviewerStats(reviewers []stats.ReviewerStats) {
 	fmt.Fprintln(table, "Reviewer\tRounds\tRepaired\tContested\tDefects\tOpen\tFailures\tCost")
 	for _, r := range reviewers {
 		name := Inline(strings.ReplaceAll(Clip(r.Name, 30)+" ("+Clip(cmp.Or(r.Vendor, "unknown"), 20)+")", "\t", " "))
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%d\t%s\n", name, r.Rounds, r.Findings.Repaired, r.Findings.Contested, r.Findings.Defects, r.Findings.Open, r.Failures.Total, Cost(r.Usage))
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%d\t%s\n",
+			name, r.Rounds, r.Findings.Repaired, r.Findings.Contested, r.Findings.Defects, r.Findings.Open, r.Failures.Total,
+			Cost(r.Usage))
 	}
 	_ = table.Flush() // As with every line, a reader that has gone is no error.
 }
@@ -124,7 +134,8 @@ func Cost(u stats.Usage) string {
 
 // Waited spells milliseconds in the one unit that suits them.
 func Waited(ms int64) string {
-	switch d := time.Duration(ms) * time.Millisecond; {
+	d := time.Duration(ms) * time.Millisecond
+	switch {
 	case d < 10*time.Second:
 		return fmt.Sprintf("%.1f s", d.Seconds())
 	case d < 2*time.Minute:
@@ -142,5 +153,6 @@ func waited(w stats.Wait) string {
 	if w.Count == 0 {
 		return "none yet"
 	}
-	return fmt.Sprintf("median %s, 90%% within %s, longest %s (%s)", Waited(w.MedianMS), Waited(w.P90MS), Waited(w.LongestMS), Count(w.Count, "wait"))
+	return fmt.Sprintf("median %s, 90%% within %s, longest %s (%s)",
+		Waited(w.MedianMS), Waited(w.P90MS), Waited(w.LongestMS), Count(w.Count, "wait"))
 }

@@ -1,5 +1,5 @@
 // Package view writes decisions and reports as text. Whatever a user or a reviewer wrote is escaped
-// on its way out, so it cannot steer a terminal or pose as a line of seconder's own.
+// on its way out, so it cannot steer a terminal or pose as a line that seconder wrote.
 package view
 
 import (
@@ -28,12 +28,13 @@ type Printer struct {
 	width int
 }
 
-// New returns the page for a writer.
+// New returns the Printer for a writer.
 func New(out io.Writer) *Printer {
 	p := &Printer{out: out, screen: out}
 	if f, ok := out.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
 		p.out = colorprofile.NewWriter(f, os.Environ())
-		if p.width, _, _ = term.GetSize(int(f.Fd())); p.width < 20 {
+		p.width, _, _ = term.GetSize(int(f.Fd()))
+		if p.width < 20 {
 			p.width = 80
 		}
 	}
@@ -43,7 +44,7 @@ func New(out io.Writer) *Printer {
 // Terminal reports whether a person is looking.
 func (p *Printer) Terminal() bool { return p.width > 0 }
 
-// Width is that of a terminal, in columns.
+// Width returns the terminal's width in columns, or 0 if this is no terminal.
 func (p *Printer) Width() int { return p.width }
 
 // Tone is what a piece of text means to its reader.
@@ -64,14 +65,24 @@ type Painted string
 
 // Paint makes one line of text safe, and colours it in a terminal.
 func (p *Printer) Paint(tone Tone, text string) Painted {
-	if text = Inline(text); !p.Terminal() || tone == Plain {
+	text = Inline(text)
+	if !p.Terminal() || tone == Plain {
 		return Painted(text)
 	}
 	style := ansi.Style{}
-	return Painted(map[Tone]ansi.Style{
-		Good: style.Bold().ForegroundColor(ansi.Green), Bad: style.Bold().ForegroundColor(ansi.Red),
-		Warning: style.Bold().ForegroundColor(ansi.Yellow), Strong: style.Bold(), Faint: style.Faint(),
-	}[tone].Styled(text))
+	switch tone {
+	case Good:
+		style = style.Bold().ForegroundColor(ansi.Green)
+	case Bad:
+		style = style.Bold().ForegroundColor(ansi.Red)
+	case Warning:
+		style = style.Bold().ForegroundColor(ansi.Yellow)
+	case Strong:
+		style = style.Bold()
+	case Faint:
+		style = style.Faint()
+	}
+	return Painted(style.Styled(text))
 }
 
 // Inline makes text safe and keeps it to one line.
@@ -127,12 +138,22 @@ func (p *Printer) Block(prefix, text string) {
 // Patch prints a patch, in colour in a terminal.
 func (p *Printer) Patch(text string) {
 	for line := range strings.Lines(text) {
-		tone := map[byte]Tone{'+': Good, '-': Bad, '@': Faint, 'd': Strong}[line[0]]
+		tone := Plain
+		switch line[0] {
+		case '+':
+			tone = Good
+		case '-':
+			tone = Bad
+		case '@':
+			tone = Faint
+		case 'd':
+			tone = Strong
+		}
 		fmt.Fprintln(p.out, p.Paint(tone, strings.TrimSuffix(line, "\n")))
 	}
 }
 
-// Error prints an error as seconder's.
+// Error prints each line of an error behind the program's name.
 func (p *Printer) Error(err error) { p.Block("seconder: ", err.Error()) }
 
 // Clip shortens text that could fill a reader's screen or an agent's context.

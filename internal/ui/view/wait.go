@@ -12,7 +12,7 @@ import (
 
 // Wait shows who is reviewing: in a terminal on one line that counts the time, elsewhere once for each reviewer.
 type Wait struct {
-	page     *Printer
+	printer  *Printer
 	claim    string
 	failures int
 	drawn    bool
@@ -21,7 +21,7 @@ type Wait struct {
 }
 
 // Wait returns a display that must be ended before anything else is printed.
-func (p *Printer) Wait() *Wait { return &Wait{page: p, interrupt: "stops only the wait"} }
+func (p *Printer) Wait() *Wait { return &Wait{printer: p, interrupt: "stops only the wait"} }
 
 // Watch updates the display.
 func (w *Wait) Watch(progress desk.Progress) {
@@ -31,7 +31,7 @@ func (w *Wait) Watch(progress desk.Progress) {
 	}
 	for ; w.failures < len(progress.Failures); w.failures++ {
 		w.End()
-		w.page.Line("seconder: no verdict: %s", Clip(gate.Failure(progress.Failures[w.failures]), 600))
+		w.printer.Line("seconder: no verdict: %s", Clip(gate.Failure(progress.Failures[w.failures]), 600))
 	}
 	if progress.Done {
 		return
@@ -41,9 +41,9 @@ func (w *Wait) Watch(progress desk.Progress) {
 	if claim.Queued {
 		text = fmt.Sprintf("seconder: %s is queued for %s", progress.Assignment.Candidate, claim.Reviewer)
 	}
-	if !w.page.Terminal() {
+	if !w.printer.Terminal() {
 		if w.claim != claim.ID {
-			w.page.Line("%s", text)
+			w.printer.Line("%s", text)
 		}
 		w.claim = claim.ID
 		return
@@ -52,14 +52,14 @@ func (w *Wait) Watch(progress desk.Progress) {
 		text += fmt.Sprintf(", part %d of %d", min(progress.Answered+1, claim.Parts), claim.Parts)
 	}
 	text += fmt.Sprintf(", %s (Ctrl-C %s)", time.Since(claim.At).Truncate(time.Second), w.interrupt)
-	fmt.Fprint(w.page.screen, "\r"+ansi.Truncate(Inline(text), w.page.width-1, "")+ansi.EraseLineRight)
+	fmt.Fprint(w.printer.screen, "\r"+ansi.Truncate(Inline(text), w.printer.width-1, "")+ansi.EraseLineRight)
 	w.drawn = true
 }
 
 // End clears the line.
 func (w *Wait) End() {
 	if w.drawn {
-		fmt.Fprint(w.page.screen, "\r"+ansi.EraseLineRight)
+		fmt.Fprint(w.printer.screen, "\r"+ansi.EraseLineRight)
 	}
 	w.drawn = false
 }
