@@ -29,12 +29,14 @@ var errTwoWays = errors.New("--server and --database are two ways to the same re
 
 func (o *adminFlags) bind(cmd *cobra.Command) *cobra.Command {
 	o.site.bind(cmd)
-	cmd.PersistentFlags().StringVar(&o.server, "server", "", "go through the server at `URL`, with an admin's token, and not to the database")
+	cmd.PersistentFlags().StringVar(&o.server, "server", "",
+		"go through the server at `URL`, with an admin's token, and not to the database")
 	cmd.PersistentFlags().BoolVar(&o.plain, "plain-http", false, "allow a server's URL that has no TLS")
 	return cmd
 }
 
-func (a *app) administers(o *adminFlags, do func(context.Context, ops.Admin, []string) error) func(*cobra.Command, []string) error {
+// administers runs an admin's work through the server that --server names, or else at the database.
+func (a *app) administers(o *adminFlags, do func(context.Context, ops.Admin, []string) error) runFunc {
 	return func(cmd *cobra.Command, args []string) error {
 		if o.server == "" {
 			t, err := o.open(cmd.Context())
@@ -43,14 +45,15 @@ func (a *app) administers(o *adminFlags, do func(context.Context, ops.Admin, []s
 			}
 			defer t.Close()
 			return do(cmd.Context(), t, args)
-		} else if o.Database != "" {
+		}
+		if o.Database != "" {
 			return errTwoWays
 		}
-		client, err := a.client(o.server, o.plain)
+		conn, err := a.client(o.server, o.plain)
 		if err != nil {
 			return err
 		}
-		return do(cmd.Context(), client, args)
+		return do(cmd.Context(), conn, args)
 	}
 }
 
@@ -61,9 +64,10 @@ func (a *app) printProject(p ops.Project) {
 func (a *app) projectCommand() *cobra.Command {
 	var o adminFlags
 	var p ops.Project
-	save := func(change func(ops.Admin, context.Context, ops.Project) (ops.Project, error)) func(*cobra.Command, []string) error {
+	save := func(change func(ops.Admin, context.Context, ops.Project) (ops.Project, error)) runFunc {
 		return a.administers(&o, func(ctx context.Context, admin ops.Admin, args []string) error {
-			p.Name, p.Upstream = args[0], cmp.Or(first(args[1:]), p.Upstream)
+			p.Name = args[0]
+			p.Upstream = cmp.Or(first(args[1:]), p.Upstream)
 			if _, err := os.Stat(p.Upstream); err == nil {
 				p.Upstream, _ = filepath.Abs(p.Upstream)
 			}
@@ -74,8 +78,14 @@ func (a *app) projectCommand() *cobra.Command {
 			return a.print(saved, func() { a.printProject(saved) })
 		})
 	}
-	add := &cobra.Command{Use: "add NAME UPSTREAM", Short: "Guard a repository, which the server must be able to fetch", Args: takes(2, 2), RunE: save(ops.Admin.AddProject)}
-	set := &cobra.Command{Use: "set NAME [--upstream URL] [--target BRANCH]", Short: "Change a project's settings", Args: takes(1, 1), RunE: save(ops.Admin.SetProject)}
+	add := &cobra.Command{
+		Use: "add NAME UPSTREAM", Short: "Guard a repository, which the server must be able to fetch", Args: takes(2, 2),
+		RunE: save(ops.Admin.AddProject),
+	}
+	set := &cobra.Command{
+		Use: "set NAME [--upstream URL] [--target BRANCH]", Short: "Change a project's settings", Args: takes(1, 1),
+		RunE: save(ops.Admin.SetProject),
+	}
 	set.Flags().StringVar(&p.Upstream, "upstream", "", "the repository's new `URL`")
 	for _, cmd := range []*cobra.Command{add, set} {
 		cmd.Flags().StringVar(&p.Target, "target", "", "the `BRANCH` that holds the policy, if not the default one")
@@ -114,7 +124,8 @@ func (a *app) printToken(t ops.Token) {
 func (a *app) tokenCommand() *cobra.Command {
 	var o adminFlags
 	var asked ops.Token
-	create := &cobra.Command{Use: "create HOLDER --scope SCOPE --project NAME", Short: "Make a token, and print its secret once", Args: takes(1, 1),
+	create := &cobra.Command{Use: "create HOLDER --scope SCOPE --project NAME", Short: "Make a token, and print its secret once",
+		Args: takes(1, 1),
 		Long: "HOLDER is the identity: nobody reviews what any token with the same holder has authored.",
 		RunE: a.administers(&o, func(ctx context.Context, admin ops.Admin, args []string) error {
 			asked.Holder = args[0]
@@ -127,7 +138,8 @@ func (a *app) tokenCommand() *cobra.Command {
 		})}
 	create.Flags().StringVar((*string)(&asked.Scope), "scope", "", "the `SCOPE`: author, reviewer, lead, person, hook or admin")
 	create.Flags().StringVar(&asked.Project, "project", "", "the project's `NAME`; an admin has them all")
-	create.Flags().StringVar(&asked.Vendor, "vendor", "", "the `MAKER` of the model that will use it, such as anthropic, openai or google")
+	create.Flags().StringVar(&asked.Vendor, "vendor", "",
+		"the `MAKER` of the model that will use it, such as anthropic, openai or google")
 	list := &cobra.Command{Use: "list", Short: "List the tokens, without their secrets", Args: takes(0, 0),
 		RunE: a.administers(&o, func(ctx context.Context, admin ops.Admin, _ []string) error {
 			tokens, err := admin.Tokens(ctx)
@@ -156,20 +168,30 @@ func (a *app) tokenCommand() *cobra.Command {
 	return o.bind(parent("token", "Say who may call a server, and for what (an admin)", create, list, revoke))
 }
 
-// client takes a token from the environment, from stdin if that is no terminal, or else from the person at one.
+// client returns a connection to the server at the URL that the user typed, with the user's token.
 func (a *app) client(typed string, plain bool) (*client.Client, error) {
 	url, err := client.CleanURL(typed, plain)
 	if err != nil {
 		return nil, err
 	}
-	secret := os.Getenv(client.TokenVariable)
-	if secret == "" && a.atKeyboard() {
-		secret, err = caller.AskSecret("Token for " + url + ": ")
-	} else if secret == "" {
-		secret, err = a.readFile("-")
+	secret, err := a.readToken(url)
+	if err != nil {
+		return nil, err
 	}
-	if secret = config.CleanSecret(secret); err == nil && (secret == "" || strings.ContainsFunc(secret, func(r rune) bool { return r <= ' ' || r > '~' })) {
-		err = errors.New("a token is one word of plain text; give it on stdin or in " + client.TokenVariable)
+	secret = config.CleanSecret(secret)
+	if secret == "" || strings.ContainsFunc(secret, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return nil, errors.New("a token is one word of plain text; give it on stdin or in " + client.TokenVariable)
 	}
-	return &client.Client{URL: url, Secret: secret}, err
+	return &client.Client{URL: url, Secret: secret}, nil
+}
+
+// readToken takes a token from the environment, from stdin if that is no terminal, or else from the person at one.
+func (a *app) readToken(url string) (string, error) {
+	if secret := os.Getenv(client.TokenVariable); secret != "" {
+		return secret, nil
+	}
+	if a.atKeyboard() {
+		return caller.AskSecret("Token for " + url + ": ")
+	}
+	return a.readFile("-")
 }

@@ -14,12 +14,14 @@ import (
 )
 
 // agentNames checks the values of --agent, and drops repeats.
-func agentNames(given []string) (names []string, err error) {
+func agentNames(given []string) ([]string, error) {
+	var names []string
 	for _, name := range given {
 		name = strings.ToLower(strings.TrimSpace(name))
 		if err := agents.Known(name); err != nil {
 			return nil, err
-		} else if !slices.Contains(names, name) {
+		}
+		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -28,42 +30,51 @@ func agentNames(given []string) (names []string, err error) {
 
 // agentFlags gives init its flags for agents. The request is filled in and checked before init changes anything.
 func agentFlags(cmd *cobra.Command, r *agents.Request) {
-	given := cmd.Flags().StringSlice("agent", nil, "also set up the agent CLI `NAME` for your user: "+strings.Join(agents.Names(), ", ")+"; can be repeated")
+	given := cmd.Flags().StringSlice("agent", nil, "also set up the agent CLI `NAME` for your user: "+
+		strings.Join(agents.Names(), ", ")+"; can be repeated")
 	stop := cmd.Flags().Bool("stop-hook", false, "with --agent, have its finished work reviewed before it stops")
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) (err error) {
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		if cmd.Flags().Changed("stop-hook") {
 			r.Stop = stop
 		}
-		if r.Names, err = agentNames(*given); err != nil {
+		names, err := agentNames(*given)
+		if err != nil {
 			return err
-		} else if len(r.Names) == 0 && (r.Stop != nil || cmd.Flags().Changed("agent")) {
-			return errors.New("name the agent, as in: seconder init --agent claude --stop-hook")
-		} else if len(r.Names) == 0 {
+		}
+		if len(names) == 0 {
+			if r.Stop != nil || cmd.Flags().Changed("agent") {
+				return errors.New("name the agent, as in: seconder init --agent claude --stop-hook")
+			}
 			return nil
 		}
-		if r.Program, err = setup.Program(); err != nil {
+		program, err := setup.Program()
+		if err != nil {
 			return err
 		}
+		r.Names, r.Program = names, program
 		return agents.Check(*r)
 	}
 }
 
-// installAgents adds what it did to init's result.
+// installAgents adds what it did to the result of init.
 func installAgents(r agents.Request, commonDir string, result *initResult) error {
 	done, err := agents.Install(r, commonDir)
 	if len(r.Names) == 0 {
 		return nil // The gate is in place, even where a sandbox keeps this repository off the agents' list.
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	result.Done = append(result.Done, done...)
 	for _, name := range r.Names {
 		result.Problems = append(result.Problems, agents.Inspect(name).Problems...)
 	}
-	result.Notes = append(result.Notes, "The settings of "+strings.Join(r.Names, ", ")+" serve all your repositories, and do nothing in one with no gate and no policy. "+
+	result.Notes = append(result.Notes, "The settings of "+strings.Join(r.Names, ", ")+
+		" serve all your repositories, and do nothing in one with no gate and no policy. "+
 		"A session that is running must be restarted to get them.")
 	if slices.Contains(r.Names, "gemini") {
-		result.Notes = append(result.Notes, "Trust this folder in Gemini. Until you do it runs no hook here, and its pushes are not gated.")
+		result.Notes = append(result.Notes,
+			"Trust this folder in Gemini. Until you do it runs no hook here, and its pushes are not gated.")
 	}
 	return nil
 }
@@ -85,19 +96,25 @@ func (a *app) agentHookCommands() []*cobra.Command {
 		return cmd
 	}
 	return []*cobra.Command{
-		command("before-tool", "Refuse a tool call that would get around the gate", true, func(ctx context.Context, e agenthook.Event) error {
-			if refusal := agenthook.BeforeTool(ctx, e); refusal != "" {
-				return e.Deny(a.stdout, refusal)
-			}
-			return nil
-		}),
+		command("before-tool", "Refuse a tool call that would get around the gate", true, a.beforeTool),
 		command("after-tool", "Note who made the commits, where the agent's shell runs no git hooks", true, agenthook.AfterTool),
-		command("stop", "Submit finished work, and hand its author the findings once", false, func(ctx context.Context, e agenthook.Event) error {
-			findings, err := agenthook.Stop(ctx, e)
-			if findings == "" {
-				return err
-			}
-			return e.Continue(a.stdout, findings)
-		}),
+		command("stop", "Submit finished work, and hand its author the findings once", false, a.beforeStop),
 	}
+}
+
+func (a *app) beforeTool(ctx context.Context, e agenthook.Event) error {
+	refusal := agenthook.BeforeTool(ctx, e)
+	if refusal == "" {
+		return nil
+	}
+	return e.Deny(a.stdout, refusal)
+}
+
+// beforeStop hands over any findings, even if an error came with them.
+func (a *app) beforeStop(ctx context.Context, e agenthook.Event) error {
+	findings, err := agenthook.Stop(ctx, e)
+	if findings == "" {
+		return err
+	}
+	return e.Continue(a.stdout, findings)
 }

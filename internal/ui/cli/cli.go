@@ -80,13 +80,15 @@ func (a *app) root() *cobra.Command {
 		Use:   "seconder",
 		Short: "Hold a change until a reviewer who did not write it approves exactly that change",
 		Long: "seconder holds a change until a reviewer who did not write it approves exactly that change,\n" +
-			"and calls a person only when the risk needs one.\n\nExit codes: 0 admitted or done, 3 held, 1 refused or could not tell.",
+			"and calls a person only when the risk needs one.\n\n" +
+			"Exit codes: 0 admitted or done, 3 held, 1 refused or could not tell.",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Parent() != nil && cmd.Parent().Name() != "hook" && caller.InsideReviewer() {
-				return errors.New("you are the reviewer of this change, and seconder's commands do not work here; answer as the prompt asks")
+				return errors.New("you are the reviewer of this change, and seconder's commands do not work here; " +
+					"answer as the prompt asks")
 			}
 			return nil
 		},
@@ -107,12 +109,13 @@ func (a *app) root() *cobra.Command {
 	group("Read the record:", a.showCommand(), a.logCommand(), a.evidenceCommand(), a.auditCommand(), a.statsCommand())
 	group("Answer a finding:", a.disposeCommand(), a.defectCommand())
 	group("For a standing reviewer:", a.seatCommand(), a.verdictCommand())
-	group("For a person, in a terminal:", a.uiCommand(), a.clearCommand(), a.waiveCommand(), a.holdCommand(), a.releaseCommand(), a.resumeCommand(),
-		a.forgetCommand())
+	group("For a person, in a terminal:", a.uiCommand(), a.clearCommand(), a.waiveCommand(), a.holdCommand(),
+		a.releaseCommand(), a.resumeCommand(), a.forgetCommand())
 	group("Set up:", a.demoCommand(), a.policyCommand(), a.mcpCommand(), a.uninstallCommand())
 	root.SetCompletionCommandGroupID("Set up:")
 	root.SetHelpCommandGroupID("Set up:")
-	group("For a team:", a.loginCommand(), a.logoutCommand(), a.serveCommand(), a.workerCommand(), a.projectCommand(), a.tokenCommand())
+	group("For a team:", a.loginCommand(), a.logoutCommand(), a.serveCommand(), a.workerCommand(), a.projectCommand(),
+		a.tokenCommand())
 	group("Move the record:", a.exportCommand(), a.importCommand())
 	root.AddCommand(a.hookCommand(), a.runnerCommand(), a.pagerCommand(), a.pruneCommand())
 	return root
@@ -121,11 +124,14 @@ func (a *app) root() *cobra.Command {
 // action is a command's work in an open workspace.
 type action func(ctx context.Context, w *workspace.Workspace, args []string) error
 
+// runFunc is what cobra calls to run a command.
+type runFunc = func(cmd *cobra.Command, args []string) error
+
 // reads runs an action that records nothing.
-func (a *app) reads(do action) func(*cobra.Command, []string) error { return a.opens(desk.Read, do) }
+func (a *app) reads(do action) runFunc { return a.opens(desk.Read, do) }
 
 // writes runs an action that cannot do without the ledger.
-func (a *app) writes(do action) func(*cobra.Command, []string) error {
+func (a *app) writes(do action) runFunc {
 	return a.opens(desk.Create, func(ctx context.Context, w *workspace.Workspace, args []string) error {
 		if err := w.Writable(); err != nil {
 			return err
@@ -134,7 +140,7 @@ func (a *app) writes(do action) func(*cobra.Command, []string) error {
 	})
 }
 
-func (a *app) opens(access desk.Access, do action) func(*cobra.Command, []string) error {
+func (a *app) opens(access desk.Access, do action) runFunc {
 	return func(cmd *cobra.Command, args []string) error {
 		w, err := workspace.Open(cmd.Context(), a.dir, access)
 		if err != nil {

@@ -26,7 +26,8 @@ func offerCompletions(cmd *cobra.Command) {
 	}
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 		offer := cobra.CompletionFunc(cobra.NoFileCompletions)
-		switch takes, _ := pflag.UnquoteUsage(flag); {
+		takes, _ := pflag.UnquoteUsage(flag)
+		switch {
 		case takes == "FILE" || flag.Name == "database":
 			return
 		case takes == "DIR" || takes == "FOLDER":

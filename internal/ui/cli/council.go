@@ -37,16 +37,18 @@ func (a *app) councilCommand() *cobra.Command {
 			if err != nil {
 				return a.refusePlan(err)
 			}
-			page := a.out
-			switch c := result.Council; {
+			printer := a.out
+			c := result.Council
+			switch {
 			case !result.OK:
-				a.exit, page = exitRefused, a.talk
+				a.exit = exitRefused
+				printer = a.talk
 			case c != nil && len(c.Reject) > 0:
 				a.exit = exitRefused
 			case c != nil && len(c.Hold) > 0:
 				a.exit = exitLaneHeld
 			}
-			return a.print(result, func() { page.Council(result) })
+			return a.print(result, func() { printer.Council(result) })
 		},
 	}
 	cmd.Flags().Func("mode", "the `MODE` of every lane: dispatch, pending or bound", func(mode string) error {
@@ -59,7 +61,8 @@ func (a *app) councilCommand() *cobra.Command {
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return a.refusePlan(cmd.Root().FlagErrorFunc()(cmd, err))
 	})
-	cmd.Flags().BoolVar(&options.ValidateOnly, "validate-only", false, "check the format, ids, branches and scopes, and take no stances")
+	cmd.Flags().BoolVar(&options.ValidateOnly, "validate-only", false,
+		"check the format, ids, branches and scopes, and take no stances")
 	return cmd
 }
 

@@ -33,7 +33,8 @@ func (a *app) demoCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !ui {
 				return a.runDemo(cmd, nil)
-			} else if err := desk.RequirePerson(caller.Current(), "open the page"); err != nil {
+			}
+			if err := desk.RequirePerson(caller.Current(), "open the page"); err != nil {
 				return err
 			}
 			return a.runDemo(cmd, func(link string) error {
@@ -67,9 +68,12 @@ func (a *app) runDemo(cmd *cobra.Command, opened func(link string) error) error 
 		a.out.Line("The reviewer is %s: it has fixed answers, and no model is called.", a.out.Paint(view.Strong, "scripted"))
 	}
 	steps, err := demo.Run(cmd.Context(), options)
-	// With --ui, the result is the link.
-	if err != nil || (opened != nil && a.json) {
+	if err != nil {
 		return err
+	}
+	// With --ui, the result is the link.
+	if opened != nil && a.json {
+		return nil
 	}
 	return a.print(demoResult{Reviewer: "scripted", Steps: steps}, func() {
 		a.out.Line("")

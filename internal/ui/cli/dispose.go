@@ -24,26 +24,34 @@ func (a *app) disposeCommand() *cobra.Command {
 		Long: "After an agent's disposal, seconder review asks the reviewer again and shows it the reason.\n" +
 			"If the reviewer raises the finding again, a person decides. A person's disposal is final.",
 		Args: takes(0, 1),
-		RunE: a.writes(func(ctx context.Context, w *workspace.Workspace, args []string) (err error) {
-			switch ask.Finding = strings.ToLower(first(args)); {
+		RunE: a.writes(func(ctx context.Context, w *workspace.Workspace, args []string) error {
+			ask.Finding = strings.ToLower(first(args))
+			switch {
 			case (ask.Finding == "") == (quote == ""):
 				return errors.New("name the finding once: by its id from seconder show, or by what it quotes with --quote TEXT")
 			case ask.Defect == "" && ask.Wrong == "":
 				return errors.New(`say why the finding is set aside: --defect ID for a recorded defect, or --wrong "why"`)
-			case quote != "":
-				if ask.Finding, err = w.Quoted(ctx, quote); err != nil {
+			}
+			var err error
+			if quote != "" {
+				ask.Finding, err = w.Quoted(ctx, quote)
+				if err != nil {
 					return err
 				}
 			}
-			if ask.Proposal, err = w.ChangeWith(ctx, ask.Finding); err != nil {
+			ask.Proposal, err = w.ChangeWith(ctx, ask.Finding)
+			if err != nil {
 				return err
 			}
 			finding, err := ops.PreviewDisposal.Call(ctx, w, ask)
-			if err == nil && w.Caller.IsPerson() {
-				err = confirm(ctx, "Overrule it? With no blocking finding left, the rejection counts as an approval.", func(p *view.Printer) { p.Finding(finding) })
-			}
 			if err != nil {
 				return err
+			}
+			if w.Caller.IsPerson() {
+				const question = "Overrule it? With no blocking finding left, the rejection counts as an approval."
+				if err := confirm(ctx, question, func(p *view.Printer) { p.Finding(finding) }); err != nil {
+					return err
+				}
 			}
 			d, err := ops.Dispose.Call(ctx, w, ask)
 			if err != nil {
@@ -52,7 +60,8 @@ func (a *app) disposeCommand() *cobra.Command {
 			return a.recorded(ctx, w, ask.Proposal, d, "the disposal of "+ask.Finding)
 		}),
 	}
-	cmd.Flags().StringVar(&ask.Defect, "defect", "", "the `ID` of the defect that records it, from seconder defect add or your tracker")
+	cmd.Flags().StringVar(&ask.Defect, "defect", "",
+		"the `ID` of the defect that records it, from seconder defect add or your tracker")
 	cmd.Flags().StringVar(&quote, "quote", "", "name the finding by `TEXT` that it quotes")
 	cmd.Flags().StringVar(&ask.Wrong, "wrong", "", "the `REASON` why the finding is mistaken")
 	return cmd
@@ -71,7 +80,7 @@ func resultOf(d *record.Defect) defectResult {
 	if d.Seq == 0 && d.At.IsZero() {
 		return defectResult{ID: d.ID, Title: d.Title, Who: "the tracker"}
 	}
-	return defectResult{d.ID, d.Title, d.Detail, d.By.String(), d.At}
+	return defectResult{ID: d.ID, Title: d.Title, Detail: d.Detail, Who: d.By.String(), At: d.At}
 }
 
 func (a *app) defectCommand() *cobra.Command {
@@ -118,7 +127,8 @@ func (a *app) defectCommand() *cobra.Command {
 				return err
 			}
 			return a.print(resultOf(d), func() {
-				if a.out.Line("%s  %s", d.ID, d.Title); d.Seq == 0 {
+				a.out.Line("%s  %s", d.ID, d.Title)
+				if d.Seq == 0 {
 					return
 				}
 				a.out.Line("  recorded by %s at %s", d.By, view.Clock(d.At))

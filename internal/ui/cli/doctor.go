@@ -34,12 +34,14 @@ func (a *app) doctorCommand() *cobra.Command {
 				case live:
 					a.out.Line("%s", a.out.Paint(view.Good, "No problem found."))
 				default:
-					a.out.Line("%s To try each reviewer's login too: seconder doctor --live", a.out.Paint(view.Good, "No problem found."))
+					a.out.Line("%s To try each reviewer's login too: seconder doctor --live",
+						a.out.Paint(view.Good, "No problem found."))
 				}
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&live, "live", false, "also have each reviewer review a one-line sample, which costs one model call each, and send a test page on each channel")
+	cmd.Flags().BoolVar(&live, "live", false,
+		"also have each reviewer review a one-line sample, which costs one model call each, and send a test page on each channel")
 	return cmd
 }
 
@@ -47,8 +49,7 @@ func (a *app) printCheck(c doctor.Check) {
 	if a.json {
 		return
 	}
-	tone := map[doctor.Status]view.Tone{doctor.OK: view.Good, doctor.Note: view.Warning, doctor.Problem: view.Bad}[c.Status]
-	margin := a.out.Paint(tone, fmt.Sprintf("%-7s", c.Status))
+	margin := a.out.Paint(checkTone(c.Status), fmt.Sprintf("%-7s", c.Status))
 	text := fmt.Sprintf("%s: %s", a.out.Paint(view.Strong, c.Name), view.Inline(c.What))
 	for _, line := range view.Wrap(text, a.room(8)) {
 		a.out.Line("%s %s", margin, view.Painted(line))
@@ -59,7 +60,20 @@ func (a *app) printCheck(c doctor.Check) {
 	}
 }
 
-// room returns how many columns a terminal has left after an indent and the page's margin, or 0 for a pipe.
+func checkTone(status doctor.Status) view.Tone {
+	switch status {
+	case doctor.OK:
+		return view.Good
+	case doctor.Note:
+		return view.Warning
+	case doctor.Problem:
+		return view.Bad
+	default:
+		return view.Plain
+	}
+}
+
+// room returns how many columns a terminal has left after an indent and the printer's margin, or 0 for a pipe.
 func (a *app) room(indent int) int {
 	if !a.out.Terminal() {
 		return 0

@@ -42,7 +42,8 @@ func (a *app) driveCommand() *cobra.Command {
 			}
 			wake, reviewed := drive.Waker()
 			clone := &pulls.Clone{Dir: a.dir, Forge: f, DryRun: dryRun, Reviewed: func(err error) {
-				if reviewed(); err != nil && ctx.Err() == nil {
+				reviewed()
+				if err != nil && ctx.Err() == nil {
 					a.talk.Error(err)
 				}
 			}}
@@ -55,7 +56,8 @@ func (a *app) driveCommand() *cobra.Command {
 			a.talk.Line("seconder: watching pull requests every %s; Ctrl-C stops", every)
 			defer a.listen(ctx)()
 			drive.Watch(ctx, every, wake, clone.Poll, func(outcomes []drive.Outcome, err error) {
-				if outcomes = slices.DeleteFunc(outcomes, drive.Outcome.Idle); len(outcomes) > 0 {
+				outcomes = slices.DeleteFunc(outcomes, drive.Outcome.Idle)
+				if len(outcomes) > 0 {
 					_ = a.printOutcomes(outcomes, false) // The drive goes on without a reader.
 				}
 				if err != nil {
@@ -71,21 +73,33 @@ func (a *app) driveCommand() *cobra.Command {
 	return cmd
 }
 
+// pollThrough polls, waits for the reviews that this starts, and polls again if any of them has ended.
+// Beside an error it returns what was done before it.
+func pollThrough(ctx context.Context, clone *pulls.Clone, reviewed <-chan struct{}) ([]drive.Outcome, error) {
+	outcomes, err := clone.Poll(ctx)
+	clone.Wait()
+	if err != nil {
+		return outcomes, err
+	}
+	if len(reviewed) == 0 {
+		return outcomes, nil
+	}
+	later, err := clone.Poll(ctx)
+	clone.Wait()
+	return drive.Join(outcomes, later), err
+}
+
 // driveOnce exits 0 although pull requests are held, and 1 if any could not be dealt with.
 func (a *app) driveOnce(ctx context.Context, clone *pulls.Clone, reviewed <-chan struct{}) error {
-	outcomes, err := clone.Poll(ctx)
-	if clone.Wait(); err == nil && len(reviewed) > 0 {
-		var later []drive.Outcome
-		later, err = clone.Poll(ctx)
-		outcomes = drive.Join(outcomes, later)
-		clone.Wait()
-	}
-	if err != nil && len(outcomes) == 0 {
-		return err
-	} else if err != nil {
+	outcomes, err := pollThrough(ctx, clone, reviewed)
+	if err != nil {
+		if len(outcomes) == 0 {
+			return err
+		}
 		a.talk.Error(err)
+		a.exit = exitRefused
 	}
-	if err != nil || slices.ContainsFunc(outcomes, func(o drive.Outcome) bool { return o.Error != "" }) {
+	if slices.ContainsFunc(outcomes, func(o drive.Outcome) bool { return o.Error != "" }) {
 		a.exit = exitRefused
 	}
 	return a.printOutcomes(outcomes, clone.DryRun)
@@ -98,7 +112,7 @@ func (a *app) printOutcomes(outcomes []drive.Outcome, dryRun bool) error {
 	}{outcomes, dryRun}, func() { a.out.Pulls(outcomes, dryRun) })
 }
 
-// forge opens the one that this clone's remote is on.
+// forge opens the forge that this clone's remote is on.
 func (a *app) forge(ctx context.Context) (forge.Forge, error) {
 	cfg, err := config.Load()
 	if err != nil {
@@ -117,7 +131,8 @@ func (a *app) forge(ctx context.Context) (forge.Forge, error) {
 	entry, known := cfg.ForgeAt(url)
 	if !known {
 		path, _ := config.Path()
-		return nil, fmt.Errorf("no forge is known for the remote %s; add its OWNER/NAME to %s, as in forges: {team/shop: {kind: gitea, url: URL, token_env: GITEA_TOKEN}}", t.Remote, path)
+		return nil, fmt.Errorf("no forge is known for the remote %s; add its OWNER/NAME to %s, as in forges: {team/shop: "+
+			"{kind: gitea, url: URL, token_env: GITEA_TOKEN}}", t.Remote, path)
 	}
 	return forge.Open(entry)
 }
@@ -137,14 +152,16 @@ func driveProjects(ctx context.Context, group *errgroup.Group, t *server.Server,
 		if secret := os.Getenv(entry.WebhookSecretEnv); secret != "" {
 			handler.Webhook(entry.Project, secret, stir)
 		} else if entry.WebhookSecretEnv != "" {
-			return fmt.Errorf("%s is not set, and webhook_secret_env of %s names it; set it, or remove that key", entry.WebhookSecretEnv, entry.Repository)
+			return fmt.Errorf("%s is not set, and webhook_secret_env of %s names it; set it, or remove that key",
+				entry.WebhookSecretEnv, entry.Repository)
 		}
 		group.Go(func() error { t.Notify(ctx, entry.Project, stir); return nil })
 		group.Go(func() error {
 			poll := func(ctx context.Context) ([]drive.Outcome, error) { return t.Poll(ctx, entry.Project, f) }
 			drive.Watch(ctx, pollEvery, wake, poll, func(outcomes []drive.Outcome, err error) {
 				for _, o := range slices.DeleteFunc(outcomes, drive.Outcome.Idle) {
-					t.Log.Info("drive", "project", entry.Project, "pull", o.Number, "state", o.State, "actions", o.Actions, "error", o.Error)
+					t.Log.Info("drive", "project", entry.Project, "pull", o.Number, "state", o.State,
+						"actions", o.Actions, "error", o.Error)
 				}
 				if err != nil {
 					t.Log.Error("drive", "project", entry.Project, "error", err)

@@ -22,7 +22,7 @@ import (
 	"seconder/internal/ui/view"
 )
 
-// ledgerFlags holds the flags that say whose ledger is exported, or imported to. With none it is the clone's.
+// ledgerFlags holds the flags that say whose ledger is exported, or imported to. With none, the clone's ledger is meant.
 type ledgerFlags struct {
 	adminFlags
 	project string
@@ -33,7 +33,8 @@ func (m *ledgerFlags) bind(cmd *cobra.Command) *cobra.Command {
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if m.project == "" && m.server+m.Database != "" {
 			return errors.New("--server and --database need the project; give --project NAME, from seconder project list")
-		} else if m.server != "" && m.Database != "" {
+		}
+		if m.server != "" && m.Database != "" {
 			return errTwoWays
 		}
 		return nil
@@ -59,12 +60,12 @@ func (m *ledgerFlags) atDatabase(ctx context.Context, do func(*desk.Desk, record
 func (a *app) export(cmd *cobra.Command, m *ledgerFlags, local bool, to io.Writer) error {
 	switch {
 	case m.server != "":
-		client, err := a.client(m.server, m.plain)
+		conn, err := a.client(m.server, m.plain)
 		if err != nil {
 			return err
 		}
-		client.Project = m.project
-		return client.Export(cmd.Context(), to)
+		conn.Project = m.project
+		return conn.Export(cmd.Context(), to)
 	case m.project != "":
 		return m.atDatabase(cmd.Context(), func(d *desk.Desk, _ record.Caller) error { return d.Export(cmd.Context(), to) })
 	}
@@ -88,39 +89,51 @@ func (a *app) exportCommand() *cobra.Command {
 	var local bool
 	cmd := &cobra.Command{
 		Use: "export [FILE]", Short: "Write the whole ledger to a file, or to stdout", Args: takes(0, 1),
-		Long: "Writes every record with its patches, prompts, replies and git objects, and no token.\nIn a clone that is logged in, that is the ledger of the server's project.",
+		Long: "Writes every record with its patches, prompts, replies and git objects, and no token.\n" +
+			"In a clone that is logged in, that is the ledger of the server's project.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			export := func(to io.Writer) error { return a.export(cmd, &m, local, to) }
-			if name := first(args); name == "" && a.out.Terminal() {
+			name := first(args)
+			if name == "" && a.out.Terminal() {
 				return errors.New("an export is too long for a terminal; name a file: seconder export FILE")
-			} else if name == "" || name == "-" {
+			}
+			if name == "" || name == "-" {
 				_, err := checked(a.stdout, export)
 				return err
 			}
-			path := a.fileAt(args[0])
-			if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-				return fmt.Errorf("%s is not a plain file; name one, or redirect the output of seconder export", args[0])
-			}
-			file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o600), renameio.WithTempDir(filepath.Dir(path)))
-			if err != nil {
-				return fmt.Errorf("cannot write %s: %w; name a file in a folder that you may write to", args[0], cmp.Or(errors.Unwrap(err), err))
-			}
-			defer file.Cleanup() //nolint:errcheck // It only removes a draft.
-			wrote, err := checked(file, export)
-			if err == nil {
-				err = file.CloseAtomicallyReplace()
-			}
+			wrote, err := a.exportToFile(name, export)
 			if err != nil {
 				return err
 			}
 			return a.print(wrote, func() {
-				a.out.Line("Exported %s, %s and %s of a %s to %s.", view.Count(wrote.Records, "record"), view.Count(wrote.Texts, "text"), view.Count(wrote.Packs, "pack"), wrote.From, args[0])
+				a.out.Line("Exported %s, %s and %s of a %s to %s.",
+					view.Count(wrote.Records, "record"), view.Count(wrote.Texts, "text"), view.Count(wrote.Packs, "pack"),
+					wrote.From, args[0])
 			})
 		},
 	}
 	cmd.Flags().BoolVar(&local, "local", false, "in a clone that is logged in, write the ledger that it kept before")
 	m.bind(cmd).MarkFlagsMutuallyExclusive("local", "project")
 	return cmd
+}
+
+// exportToFile replaces the named file only with an export that is whole.
+func (a *app) exportToFile(name string, export func(io.Writer) error) (archive.Summary, error) {
+	path := a.fileAt(name)
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return archive.Summary{}, fmt.Errorf("%s is not a plain file; name one, or redirect the output of seconder export", name)
+	}
+	file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o600), renameio.WithTempDir(filepath.Dir(path)))
+	if err != nil {
+		cause := cmp.Or(errors.Unwrap(err), err)
+		return archive.Summary{}, fmt.Errorf("cannot write %s: %w; name a file in a folder that you may write to", name, cause)
+	}
+	defer file.Cleanup() //nolint:errcheck // It only removes a draft.
+	wrote, err := checked(file, export)
+	if err != nil {
+		return archive.Summary{}, err
+	}
+	return wrote, file.CloseAtomicallyReplace()
 }
 
 func (a *app) receive(name string) (*archive.File, error) {
@@ -135,33 +148,38 @@ func (a *app) receive(name string) (*archive.File, error) {
 	return archive.Receive(file)
 }
 
-func (a *app) takeIn(cmd *cobra.Command, m *ledgerFlags, file *archive.File, restore bool) (done desk.Imported, err error) {
-	send := func(url, project string, plain bool) error {
-		client, err := a.client(url, plain)
+// takeIn imports a file into the ledger that the flags name.
+func (a *app) takeIn(cmd *cobra.Command, m *ledgerFlags, file *archive.File, restore bool) (desk.Imported, error) {
+	send := func(url, project string, plain bool) (desk.Imported, error) {
+		conn, err := a.client(url, plain)
 		if err != nil {
-			return fmt.Errorf("an import to a server needs an admin's token: %w", err)
+			return desk.Imported{}, fmt.Errorf("an import to a server needs an admin's token: %w", err)
 		}
-		client.Project = project
-		done, err = client.Import(cmd.Context(), file, restore)
-		return err
+		conn.Project = project
+		return conn.Import(cmd.Context(), file, restore)
 	}
-	switch {
-	case m.server != "":
-		err = send(m.server, m.project, m.plain)
-	case m.project != "":
-		err = m.atDatabase(cmd.Context(), func(d *desk.Desk, by record.Caller) (err error) {
+	if m.server != "" {
+		return send(m.server, m.project, m.plain)
+	}
+	var done desk.Imported
+	if m.project != "" {
+		err := m.atDatabase(cmd.Context(), func(d *desk.Desk, by record.Caller) error {
+			var err error
 			done, err = d.Import(cmd.Context(), by, desk.Import{File: file, Restore: restore})
 			return err
 		})
-	default:
-		err = a.writes(func(ctx context.Context, w *workspace.Workspace, _ []string) (err error) {
-			if w.Server != nil {
-				return send(w.Server.URL, w.Server.Project, true) // The URL was accepted at login.
-			}
-			done, err = w.Import(ctx, file, restore)
-			return err
-		})(cmd, nil)
+		return done, err
 	}
+	intoClone := a.writes(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
+		var err error
+		if w.Server != nil {
+			done, err = send(w.Server.URL, w.Server.Project, true) // The URL was accepted at login.
+			return err
+		}
+		done, err = w.Import(ctx, file, restore)
+		return err
+	})
+	err := intoClone(cmd, nil)
 	return done, err
 }
 
@@ -188,7 +206,8 @@ func (a *app) importCommand() *cobra.Command {
 			return a.print(done, func() { a.printImported(done) })
 		},
 	}
-	cmd.Flags().BoolVar(&restore, "restore", false, "make the records count, or refuse: for a server's export, into a project with no candidate yet")
+	cmd.Flags().BoolVar(&restore, "restore", false,
+		"make the records count, or refuse: for a server's export, into a project with no candidate yet")
 	return m.bind(cmd)
 }
 

@@ -40,7 +40,8 @@ func (a *app) initCommand() *cobra.Command {
 		Short: "Guard this repository's main branch",
 		Long: "Records the target, and installs the pre-push, commit-msg and post-commit hooks beside any that are there.\n" +
 			"It writes nothing in the working tree, and can be run again to repair the hooks.\n\n" +
-			"With --agent it also adds the MCP server, a few lines of instructions and a before-tool hook to that CLI's settings.\n\n" +
+			"With --agent it also adds the MCP server, " +
+			"a few lines of instructions and a before-tool hook to that CLI's settings.\n\n" +
 			"With --receive, in the bare repository of a git server, it installs the pre-receive hook, which no pusher can skip.",
 		Args: takes(0, 0),
 		RunE: a.writes(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
@@ -76,10 +77,13 @@ func (a *app) initCommand() *cobra.Command {
 // chooseTarget records a first target, or the other one that a person names.
 func chooseTarget(ctx context.Context, w *workspace.Workspace, remote, branch string) error {
 	was, err := w.Targets.Target(ctx)
-	if err != nil || (was != nil && remote == "" && branch == "") {
+	if err != nil {
 		return err
 	}
 	if was != nil {
+		if remote == "" && branch == "" {
+			return nil
+		}
 		remote = cmp.Or(remote, was.Remote)
 	}
 	t, err := w.FindTarget(ctx, remote, branch, true)
@@ -88,12 +92,7 @@ func chooseTarget(ctx context.Context, w *workspace.Workspace, remote, branch st
 	}
 	if was == nil && (remote != "" || branch != "") && w.Caller.Kind == record.CallerAgent {
 		// An agent's choice of a first target would be its choice of the rules.
-		usualRemote := ""
-		if t.Receives() {
-			usualRemote = record.Here
-		}
-		usual, err := w.FindTarget(ctx, usualRemote, "", true)
-		if err != nil || usual.Remote != t.Remote || usual.Branch != t.Branch {
+		if !isUsualTarget(ctx, w, t) {
 			return desk.RequirePerson(w.Caller, "choose the target")
 		}
 	}
@@ -111,7 +110,22 @@ func chooseTarget(ctx context.Context, w *workspace.Workspace, remote, branch st
 	return w.SetTarget(ctx, t)
 }
 
-func install(ctx context.Context, w *workspace.Workspace, cfg config.Config) (result initResult, err error) {
+// isUsualTarget reports whether init would have found t with no flags. If that cannot be told, it is not.
+func isUsualTarget(ctx context.Context, w *workspace.Workspace, t record.Target) bool {
+	remote := ""
+	if t.Receives() {
+		remote = record.Here
+	}
+	usual, err := w.FindTarget(ctx, remote, "", true)
+	if err != nil {
+		return false
+	}
+	return usual.Remote == t.Remote && usual.Branch == t.Branch
+}
+
+// install puts the hooks in place, and says what the user must still know or mend.
+func install(ctx context.Context, w *workspace.Workspace, cfg config.Config) (initResult, error) {
+	var result initResult
 	program, err := setup.Program()
 	if err != nil {
 		return result, err
@@ -124,7 +138,8 @@ func install(ctx context.Context, w *workspace.Workspace, cfg config.Config) (re
 	if err != nil {
 		return result, err
 	}
-	result = initResult{Remote: t.Remote, Target: t.Branch, Notes: []string{}, Reviewers: append([]record.Reviewer{}, reviewer.Resolve(cfg, rules.Review.By)...)}
+	reviewers := append([]record.Reviewer{}, reviewer.Resolve(cfg, rules.Review.By)...)
+	result = initResult{Remote: t.Remote, Target: t.Branch, Notes: []string{}, Reviewers: reviewers}
 	if w.Server != nil {
 		result.Server, result.Reviewers = w.Server.URL, []record.Reviewer{}
 	}
@@ -132,12 +147,14 @@ func install(ctx context.Context, w *workspace.Workspace, cfg config.Config) (re
 	if t.Receives() {
 		installHooks = setup.InstallReceiveHook
 	}
-	if result.Report, err = installHooks(ctx, w.Repo, program); err != nil {
+	result.Report, err = installHooks(ctx, w.Repo, program)
+	if err != nil {
 		return result, err
 	}
 	if rules.Fault != "" {
-		result.Problems = append(result.Problems, setup.Problem{What: "the target's policy cannot be read, so every change is held: " + rules.Fault,
-			Cure: "commit a repair, and have a person waive it"})
+		result.Problems = append(result.Problems,
+			setup.Problem{What: "the target's policy cannot be read, so every change is held: " + rules.Fault,
+				Cure: "commit a repair, and have a person waive it"})
 	}
 	if w.Server == nil && !slices.ContainsFunc(result.Reviewers, func(r record.Reviewer) bool { return r.Unavailable == "" }) {
 		result.Problems = append(result.Problems, setup.Problem{What: "no reviewer can be run here, so every change is held",
@@ -148,21 +165,30 @@ func install(ctx context.Context, w *workspace.Workspace, cfg config.Config) (re
 	}
 	if t.Receives() {
 		tips, err := w.Repo.Refs(ctx, t.Branch)
-		if len(tips) == 0 {
-			result.Notes = append(result.Notes, fmt.Sprintf("%s does not exist yet. Until it does every branch is gated, and a first push is reviewed whole.", record.ShortRef(t.Branch)))
+		if err != nil {
+			return result, err
 		}
-		return result, err
+		if len(tips) == 0 {
+			result.Notes = append(result.Notes,
+				fmt.Sprintf("%s does not exist yet. Until it does every branch is gated, and a first push is reviewed whole.",
+					record.ShortRef(t.Branch)))
+		}
+		return result, nil
 	}
 	if !t.Published && w.Server == nil {
 		known, err := w.Repo.Refs(ctx, t.Branch, t.Tracking(t.Branch))
-		switch branch := record.ShortRef(t.Branch); {
-		case err != nil:
+		if err != nil {
 			return result, err
+		}
+		branch := record.ShortRef(t.Branch)
+		switch {
 		case len(known) == 0 && w.Repo.Head != "":
-			result.Problems = append(result.Problems, setup.Problem{What: fmt.Sprintf("there is no branch %s, here or on %s", branch, t.Remote),
-				Cure: "make that branch, or a person runs: seconder init --target BRANCH"})
+			result.Problems = append(result.Problems,
+				setup.Problem{What: fmt.Sprintf("there is no branch %s, here or on %s", branch, t.Remote),
+					Cure: "make that branch, or a person runs: seconder init --target BRANCH"})
 		default:
-			result.Notes = append(result.Notes, fmt.Sprintf("%s is not on %s yet. What it holds now needs no review; all later work does.", branch, t.Remote))
+			result.Notes = append(result.Notes,
+				fmt.Sprintf("%s is not on %s yet. What it holds now needs no review; all later work does.", branch, t.Remote))
 		}
 	}
 	if gap := setup.Jujutsu(w.Repo); gap != nil {
@@ -179,7 +205,8 @@ func install(ctx context.Context, w *workspace.Workspace, cfg config.Config) (re
 }
 
 func (a *app) printInit(result initResult) {
-	a.out.Line("Pushes to %s now need a review.", a.out.Paint(view.Strong, (&record.Target{Remote: result.Remote, Branch: result.Target}).Place()))
+	target := &record.Target{Remote: result.Remote, Branch: result.Target}
+	a.out.Line("Pushes to %s now need a review.", a.out.Paint(view.Strong, target.Place()))
 	for _, done := range result.Done {
 		a.out.Line("  %s", done)
 	}
@@ -191,7 +218,8 @@ func (a *app) printInit(result initResult) {
 		if r.Unavailable != "" {
 			a.out.Line("  cannot run %s: %s", r.Name, r.Unavailable)
 			continue
-		} else if record.NamesSeat(r.Name) {
+		}
+		if record.NamesSeat(r.Name) {
 			r.Vendor = "a running agent; see seconder seat list"
 		}
 		a.out.Line("  %s: %s (%s)", label, a.out.Paint(view.Strong, r.Name), cmp.Or(r.Vendor, "vendor unknown"))

@@ -57,10 +57,14 @@ func confirm(ctx context.Context, question string, describe func(*view.Printer))
 	answered := make(chan error, 1)
 	go func() {
 		yes, err := caller.Confirm(text.String() + question)
-		if err == nil && !yes {
-			err = errors.New("the answer was not y, so nothing was done")
+		switch {
+		case err != nil:
+			answered <- err
+		case !yes:
+			answered <- errors.New("the answer was not y, so nothing was done")
+		default:
+			answered <- nil
 		}
-		answered <- err
 	}()
 	select {
 	case err := <-answered:

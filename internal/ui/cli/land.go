@@ -22,7 +22,8 @@ func (a *app) landCommand() *cobra.Command {
 			work := a.talk.Work()
 			request.Branches, request.Progress = args, work
 			result, err := land.Run(ctx, w, request)
-			if work.End(); err != nil {
+			work.End()
+			if err != nil {
 				return err
 			}
 			if !result.Admitted {

@@ -20,7 +20,8 @@ func (a *app) mcpCommand() *cobra.Command {
 				return errors.New("each MCP call names its own checkout; run seconder mcp without -C")
 			}
 			if a.out.Terminal() {
-				a.talk.Line("seconder: waiting for an MCP client; end with Ctrl-C, and register the server with seconder init --agent NAME")
+				a.talk.Line("seconder: waiting for an MCP client; end with Ctrl-C, " +
+					"and register the server with seconder init --agent NAME")
 			}
 			return mcp.Serve(cmd.Context(), version(), a.stdin, a.stdout)
 		},

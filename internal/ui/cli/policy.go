@@ -78,7 +78,8 @@ func (a *app) showPolicy(ctx context.Context, w *workspace.Workspace, _ []string
 	}
 	result := policyInForce{Target: t.Branch, Found: rules.Found, Policy: rules.Policy, Notes: []string{}}
 	if w.Repo.Root != "" {
-		if draft, err := policyfile.Working(w.Repo.Root); err != nil {
+		draft, err := policyfile.Working(w.Repo.Root)
+		if err != nil {
 			result.Notes = append(result.Notes, err.Error())
 		} else if how := draft.Differs(rules); how != "" {
 			result.Notes = append(result.Notes, how)
@@ -97,20 +98,26 @@ func (a *app) showPolicy(ctx context.Context, w *workspace.Workspace, _ []string
 	})
 }
 
-func (a *app) checkPolicy(cmd *cobra.Command, args []string) (err error) {
-	var draft policyfile.Draft
-	name := policy.File
-	if len(args) == 0 {
-		var repo *git.Repo
-		if repo, err = git.Open(cmd.Context(), a.dir); err == nil {
-			draft, err = policyfile.Working(repo.Root)
-		}
-	} else {
-		name = args[0]
-		draft, err = policyfile.Read(a.fileAt(name))
+// readDraft reads the file that is named, or else the policy in this checkout.
+func (a *app) readDraft(ctx context.Context, args []string) (policyfile.Draft, error) {
+	if len(args) > 0 {
+		return policyfile.Read(a.fileAt(args[0]))
 	}
+	repo, err := git.Open(ctx, a.dir)
+	if err != nil {
+		return policyfile.Draft{}, err
+	}
+	return policyfile.Working(repo.Root)
+}
+
+func (a *app) checkPolicy(cmd *cobra.Command, args []string) error {
+	draft, err := a.readDraft(cmd.Context(), args)
 	if err != nil {
 		return err
+	}
+	name := policy.File
+	if len(args) > 0 {
+		name = args[0]
 	}
 	said := name + " is valid."
 	if !draft.Found {
@@ -150,8 +157,11 @@ func (a *app) setPolicy(cmd *cobra.Command, args []string) error {
 	}
 	draft.Text, draft.Found = text, true
 	var notes []string
-	if rules, err := policy.Parse(text); err == nil && strings.EqualFold(args[0], "review.by") {
-		notes = howToSubmit(repo.Root, rules.Review.By)
+	if strings.EqualFold(args[0], "review.by") {
+		// printDraft reports a text that does not parse.
+		if rules, err := policy.Parse(text); err == nil {
+			notes = howToSubmit(repo.Root, rules.Review.By)
+		}
 	}
 	return a.printDraft(draft, policy.File, true, fmt.Sprintf("Set %s in %s.", args[0], policy.File), notes...)
 }
@@ -178,7 +188,8 @@ func (a *app) editPolicy(cmd *cobra.Command, _ []string) error {
 		return fmt.Errorf("git names no editor (%w); set EDITOR, or use seconder policy set KEY VALUE", err)
 	}
 	if !a.atKeyboard() && needsTerminal(editor) {
-		return fmt.Errorf("the editor %q needs a terminal, and there is none here; use seconder policy set KEY VALUE, or change %s and run seconder policy check", editor, policy.File)
+		return fmt.Errorf("the editor %q needs a terminal, and there is none here; use seconder policy set KEY VALUE, "+
+			"or change %s and run seconder policy check", editor, policy.File)
 	}
 	if !before.Found {
 		before.Text = policy.Template()
@@ -200,9 +211,11 @@ func (a *app) editPolicy(cmd *cobra.Command, _ []string) error {
 	}
 	switch {
 	case failed != nil && changed:
-		return fmt.Errorf("the editor %q failed (%w); what it saved stays in %s, so run seconder policy check", editor, failed, policy.File)
+		return fmt.Errorf("the editor %q failed (%w); what it saved stays in %s, so run seconder policy check",
+			editor, failed, policy.File)
 	case failed != nil:
-		return fmt.Errorf("the editor %q failed (%w), and nothing was changed; name another in GIT_EDITOR, or use seconder policy set KEY VALUE", editor, failed)
+		return fmt.Errorf("the editor %q failed (%w), and nothing was changed; name another in GIT_EDITOR, "+
+			"or use seconder policy set KEY VALUE", editor, failed)
 	case changed:
 		return a.printDraft(after, policy.File, true, policy.File+" is changed, and valid.")
 	}
@@ -231,28 +244,32 @@ func (a *app) runEditor(editor, path string, stderr io.Writer) error {
 // printDraft prints said if the draft is valid, and otherwise refuses with its line.
 func (a *app) printDraft(draft policyfile.Draft, name string, changed bool, said string, notes ...string) error {
 	_, err := policy.Parse(draft.Text)
-	result := policyFile{File: draft.Path, Found: draft.Found, Valid: err == nil, Changed: changed, Notes: append([]string{}, notes...)}
+	result := policyFile{File: draft.Path, Found: draft.Found, Valid: err == nil, Changed: changed,
+		Notes: append([]string{}, notes...)}
 	if fault, ok := errors.AsType[*policy.Error](err); ok {
-		result.Line, err = fault.Line, fmt.Errorf("%s:%d: %s", name, fault.Line, fault.Problem)
+		result.Line = fault.Line
+		err = fmt.Errorf("%s:%d: %s", name, fault.Line, fault.Problem)
 	}
 	switch {
 	case err != nil:
-		result.Error, a.exit = err.Error(), exitRefused
+		result.Error = err.Error()
+		a.exit = exitRefused
 		a.talk.Error(err)
 		if changed {
 			result.Notes = append(result.Notes, "Your edits are saved. To mend them, run: seconder policy edit")
 		}
 	case changed:
-		result.Notes = slices.Insert(result.Notes, 0, "It takes effect once it is on the target. Commit it; a change to the policy needs a review and a person.")
+		result.Notes = slices.Insert(result.Notes, 0,
+			"It takes effect once it is on the target. Commit it; a change to the policy needs a review and a person.")
 	}
 	return a.print(result, func() {
-		page := a.talk
+		printer := a.talk
 		if result.Valid {
-			page = a.out
-			page.Line("%s", said)
+			printer = a.out
+			printer.Line("%s", said)
 		}
 		for _, note := range result.Notes {
-			page.Line("%s", note)
+			printer.Line("%s", note)
 		}
 	})
 }

@@ -15,19 +15,24 @@ import (
 	"seconder/internal/desk/report"
 )
 
-// subject returns the named candidate, or HEAD's, which is nil if it was never submitted.
+// subject returns the named candidate, or else the candidate of HEAD, which is nil if HEAD was never submitted.
 func subject(ctx context.Context, w *workspace.Workspace, args []string) (*record.Candidate, error) {
 	if len(args) > 0 {
 		return ops.Candidate.Call(ctx, w, ops.ID{ID: args[0]})
 	}
-	if tried, err := w.Attempt(ctx); tried != nil || err != nil {
-		return tried, err
+	tried, err := w.Attempt(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if tried != nil {
+		return tried, nil
 	}
 	return w.Subject(ctx)
 }
 
 // showStaged lists the rounds of the commit in the making. Only with its message can there be a verdict.
-func (a *app) showStaged(ctx context.Context, w *workspace.Workspace, n changeFlags) (err error) {
+func (a *app) showStaged(ctx context.Context, w *workspace.Workspace, n changeFlags) error {
+	var err error
 	var p record.Proposal
 	if n.messageFile == "" {
 		p, err = w.Unworded(ctx, n.Amend)
@@ -41,39 +46,59 @@ func (a *app) showStaged(ctx context.Context, w *workspace.Workspace, n changeFl
 	if err != nil {
 		return err
 	}
-	if shown.Patch = ""; n.messageFile == "" {
+	shown.Patch = ""
+	if n.messageFile == "" {
 		rounds := report.RoundsOf(shown.Decision)
 		return a.print(rounds, func() { a.out.Rounds(rounds, w.Code(ctx)) })
 	}
-	if shown.Decision, err = w.AddHints(ctx, p, shown.Decision); err != nil {
+	shown.Decision, err = w.AddHints(ctx, p, shown.Decision)
+	if err != nil {
 		return err
-	} else if !shown.Admitted {
+	}
+	if !shown.Admitted {
 		a.exit = exitHeld
 	}
 	return a.print(shown, func() { a.out.Shown(shown, w.Code(ctx)) })
 }
 
-func show(ctx context.Context, w *workspace.Workspace, args []string) (shown report.Shown, err error) {
+// show returns the change that is meant, with the hints that fit this checkout. A named candidate comes with its patch.
+func show(ctx context.Context, w *workspace.Workspace, args []string) (report.Shown, error) {
 	c, err := subject(ctx, w, args)
 	if err != nil {
-		return shown, err
+		return report.Shown{}, err
 	}
-	var p record.Proposal
 	if c == nil {
-		if p, err = w.Propose(ctx, workspace.Ask{}); err == nil {
-			shown, err = ops.ShowChange.Call(ctx, w, p)
-		}
-	} else if p, err = w.Current(ctx, c); err == nil {
-		shown, err = ops.Show.Call(ctx, w, ops.ID{ID: c.ID})
+		return showUnsubmitted(ctx, w)
 	}
-	if err == nil && len(args) > 0 {
-		var patch []byte
-		patch, err = ops.Patch.Call(ctx, w, ops.ID{ID: c.ID})
+	p, err := w.Current(ctx, c)
+	if err != nil {
+		return report.Shown{}, err
+	}
+	shown, err := ops.Show.Call(ctx, w, ops.ID{ID: c.ID})
+	if err != nil {
+		return report.Shown{}, err
+	}
+	if len(args) > 0 {
+		patch, err := ops.Patch.Call(ctx, w, ops.ID{ID: c.ID})
+		if err != nil {
+			return report.Shown{}, err
+		}
 		shown.Patch = string(patch)
 	}
-	if err == nil {
-		shown.Decision, err = w.AddHints(ctx, p, shown.Decision)
+	shown.Decision, err = w.AddHints(ctx, p, shown.Decision)
+	return shown, err
+}
+
+func showUnsubmitted(ctx context.Context, w *workspace.Workspace) (report.Shown, error) {
+	p, err := w.Propose(ctx, workspace.Ask{})
+	if err != nil {
+		return report.Shown{}, err
 	}
+	shown, err := ops.ShowChange.Call(ctx, w, p)
+	if err != nil {
+		return report.Shown{}, err
+	}
+	shown.Decision, err = w.AddHints(ctx, p, shown.Decision)
 	return shown, err
 }
 
@@ -83,12 +108,15 @@ func (a *app) showCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show [CANDIDATE]",
 		Short: "Show a change with all of its reviews and findings",
-		Long:  "With --staged it lists the rounds of the commit in the making. With --message-file too, it gives\nthe verdict on that commit, and exits 3 if it is held.",
-		Args:  takes(0, 1),
+		Long: "With --staged it lists the rounds of the commit in the making. With --message-file too, it gives\n" +
+			"the verdict on that commit, and exits 3 if it is held.",
+		Args: takes(0, 1),
 		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, args []string) error {
-			switch staged := n.Staged || n.Amend || n.messageFile != ""; {
+			staged := n.Staged || n.Amend || n.messageFile != ""
+			switch {
 			case staged && (!n.Staged || len(args) > 0 || patch || brief):
-				return errors.New("--message-file and --amend go with --staged, and that with no candidate, --patch or --brief; see seconder show --help")
+				return errors.New("--message-file and --amend go with --staged, and that with no candidate, " +
+					"--patch or --brief; see seconder show --help")
 			case staged:
 				return a.showStaged(ctx, w, n)
 			case brief:
@@ -136,8 +164,10 @@ func (a *app) evidenceCommand() *cobra.Command {
 			c, err := subject(ctx, w, args)
 			if err != nil {
 				return a.past(ctx, w, args, err, a.printPast)
-			} else if c == nil {
-				return errors.New("this change was never submitted, so it has no record; run seconder review, or name a candidate from seconder log")
+			}
+			if c == nil {
+				return errors.New("this change was never submitted, so it has no record; run seconder review, " +
+					"or name a candidate from seconder log")
 			}
 			evidence, err := ops.Evidence.Call(ctx, w, ops.ID{ID: c.ID})
 			if err != nil {
@@ -177,16 +207,18 @@ func (a *app) inboxCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "inbox",
 		Short: "List the changes that wait for you",
-		Long:  "A person sees every held change that waits for a person or for its author. An agent sees its own.\nA seat also gets the reviews that it owes, and stays live while it waits.",
-		Args:  takes(0, 0),
+		Long: "A person sees every held change that waits for a person or for its author. An agent sees its own.\n" +
+			"A seat also gets the reviews that it owes, and stays live while it waits.",
+		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var limit time.Duration
 			if wait {
 				limit = workspace.Forever
 			}
-			items, err := workspace.Inbox(cmd.Context(), func(access desk.Access) (*workspace.Workspace, error) {
+			open := func(access desk.Access) (*workspace.Workspace, error) {
 				return workspace.Open(cmd.Context(), a.dir, access)
-			}, limit)
+			}
+			items, err := workspace.Inbox(cmd.Context(), open, limit)
 			if err != nil {
 				return err
 			}

@@ -40,7 +40,8 @@ func (a *app) propose(ctx context.Context, w *workspace.Workspace, n changeFlags
 			return record.Proposal{}, errors.New("--message-file gives the message of a staged change; add --staged")
 		}
 		var err error
-		if n.Message, err = a.readFile(n.messageFile); err != nil {
+		n.Message, err = a.readFile(n.messageFile)
+		if err != nil {
 			return record.Proposal{}, fmt.Errorf("read the commit message: %w", err)
 		}
 	}
@@ -49,7 +50,8 @@ func (a *app) propose(ctx context.Context, w *workspace.Workspace, n changeFlags
 
 // judge prints a decision and exits by it.
 func (a *app) judge(ctx context.Context, w *workspace.Workspace, d gate.Decision) error {
-	if a.exit = exitHeld; d.Admitted {
+	a.exit = exitHeld
+	if d.Admitted {
 		a.exit = exitDone
 	}
 	return a.printDecision(ctx, w, d)
@@ -58,8 +60,11 @@ func (a *app) judge(ctx context.Context, w *workspace.Workspace, d gate.Decision
 // nameUntracked says which files go to a reviewer although their author never added them, as a .env might.
 func (a *app) nameUntracked(ctx context.Context, w *workspace.Workspace, p record.Proposal) error {
 	paths, err := w.Untracked(ctx, p)
-	if err != nil || len(paths) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(paths) == 0 {
+		return nil
 	}
 	a.talk.Line("seconder: --dirty submits these untracked files too; to keep one back, list it in .gitignore:")
 	for _, path := range paths {
@@ -87,12 +92,14 @@ func (a *app) reviewCommand() *cobra.Command {
 			if err := a.nameUntracked(ctx, w, p); err != nil {
 				return err
 			}
-			limit, wait := workspace.Forever, a.talk.Wait()
+			limit := workspace.Forever
 			if noWait {
 				limit = 0
 			}
+			wait := a.talk.Wait()
 			d, err := w.Review(ctx, p, limit, wait.Watch)
-			if wait.End(); err != nil {
+			wait.End()
+			if err != nil {
 				return err
 			}
 			return a.judge(ctx, w, d)

@@ -22,7 +22,8 @@ func (a *app) seatCommand() *cobra.Command {
 	var roles []string
 	join := &cobra.Command{
 		Use: "join [--role ROLE]", Short: "Take a seat, to review what others submit", Args: takes(0, 0),
-		Long:    "The seat is this agent's session. It reviews when review.by names its role, as in role:reviewer.\nWith no role, it only waits for a person's grant.",
+		Long: "The seat is this agent's session. It reviews when review.by names its role, as in role:reviewer.\n" +
+			"With no role, it only waits for a person's grant.",
 		Example: "  seconder seat join --role reviewer && seconder inbox --wait",
 		RunE: a.seats(func(ctx context.Context, w *workspace.Workspace, _ []string) (record.Member, error) {
 			return ops.Join.Call(ctx, w, ops.Roles{Roles: roles})
@@ -53,11 +54,13 @@ func (a *app) seatCommand() *cobra.Command {
 func (a *app) grantCommand() *cobra.Command {
 	var grant desk.Grant
 	cmd := &cobra.Command{
-		Use: "grant SEAT (--role ROLE | --name NAME)", Short: "Make a seat a lead, or name it for seat:NAME (a person)", Args: takes(1, 1),
+		Use: "grant SEAT (--role ROLE | --name NAME)", Short: "Make a seat a lead, or name it for seat:NAME (a person)",
+		Args: takes(1, 1),
 		Long: "SEAT is an id, a name or a session id from seconder seat list. A grant lasts until the seat leaves or ends.",
 		RunE: a.seats(func(ctx context.Context, w *workspace.Workspace, args []string) (record.Member, error) {
+			grant.Seat = args[0]
 			// The question below must name the role and the name as the desk will store them.
-			grant.Seat, grant.Role, grant.Name = args[0], desk.Canonical(grant.Role), desk.Canonical(grant.Name)
+			grant.Role, grant.Name = desk.Canonical(grant.Role), desk.Canonical(grant.Name)
 			m, err := ops.PreviewGrant.Call(ctx, w, grant)
 			if err != nil {
 				return m, err
@@ -72,9 +75,10 @@ func (a *app) grantCommand() *cobra.Command {
 					p.Line("%s becomes the one seat that seat:%s means.", m.Caller, grant.Name)
 				}
 			})
-			if grant.Seat = m.ID; err != nil {
+			if err != nil {
 				return m, err
 			}
+			grant.Seat = m.ID
 			return ops.Grant.Call(ctx, w, grant)
 		}),
 	}
@@ -84,7 +88,7 @@ func (a *app) grantCommand() *cobra.Command {
 }
 
 // seats runs a change to the roster, moves waiting reviews on, and prints the seat.
-func (a *app) seats(change func(context.Context, *workspace.Workspace, []string) (record.Member, error)) func(*cobra.Command, []string) error {
+func (a *app) seats(change func(context.Context, *workspace.Workspace, []string) (record.Member, error)) runFunc {
 	return a.writes(func(ctx context.Context, w *workspace.Workspace, args []string) error {
 		rules, err := w.Rules(ctx)
 		if err != nil {
@@ -111,11 +115,13 @@ func (a *app) seats(change func(context.Context, *workspace.Workspace, []string)
 				return
 			}
 			a.out.Seats([]report.Seat{shown})
-			switch holds := slices.ContainsFunc(rules.Review.By, m.Holds); {
+			holds := slices.ContainsFunc(rules.Review.By, m.Holds)
+			switch {
 			case holds && shown.You:
 				a.out.Line("next: seconder inbox --wait (or the MCP tool review_inbox), and again after each verdict")
 			case !holds && !slices.Contains(m.Roles, record.Lead):
-				a.out.Line("note: review.by is [%s], so no review comes to this seat; see seconder policy set --help", strings.Join(rules.Review.By, ", "))
+				a.out.Line("note: review.by is [%s], so no review comes to this seat; see seconder policy set --help",
+					strings.Join(rules.Review.By, ", "))
 			}
 		})
 	})
@@ -127,7 +133,8 @@ func howToSubmit(root string, by []string) (notes []string) {
 		if role, ok := strings.CutPrefix(entry, "role:"); ok {
 			notes = append(notes, "In the agent that reviews, run: seconder seat join --role "+role+" && seconder inbox --wait")
 		} else if name, ok := strings.CutPrefix(entry, "seat:"); ok {
-			notes = append(notes, "In the agent that reviews, run: seconder seat join; then, as a person: seconder seat grant SEAT --name "+name)
+			notes = append(notes, "In the agent that reviews, run: seconder seat join; then, as a person: "+
+				"seconder seat grant SEAT --name "+name)
 		}
 	}
 	return append(notes, "An agent that is already running submits with: seconder -C "+shell.Quote(root)+" review. "+
@@ -145,13 +152,16 @@ func (a *app) verdictCommand() *cobra.Command {
 			"  the JSON object that seconder show CANDIDATE --brief describes.\n" +
 			"  a JSON list of findings, with --risk. An empty list approves.",
 		Example: "  printf 'approve\\nRisk: low, one pure function\\n' | seconder verdict c3f9a1b07 --patch-id ID --reply -",
-		RunE: a.writes(func(ctx context.Context, w *workspace.Workspace, args []string) (err error) {
-			if v.Candidate = args[0]; v.PatchID == "" || file == "" {
+		RunE: a.writes(func(ctx context.Context, w *workspace.Workspace, args []string) error {
+			v.Candidate = args[0]
+			if v.PatchID == "" || file == "" {
 				return errors.New("a verdict needs --patch-id ID, from seconder inbox, and --reply FILE; see seconder verdict --help")
 			}
-			if v.Reply, err = a.readFile(file); err != nil {
+			reply, err := a.readFile(file)
+			if err != nil {
 				return fmt.Errorf("read the reply: %w; write it to a file, or pipe it to --reply -", err)
 			}
+			v.Reply = reply
 			recorded, err := w.Verdict(ctx, v)
 			if err != nil {
 				return err

@@ -11,22 +11,34 @@ import (
 	"seconder/internal/desk/ops"
 )
 
-// aimAct names what an act is on. A clear of a change that a secret holds is on the hits, which a server has without the change.
-func aimAct(ctx context.Context, w *workspace.Workspace, act *desk.Act, id string) (err error) {
+// aimAct names what an act is on.
+// A clear of a change that a secret holds is on the hits, which a server has without the change.
+func aimAct(ctx context.Context, w *workspace.Workspace, act *desk.Act, id string) error {
 	if strings.HasPrefix(strings.ToLower(id), record.ScanPrefix) {
 		act.Scan = id
 		return nil
 	}
-	if act.Proposal, err = w.Named(ctx, id, act.Rewrite); err != nil || act.Kind != record.Clearance {
+	p, err := w.Named(ctx, id, act.Rewrite)
+	if err != nil {
 		return err
+	}
+	act.Proposal = p
+	if act.Kind != record.Clearance {
+		return nil
 	}
 	// The record also has the hits in an author's summary, which no scan from here would find.
 	held, err := ops.Decide.Call(ctx, w, act.Proposal)
-	if err == nil && held.Scan == "" {
+	if err != nil {
+		return err
+	}
+	if held.Scan == "" {
 		held, err = w.SecretHold(ctx, act.Proposal)
+		if err != nil {
+			return err
+		}
 	}
 	act.Scan = held.Scan
-	return err
+	return nil
 }
 
 // clearedHits prints what follows a clear of hits. The proposal is empty where they were named by their id.

@@ -33,27 +33,31 @@ type site struct {
 }
 
 func (s *site) bind(cmd *cobra.Command) {
-	cmd.PersistentFlags().StringVar(&s.Database, "database", "", "a postgres:// `URL`, or a SQLite file; by default "+databaseVariable+", or else ~/.local/share/seconder/server.db")
+	cmd.PersistentFlags().StringVar(&s.Database, "database", "", "a postgres:// `URL`, or a SQLite file; by default "+
+		databaseVariable+", or else ~/.local/share/seconder/server.db")
 }
 
 func (s *site) bindWork(cmd *cobra.Command) {
 	s.bind(cmd)
-	cmd.Flags().StringVar(&s.Cache, "cache", "", "the `FOLDER` for git objects, which can be lost; by default ~/.cache/seconder/server")
+	cmd.Flags().StringVar(&s.Cache, "cache", "",
+		"the `FOLDER` for git objects, which can be lost; by default ~/.cache/seconder/server")
 	cmd.Flags().StringVar(&s.URL, "url", "", "the `URL` at which people reach the server, for its page and for links to that")
 	cmd.Flags().IntVar(&s.reviews, "reviews", 4, "run up to `N` reviews at once")
 	cmd.Flags().DurationVar(&s.grace, "grace", 30*time.Second, "the `DURATION` that work under way gets to finish at shutdown")
 }
 
-// open logs JSON lines to stderr.
+// open opens the server's records. The server logs JSON lines to stderr.
 func (s *site) open(ctx context.Context) (*server.Server, error) {
 	o := s.Options
 	o.Log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
-	if o.Database = cmp.Or(o.Database, os.Getenv(databaseVariable)); o.Database == "" {
+	o.Database = cmp.Or(o.Database, os.Getenv(databaseVariable))
+	if o.Database == "" {
 		home, err := os.UserHomeDir()
 		if err != nil {
 			return nil, errors.New("HOME is not set, so the database has no usual place; give --database")
 		}
-		o.Database = filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "seconder", "server.db")
+		data := cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share"))
+		o.Database = filepath.Join(data, "seconder", "server.db")
 		if err := private.Restrict(filepath.Dir(o.Database)); err != nil {
 			o.Log.Warn("other users can read the data folder", "error", err)
 		}
@@ -68,16 +72,31 @@ func (s *site) open(ctx context.Context) (*server.Server, error) {
 	return server.Open(ctx, o)
 }
 
-// work opens the team for a process that runs reviews, and refuses a configuration that would fail them all.
+// origin returns the scheme and the host of a URL, and whether it is an HTTP address with nothing more.
+func origin(typed string) (string, bool) {
+	u, err := url.Parse(typed)
+	if err != nil {
+		return "", false
+	}
+	if (u.Scheme != "https" && u.Scheme != "http") || u.Host == "" {
+		return "", false
+	}
+	bare := u.Scheme + "://" + u.Host
+	return bare, strings.EqualFold(bare, strings.TrimSuffix(typed, "/"))
+}
+
+// work opens the server for a process that runs reviews, and refuses a configuration that would fail them all.
 func (s *site) work(ctx context.Context) (*server.Server, error) {
 	if s.reviews < 0 || s.reviews > 1000 {
 		return nil, errors.New("--reviews takes a number from 0 to 1000; see --help")
 	}
-	if u, err := url.Parse(s.URL); s.URL != "" {
-		if err != nil || (u.Scheme != "https" && u.Scheme != "http") || u.Host == "" || !strings.EqualFold(u.Scheme+"://"+u.Host, strings.TrimSuffix(s.URL, "/")) {
-			return nil, fmt.Errorf("--url takes a scheme and a host with no path, such as https://seconder.example.com, and got %q", s.URL)
+	if s.URL != "" {
+		bare, ok := origin(s.URL)
+		if !ok {
+			return nil, fmt.Errorf("--url takes a scheme and a host with no path, "+
+				"such as https://seconder.example.com, and got %q", s.URL)
 		}
-		s.URL = u.Scheme + "://" + u.Host
+		s.URL = bare
 	}
 	cfg, err := config.Load()
 	if err != nil {

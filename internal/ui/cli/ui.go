@@ -100,7 +100,8 @@ func (a *app) servePage(ctx context.Context, w *workspace.Workspace, candidate s
 
 func (a *app) offerLink(link string, flags uiFlags) error {
 	// With no desktop, a browser would take over the terminal and spend the link.
-	if desktop := runtime.GOOS == "darwin" || os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != ""; desktop && !flags.noOpen && !a.json {
+	desktop := runtime.GOOS == "darwin" || os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != ""
+	if desktop && !flags.noOpen && !a.json {
 		browser.Stdout, browser.Stderr = io.Discard, io.Discard
 		go func() { _ = browser.OpenURL(link) }() // The printed link remains.
 	}

@@ -28,8 +28,8 @@ func (a *app) uninstallCommand() *cobra.Command {
 			"What init --agent added goes with the last repository that has a gate.",
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if caller := caller.Current(); caller.Kind == record.CallerAgent {
-				return desk.RequirePerson(caller, "take the gate away")
+			if who := caller.Current(); who.Kind == record.CallerAgent {
+				return desk.RequirePerson(who, "take the gate away")
 			}
 			if cmd.Flags().Changed("agent") {
 				return a.uninstallAgents(only)
@@ -49,7 +49,8 @@ func (a *app) uninstallCommand() *cobra.Command {
 				}
 			}
 			if err := errors.Join(checkout.Remove(repo.CommonDir), checkout.Remove(land.Pool(repo))); err != nil {
-				report.Problems = append(report.Problems, setup.Problem{What: "the cached checkouts stay: " + err.Error(), Cure: "run seconder uninstall again"})
+				report.Problems = append(report.Problems,
+					setup.Problem{What: "the cached checkouts stay: " + err.Error(), Cure: "run seconder uninstall again"})
 			}
 			note := releaseAgents(repo.CommonDir, &report)
 			return a.print(report, func() {
@@ -59,7 +60,8 @@ func (a *app) uninstallCommand() *cobra.Command {
 				for _, done := range report.Done {
 					a.out.Line("%s", done)
 				}
-				if a.printProblems(report.Problems); note != "" {
+				a.printProblems(report.Problems)
+				if note != "" {
 					a.out.Line("%s", note)
 				}
 				if _, err := os.Stat(workspace.StateDir(repo)); !errors.Is(err, os.ErrNotExist) {
@@ -77,9 +79,13 @@ func releaseAgents(commonDir string, report *setup.Report) (note string) {
 	done, others, err := agents.Release(commonDir)
 	report.Done = append(report.Done, done...)
 	if err != nil {
-		report.Problems = append(report.Problems, setup.Problem{What: "the agents' settings stay: " + err.Error(), Cure: "then run seconder uninstall again"})
-	} else if len(others) > 0 {
-		return "The agents' settings stay, since " + strings.TrimSuffix(others[0], "/.git") + " still has a gate. To remove them: seconder uninstall --agent NAME"
+		report.Problems = append(report.Problems,
+			setup.Problem{What: "the agents' settings stay: " + err.Error(), Cure: "then run seconder uninstall again"})
+		return ""
+	}
+	if len(others) > 0 {
+		return "The agents' settings stay, since " + strings.TrimSuffix(others[0], "/.git") +
+			" still has a gate. To remove them: seconder uninstall --agent NAME"
 	}
 	return ""
 }

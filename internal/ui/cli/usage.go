@@ -19,7 +19,7 @@ func takes(least, most int) cobra.PositionalArgs {
 	}
 }
 
-// parent returns a command that only has subcommands. Unlike cobra's own, it fails on an unknown one.
+// parent returns a command that only has subcommands. Unlike cobra's default, it fails on an unknown one.
 func parent(use, short string, children ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, RunE: helpOrRefuse}
 	cmd.AddCommand(children...)
@@ -39,10 +39,13 @@ func refuseUnknownCommands(root *cobra.Command) {
 		case "help":
 			cmd.Args = func(_ *cobra.Command, args []string) error {
 				topic, rest, err := root.Find(args)
-				if err == nil && topic.HasSubCommands() && len(rest) > 0 {
+				if err != nil {
+					return err
+				}
+				if topic.HasSubCommands() && len(rest) > 0 {
 					return noCommand(topic, rest[0])
 				}
-				return err
+				return nil
 			}
 		}
 	}

@@ -31,8 +31,10 @@ func (a *app) workerCommand() *cobra.Command {
 			if s.Database == "" && os.Getenv(databaseVariable) == "" {
 				if a.hasLedger(ctx) {
 					return a.tendClone(ctx, once)
-				} else if once || a.dir != "" {
-					return errors.New("there is no ledger here; run this in a clone after seconder init, or give a server's --database")
+				}
+				if once || a.dir != "" {
+					return errors.New("there is no ledger here; run this in a clone after seconder init, " +
+						"or give a server's --database")
 				}
 			}
 			if s.reviews == 0 && !once {
@@ -75,12 +77,15 @@ func (a *app) tendClone(ctx context.Context, once bool) error {
 	a.talk.Line("seconder: looking after this clone's pages and reviews; Ctrl-C stops")
 	defer a.listen(ctx)()
 	var revived time.Time
-	for said := ""; ctx.Err() == nil; {
-		first, revive := revived.IsZero(), time.Since(revived) >= reviveEvery
+	// said keeps an error that recurs in every round from filling the log.
+	var said string
+	for ctx.Err() == nil {
+		firstRound := revived.IsZero()
+		revive := time.Since(revived) >= reviveEvery
 		if revive {
 			revived = time.Now()
 		}
-		attempts, restarted, err := a.tend(ctx, pager.Scope{Everything: first}, revive)
+		attempts, restarted, err := a.tend(ctx, pager.Scope{Everything: firstRound}, revive)
 		if len(attempts)+len(restarted) > 0 {
 			_ = a.printTended(attempts, restarted, nil) // The worker goes on without a reader.
 		}
@@ -101,11 +106,14 @@ func (a *app) listen(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var group sync.WaitGroup
 	group.Go(func() { answers.Listen(ctx, a.dir, false, a.talk.Error) })
-	return func() { cancel(); group.Wait() }
+	return func() {
+		cancel()
+		group.Wait()
+	}
 }
 
 // tend opens the clone anew, so that nothing read in an earlier round is taken for true.
-func (a *app) tend(ctx context.Context, scope pager.Scope, revive bool) (attempts []pager.Attempt, restarted []string, err error) {
+func (a *app) tend(ctx context.Context, scope pager.Scope, revive bool) ([]pager.Attempt, []string, error) {
 	w, err := workspace.Open(ctx, a.dir, desk.Write)
 	if err != nil {
 		return nil, nil, err
@@ -114,18 +122,22 @@ func (a *app) tend(ctx context.Context, scope pager.Scope, revive bool) (attempt
 	if err := w.Writable(); err != nil {
 		return nil, nil, err
 	}
+	// Pages are sent even if a review could not be restarted.
+	var restarted []string
+	var reviveErr error
 	if revive {
-		restarted, err = w.Revive(ctx)
+		restarted, reviveErr = w.Revive(ctx)
 	}
-	attempts, failure := w.SendDuePages(ctx, scope)
-	return attempts, restarted, errors.Join(err, failure)
+	attempts, sendErr := w.SendDuePages(ctx, scope)
+	return attempts, restarted, errors.Join(reviveErr, sendErr)
 }
 
 // printTended exits 0 although a delivery has failed, since that is tried again.
 func (a *app) printTended(attempts []pager.Attempt, restarted []string, err error) error {
-	if err != nil && len(attempts)+len(restarted) == 0 {
-		return err
-	} else if err != nil {
+	if err != nil {
+		if len(attempts)+len(restarted) == 0 {
+			return err
+		}
 		a.talk.Error(err)
 		a.exit = exitRefused
 	}

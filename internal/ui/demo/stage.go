@@ -19,8 +19,8 @@ const (
 )
 
 const (
-	gitConfig = "[user]\nname = Demo\nemail = demo@example.invalid\n[color]\npush = never\n[maintenance]\nauto = " +
-		"false\n[receive]\nautogc = false\n"
+	gitConfig = "[user]\nname = Demo\nemail = demo@example.invalid\n[color]\npush = never\n" +
+		"[maintenance]\nauto = false\n[receive]\nautogc = false\n"
 	// "by" keeps the gate from looking for any other reviewer.
 	userConfig = "by: [scripted]\nreviewers:\n  scripted: {command: [seconder, demo, " + ReviewerCommand + "], vendor: demo}\n"
 )

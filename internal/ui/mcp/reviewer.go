@@ -156,5 +156,4 @@ func shortAnswered(a answered, l limit) answered {
 		l.cut(&f.File, &f.Quote, &f.Problem, &f.Require)
 	}
 	return a
-
 }

@@ -19,8 +19,8 @@ func addTools(s *sdk.Server) {
 		Name: "submit_for_review", Title: "Submit for review",
 		// A reviewer's model may be on another machine.
 		Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(true)},
-		Description: "Ask for a review of your commits, and wait for the decision. Call it when your work is committed, " +
-			"before you push. " +
+		Description: "Ask for a review of your commits, and wait for the decision. " +
+			"Call it when your work is committed, before you push. " +
 			"If `pending` is true the review goes on: call again with the same arguments, which starts no second review. " +
 			"Push only when `admitted` is true. Otherwise `needs` says who must act, and `next` says what to do. " +
 			"After fixing findings, commit and call again; an unchanged change keeps its verdict. " +
@@ -57,30 +57,30 @@ func addTools(s *sdk.Server) {
 	})
 	add(s, dispose, &sdk.Tool{
 		Name: "dispose_finding", Title: "Dispose of a finding", Annotations: records,
-		Description: "Set a finding on your change aside, with either `wrong` or `defect`. If the finding is right, " +
-			"fix it instead. " +
+		Description: "Set a finding on your change aside, with either `wrong` or `defect`. " +
+			"If the finding is right, fix it instead. " +
 			"This admits nothing: call submit_for_review next, and the reviewer weighs your reason. " +
 			"If it raises the finding again, a person decides.",
 	})
 	add(s, waive, &sdk.Tool{
 		Name: "waive_review", Title: "Waive review",
 		Annotations: &sdk.ToolAnnotations{DestructiveHint: new(true), OpenWorldHint: new(false)},
-		Description: "Admit another agent's change without an approval. Only for a seat that a person has made a lead, " +
-			"and never for its own change. " +
-			"The waiver goes on the record and is announced. It lifts nothing that calls for a person's judgement, " +
-			"such as high risk.",
+		Description: "Admit another agent's change without an approval. " +
+			"Only for a seat that a person has made a lead, and never for its own change. " +
+			"The waiver goes on the record and is announced. " +
+			"It lifts nothing that calls for a person's judgement, such as high risk.",
 	})
 	addCouncil(s, &sdk.Tool{
 		Name: "lane_council", Title: "Check a plan of lanes", Annotations: reads,
-		Description: "Call this before creating two or more lanes of parallel work. It finds duplicate objectives, " +
-			"overlapping write scopes, " +
-			"and wording that asks for outbound action that a packet does not declare. Rewrite rejected lanes, " +
-			"sharpen held objectives, " +
+		Description: "Call this before creating two or more lanes of parallel work. " +
+			"It finds duplicate objectives, overlapping write scopes, " +
+			"and wording that asks for outbound action that a packet does not declare. " +
+			"Rewrite rejected lanes, sharpen held objectives, " +
 			"and ask the user once for all of the CSO's holds. A pass is never an approval. It needs no checkout. A packet is " +
-			`{"lane": id, "work": {"objective", "criteria": [...], "writeScope": [paths], "base", "branch"}, "reporting": ` +
-			`{"evidence": [...], "onBlocked"}}. ` +
-			`It declares what the user allowed in "authority": {"push": true, "openPr": true, "outbound": [deploy, release, ` +
-			`publish, send, destroy or pay]}. ` +
+			`{"lane": id, "work": {"objective", "criteria": [...], "writeScope": [paths], "base", "branch"}, ` +
+			`"reporting": {"evidence": [...], "onBlocked"}}. ` +
+			`It declares what the user allowed in "authority": {"push": true, "openPr": true, ` +
+			`"outbound": [deploy, release, publish, send, destroy or pay]}. ` +
 			`Include each lane that is already running, with "address": {"threadId", "hostId"}.`,
 	})
 }

@@ -58,14 +58,18 @@ func (a *app) runnerCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: runner.Command + " ASSIGNMENT", Hidden: true, Args: takes(1, 1),
 		RunE: a.opens(desk.Write, func(ctx context.Context, w *workspace.Workspace, args []string) error {
-			if err := w.Writable(); err != nil || w.Local == nil {
+			if err := w.Writable(); err != nil {
 				return err
 			}
-			// A runner that is told to end says nothing, so that whoever waits starts another.
-			if err := w.Runner().Serve(ctx, args[0]); err != nil && ctx.Err() == nil {
-				return err
+			if w.Local == nil {
+				return nil
 			}
-			return nil
+			err := w.Runner().Serve(ctx, args[0])
+			if ctx.Err() != nil {
+				// A runner that is told to end says nothing, so that whoever waits starts another.
+				return nil
+			}
+			return err
 		}),
 	}
 }
