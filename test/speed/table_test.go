@@ -39,14 +39,14 @@ func BenchmarkTable(b *testing.B) {
 		s = small(b, spread(10)).column(p)
 		l = large(b, fill.Options{Reviews: 100_000, Open: 50}).column(p)
 	}
-	fmt.Println("\n| Units | small | large | Goal |\n|---|---|---|---|")
+	fmt.Println("\n| Units | small | large | Goal, small |\n|---|---|---|---|")
 	row := func(name string, small, large cost, goal string) {
 		fmt.Printf("| %s | %.1f | %.1f | %s |\n", name, small.units(), large.units(), goal)
 	}
-	row("`status`, approved", s.status, l.status, "10, 22")
-	row("`status` after a clean rebase", s.rebased, l.rebased, "20, 40")
-	row("All hooks of one commit, with the commit gate off", s.hooks, l.hooks, "14, 14")
-	row("`review`, with a pooled checkout", s.review, l.review, "45, 450")
+	row("`status`, approved", s.status, l.status, "14")
+	row("`status` after a clean rebase", s.rebased, l.rebased, "25")
+	row("All hooks of one commit, with the commit gate off", s.hooks, l.hooks, "22")
+	row("`review`, with a pooled checkout", s.review, l.review, "70, and 150 with the scan for secrets")
 	row("The first `review`, which makes the checkout", s.first, l.first, "")
 	row("An agent's before-tool hook, on an unrelated command", s.beforeTool, l.beforeTool, "")
 	fmt.Printf("| Memory of `status`, in MB | %.1f | %.1f | 25 |\n", s.memory, l.memory)

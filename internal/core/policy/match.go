@@ -61,7 +61,7 @@ func (p Policy) IsGenerated(path string) bool {
 
 // These are the files in which a project lists what only looks like a secret. Their names and formats come from gitleaks.
 const (
-	SecretsConfig = ".gitleaks.toml"
+	SecretsConfig = ".gitleaks.toml" //nolint:gosec // It is the name of a file.
 	SecretsIgnore = ".gitleaksignore"
 )
 

@@ -1,5 +1,5 @@
 // Package archive is the file that a ledger is exported to: lines of JSON, closed by a count and a
-// checksum. Its names are a stored format, which docs/export.md describes.
+// checksum. Its names are a stored format, which docs/reference/files.md describes.
 package archive
 
 import (
