@@ -11,27 +11,29 @@ import (
 )
 
 // Poll takes a project's pull requests one step on. Of many servers one does so at a time, and the others do nothing.
-func (t *Server) Poll(ctx context.Context, project string, f forge.Forge) (outcomes []drive.Outcome, err error) {
-	p, err := t.open(ctx, "name", project)
+func (s *Server) Poll(ctx context.Context, project string, f forge.Forge) ([]drive.Outcome, error) {
+	p, err := s.open(ctx, "name", project)
 	if err != nil {
 		return nil, err
 	}
-	_, err = t.leased(ctx, "drive "+p.id, func(ctx context.Context) error {
-		v, err := t.visit(p, record.Caller{})
+	var outcomes []drive.Outcome
+	_, err = s.leased(ctx, "drive "+p.id, func(ctx context.Context) error {
+		session, err := s.session(p, record.Caller{})
 		if err != nil {
 			return err
 		}
-		defer v.Close()
-		outcomes, err = (&drive.Drive{Forge: f, Site: site{v}, Desk: v.Desk, Store: v.store}).Poll(ctx)
+		defer session.Close()
+		d := drive.Drive{Forge: f, Site: site{session}, Desk: session.Desk, Store: session.store}
+		outcomes, err = d.Poll(ctx)
 		return err
 	})
 	return outcomes, err
 }
 
 // Notify calls wake after each new record of a project, until the context ends.
-func (t *Server) Notify(ctx context.Context, project string, wake func()) {
+func (s *Server) Notify(ctx context.Context, project string, wake func()) {
 	for ctx.Err() == nil {
-		p, err := t.open(ctx, "name", project)
+		p, err := s.open(ctx, "name", project)
 		if err != nil {
 			sleep(ctx, time.Minute)
 			continue
@@ -47,6 +49,7 @@ func (t *Server) Notify(ctx context.Context, project string, wake func()) {
 	}
 }
 
+// site implements drive.Site with the upstream and the job queue.
 type site struct{ *Session }
 
 func (s site) Tips(ctx context.Context, _ []string) (map[string]string, string, error) {

@@ -21,25 +21,30 @@ func (p *project) erase(ctx context.Context, store *git.Store, order *record.For
 }
 
 // followForgetting brings the cache up to each project's last order to forget, until the context ends.
-func (t *Server) followForgetting(ctx context.Context) {
-	for followed := map[string]string{}; ctx.Err() == nil; sleep(ctx, forgetEvery) {
-		projects, err := t.allProjects(ctx)
-		for _, s := range projects {
-			err = errors.Join(err, t.followProject(ctx, s.id, followed))
+func (s *Server) followForgetting(ctx context.Context) {
+	followed := map[string]string{}
+	for ; ctx.Err() == nil; sleep(ctx, forgetEvery) {
+		err := s.eachProject(ctx, func(row settings) error { return s.followProject(ctx, row.id, followed) })
+		if ctx.Err() != nil {
+			return
 		}
-		if err != nil && ctx.Err() == nil {
-			t.Log.Warn("cannot erase forgotten candidates from the cache", "error", err)
+		if err != nil {
+			s.Log.Warn("cannot erase forgotten candidates from the cache", "error", err)
 		}
 	}
 }
 
-func (t *Server) followProject(ctx context.Context, id string, followed map[string]string) error {
-	found, err := t.db.Project(id, nil).Latest(ctx, 1, ledger.KindKey(&record.Forgetting{}))
-	last := record.Last[*record.Forgetting](found)
-	if err != nil || last == nil || last.ID == followed[id] {
+// followProject notes in followed the id of the last order that it has carried out for a project.
+func (s *Server) followProject(ctx context.Context, id string, followed map[string]string) error {
+	found, err := s.db.Project(id, nil).Latest(ctx, 1, ledger.KindKey(&record.Forgetting{}))
+	if err != nil {
 		return err
 	}
-	p, err := t.open(ctx, "id", id)
+	last := record.Last[*record.Forgetting](found)
+	if last == nil || last.ID == followed[id] {
+		return nil
+	}
+	p, err := s.open(ctx, "id", id)
 	if err != nil {
 		return err
 	}

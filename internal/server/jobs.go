@@ -2,16 +2,12 @@ package server
 
 import (
 	"context"
-	"database/sql"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"log/slog"
 	"time"
 
 	"github.com/VictoriaMetrics/metrics"
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/rivertype"
 
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
@@ -45,55 +41,62 @@ type seatJob struct {
 
 func (seatJob) Kind() string { return "seat" }
 
+// firstJob returns the job that a new assignment calls for.
 func firstJob(project string, a *record.Assignment) river.JobArgs {
 	if a.ForSeat() {
-		return seatJob{project, a.ID}
+		return seatJob{Project: project, Assignment: a.ID}
 	}
 	return reviewJob{Project: project, Assignment: a.ID}
 }
 
 // Work runs jobs until the context ends, with that many reviews at once. Those under way then get
 // the time of grace to finish; any that do not are taken over by another worker.
-func (t *Server) Work(ctx context.Context, reviews int, grace time.Duration) error {
+func (s *Server) Work(ctx context.Context, reviews int, grace time.Duration) error {
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(t.review))
-	river.AddWorker(workers, river.WorkFunc(t.seat))
-	river.AddWorker(workers, river.WorkFunc(t.page))
+	river.AddWorker(workers, river.WorkFunc(s.review))
+	river.AddWorker(workers, river.WorkFunc(s.seat))
+	river.AddWorker(workers, river.WorkFunc(s.page))
 	queues := map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 4}}
 	if reviews > 0 {
 		queues[reviewQueue] = river.QueueConfig{MaxWorkers: reviews}
 	}
-	if len(t.Pages) > 0 {
+	if len(s.Pages) > 0 {
 		queues[pageQueue] = river.QueueConfig{MaxWorkers: 4}
-		go t.queueSweeps(ctx)
+		go s.queueSweeps(ctx)
 	}
-	go t.followForgetting(ctx)
-	// The policy bounds each run, and a lease shows sooner than any time-out that a worker has died.
-	client, err := river.NewClient(t.driver(), &river.Config{Workers: workers, Queues: queues, Logger: slog.New(warnings{t.Log.Handler()}), PollOnly: true,
-		FetchCooldown: 20 * time.Millisecond, FetchPollInterval: 200 * time.Millisecond, JobTimeout: -1, RescueStuckJobsAfter: 24 * time.Hour})
+	go s.followForgetting(ctx)
+	client, err := river.NewClient(s.driver(), &river.Config{
+		Workers:           workers,
+		Queues:            queues,
+		Logger:            slog.New(warnings{s.Log.Handler()}),
+		PollOnly:          true,
+		FetchCooldown:     20 * time.Millisecond,
+		FetchPollInterval: 200 * time.Millisecond,
+		// The policy bounds each run, and takeOver finds the jobs of a worker that has died.
+		JobTimeout:           -1,
+		RescueStuckJobsAfter: 24 * time.Hour,
+	})
 	if err != nil {
 		return err
 	}
 	lasting, abort := context.WithCancel(context.WithoutCancel(ctx))
 	defer abort()
 	if err := client.Start(lasting); err != nil {
-		return t.db.Fault(ctx, err)
+		return s.db.Fault(ctx, err)
 	}
 	if reviews > 0 {
-		for ctx.Err() == nil {
-			if _, err := t.leased(ctx, "worker "+t.id, func(ctx context.Context) error { t.takeOver(ctx); return nil }); err != nil {
-				sleep(ctx, time.Second)
-			}
-		}
+		s.serveAsWorker(ctx)
 	}
 	<-ctx.Done()
-	defer time.AfterFunc(grace, abort).Stop()
+	graceEnds := time.AfterFunc(grace, abort)
+	defer graceEnds.Stop()
 	ending, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace+5*time.Second)
 	defer cancel()
-	if err := client.Stop(ending); !errors.Is(err, context.DeadlineExceeded) {
-		return err
+	err = client.Stop(ending)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil
 	}
-	return nil
+	return err
 }
 
 // warnings keeps River's news of its own housekeeping out of the log.
@@ -101,164 +104,46 @@ type warnings struct{ slog.Handler }
 
 func (warnings) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
 
-func (t *Server) visitFor(ctx context.Context, project string) (*Session, error) {
-	p, err := t.open(ctx, "id", project)
-	if err != nil {
-		return nil, err
-	}
-	return t.visit(p, record.Caller{})
-}
-
-func (t *Server) review(ctx context.Context, job *river.Job[reviewJob]) error {
-	had, err := t.leased(ctx, job.Args.lease(), func(ctx context.Context) error {
-		v, err := t.visitFor(ctx, job.Args.Project)
-		if err != nil {
-			return err
-		}
-		defer v.Close()
-		progress, err := v.Desk.Progress(ctx, job.Args.Assignment)
-		if err != nil || progress.Done {
-			return err
-		}
-		began, r := time.Now(), runner.Runner{Store: v.store, Desk: v.Desk, Pool: v.project.dir, Patient: true}
-		if _, err := config.Load(); err != nil {
-			// The error can quote the file, which is not for authors to read.
-			t.Log.Error("cannot review", "project", v.project.Name, "candidate", progress.Assignment.Candidate, "error", err)
-			return r.Decline(ctx, progress, "the worker's user configuration is broken; have the server's admin repair it, as the worker's log says")
-		}
-		err = r.Work(ctx, progress)
-		metrics.GetOrCreatePrometheusHistogramExt("seconder_review_seconds", []float64{1, 10, 30, 60, 180, 600, 1800}).UpdateDuration(began)
-		t.Log.Info("review", "project", v.project.Name, "candidate", progress.Assignment.Candidate, "seconds", time.Since(began).Seconds(), "error", err)
-		return err
-	})
-	if (!had && err == nil) || desk.IsFault(err) {
+// review runs a review job under its lease. The job waits while another worker has the lease, or the database is away.
+func (s *Server) review(ctx context.Context, job *river.Job[reviewJob]) error {
+	had, err := s.leased(ctx, job.Args.lease(), func(ctx context.Context) error { return s.launchReviewers(ctx, job.Args) })
+	if desk.IsFault(err) {
 		return river.JobSnooze(leaseBeat)
 	}
-	return err
-}
-
-func (t *Server) seat(ctx context.Context, job *river.Job[seatJob]) error {
-	v, err := t.visitFor(ctx, job.Args.Project)
 	if err != nil {
 		return err
 	}
-	defer v.Close()
-	progress, err := v.Route(ctx, job.Args.Assignment)
-	// Once patience has run out, only a seat's own call can change anything.
-	if err != nil || progress.Done || (progress.Awaited != nil && time.Now().After(progress.Awaited.Until)) {
-		return err
-	}
-	return river.JobSnooze(15 * time.Second)
-}
-
-// Route gives an assignment that names standing reviewers to the next seat, or calls for a worker.
-func (v *Session) Route(ctx context.Context, assignment string) (desk.Progress, error) {
-	progress, err := v.Desk.Progress(ctx, assignment)
-	if err != nil || progress.Done || !progress.Assignment.ForSeat() {
-		return progress, err
-	}
-	// Only a worker knows what it can launch, so here any other name stands for one.
-	offer := desk.ClaimRequest{Assignment: assignment}
-	for _, name := range progress.Assignment.By {
-		offer.Reviewers = append(offer.Reviewers, record.Reviewer{Name: name})
-	}
-	launch, err := v.Desk.Route(ctx, offer)
-	if err == nil && launch {
-		_, err = v.team.jobs.Insert(ctx, reviewJob{v.project.id, assignment, fmt.Sprint("record ", progress.Seq)}, nil)
-	}
-	if err != nil {
-		return progress, err
-	}
-	return v.Desk.Progress(ctx, assignment)
-}
-
-// RerouteReviews moves on each review that waits for a seat, as after one has come, gone or answered.
-func (v *Session) RerouteReviews(ctx context.Context) error {
-	open, err := v.Desk.SeatAssignments(ctx)
-	if len(open) == 0 {
-		return err
-	}
-	trunk, err := v.PolicyCommit(ctx)
-	for _, a := range open {
-		withdrawn := false
-		if err == nil {
-			withdrawn, err = v.Desk.Withdraw(ctx, a, trunk)
-		}
-		if err == nil && !withdrawn {
-			_, err = v.Route(ctx, a.ID)
-		}
-	}
-	return err
-}
-
-// takeOver queues anew each job whose worker has stopped renewing its lease.
-func (t *Server) takeOver(ctx context.Context) {
-	for sleep(ctx, leaseBeat); ctx.Err() == nil; sleep(ctx, leaseBeat) {
-		if err := t.requeue(ctx); err != nil && ctx.Err() == nil {
-			t.Log.Warn("cannot look for lost reviews", "error", err)
-			// Once the database is back, living workers get the time to say so.
-			for t.Ready(ctx) != nil && ctx.Err() == nil {
-				sleep(ctx, time.Second)
-			}
-			sleep(ctx, leaseBeat)
-		}
-	}
-}
-
-func (t *Server) requeue(ctx context.Context) error {
-	running, err := t.jobs.JobList(ctx, river.NewJobListParams().States(rivertype.JobStateRunning).First(10_000))
-	if err != nil {
-		return err
-	}
-	for _, job := range running.Jobs {
-		var lost reviewJob
-		if job.AttemptedAt == nil || time.Since(*job.AttemptedAt) < leaseLasts || json.Unmarshal(job.EncodedArgs, &lost) != nil || lost.Assignment == "" {
-			continue
-		}
-		if held, err := t.held(ctx, lost.lease()); err != nil {
-			return err
-		} else if held {
-			continue
-		}
-		if err := t.replace(ctx, job, lost); err != nil {
-			return err
-		}
+	if !had {
+		return river.JobSnooze(leaseBeat)
 	}
 	return nil
 }
 
-// replace removes the job itself, since River leaves one that is running to the worker that has it.
-func (t *Server) replace(ctx context.Context, job *rivertype.JobRow, lost reviewJob) error {
-	tx, err := t.db.SQL.BeginTx(ctx, nil)
+func (s *Server) launchReviewers(ctx context.Context, job reviewJob) error {
+	session, err := s.ownSession(ctx, job.Project)
 	if err != nil {
 		return err
 	}
-	defer tx.Rollback()
-	if err := tx.QueryRowContext(ctx, "DELETE FROM river_job WHERE id = $1 AND state = 'running' AND attempt = $2 RETURNING id", job.ID, job.Attempt).Scan(new(int64)); errors.Is(err, sql.ErrNoRows) {
+	defer session.Close()
+	progress, err := session.Desk.Progress(ctx, job.Assignment)
+	if err != nil {
+		return err
+	}
+	if progress.Done {
 		return nil
-	} else if err != nil {
-		return err
 	}
-	var again river.JobArgs = lost
-	if job.Kind == (seatJob{}).Kind() {
-		again = seatJob{lost.Project, lost.Assignment}
+	began := time.Now()
+	log := s.Log.With("project", session.project.Name, "candidate", progress.Assignment.Candidate)
+	r := runner.Runner{Store: session.store, Desk: session.Desk, Pool: session.project.dir, Patient: true}
+	if _, err := config.Load(); err != nil {
+		// The error can quote the file, which is not for authors to read.
+		log.Error("cannot review", "error", err)
+		const why = "the worker's user configuration is broken; have the server's admin repair it, as the worker's log says"
+		return r.Decline(ctx, progress, why)
 	}
-	if _, err := t.jobs.InsertTx(ctx, tx, again, nil); err != nil {
-		return err
-	}
-	metrics.GetOrCreateCounter("seconder_takeovers_total").Inc()
-	t.Log.Warn("taking over from a worker that has died", "assignment", lost.Assignment)
-	return tx.Commit()
-}
-
-// Attend renews the caller's lease. A seat that had been away gets the reviews that wait for one.
-func (v *Session) Attend(ctx context.Context, read int64) error {
-	roster, err := v.Desk.Roster(ctx)
-	if err == nil {
-		err = v.Desk.Attend(ctx, v.Caller, read)
-	}
-	if m := roster.Of(v.Caller); err == nil && m != nil && !m.Live {
-		return v.RerouteReviews(ctx)
-	}
+	err = r.Work(ctx, progress)
+	buckets := []float64{1, 10, 30, 60, 180, 600, 1800}
+	metrics.GetOrCreatePrometheusHistogramExt("seconder_review_seconds", buckets).UpdateDuration(began)
+	log.Info("review", "seconds", time.Since(began).Seconds(), "error", err)
 	return err
 }

@@ -14,20 +14,16 @@ import (
 
 	"seconder/internal/core/record"
 	"seconder/internal/desk/keys"
-	"seconder/internal/desk/ops"
 	"seconder/internal/sys/ledger"
 )
 
 // channel is where servers on PostgreSQL tell each other which project has a new record, and on which topics.
 const channel = "seconder_appended"
 
-// recheck bounds the delay from a notice that is lost, or that another process on a SQLite file cannot give.
-const recheck = 2 * time.Second
-
 // topic stands for some of a project's threads, so that a record wakes few of those who wait for a review.
 type topic uint32
 
-// anything is the topic of every record, and those of threads come before it.
+// anything is the topic of every record. The topics of threads are the numbers below it.
 const anything topic = 1024
 
 func topicOf(thread ledger.Key) topic { return topic(crc32.ChecksumIEEE([]byte(thread))) % anything }
@@ -78,46 +74,50 @@ func (n *news) tell(topics []topic) {
 	}
 }
 
+// observer is told of each write to a project's ledger.
 type observer struct {
-	team    *Server
+	server  *Server
 	project *project
 }
 
 // Appending queues the work on an assignment in the write that records it, so neither is ever without the other.
-func (o observer) Appending(ctx context.Context, tx *sql.Tx, entries []ledger.Entry) (err error) {
+func (o observer) Appending(ctx context.Context, tx *sql.Tx, entries []ledger.Entry) error {
 	for _, e := range entries {
 		if a, ok := e.Record.(*record.Assignment); ok {
-			if _, err := o.team.jobs.InsertTx(ctx, tx, firstJob(o.project.id, a), nil); err != nil {
+			if _, err := o.server.jobs.InsertTx(ctx, tx, firstJob(o.project.id, a), nil); err != nil {
 				return err
 			}
 		}
 	}
-	if len(o.team.Pages) > 0 && slices.ContainsFunc(entries, mayPage) {
-		if _, err := o.team.jobs.InsertTx(ctx, tx, pageJob{Project: o.project.id}, nil); err != nil {
+	if len(o.server.Pages) > 0 && slices.ContainsFunc(entries, mayPage) {
+		if _, err := o.server.jobs.InsertTx(ctx, tx, pageJob{Project: o.project.id}, nil); err != nil {
 			return err
 		}
 	}
-	if o.team.db.Postgres {
-		told, _ := json.Marshal(notice{o.project.id, topicsOf(entries)}) // Strings and numbers always encode.
-		_, err = tx.ExecContext(ctx, "SELECT pg_notify($1, $2)", channel, string(told))
+	if !o.server.db.Postgres {
+		return nil
 	}
+	told, _ := json.Marshal(notice{Project: o.project.id, Topics: topicsOf(entries)}) // Strings and numbers always encode.
+	_, err := tx.ExecContext(ctx, "SELECT pg_notify($1, $2)", channel, string(told))
 	return err
 }
 
 func (o observer) Appended(entries []ledger.Entry) { o.project.news.tell(topicsOf(entries)) }
 
 // Listen passes on what other processes record, until the context ends.
-func (t *Server) Listen(ctx context.Context) {
-	for t.db.Postgres && ctx.Err() == nil {
-		if err := t.listen(ctx); ctx.Err() == nil {
-			t.Log.Warn("not listening to the database", "error", err)
-			sleep(ctx, time.Second)
+func (s *Server) Listen(ctx context.Context) {
+	for s.db.Postgres && ctx.Err() == nil {
+		err := s.listen(ctx)
+		if ctx.Err() != nil {
+			return
 		}
+		s.Log.Warn("not listening to the database", "error", err)
+		sleep(ctx, time.Second)
 	}
 }
 
-func (t *Server) listen(ctx context.Context) error {
-	conn, err := pgx.Connect(ctx, t.Database)
+func (s *Server) listen(ctx context.Context) error {
+	conn, err := pgx.Connect(ctx, s.Database)
 	if err != nil {
 		return err
 	}
@@ -134,11 +134,11 @@ func (t *Server) listen(ctx context.Context) error {
 		if json.Unmarshal([]byte(heard.Payload), &n) != nil {
 			continue
 		}
-		t.mu.Lock()
-		if p := t.projects[n.Project]; p != nil {
+		s.mu.Lock()
+		if p := s.projects[n.Project]; p != nil {
 			p.news.tell(n.Topics)
 		}
-		t.mu.Unlock()
+		s.mu.Unlock()
 	}
 }
 
@@ -147,50 +147,4 @@ func sleep(ctx context.Context, d time.Duration) {
 	case <-ctx.Done():
 	case <-time.After(d):
 	}
-}
-
-// until looks again after each record on a topic, until there is an answer, the time is up or stop is closed.
-func (v *Session) until(on topic, limit time.Duration, stop <-chan struct{}, look func() (bool, error)) error {
-	end := time.After(min(limit, ops.LongestWait))
-	for {
-		changed := v.project.news.watch(on)
-		if done, err := look(); done || err != nil {
-			return err
-		}
-		select {
-		case <-changed:
-		case <-time.After(recheck):
-		case <-end:
-			return nil
-		case <-stop:
-			return nil
-		}
-	}
-}
-
-// Progress waits for news of an assignment.
-func (v *Session) Progress(ctx context.Context, w ops.Wait, stop <-chan struct{}) (now ops.Waited, err error) {
-	if now.Progress, err = v.Desk.Progress(ctx, w.Assignment); err != nil || now.Done {
-		return now, err
-	}
-	on := topicOf(keys.Thread(now.Assignment.Thread))
-	if now.Assignment.ForSeat() {
-		on = anything // Seats come and go outside the thread.
-	}
-	err = v.until(on, ops.LongestWait, stop, func() (_ bool, err error) {
-		if now.Progress, err = v.Desk.Progress(ctx, w.Assignment); err == nil && !now.Done && now.Awaited == nil {
-			now.Unattended, err = v.team.unattended(ctx, reviewJob{Project: v.project.id, Assignment: w.Assignment})
-		}
-		return now.Done || now.Seq > w.After || (now.Unattended && time.Since(v.began) > recheck), err
-	})
-	return now, err
-}
-
-// Revision waits for any record.
-func (v *Session) Revision(ctx context.Context, w ops.Watch, stop <-chan struct{}) (now ops.Seq, err error) {
-	err = v.until(anything, time.Duration(w.Milliseconds)*time.Millisecond, stop, func() (_ bool, err error) {
-		now.Seq, err = v.Reports.Revision(ctx)
-		return now.Seq != w.After, err
-	})
-	return now, err
 }

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -17,8 +16,10 @@ import (
 
 const (
 	pageQueue = "pages"
-	// What time alone brings is looked for often. What a change of the policy brings is looked for seldom.
-	sweepEvery, sweepAllEvery = 10 * time.Second, time.Hour
+	// sweepEvery is how often the server looks for pages that have come due with time alone.
+	sweepEvery = 10 * time.Second
+	// sweepAllEvery is how often it looks at everything, for pages that a change of the policy has made due.
+	sweepAllEvery = time.Hour
 )
 
 // pageJob has a project swept for pages.
@@ -43,89 +44,120 @@ func mayPage(e ledger.Entry) bool {
 	return false
 }
 
-func (v *Session) pager() pager.Pager {
-	return pager.Pager{Project: v.project.Name, People: config.PagedFor(v.team.Pages, v.project.Name), Desk: v.Desk, Reports: v.Reports, Site: v.team.URL}
+func (s *Session) pager() pager.Pager {
+	people := config.PagedFor(s.server.Pages, s.project.Name)
+	return pager.Pager{Project: s.project.Name, People: people, Desk: s.Desk, Reports: s.Reports, Site: s.server.URL}
 }
 
-func (t *Server) withPager(ctx context.Context, project string, do func(pager.Pager) error) error {
-	v, err := t.visitFor(ctx, project)
+func (s *Server) withPager(ctx context.Context, project string, do func(pager.Pager) error) error {
+	session, err := s.ownSession(ctx, project)
 	if err != nil {
 		return err
 	}
-	defer v.Close()
-	return do(v.pager())
+	defer session.Close()
+	return do(session.pager())
 }
 
-func (t *Server) sweep(ctx context.Context, job pageJob) (attempts []pager.Attempt, err error) {
-	err = t.withPager(ctx, job.Project, func(p pager.Pager) (err error) {
-		attempts, err = p.SendDue(ctx, pager.Scope{Everything: job.Everything})
-		for _, a := range attempts {
-			t.Log.Info("page", "project", p.Project, "candidate", a.Candidate, "person", a.Person, "channel", a.Channel, "state", a.State, "error", a.Error)
-		}
-		return err
-	})
+// sweep sends the pages that are due in one project, and logs each attempt.
+func (s *Server) sweep(ctx context.Context, job pageJob) ([]pager.Attempt, error) {
+	session, err := s.ownSession(ctx, job.Project)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	p := session.pager()
+	attempts, err := p.SendDue(ctx, pager.Scope{Everything: job.Everything})
+	for _, a := range attempts {
+		s.Log.Info("page", "project", p.Project, "candidate", a.Candidate, "person", a.Person,
+			"channel", a.Channel, "state", a.State, "error", a.Error)
+	}
 	return attempts, err
 }
 
-func (t *Server) page(ctx context.Context, job *river.Job[pageJob]) error {
-	if _, err := t.sweep(ctx, job.Args); err != nil {
-		t.Log.Error("page", "error", err)
+func (s *Server) page(ctx context.Context, job *river.Job[pageJob]) error {
+	if _, err := s.sweep(ctx, job.Args); err != nil {
+		s.Log.Error("page", "error", err)
 	}
 	return nil
 }
 
 // SendDuePages sends what is due in every project, and waits for that.
-func (t *Server) SendDuePages(ctx context.Context) (all []pager.Attempt, err error) {
-	projects, err := t.allProjects(ctx)
-	for _, s := range projects {
-		attempts, failure := t.sweep(ctx, pageJob{s.id, true})
-		if all = append(all, attempts...); failure != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %w", s.Name, failure))
+func (s *Server) SendDuePages(ctx context.Context) ([]pager.Attempt, error) {
+	var all []pager.Attempt
+	err := s.eachProject(ctx, func(row settings) error {
+		attempts, err := s.sweep(ctx, pageJob{Project: row.id, Everything: true})
+		all = append(all, attempts...)
+		if err != nil {
+			return fmt.Errorf("%s: %w", row.Name, err)
 		}
-	}
+		return nil
+	})
 	return all, err
 }
 
 // queueSweeps queues a job for each project in which something has come due, until the context ends.
-func (t *Server) queueSweeps(ctx context.Context) {
+func (s *Server) queueSweeps(ctx context.Context) {
 	for sweptAll := time.Now(); ctx.Err() == nil; sleep(ctx, sweepEvery) {
 		everything := time.Since(sweptAll) >= sweepAllEvery
 		if everything {
 			sweptAll = time.Now()
 		}
-		projects, err := t.allProjects(ctx)
-		for _, s := range projects {
-			err = errors.Join(err, t.withPager(ctx, s.id, func(p pager.Pager) error {
-				due, err := p.Due(ctx)
-				if err == nil && (due || everything) {
-					_, err = t.jobs.Insert(ctx, pageJob{s.id, everything}, nil)
-				}
-				return err
-			}))
+		err := s.eachProject(ctx, func(row settings) error {
+			return s.queueSweep(ctx, pageJob{Project: row.id, Everything: everything})
+		})
+		if ctx.Err() != nil {
+			return
 		}
-		if err != nil && ctx.Err() == nil {
-			t.Log.Warn("cannot look for pages that are due", "error", err)
+		if err != nil {
+			s.Log.Warn("cannot look for pages that are due", "error", err)
 		}
 	}
 }
 
-// Answer carries out people's answers on Telegram until the context ends. Of many servers, one reads each bot.
-func (t *Server) Answer(ctx context.Context) {
-	places := func(ctx context.Context) (places []pager.Project, err error) {
-		projects, err := t.allProjects(ctx)
-		for _, s := range projects {
-			places = append(places, pager.Project{Name: s.Name, Visit: func(ctx context.Context, do func(pager.Pager) error) error { return t.withPager(ctx, s.id, do) }})
+// queueSweep queues the job, unless it would find nothing to do.
+func (s *Server) queueSweep(ctx context.Context, job pageJob) error {
+	return s.withPager(ctx, job.Project, func(p pager.Pager) error {
+		due, err := p.Due(ctx)
+		if err != nil {
+			return err
 		}
-		return places, err
-	}
+		if !due && !job.Everything {
+			return nil
+		}
+		_, err = s.jobs.Insert(ctx, job, nil)
+		return err
+	})
+}
+
+// Answer carries out people's answers on Telegram until the context ends. Of many servers, one reads each bot.
+func (s *Server) Answer(ctx context.Context) {
+	warn := func(err error) { s.Log.Warn("telegram", "error", err) }
 	var group sync.WaitGroup
-	for _, l := range pager.Listeners(t.Pages, places, func(err error) { t.Log.Warn("telegram", "error", err) }) {
+	for _, l := range pager.Listeners(s.Pages, s.pagedProjects, warn) {
+		listen := func(ctx context.Context) error {
+			l.Listen(ctx)
+			return nil
+		}
 		group.Go(func() {
 			for ; ctx.Err() == nil; sleep(ctx, leaseBeat) {
-				// A database that is away is reported by all else.
-				_, _ = t.leased(ctx, "telegram "+l.Bot.Key(), func(ctx context.Context) error { l.Listen(ctx); return nil })
+				// The server's other work already reports a database that is away.
+				_, _ = s.leased(ctx, "telegram "+l.Bot.Key(), listen)
 			}
 		})
 	}
 	group.Wait()
+}
+
+// pagedProjects lists the projects that an answer can be about.
+func (s *Server) pagedProjects(ctx context.Context) ([]pager.Project, error) {
+	all, err := s.allProjects(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var projects []pager.Project
+	for _, row := range all {
+		open := func(ctx context.Context, do func(pager.Pager) error) error { return s.withPager(ctx, row.id, do) }
+		projects = append(projects, pager.Project{Name: row.Name, Visit: open})
+	}
+	return projects, nil
 }

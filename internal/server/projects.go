@@ -24,83 +24,116 @@ type settings struct {
 
 const projectColumns = "SELECT id, name, upstream, target, format FROM projects "
 
-func scanProject(row *sql.Rows) (s settings, err error) {
-	return s, row.Scan(&s.id, &s.Name, &s.Upstream, &s.Target, &s.format)
+func scanProject(row *sql.Rows) (settings, error) {
+	var s settings
+	err := row.Scan(&s.id, &s.Name, &s.Upstream, &s.Target, &s.format)
+	return s, err
 }
 
 // settings finds a project by its "name" or its "id".
-func (t *Server) settings(ctx context.Context, column, value string) (settings, error) {
-	found, err := rows(ctx, t, scanProject, projectColumns+"WHERE "+column+" = $1", strings.ToValidUTF8(strings.ReplaceAll(value, "\x00", ""), ""))
-	if len(found) == 0 {
-		return settings{}, cmp.Or[error](err, &ops.Problem{Status: http.StatusNotFound, Detail: fmt.Sprintf("there is no project %.80q; see seconder project list", value)})
+func (s *Server) settings(ctx context.Context, column, value string) (settings, error) {
+	// PostgreSQL refuses a NUL or broken UTF-8, and that would look like a fault of the database.
+	clean := strings.ToValidUTF8(strings.ReplaceAll(value, "\x00", ""), "")
+	found, err := rows(ctx, s, scanProject, projectColumns+"WHERE "+column+" = $1", clean)
+	if err != nil {
+		return settings{}, err
 	}
-	return found[0], err
+	if len(found) == 0 {
+		detail := fmt.Sprintf("there is no project %.80q; see seconder project list", value)
+		return settings{}, &ops.Problem{Status: http.StatusNotFound, Detail: detail}
+	}
+	return found[0], nil
 }
 
-func (t *Server) allProjects(ctx context.Context) ([]settings, error) {
-	return rows(ctx, t, scanProject, projectColumns+"ORDER BY name")
+func (s *Server) allProjects(ctx context.Context) ([]settings, error) {
+	return rows(ctx, s, scanProject, projectColumns+"ORDER BY name")
 }
 
-// Projects lists them by name.
-func (t *Server) Projects(ctx context.Context) ([]ops.Project, error) {
-	all, err := t.allProjects(ctx)
+// eachProject does the work for every project, even after it has failed for one, and returns all the errors.
+func (s *Server) eachProject(ctx context.Context, work func(settings) error) error {
+	all, err := s.allProjects(ctx)
+	if err != nil {
+		return err
+	}
+	var failures []error
+	for _, row := range all {
+		failures = append(failures, work(row))
+	}
+	return errors.Join(failures...)
+}
+
+// Projects lists every project, by name.
+func (s *Server) Projects(ctx context.Context) ([]ops.Project, error) {
+	all, err := s.allProjects(ctx)
 	projects := make([]ops.Project, len(all))
-	for i, s := range all {
-		projects[i] = s.Project
+	for i, row := range all {
+		projects[i] = row.Project
 	}
 	return projects, err
 }
 
 // AddProject records a project whose upstream answers. What its target holds now needs no review.
-func (t *Server) AddProject(ctx context.Context, p ops.Project) (ops.Project, error) {
+func (s *Server) AddProject(ctx context.Context, p ops.Project) (ops.Project, error) {
 	if err := cleanName("project", &p.Name); err != nil {
 		return p, err
 	}
-	s := settings{Project: p, id: randomID()}
-	tip, err := s.probe(ctx)
+	row := settings{Project: p, id: randomID()}
+	tip, err := row.probe(ctx)
 	if err != nil {
 		return p, err
 	}
 	// The target goes first, so that no project is ever without one.
-	if err := t.recordTarget(ctx, s, tip); err != nil {
+	if err := s.recordTarget(ctx, row, tip); err != nil {
 		return p, err
 	}
-	added, err := t.changes(ctx, "INSERT INTO projects (id, name, upstream, target, format) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
-		s.id, s.Name, s.Upstream, s.Target, s.format)
-	if err == nil && !added {
-		err = fmt.Errorf("there is a project %s already; change it with seconder project set", p.Name)
+	const insert = "INSERT INTO projects (id, name, upstream, target, format) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING"
+	added, err := s.changes(ctx, insert, row.id, row.Name, row.Upstream, row.Target, row.format)
+	if err != nil {
+		return row.Project, err
 	}
-	return s.Project, err
+	if !added {
+		return row.Project, fmt.Errorf("there is a project %s already; change it with seconder project set", p.Name)
+	}
+	return row.Project, nil
 }
 
 // SetProject changes a project's upstream or its target.
-func (t *Server) SetProject(ctx context.Context, p ops.Project) (ops.Project, error) {
-	was, err := t.settings(ctx, "name", strings.ToLower(p.Name))
+func (s *Server) SetProject(ctx context.Context, p ops.Project) (ops.Project, error) {
+	was, err := s.settings(ctx, "name", strings.ToLower(p.Name))
 	if err != nil {
 		return p, err
 	}
-	s := was
-	s.Upstream, s.Target = cmp.Or(p.Upstream, was.Upstream), cmp.Or(p.Target, was.Target)
-	tip, err := s.probe(ctx)
-	if err == nil && s.Target != was.Target {
-		err = t.recordTarget(ctx, s, tip)
+	row := was
+	row.Upstream = cmp.Or(p.Upstream, was.Upstream)
+	row.Target = cmp.Or(p.Target, was.Target)
+	tip, err := row.probe(ctx)
+	if err != nil {
+		return row.Project, err
 	}
-	if err == nil {
-		_, err = t.changes(ctx, "UPDATE projects SET upstream = $1, target = $2, format = $3 WHERE id = $4", s.Upstream, s.Target, s.format, s.id)
+	if row.Target != was.Target {
+		if err := s.recordTarget(ctx, row, tip); err != nil {
+			return row.Project, err
+		}
 	}
-	return s.Project, err
+	const update = "UPDATE projects SET upstream = $1, target = $2, format = $3 WHERE id = $4"
+	_, err = s.changes(ctx, update, row.Upstream, row.Target, row.format, row.id)
+	return row.Project, err
 }
 
-func (t *Server) recordTarget(ctx context.Context, s settings, tip string) error {
-	target := &record.Target{Meta: ledger.NewMeta("t"), Remote: "the upstream", Branch: s.Target, Baseline: tip, Published: true, By: operator()}
-	return t.db.Project(s.id, nil).Append(ctx, ledger.Guard{}, ledger.Entry{Record: target})
+func (s *Server) recordTarget(ctx context.Context, row settings, tip string) error {
+	target := &record.Target{
+		Meta: ledger.NewMeta("t"), Remote: "the upstream", Branch: row.Target, Baseline: tip, Published: true, By: operator(),
+	}
+	return s.db.Project(row.id, nil).Append(ctx, ledger.Guard{}, ledger.Entry{Record: target})
 }
 
 // probe settles the target and the object format with the upstream, and returns where the target stands.
-func (s *settings) probe(ctx context.Context) (tip string, err error) {
-	if parsed, err := url.Parse(s.Upstream); err == nil && parsed.User != nil && strings.HasPrefix(parsed.Scheme, "http") {
-		return "", errors.New("every token can read a project's settings, so its URL must hold no credential; give the server's git a credential helper or an ssh key")
-	} else if !strings.HasPrefix(s.Upstream, "/") && !strings.Contains(s.Upstream, ":") {
+func (s *settings) probe(ctx context.Context) (string, error) {
+	if hasCredential(s.Upstream) {
+		return "", errors.New("every token can read a project's settings, so its URL must hold no credential; " +
+			"give the server's git a credential helper or an ssh key")
+	}
+	if !strings.HasPrefix(s.Upstream, "/") && !strings.Contains(s.Upstream, ":") {
 		return "", fmt.Errorf("%.200q names no repository to a server; give a URL, or an absolute path", s.Upstream)
 	}
 	ctx, cancel := context.WithTimeout(ctx, remoteTimeout)
@@ -112,11 +145,22 @@ func (s *settings) probe(ctx context.Context) (tip string, err error) {
 	if s.Target != "" {
 		s.Target = "refs/heads/" + record.ShortRef(s.Target)
 	}
-	s.Target, s.format = cmp.Or(s.Target, listing.Default, "refs/heads/main"), "sha1"
-	if tip = listing.Tips[s.Target]; tip == "" && len(listing.Tips) > 0 {
+	s.Target = cmp.Or(s.Target, listing.Default, "refs/heads/main")
+	tip := listing.Tips[s.Target]
+	if tip == "" && len(listing.Tips) > 0 {
 		return "", fmt.Errorf("%s has no branch %s; name the one to guard with --target", s.Upstream, record.ShortRef(s.Target))
-	} else if len(tip) == 64 {
+	}
+	s.format = "sha1"
+	if len(tip) == 64 {
 		s.format = "sha256"
 	}
 	return tip, nil
+}
+
+func hasCredential(upstream string) bool {
+	parsed, err := url.Parse(upstream)
+	if err != nil {
+		return false // Git also takes addresses that are no URL, such as host:path.
+	}
+	return parsed.User != nil && strings.HasPrefix(parsed.Scheme, "http")
 }

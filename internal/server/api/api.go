@@ -1,10 +1,9 @@
-// Package api serves a team's desk over HTTP. It checks tokens and limits, and has no rule of its own.
+// Package api serves a server's desks over HTTP. It checks tokens and limits, and has no rule of its own.
 package api
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"path"
@@ -16,7 +15,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"seconder/internal/desk"
 	"seconder/internal/desk/ops"
 	"seconder/internal/server"
 	"seconder/internal/sys/archive"
@@ -28,18 +26,23 @@ const callTimeout = 2 * time.Minute
 // Server is the handler of every route.
 type Server struct {
 	*http.ServeMux
-	team   *server.Server
-	api    huma.API
-	routes []ops.Route
-	quotas quotas
+	backend *server.Server
+	api     huma.API
+	routes  []ops.Route
+	quotas  quotas
 	// stopping is closed when the server begins to shut down, which ends each wait.
 	stopping <-chan struct{}
 }
 
 // New returns the handler. rate is how many requests one token may make in a second. When the context ends,
 // the server reports that it is not ready.
-func New(ctx context.Context, t *server.Server, rate float64) *Server {
-	s := &Server{ServeMux: http.NewServeMux(), team: t, stopping: ctx.Done(), quotas: quotas{rate: rate, large: make(chan struct{}, largeAtOnce)}}
+func New(ctx context.Context, backend *server.Server, rate float64) *Server {
+	s := &Server{
+		ServeMux: http.NewServeMux(),
+		backend:  backend,
+		stopping: ctx.Done(),
+		quotas:   quotas{rate: rate, large: make(chan struct{}, largeAtOnce), tokens: map[string]*quota{}},
+	}
 	config := huma.DefaultConfig("seconder", "1")
 	// The page of documentation would load scripts from elsewhere.
 	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
@@ -54,7 +57,7 @@ func New(ctx context.Context, t *server.Server, rate float64) *Server {
 	s.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
 		asking, cancel := context.WithTimeout(r.Context(), 2*time.Second)
 		defer cancel()
-		if ctx.Err() != nil || t.Ready(asking) != nil {
+		if ctx.Err() != nil || backend.Ready(asking) != nil {
 			http.Error(w, "not ready", http.StatusServiceUnavailable)
 			return
 		}
@@ -67,10 +70,10 @@ func New(ctx context.Context, t *server.Server, rate float64) *Server {
 	return s
 }
 
-// Routes lists those that need a token.
+// Routes lists the routes that need a token.
 func (s *Server) Routes() []ops.Route { return s.routes }
 
-// schemaName keeps the package, since two can each have a Review.
+// schemaName keeps the package, since two packages can each have a Review.
 func schemaName(t reflect.Type, hint string) string {
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
@@ -95,51 +98,31 @@ func serveGlobal[In, Out any](s *Server, op ops.Op[In, Out], work func(context.C
 // Describe implements ops.Host.
 func (s *Server) Describe(route ops.Route, takesPack bool) huma.Operation {
 	s.routes = append(s.routes, route)
-	limit := int64(smallBody)
-	if takesPack {
-		limit = packBody
-	} else if route.Name == ops.Verdict.Name {
-		limit = replyBody
-	} else if route.Streams {
-		limit = archive.MaxSize
+	limit := bodyLimit(route, takesPack)
+	return huma.Operation{
+		OperationID: route.Name,
+		Method:      http.MethodPost,
+		Path:        route.Path("{project}"),
+		Summary:     route.Summary,
+		Description: fmt.Sprintf("Scopes: %v.", route.May.Scopes()),
+		Security:    []map[string][]string{{"token": {}}},
+		// The guard enforces the size and the pace of a body, with refusals of its own.
+		Middlewares:     huma.Middlewares{s.guard(route, limit)},
+		MaxBodyBytes:    limit + 1,
+		BodyReadTimeout: -1,
+		// The desk checks what it is given, and ignores fields that a later client adds.
+		SkipValidateBody: true,
 	}
-	// The desk checks what it is given, and ignores fields that a later client adds.
-	return huma.Operation{OperationID: route.Name, Method: http.MethodPost, Path: route.Path("{project}"), Summary: route.Summary,
-		Description: fmt.Sprintf("Scopes: %v.", route.May.Scopes()), Security: []map[string][]string{{"token": {}}},
-		MaxBodyBytes: limit + 1, BodyReadTimeout: -1, SkipValidateBody: true, Middlewares: huma.Middlewares{s.guard(route, limit)}}
 }
 
-// problem gives an error its status. The desk's refusals are for the caller to act on.
-func problem(ctx context.Context, err error) error {
-	if err == nil {
-		return nil
-	}
-	p, typed := errors.AsType[*ops.Problem](err)
+func bodyLimit(route ops.Route, takesPack bool) int64 {
 	switch {
-	case typed:
-	case desk.IsFault(err):
-		noteOf(ctx).cause = err
-		p = &ops.Problem{Status: http.StatusServiceUnavailable, Detail: "the server cannot use its database, so nothing is admitted; try again, and if this goes on tell its admin"}
-	case errors.Is(err, context.DeadlineExceeded):
-		p = &ops.Problem{Status: http.StatusServiceUnavailable, Detail: fmt.Sprintf("the server gave this up after %s; try again, with a smaller change if you can", callTimeout)}
-	default:
-		p = &ops.Problem{Status: http.StatusUnprocessableEntity, Detail: err.Error()}
+	case takesPack:
+		return packBody
+	case route.Name == ops.Verdict.Name:
+		return replyBody
+	case route.Streams:
+		return archive.MaxSize
 	}
-	if noteOf(ctx).cause == nil {
-		noteOf(ctx).cause = p
-	}
-	return p
-}
-
-// unreadable rewords huma's refusal of a body, which would name no cause and would repeat all of it.
-func unreadable(hc huma.Context, _ string, answer any) (any, error) {
-	model, ok := answer.(*huma.ErrorModel)
-	if !ok {
-		return answer, nil
-	}
-	cause := model.Detail
-	if len(model.Errors) > 0 {
-		cause = model.Errors[0].Message
-	}
-	return problem(hc.Context(), refusal(model.Status, "the request cannot be read (%.200s), and nothing was stored; send JSON as /openapi.json describes it", cause)), nil
+	return smallBody
 }

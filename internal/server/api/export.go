@@ -20,34 +20,29 @@ import (
 const exportsAtOnce = 2
 
 func (s *Server) exportRoutes() {
-
 	file := map[string]*huma.MediaType{ops.ExportType: {Schema: &huma.Schema{Type: "string", Format: "binary"}}}
 	export := s.Describe(ops.Export, false)
-	export.Responses = map[string]*huma.Response{"200": {Description: "An export. It is whole only if it has its last line.", Content: file}}
+	export.Responses = map[string]*huma.Response{
+		"200": {Description: "An export. It is whole only if it has its last line.", Content: file},
+	}
 	running := make(chan struct{}, exportsAtOnce)
 	s.stream(export, func(c call, w http.ResponseWriter, _ *http.Request) error {
 		select {
 		case running <- struct{}{}:
 			defer func() { <-running }()
+			return sendOut(c, w)
 		default:
 			return refusal(http.StatusTooManyRequests, "the server is writing %d other exports; try again in a moment", exportsAtOnce)
 		}
-		w.Header().Set("Content-Type", ops.ExportType)
-		out := &pacedAnswer{w: w}
-		err := c.Desk.Export(c, out)
-		if err != nil && out.begun {
-			// It is too late for a status, so the connection is broken.
-			noteOf(c).cause = err
-			return http.NewResponseController(w).SetWriteDeadline(time.Now())
-		}
-		return err
 	})
 
 	answer := s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[ops.Response[desk.Imported]](), true, "")
 	for _, route := range []ops.Route{ops.Import, ops.Restore} {
 		op := s.Describe(route, false)
 		op.RequestBody = &huma.RequestBody{Required: true, Content: file}
-		op.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{"application/json": {Schema: answer}}}}
+		op.Responses = map[string]*huma.Response{
+			"200": {Description: "OK", Content: map[string]*huma.MediaType{"application/json": {Schema: answer}}},
+		}
 		s.stream(op, func(c call, w http.ResponseWriter, r *http.Request) error {
 			return takeIn(c, w, r, route == ops.Restore)
 		})
@@ -61,17 +56,33 @@ func (s *Server) stream(op huma.Operation, work func(call, http.ResponseWriter, 
 	s.api.Adapter().Handle(&op, op.Middlewares.Handler(func(hc huma.Context) {
 		ctx := hc.Context()
 		r, w := humago.Unwrap(hc)
-		v, err := s.team.Open(ctx, tokenOf(ctx), r.PathValue("project"))
-		if err == nil {
-			defer v.Close()
-			err = work(call{Context: ctx, Session: v}, w, r)
+		session, err := s.backend.Open(ctx, tokenOf(ctx), r.PathValue("project"))
+		if err != nil {
+			noteOf(ctx).status = answerWith(ctx, w, r, err)
+			return
+		}
+		defer session.Close()
+		if err := work(call{Context: ctx, Session: session}, w, r); err != nil {
+			noteOf(ctx).status = answerWith(ctx, w, r, err)
+			return
 		}
 		noteOf(ctx).status = http.StatusOK
-		if refused, ok := errors.AsType[*ops.Problem](problem(ctx, err)); ok {
-			noteOf(ctx).status = refused.Status
-			refuse(w, r, refused)
-		}
 	}))
+}
+
+func sendOut(c call, w http.ResponseWriter) error {
+	w.Header().Set("Content-Type", ops.ExportType)
+	out := &pacedAnswer{w: w}
+	err := c.Desk.Export(c, out)
+	if err == nil {
+		return nil
+	}
+	if !out.begun {
+		return err
+	}
+	// It is too late for a status, so the connection is broken.
+	noteOf(c).cause = err
+	return http.NewResponseController(w).SetWriteDeadline(time.Now())
 }
 
 func takeIn(c call, w http.ResponseWriter, r *http.Request, restore bool) error {
@@ -83,7 +94,8 @@ func takeIn(c call, w http.ResponseWriter, r *http.Request, restore bool) error 
 	file, err := archive.Receive(body)
 	if body.err != nil {
 		return brokeOff(body.err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer file.Close()
@@ -91,14 +103,15 @@ func takeIn(c call, w http.ResponseWriter, r *http.Request, restore bool) error 
 		return err
 	}
 	done, err := c.Desk.Import(c, c.Caller, desk.Import{File: file, Restore: restore})
-	if err == nil {
-		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(ops.Response[desk.Imported]{Output: done}) // The caller may have gone.
+	if err != nil {
+		return err
 	}
-	return err
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(ops.Response[desk.Imported]{Output: done}) // The caller may have gone.
+	return nil
 }
 
-// watched tells a fault of the connection from one of the file.
+// watched tells a fault of the connection from a fault of the file.
 type watched struct {
 	io.Reader
 	err error

@@ -3,14 +3,10 @@ package api
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,7 +14,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"seconder/internal/core/record"
 	"seconder/internal/desk/ops"
 	"seconder/internal/server"
 	"seconder/internal/sys/git"
@@ -52,94 +47,76 @@ func noteOf(ctx context.Context) *note { return ctx.Value(noteKey{}).(*note) }
 
 func tokenOf(ctx context.Context) ops.Token { return noteOf(ctx).token }
 
-// guard refuses a request before its body is read, unless its token may use the route.
+// guard refuses a request before its body is read, unless its token may use the route. It logs and counts every request.
 func (s *Server) guard(route ops.Route, limit int64) func(huma.Context, func(huma.Context)) {
 	seconds := metrics.GetOrCreatePrometheusHistogram(fmt.Sprintf("seconder_request_seconds{route=%q}", route.Name))
 	return func(hc huma.Context, next func(huma.Context)) {
-		r, w := humago.Unwrap(hc)
-		began, n := time.Now(), &note{}
-		ctx := context.WithValue(hc.Context(), noteKey{}, n)
-		leave, err := s.admit(ctx, route, r, limit)
-		if err == nil {
-			defer leave()
-		}
-		if err == nil && !route.Streams {
-			err = readAhead(w, r, limit)
-		}
-		status := 0
-		if refusal, refused := errors.AsType[*ops.Problem](problem(ctx, err)); refused {
-			status = refusal.Status
-			refuse(w, r, refusal)
-		} else {
-			hc = huma.WithContext(hc, ctx)
-			next(hc)
-			status = cmp.Or(n.status, hc.Status())
-		}
+		began := time.Now()
+		n := &note{}
+		status := s.pass(context.WithValue(hc.Context(), noteKey{}, n), route, limit, hc, next)
+		r, _ := humago.Unwrap(hc)
 		seconds.UpdateDuration(began)
 		metrics.GetOrCreateCounter(fmt.Sprintf(`seconder_requests_total{route=%q,status="%d"}`, route.Name, status)).Inc()
-		level := map[bool]slog.Level{true: slog.LevelError, false: slog.LevelInfo}[status >= 500]
-		s.team.Log.Log(r.Context(), level, "request", "route", route.Name, "project", r.PathValue("project"), "token", n.token.ID, "holder", n.token.Holder,
-			"status", status, "ms", time.Since(began).Milliseconds(), "error", n.cause)
+		level := slog.LevelInfo
+		if status >= http.StatusInternalServerError {
+			level = slog.LevelError
+		}
+		s.backend.Log.Log(r.Context(), level, "request", "route", route.Name, "project", r.PathValue("project"),
+			"token", n.token.ID, "holder", n.token.Holder, "status", status, "ms", time.Since(began).Milliseconds(), "error", n.cause)
 	}
 }
 
-func refuse(w http.ResponseWriter, r *http.Request, p *ops.Problem) {
-	text, _ := json.Marshal(p) // Strings and a number always encode.
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Content-Length", strconv.Itoa(len(text)))
-	w.Header().Set("Connection", "close")
-	if p.Status == http.StatusTooManyRequests {
-		w.Header().Set("Retry-After", "1")
+// pass hands a request that is admitted on to next, and returns the status of the answer.
+func (s *Server) pass(ctx context.Context, route ops.Route, limit int64, hc huma.Context, next func(huma.Context)) int {
+	r, w := humago.Unwrap(hc)
+	leave, err := s.admit(ctx, route, r, limit)
+	if err != nil {
+		return answerWith(ctx, w, r, err)
 	}
-	w.WriteHeader(p.Status)
-	// Closing on a caller who is still sending would take the refusal with it, so it gets a moment to read that.
-	control := http.NewResponseController(w)
-	if _, err := w.Write(text); errors.Join(err, control.Flush(), control.SetReadDeadline(time.Now().Add(time.Second))) == nil {
-		_, _ = io.CopyN(io.Discard, r.Body, 4*smallBody)
+	defer leave()
+	if !route.Streams {
+		if err := readAhead(w, r, limit); err != nil {
+			return answerWith(ctx, w, r, err)
+		}
 	}
+	hc = huma.WithContext(hc, ctx)
+	next(hc)
+	return cmp.Or(noteOf(ctx).status, hc.Status())
 }
 
-func refusal(status int, format string, args ...any) error {
-	return &ops.Problem{Status: status, Detail: fmt.Sprintf(format, args...)}
-}
-
-func tooLarge(limit int64) error {
-	return refusal(http.StatusRequestEntityTooLarge, "the request is over this route's limit of %d MiB, and nothing was stored; send less at once", limit>>20)
-}
-
-// forbidden says what a route does in the words of its summary, up to the semicolon.
-func forbidden(route ops.Route, token ops.Token) error {
-	action, _, _ := strings.Cut(route.Summary, ";")
-	scopes, cure := route.May.Scopes(), "ask the server's admin for one"
-	if len(scopes) <= 2 && slices.Contains(scopes, record.ScopePerson) {
-		cure = "have a person run it in a terminal of their own, and give their token when it is asked for"
-	}
-	return refusal(http.StatusForbidden, "this %s token cannot %s, which takes one with the scope %s; %s", token.Scope,
-		strings.ToLower(action), strings.ReplaceAll(strings.Trim(fmt.Sprint(scopes), "[]"), " ", " or "), cure)
-}
-
+// admit checks the token of a request, and counts the request against the token's quota until leave is called.
 func (s *Server) admit(ctx context.Context, route ops.Route, r *http.Request, limit int64) (leave func(), err error) {
 	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
 		secret = ""
 	}
-	token, err := s.team.Identify(ctx, strings.TrimSpace(secret))
+	token, err := s.backend.Identify(ctx, strings.TrimSpace(secret))
 	if err != nil {
 		return nil, err
 	}
 	noteOf(ctx).token = token
-	if leave, err = s.quotas.enter(token.ID, r.ContentLength < 0 || r.ContentLength > smallBody); err != nil {
+	large := r.ContentLength < 0 || r.ContentLength > smallBody
+	leave, err = s.quotas.enter(token.ID, large)
+	if err != nil {
 		return nil, err
 	}
-	if !slices.Contains(route.May.Scopes(), token.Scope) {
-		err = forbidden(route, token)
-	} else if r.ContentLength > limit {
-		err = tooLarge(limit)
-	} else if !route.Global {
-		err = server.Reaches(token, r.PathValue("project"))
-	}
-	if err != nil {
+	if err := permit(route, token, r, limit); err != nil {
 		leave()
+		return nil, err
 	}
-	return leave, err
+	return leave, nil
+}
+
+// permit refuses a token of the wrong scope or of another project, and a body that is declared to be too large.
+func permit(route ops.Route, token ops.Token, r *http.Request, limit int64) error {
+	if !slices.Contains(route.May.Scopes(), token.Scope) {
+		return forbidden(route, token)
+	}
+	if r.ContentLength > limit {
+		return tooLarge(limit)
+	}
+	if route.Global {
+		return nil
+	}
+	return server.Reaches(token, r.PathValue("project"))
 }

@@ -33,7 +33,7 @@ func run[In, Out any](c call, op ops.Op[In, Out], in In) (Out, error) {
 func (s *Server) Attend(ctx context.Context, a ops.Arrival, work func(context.Context, ops.Session) error) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	session, err := s.team.Open(ctx, tokenOf(ctx), a.Project)
+	session, err := s.backend.Open(ctx, tokenOf(ctx), a.Project)
 	if err != nil {
 		return problem(ctx, err)
 	}
@@ -67,7 +67,8 @@ func handledBy[In, Out any](op ops.Op[In, Out], work func(call, In) (Out, error)
 	return op
 }
 
-// projectRoutes serves the table of operations. Where a server must do more than a clone does, its own handler takes the place.
+// projectRoutes serves the table of operations. Where a server must do more than a clone does,
+// a handler of its own takes the place of the one in the table.
 func (s *Server) projectRoutes() {
 	served := map[string]bool{}
 	for _, op := range append(s.ownHandlers(), ops.Table()...) {
@@ -93,7 +94,8 @@ func (s *Server) ownHandlers() []ops.Servable {
 		handledBy(ops.Forget, forget),
 		ofScan(ops.NoteSecrets), ofScan(ops.WeighSecrets),
 		thenReroute(ops.Join), thenReroute(ops.Leave), thenReroute(ops.Grant),
-		afterFetch(ops.Show), afterFetch(ops.Evidence), afterFetch(ops.Patch), afterFetch(ops.Packet), afterFetch(ops.Stats),
+		handledBy(ops.Stats, afterFetch(ops.Stats)),
+		ofCandidate(ops.Show), ofCandidate(ops.Evidence), ofCandidate(ops.Patch), ofCandidate(ops.Packet),
 	}
 }
 
@@ -170,13 +172,24 @@ func thenReroute[In any](op ops.Op[In, record.Member]) ops.Servable {
 }
 
 // afterFetch first asks the upstream where its branches stand, for a report that says what has landed.
-func afterFetch[In, Out any](op ops.Op[In, Out]) ops.Servable {
-	return handledBy(op, func(c call, in In) (Out, error) {
+func afterFetch[In, Out any](op ops.Op[In, Out]) func(call, In) (Out, error) {
+	return func(c call, in In) (Out, error) {
 		if _, err := c.PolicyCommit(c); err != nil {
 			var none Out
 			return none, err
 		}
 		return run(c, op, in)
+	}
+}
+
+// ofCandidate is afterFetch for a report on one candidate. An id that names none is refused without a fetch.
+func ofCandidate[Out any](op ops.Op[ops.ID, Out]) ops.Servable {
+	return handledBy(op, func(c call, in ops.ID) (Out, error) {
+		if _, err := c.Desk.Candidate(c, in.ID); err != nil {
+			var none Out
+			return none, err
+		}
+		return afterFetch(op)(c, in)
 	})
 }
 

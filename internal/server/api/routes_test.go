@@ -79,7 +79,7 @@ func TestEveryRouteWithEveryToken(t *testing.T) {
 	own, foreign := map[string]string{}, map[string]string{}
 	for _, scope := range record.Scopes() {
 		name, revoked := string(scope), s.token("gone", scope, "shop")
-		must(s.team.RevokeToken(t.Context(), revoked.ID))
+		must(s.backend.RevokeToken(t.Context(), revoked.ID))
 		strangers["a revoked "+name] = revoked.Secret
 		if own[name] = s.token(name, scope, "shop").Secret; scope != record.ScopeAdmin {
 			foreign[name] = s.token(name, scope, "mill").Secret

@@ -32,13 +32,16 @@ func (d Door) Listen() (net.Listener, string, error) {
 	address, err := net.ResolveTCPAddr("tcp", d.Address)
 	if err != nil {
 		return nil, "", fmt.Errorf("%w; give --listen HOST:PORT", err)
-	} else if secured == nil && !d.Plain && !address.IP.IsLoopback() {
-		return nil, "", errors.New("beyond loopback, tokens would cross the network unencrypted; give --tls-cert and --tls-key, or --plain-http behind a proxy that does TLS")
+	}
+	if secured == nil && !d.Plain && !address.IP.IsLoopback() {
+		return nil, "", errors.New("beyond loopback, tokens would cross the network unencrypted; " +
+			"give --tls-cert and --tls-key, or --plain-http behind a proxy that does TLS")
 	}
 	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return nil, "", fmt.Errorf("%w; give another --listen HOST:PORT", err)
-	} else if secured != nil {
+	}
+	if secured != nil {
 		return tls.NewListener(listener, secured), "https://" + listener.Addr().String(), nil
 	}
 	return listener, "http://" + listener.Addr().String(), nil
@@ -47,8 +50,14 @@ func (d Door) Listen() (net.Listener, string, error) {
 // Serve answers until the context ends, and then gives the requests under way the time of grace.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger, grace time.Duration) error {
 	// A route that takes a body moves the read deadline on as the bytes arrive.
-	server := &http.Server{Handler: handler, ReadTimeout: bodyGrace, WriteTimeout: 10 * time.Minute, IdleTimeout: 2 * time.Minute,
-		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn)}
+	server := &http.Server{
+		Handler:        handler,
+		ReadTimeout:    bodyGrace,
+		WriteTimeout:   10 * time.Minute,
+		IdleTimeout:    2 * time.Minute,
+		MaxHeaderBytes: 64 << 10,
+		ErrorLog:       slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {

@@ -58,7 +58,7 @@ func TestTheOpenAPIDocumentIsWhole(t *testing.T) {
 }
 
 func TestHealthReadinessAndMetrics(t *testing.T) {
-	for name, end := range map[string]func(*site){"shutdown": func(s *site) { s.drain() }, "no database": func(s *site) { check(s.team.Close()) }} {
+	for name, end := range map[string]func(*site){"shutdown": func(s *site) { s.drain() }, "no database": func(s *site) { check(s.backend.Close()) }} {
 		t.Run(name, func(t *testing.T) {
 			s := plainSite(t)
 			want := func(path string, status int, says string) {

@@ -56,7 +56,7 @@ func must[T any](value T, err error) T {
 // whose policy asks for standing reviewers.
 type site struct {
 	t         *testing.T
-	team      *server.Server
+	backend   *server.Server
 	server    *api.Server
 	url       string
 	dir, main string
@@ -74,20 +74,20 @@ func newSite(t *testing.T, rate float64, door api.Door) *site {
 
 	file := must(os.Create(s.path("log")))
 	log := slog.New(slog.NewJSONHandler(file, nil))
-	s.team = must(server.Open(t.Context(), server.Options{Database: s.path("server.db"), Cache: s.path("cache"), Log: log}))
+	s.backend = must(server.Open(t.Context(), server.Options{Database: s.path("server.db"), Cache: s.path("cache"), Log: log}))
 	for _, name := range []string{"shop", "mill"} {
-		must(s.team.AddProject(t.Context(), ops.Project{Name: name, Upstream: s.path("upstream.git")}))
+		must(s.backend.AddProject(t.Context(), ops.Project{Name: name, Upstream: s.path("upstream.git")}))
 	}
 	var serving context.Context
 	serving, s.drain = context.WithCancel(t.Context())
-	s.server = api.New(serving, s.team, rate)
+	s.server = api.New(serving, s.backend, rate)
 	door.Address = "127.0.0.1:0"
 	listener, url, err := door.Listen()
 	check(err)
 	s.url = url
 	ended := make(chan error)
 	go func() { ended <- api.Serve(t.Context(), listener, s.server, log, time.Second) }()
-	t.Cleanup(func() { check(errors.Join(<-ended, s.team.Close(), file.Close())) })
+	t.Cleanup(func() { check(errors.Join(<-ended, s.backend.Close(), file.Close())) })
 	return s
 }
 
@@ -123,7 +123,7 @@ func (s *site) token(holder string, scope record.Scope, project string) ops.Toke
 	if scope == record.ScopeAdmin {
 		project = ""
 	}
-	return must(s.team.CreateToken(s.t.Context(), ops.Token{Holder: holder, Scope: scope, Project: project}))
+	return must(s.backend.CreateToken(s.t.Context(), ops.Token{Holder: holder, Scope: scope, Project: project}))
 }
 
 func (s *site) client(holder string, scope record.Scope) *client.Client {

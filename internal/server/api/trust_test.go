@@ -66,7 +66,7 @@ func TestOnlyTheTokenSaysWhoCalls(t *testing.T) {
 
 func TestAHeaderDoesNotReplaceATokensVendor(t *testing.T) {
 	s := plainSite(t)
-	token := must(s.team.CreateToken(t.Context(), ops.Token{Holder: "first", Scope: "author", Project: "shop", Vendor: "anthropic"}))
+	token := must(s.backend.CreateToken(t.Context(), ops.Token{Holder: "first", Scope: "author", Project: "shop", Vendor: "anthropic"}))
 	p, pack := s.change("fee.go", fee)
 	c := text(submit(t, &client.Client{URL: s.url, Project: "shop", Secret: token.Secret, Vendor: "acme"}, p, pack))
 	if !strings.Contains(c, "anthropic") || strings.Contains(c, "acme") {

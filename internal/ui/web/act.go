@@ -28,7 +28,7 @@ type refusal struct {
 }
 
 // offers asks the desk, so that the page promises nothing which the act would refuse.
-func (r *request) offers(c *change) (offers []action) {
+func (r *request) offers(c *change) []action {
 	if !c.Open() {
 		return nil
 	}
@@ -39,15 +39,18 @@ func (r *request) offers(c *change) (offers []action) {
 	if len(c.Reasons)+len(c.Lifted) > 0 {
 		kinds = append(kinds, record.Clearance, record.Waiver)
 	}
+	var offers []action
 	for _, kind := range kinds {
 		preview, err := r.desk.Preview(r.ctx, r.caller, desk.Act{Kind: kind, Proposal: c.Proposal, Reason: "to be given"})
-		rewrite := kind == record.Waiver && c.Holds(gate.RewritesTarget)
-		if err == nil && (len(preview.Lifts) > 0 || rewrite) {
-			stays := slices.DeleteFunc(slices.Clone(c.Reasons), func(reason gate.Reason) bool {
-				return slices.ContainsFunc(preview.Lifts, func(l gate.Reason) bool { return l.Rule == reason.Rule && l.Commit == reason.Commit })
-			})
-			offers = append(offers, action{kind, preview.Kind, preview.Lifts, stays, rewrite})
+		if err != nil {
+			continue // The act would be refused.
 		}
+		rewrite := kind == record.Waiver && c.Holds(gate.RewritesTarget)
+		if len(preview.Lifts) == 0 && !rewrite {
+			continue
+		}
+		stays := without(c.Reasons, preview.Lifts)
+		offers = append(offers, action{Kind: kind, Does: preview.Kind, Lifts: preview.Lifts, Stays: stays, Rewrite: rewrite})
 	}
 	if !c.Holds(gate.PersonHold) {
 		offers = append(offers, action{Kind: record.Hold, Does: record.Hold})
@@ -55,28 +58,43 @@ func (r *request) offers(c *change) (offers []action) {
 	return offers
 }
 
+// without returns the reasons that are not among the lifted ones.
+func without(reasons, lifted []gate.Reason) []gate.Reason {
+	return slices.DeleteFunc(slices.Clone(reasons), func(reason gate.Reason) bool {
+		return slices.ContainsFunc(lifted, func(l gate.Reason) bool { return l.Rule == reason.Rule && l.Commit == reason.Commit })
+	})
+}
+
+// act records what a form asks for, unless the change is no longer the one that the person read.
 func act(r *request) error {
 	c, err := r.change()
 	if err != nil {
 		return err
 	}
 	form := r.in.PostFormValue
-	asked := refusal{Kind: form("act"), Finding: form("finding"), Reason: strings.TrimSpace(strings.ReplaceAll(form("reason"), "\r\n", "\n"))}
-	done, status := "", http.StatusConflict
-	if asked.Cause = c.movedOn(form("stamp")); asked.Cause == nil {
-		done, asked.Cause = r.record(c, asked)
-		status = http.StatusUnprocessableEntity
+	reason := strings.TrimSpace(strings.ReplaceAll(form("reason"), "\r\n", "\n"))
+	asked := refusal{Kind: form("act"), Finding: form("finding"), Reason: reason}
+	if err := c.movedOn(form("stamp")); err != nil {
+		return r.refuse(http.StatusConflict, asked, err)
 	}
-	if asked.Cause == nil {
-		http.Redirect(r.out, r.in, c.Path+"?done="+done, http.StatusSeeOther)
-		return nil
+	done, err := r.record(c, asked)
+	if errors.Is(err, desk.ErrOvertaken) {
+		return r.refuse(http.StatusConflict, asked, errMovedOn)
 	}
-	if errors.Is(asked.Cause, desk.ErrOvertaken) {
-		status, asked.Cause = http.StatusConflict, errMovedOn
+	if err != nil {
+		return r.refuse(http.StatusUnprocessableEntity, asked, err)
 	}
-	if c, err = r.change(); err != nil {
-		return errors.Join(asked.Cause, err)
+	http.Redirect(r.out, r.in, c.Path+"?done="+done, http.StatusSeeOther)
+	return nil
+}
+
+// refuse shows the change as it stands now, with the act that was not recorded.
+func (r *request) refuse(status int, asked refusal, cause error) error {
+	c, err := r.change()
+	if err != nil {
+		return errors.Join(cause, err)
 	}
+	asked.Cause = cause
 	c.Refused = &asked
 	return r.showChange(status, c)
 }
@@ -97,10 +115,11 @@ func (c *change) movedOn(stamp string) error {
 
 // record returns the id of what was recorded, or of the finding that was disposed of.
 func (r *request) record(c *change, asked refusal) (string, error) {
-	kind, disposal := record.ExceptionKind(asked.Kind), desk.Disposal{Proposal: c.Proposal, Finding: asked.Finding, AsOf: c.Seen}
+	kind := record.ExceptionKind(asked.Kind)
 	if asked.Reason == "" && kind != record.Clearance && kind != record.Release {
 		return "", errors.New("this goes on the record, so it needs a few words of yours")
 	}
+	disposal := desk.Disposal{Proposal: c.Proposal, Finding: asked.Finding, AsOf: c.Seen}
 	switch asked.Kind {
 	case "wrong":
 		disposal.Wrong = asked.Reason
@@ -108,7 +127,9 @@ func (r *request) record(c *change, asked refusal) (string, error) {
 		disposal.Defect = asked.Reason
 	case "new-defect":
 		// No defect is left behind by a disposal that would be refused.
-		if _, err := r.desk.PreviewDisposal(r.ctx, r.caller, desk.Disposal{Proposal: c.Proposal, Finding: asked.Finding, Wrong: "to be given", AsOf: c.Seen}); err != nil {
+		trial := disposal
+		trial.Wrong = "to be given"
+		if _, err := r.desk.PreviewDisposal(r.ctx, r.caller, trial); err != nil {
 			return "", err
 		}
 		title, detail, _ := strings.Cut(asked.Reason, "\n")
@@ -118,15 +139,23 @@ func (r *request) record(c *change, asked refusal) (string, error) {
 		}
 		disposal.Defect = defect.ID
 	default:
-		d, err := r.desk.Act(r.ctx, r.caller, desk.Act{Kind: kind, Proposal: c.Proposal, Reason: asked.Reason, Seen: c.Seen, Exact: true,
-			Rewrite: r.in.PostFormValue("rewrite") != ""})
-		if err != nil || len(d.Exceptions) == 0 {
-			return "", err
-		}
-		return d.Exceptions[len(d.Exceptions)-1].ID, nil
+		return r.recordException(c, kind, asked.Reason)
 	}
 	_, err := r.desk.Dispose(r.ctx, r.caller, disposal)
 	return asked.Finding, err
+}
+
+func (r *request) recordException(c *change, kind record.ExceptionKind, reason string) (string, error) {
+	rewrite := r.in.PostFormValue("rewrite") != ""
+	asked := desk.Act{Kind: kind, Proposal: c.Proposal, Reason: reason, Seen: c.Seen, Exact: true, Rewrite: rewrite}
+	d, err := r.desk.Act(r.ctx, r.caller, asked)
+	if err != nil {
+		return "", err
+	}
+	if len(d.Exceptions) == 0 {
+		return "", nil
+	}
+	return d.Exceptions[len(d.Exceptions)-1].ID, nil
 }
 
 // Typed returns what the person wrote in a form that was refused, so that it is not lost.

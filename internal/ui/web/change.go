@@ -49,7 +49,7 @@ type note struct {
 	record.FindingStatus
 	// Form is set when it can be disposed of here.
 	Form *change
-	// AtLine is set when the line above it holds all of its quote. Away from that line, Code is its surroundings.
+	// AtLine is set when the line above it holds all of its quote. Away from that line, Code has the lines around the quote.
 	AtLine bool
 	Code   []report.Line
 }
@@ -91,15 +91,12 @@ func (r *request) change() (*change, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the record of %s cannot be read, so it admits nothing: %w", of.ID, err)
 	}
-	c := &change{Dossier: dossier, Subject: cmp.Or(report.Subject(of), "(no message)"), Path: ChangePath(r.Project, of.ID), FormKey: r.FormKey}
+	subject := cmp.Or(report.Subject(of), "(no message)")
+	c := &change{Dossier: dossier, Subject: subject, Path: ChangePath(r.Project, of.ID), FormKey: r.FormKey}
 	for i, f := range c.Findings {
 		if f.Disposal != nil && f.Disposal.Defect != "" && f.Disposal.Title == "" {
 			titled := *f.Disposal
-			if defect, err := r.desk.Defect(r.ctx, titled.Defect); err != nil {
-				titled.Title = "(cannot be read: " + err.Error() + ")"
-			} else {
-				titled.Title = defect.Title
-			}
+			titled.Title = r.titleOf(titled.Defect)
 			c.Findings[i].Disposal = &titled
 		}
 	}
@@ -107,39 +104,67 @@ func (r *request) change() (*change, error) {
 	return c, nil
 }
 
+func (r *request) titleOf(id string) string {
+	defect, err := r.desk.Defect(r.ctx, id)
+	if err != nil {
+		return "(cannot be read: " + err.Error() + ")"
+	}
+	return defect.Title
+}
+
 func changePage(r *request) error {
 	c, err := r.change()
-	// The candidate may be imported history, or forgotten with its commits.
 	if err != nil {
+		// The candidate may be imported history, or forgotten with its commits.
 		past, unread := r.reports.Past(r.ctx, r.in.PathValue("candidate"))
 		if past != nil {
 			return r.show("past", past.Candidate, past)
 		}
 		return cmp.Or(unread, err)
 	}
-	// The address only says what to point out. The record says whether it happened.
-	if id := r.in.FormValue("done"); slices.ContainsFunc(c.Findings, func(f record.FindingStatus) bool { return f.ID == id && f.State == record.Disposed }) {
-		c.Done = "disposal of " + id
-	} else if i := slices.IndexFunc(c.Exceptions, func(e gate.Exception) bool { return e.ID == id }); i >= 0 {
-		c.Done = string(c.Exceptions[i].Kind)
-	}
+	c.Done = c.recorded(r.in.FormValue("done"))
 	return r.showChange(http.StatusOK, c)
 }
 
-func (r *request) showChange(status int, c *change) (err error) {
-	if c.Diff, err = r.diffOf(c); err != nil {
+// recorded names the act that has an id. The address only says what to point out, and the record says whether it happened.
+func (c *change) recorded(id string) string {
+	for _, f := range c.Findings {
+		if f.ID == id && f.State == record.Disposed {
+			return "disposal of " + id
+		}
+	}
+	for _, e := range c.Exceptions {
+		if e.ID == id {
+			return string(e.Kind)
+		}
+	}
+	return ""
+}
+
+func (r *request) showChange(status int, c *change) error {
+	d, err := r.diffOf(c)
+	if err != nil {
 		return err
 	}
+	c.Diff = d
 	c.Diff.fit()
 	c.Offers = r.offers(c)
 	c.LastApproval = c.LastJudged(record.Approve)
-	if c.LastRound = c.LastJudged(record.Approve, record.Changes, record.Bandage, record.Unsure); c.LastRound == c.LastApproval {
+	c.LastRound = c.LastJudged(record.Approve, record.Changes, record.Bandage, record.Unsure)
+	if c.LastRound == c.LastApproval {
 		c.LastRound = nil
 	}
+	c.layHistory()
+	return r.showAs(status, "change", c.Subject, c)
+}
+
+// layHistory numbers the rounds and gives each its findings. It also picks out the standing findings and the latest reviews.
+func (c *change) layHistory() {
 	raised := map[string][]*note{}
 	for _, f := range review.Gravest(c.Findings) {
 		n := &note{FindingStatus: f}
-		if raised[f.Review] = append(raised[f.Review], n); f.State.Stands() && f.Severity == record.Blocking {
+		raised[f.Review] = append(raised[f.Review], n)
+		if f.State.Stands() && f.Severity == record.Blocking {
 			c.Standing = append(c.Standing, n)
 		}
 	}
@@ -147,21 +172,22 @@ func (r *request) showChange(status int, c *change) (err error) {
 		entry := round{Review: given, Number: 1, Findings: raised[given.ID]}
 		if n := len(c.History); n > 0 {
 			last := c.History[n-1]
-			if entry.Number = last.Number; last.Round != given.Round || given.Round == "" {
+			entry.Number = last.Number
+			if last.Round != given.Round || given.Round == "" {
 				entry.Number++
 			}
 		}
 		if version := c.Version(given.Candidate); version != nil {
 			entry.Tree = version.Tree
 		}
-		if c.History = append(c.History, entry); given.Counted {
+		c.History = append(c.History, entry)
+		if given.Counted {
 			c.Latest = append(c.Latest, given)
 		}
 	}
 	if n := len(c.Reviews); len(c.Latest) == 0 && n > 0 && c.Reviews[n-1].Candidate == c.Of.ID {
 		c.Latest = c.Reviews[n-1:]
 	}
-	return r.showAs(status, "change", c.Subject, c)
 }
 
 // diffOf lays out the change with each finding that is not over, or that is about this very version.
@@ -180,7 +206,7 @@ func (r *request) diffOf(c *change) (diff, error) {
 			continue
 		}
 		n := &note{FindingStatus: f}
-		// Only a person's disposal is final, so it can follow an agent's.
+		// Only a person's disposal is final, so it can follow the disposal of an agent.
 		undecided := f.State.Stands() || (f.State == record.Disposed && !f.Disposal.By.IsPerson())
 		if c.Open() && undecided && f.Severity == record.Blocking {
 			n.Form = c
@@ -192,69 +218,4 @@ func (r *request) diffOf(c *change) (diff, error) {
 		}
 	}
 	return d, nil
-}
-
-type partView struct {
-	*change
-	Diff diff
-	// Earlier is the version that the diff starts from, unless that is the base.
-	Earlier *record.Candidate
-	Mixed   bool
-}
-
-func filePage(r *request) error {
-	c, err := r.change()
-	if err != nil {
-		return err
-	}
-	d, err := r.diffOf(c)
-	if err == nil {
-		err = d.only(r.in.PathValue("file"), r.in.FormValue("from"))
-	}
-	if err != nil {
-		return err
-	}
-	return r.show("diff", d.Files[0].Path, partView{change: c, Diff: d})
-}
-
-func sincePage(r *request) error {
-	c, err := r.change()
-	if err != nil {
-		return err
-	}
-	v := partView{change: c, Earlier: c.Version(strings.ToLower(r.in.PathValue("earlier")))}
-	if v.Earlier == nil {
-		return failure{http.StatusNotFound, fmt.Errorf("%s has no such version; its page lists them", c.Of.ID)}
-	}
-	files, mixed, err := r.reports.Since(r.ctx, v.Earlier, c.Of)
-	if err != nil {
-		return err
-	}
-	v.Diff, v.Mixed = newDiff(files, nil, c.Path+"/since/"+v.Earlier.ID+"?file="), mixed
-	if file := r.in.FormValue("file"); file == "" {
-		v.Diff.fit()
-	} else if err := v.Diff.only(file, r.in.FormValue("from")); err != nil {
-		return err
-	}
-	return r.show("diff", "Since "+v.Earlier.ID, v)
-}
-
-type runView struct {
-	*record.Review
-	Path, Subject string
-	Prompt, Reply report.Stored
-}
-
-func runPage(r *request) error {
-	of, err := r.candidate(r.in.PathValue("candidate"))
-	if err != nil {
-		return err
-	}
-	v := runView{Path: ChangePath(r.Project, of.ID), Subject: cmp.Or(report.Subject(of), of.ID)}
-	if v.Review, v.Prompt, v.Reply, err = r.reports.Run(r.ctx, of, r.in.PathValue("review")); err != nil {
-		return err
-	} else if v.Review == nil {
-		return failure{http.StatusNotFound, fmt.Errorf("%s has no such review; its page lists them", of.ID)}
-	}
-	return r.show("run", "Review "+v.ID, v)
 }

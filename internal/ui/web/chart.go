@@ -41,18 +41,22 @@ const fewestPlaces = 7
 func rounded(x float64) float64 { return math.Round(x*100) / 100 }
 
 // stack lays the slices end to end, on a scale on which whole fills the box, and drops the empty ones.
-func stack(slices []slice, whole int) (laid []slice) {
+func stack(slices []slice, whole int) []slice {
+	var laid []slice
 	sum := 0
 	for _, s := range slices {
 		if s.Count > 0 {
-			s.From, s.Size = rounded(100*float64(sum)/float64(whole)), rounded(100*float64(s.Count)/float64(whole))
-			laid, sum = append(laid, s), sum+s.Count
+			s.From = rounded(100 * float64(sum) / float64(whole))
+			s.Size = rounded(100 * float64(s.Count) / float64(whole))
+			laid = append(laid, s)
+			sum += s.Count
 		}
 	}
 	return laid
 }
 
-func columnsOf(series []stats.Period, slicesOf func(stats.Period) []slice) (c columns) {
+func columnsOf(series []stats.Period, slicesOf func(stats.Period) []slice) columns {
+	var c columns
 	for _, p := range series {
 		sum := 0
 		for _, s := range slicesOf(p) {
@@ -64,11 +68,16 @@ func columnsOf(series []stats.Period, slicesOf func(stats.Period) []slice) (c co
 	width := 100 / float64(places)
 	for i, p := range series {
 		place := float64(places - len(series) + i)
-		c.Columns = append(c.Columns, column{p.Start, rounded((place + 0.1) * width), rounded(0.8 * width), stack(slicesOf(p), c.Top)})
+		c.Columns = append(c.Columns, column{
+			Start:  p.Start,
+			X:      rounded((place + 0.1) * width),
+			Width:  rounded(0.8 * width),
+			Slices: stack(slicesOf(p), c.Top),
+		})
 		c.Last = p.Start
 	}
 	if len(series) > 0 {
-		c.First = series[0].Start.AddDate(0, 0, len(series)-places) // Weeks are never so few.
+		c.First = series[0].Start.AddDate(0, 0, len(series)-places) // Only a series of days can be that short.
 	}
 	return c
 }

@@ -30,7 +30,10 @@ type clone struct {
 // in. The link leads to the candidate, if there is one.
 func ForClone(w *workspace.Workspace, address, candidate string) (site *Site, link string, err error) {
 	u, err := url.Parse(address)
-	if err := errors.Join(err, desk.RequirePerson(w.Caller, "open the page")); err != nil {
+	if err != nil {
+		return nil, "", err
+	}
+	if err := desk.RequirePerson(w.Caller, "open the page"); err != nil {
 		return nil, "", err
 	}
 	c := &clone{dir: w.Home(), project: w.Name(), port: u.Port(), person: w.Caller, key: rand.Text(), session: rand.Text()}
@@ -38,7 +41,8 @@ func ForClone(w *workspace.Workspace, address, candidate string) (site *Site, li
 	if candidate != "" {
 		query.Set("next", ChangePath(c.project, candidate))
 	}
-	return &Site{place: c, hosts: hostsOf(address), hostCure: "use the link that seconder ui printed", local: true}, address + enterPath + "?" + query.Encode(), nil
+	site = &Site{backend: c, hosts: hostsOf(address), hostCure: "use the link that seconder ui printed", local: true}
+	return site, address + enterPath + "?" + query.Encode(), nil
 }
 
 func same(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
@@ -46,7 +50,8 @@ func same(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byt
 func (c *clone) letIn(_ context.Context, key string) (project, session string, err error) {
 	if !same(key, c.key) {
 		return "", "", stranger("this link is not the one that seconder ui printed")
-	} else if c.used.Swap(true) {
+	}
+	if c.used.Swap(true) {
 		return "", "", stranger("this link has been used, and it works once")
 	}
 	return c.project, c.session, nil
@@ -57,29 +62,37 @@ func (c *clone) cookie(string) string { return "seconder-" + c.port }
 // knows reports whether a request comes from the browser that was let in.
 func (c *clone) knows(r *http.Request) bool {
 	cookie, err := r.Cookie(c.cookie(""))
-	return err == nil && same(cookie.Value, c.session)
+	if err != nil {
+		return false
+	}
+	return same(cookie.Value, c.session)
 }
 
-func (c *clone) visit(ctx context.Context, project, session string, writes bool) (*visit, error) {
+func (c *clone) open(ctx context.Context, project, session string, writes bool) (*access, error) {
 	if !same(session, c.session) {
 		return nil, stranger("this browser's session is from an earlier seconder ui")
-	} else if project != c.project {
+	}
+	if project != c.project {
 		return nil, stranger("this address now shows another clone")
 	}
-	w, err := workspace.Open(ctx, c.dir, map[bool]desk.Access{false: desk.Read, true: desk.Write}[writes])
+	mode := desk.Read
+	if writes {
+		mode = desk.Write
+	}
+	w, err := workspace.Open(ctx, c.dir, mode)
 	if err != nil {
 		return nil, err
 	}
 	if w.Local == nil {
-		err = errors.New("this clone has since logged in to a server; run seconder ui again for its address")
-	} else if writes {
-		err = w.Writable()
-	}
-	if err != nil {
+		err := errors.New("this clone has since logged in to a server; run seconder ui again for its address")
 		return nil, errors.Join(err, w.Close())
 	}
-	v := &visit{desk: w.Local, reports: w.Reader(), caller: c.person, close: w.Close}
-	v.ready = func(ctx context.Context) (*record.Target, facts.Rules, error) {
+	if writes {
+		if err := w.Writable(); err != nil {
+			return nil, errors.Join(err, w.Close())
+		}
+	}
+	ready := func(ctx context.Context) (*record.Target, facts.Rules, error) {
 		target, err := w.Target(ctx)
 		if err != nil {
 			return nil, facts.Rules{}, err
@@ -87,5 +100,5 @@ func (c *clone) visit(ctx context.Context, project, session string, writes bool)
 		rules, err := w.Rules(ctx)
 		return target, rules, err
 	}
-	return v, nil
+	return &access{desk: w.Local, reports: w.Reader(), caller: c.person, ready: ready, close: w.Close}, nil
 }

@@ -50,9 +50,9 @@ type row struct {
 	line patch.Line
 }
 
-func newDiff(net, passing []patch.File, link string) diff {
+func newDiff(net, transient []patch.File, link string) diff {
 	var d diff
-	for i, text := range slices.Concat(net, passing) {
+	for i, text := range slices.Concat(net, transient) {
 		f := &file{File: text, Number: i + 1, Link: link + strconv.Itoa(i+1), Remark: remarkOn(text)}
 		for op := range text.Changed() {
 			if op == '+' {
@@ -77,8 +77,9 @@ func newDiff(net, passing []patch.File, link string) diff {
 func remarkOn(f patch.File) string {
 	var remarks []string
 	kinds := map[string]string{"100644": "file", "100755": "executable file", "120000": "symbolic link", "160000": "submodule"}
+	headers := map[string]string{"new file mode ": "new ", "deleted file mode ": "deleted ", "old mode ": "was: ", "new mode ": "is now: "}
 	for line := range strings.Lines(f.Text) {
-		for start, words := range map[string]string{"new file mode ": "new ", "deleted file mode ": "deleted ", "old mode ": "was: ", "new mode ": "is now: "} {
+		for start, words := range headers {
 			if mode, ok := strings.CutPrefix(line, start); ok {
 				remarks = append(remarks, words+kinds[strings.TrimSpace(mode)])
 			}
@@ -90,6 +91,7 @@ func remarkOn(f patch.File) string {
 	return strings.Join(remarks, ", ")
 }
 
+// lay makes the rows of a file, once.
 func (f *file) lay() {
 	if f.Rows != nil {
 		return
@@ -102,7 +104,8 @@ func (f *file) lay() {
 		}
 		for _, line := range hunk.Lines {
 			text, cr := strings.CutSuffix(line.Text, "\r")
-			f.Rows = append(f.Rows, row{Kind: kinds[line.Op], Old: number(line.Old), New: number(line.New), Text: text, CR: cr, line: line})
+			laid := row{Kind: kinds[line.Op], Old: number(line.Old), New: number(line.New), Text: text, CR: cr, line: line}
+			f.Rows = append(f.Rows, laid)
 		}
 	}
 }
@@ -112,10 +115,17 @@ func (d *diff) fit() {
 	lines, bytes := pageLines, pageBytes
 	for _, withFindings := range []bool{true, false} {
 		for _, f := range d.Files {
-			if count := strings.Count(f.Text, "\n"); withFindings == (len(f.Marks) > 0) && count <= lines && len(f.Text) <= bytes {
-				f.lay()
-				f.Shown, lines, bytes = true, lines-count, bytes-len(f.Text)
+			if withFindings != (len(f.Marks) > 0) {
+				continue
 			}
+			count := strings.Count(f.Text, "\n")
+			if count > lines || len(f.Text) > bytes {
+				continue
+			}
+			f.lay()
+			f.Shown = true
+			lines -= count
+			bytes -= len(f.Text)
 		}
 	}
 }
@@ -135,8 +145,13 @@ func (d *diff) only(number, from string) error {
 		bytes += len(f.Rows[end].Text)
 	}
 	if end < len(f.Rows) {
-		f.More = f.Link + map[bool]string{true: "&", false: "?"}[strings.Contains(f.Link, "?")] + "from=" + strconv.Itoa(end)
+		separator := "?"
+		if strings.Contains(f.Link, "?") {
+			separator = "&"
+		}
+		f.More = f.Link + separator + "from=" + strconv.Itoa(end)
 	}
-	f.Shown, f.Rows, d.Files, d.Loose = true, f.Rows[start:end], []*file{f}, nil
+	f.Shown, f.Rows = true, f.Rows[start:end]
+	d.Files, d.Loose = []*file{f}, nil
 	return nil
 }

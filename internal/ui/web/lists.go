@@ -10,8 +10,13 @@ import (
 	"seconder/internal/desk/report"
 )
 
-// The queue shows the last few of the history, and a section its first rows until all are asked for.
-const recentEntries, entriesOnPage, rowsInSection = 8, 50, 50
+const (
+	// recentEntries is how much of the history the queue shows.
+	recentEntries = 8
+	entriesOnPage = 50
+	// rowsInSection is how many rows a section shows until all are asked for.
+	rowsInSection = 50
+)
 
 // section is a part of the queue.
 type section struct {
@@ -27,7 +32,7 @@ type queueView struct {
 	History                 historyView
 }
 
-func (s *Site) queuePage(r *request) (err error) {
+func (s *Site) queuePage(r *request) error {
 	kept, _ := s.queues.LoadOrStore(strings.ToLower(r.Project), &report.Queue{})
 	rows, err := kept.(*report.Queue).Rows(r.ctx, r.reports)
 	if err != nil {
@@ -43,17 +48,21 @@ func (s *Site) queuePage(r *request) (err error) {
 	}
 	// What waits for a person comes oldest first, and the rest newest first.
 	yours := func(row report.Row) bool { return row.Failure != "" || row.Needs == gate.NeedsPerson }
-	rank := map[gate.Needs]int{gate.NeedsPerson: -1}
 	for _, row := range rows {
 		if yours(row) {
 			// A row has room for few reasons, and must show the one that calls a person.
-			slices.SortStableFunc(row.Reasons, func(a, b gate.Reason) int { return rank[a.Needs] - rank[b.Needs] })
+			slices.SortStableFunc(row.Reasons, personFirst)
 			add(&v.Yours, row)
 		}
 	}
 	for _, row := range slices.Backward(rows) {
-		if !yours(row) {
-			add(map[bool]*section{true: &v.Others, false: &v.Admitted}[row.State == gate.Held], row)
+		if yours(row) {
+			continue
+		}
+		if row.State == gate.Held {
+			add(&v.Others, row)
+		} else {
+			add(&v.Admitted, row)
 		}
 	}
 	v.History = r.history("", 0, recentEntries)
@@ -62,6 +71,17 @@ func (s *Site) queuePage(r *request) (err error) {
 		return r.show("queue", fmt.Sprintf("(%d) Needs you", v.Yours.Total()), v)
 	}
 	return r.show("queue", "Queue", v)
+}
+
+// personFirst orders the reasons that call for a person before all others.
+func personFirst(a, b gate.Reason) int {
+	switch {
+	case a.Needs == gate.NeedsPerson && b.Needs != gate.NeedsPerson:
+		return -1
+	case a.Needs != gate.NeedsPerson && b.Needs == gate.NeedsPerson:
+		return 1
+	}
+	return 0
 }
 
 type historyView struct {
@@ -74,7 +94,8 @@ type historyView struct {
 
 func (r *request) history(query string, before int64, count int) historyView {
 	v := historyView{Query: query}
-	if v.Entries, v.Failure = r.reports.History(r.ctx, query, before, count+1); len(v.Entries) > count {
+	v.Entries, v.Failure = r.reports.History(r.ctx, query, before, count+1)
+	if len(v.Entries) > count {
 		v.Entries, v.Older = v.Entries[:count], v.Entries[count-1].Seq
 	}
 	return v
@@ -89,10 +110,11 @@ func historyPage(r *request) error {
 // pulse changes whenever the ledger does, and starts no git.
 func pulse(r *request) error {
 	revision, err := r.reports.Revision(r.ctx)
-	if err == nil {
-		r.out.Header().Set("Content-Type", "text/plain")
-		_, err = fmt.Fprint(r.out, revision)
+	if err != nil {
+		return err
 	}
+	r.out.Header().Set("Content-Type", "text/plain")
+	_, err = fmt.Fprint(r.out, revision)
 	return err
 }
 

@@ -21,7 +21,8 @@ func (d *diff) place(n *note) bool {
 	for _, f := range searched {
 		if found, i := f.rowOf(n.Finding); i >= 0 {
 			n.File, n.Line = found.File, found.Line
-			f.Rows[i].Notes, f.Marks = append(f.Rows[i].Notes, n), append(f.Marks, n.ID)
+			f.Rows[i].Notes = append(f.Rows[i].Notes, n)
+			f.Marks = append(f.Marks, n.ID)
 			return true
 		}
 	}
@@ -37,7 +38,7 @@ func (d *diff) place(n *note) bool {
 // the quote is found in the kind of place that the reviewer meant.
 func (f *file) rowOf(was record.Finding) (record.Finding, int) {
 	now, ok := review.Ground(was, &f.text)
-	// Lines that the change leaves alone are mostly not in the patch, though their like can be.
+	// Lines that the change leaves alone are mostly not in the patch, though lines that look the same can be.
 	if was.Place == record.InFile {
 		ok = ok && now.Line == was.Line && now.Place != record.InRemoved && now.Place != record.InHistory
 	} else {

@@ -31,9 +31,9 @@ type frame struct {
 	Body          any
 }
 
-// request is one that comes from a person with a session.
+// request is an HTTP request from a person with a session.
 type request struct {
-	*visit
+	*access
 	frame
 	ctx context.Context
 	in  *http.Request
@@ -64,7 +64,10 @@ type failureView struct {
 func (r *request) fail(err error) {
 	view, status := failureView{"This cannot be read", err}, http.StatusInternalServerError
 	if f, ok := errors.AsType[failure](err); ok {
-		view.Heading, status = map[bool]string{true: "Not found", false: "Refused"}[f.status == http.StatusNotFound], f.status
+		view.Heading, status = "Refused", f.status
+	}
+	if status == http.StatusNotFound {
+		view.Heading = "Not found"
 	}
 	_ = r.showAs(status, "failure", view.Heading, view)
 }
@@ -76,7 +79,8 @@ var pages = sync.OnceValue(func() map[string]*template.Template {
 	names, _ := fs.Glob(files, "templates/*.html") // The pattern is valid.
 	parsed := map[string]*template.Template{}
 	for _, name := range names {
-		parsed[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(parts.Clone()).ParseFS(files, name))
+		page := template.Must(parts.Clone())
+		parsed[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(page.ParseFS(files, name))
 	}
 	return parsed
 })

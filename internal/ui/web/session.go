@@ -29,39 +29,52 @@ func formKey(session string) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-// visiting runs work for the person whose session the request carries.
-func (s *Site) visiting(work func(*request) error) http.HandlerFunc {
+// signedIn runs work for the person whose session the request carries.
+func (s *Site) signedIn(work func(*request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, in *http.Request) {
 		ctx, cancel := context.WithTimeout(in.Context(), requestTimeout)
 		defer cancel()
 		project, writes := in.PathValue("project"), in.Method == http.MethodPost
-		cookie, err := in.Cookie(s.place.cookie(project))
+		cookie, err := in.Cookie(s.backend.cookie(project))
 		if err != nil {
 			s.askToSignIn(w, in.URL.RequestURI(), nil)
 			return
 		}
 		r := &request{ctx: ctx, in: in, out: w, frame: frame{Project: project, Home: homeOf(project), Local: s.local}}
-		if r.visit, err = s.place.visit(ctx, project, cookie.Value, writes); errors.Is(err, errStranger) {
+		r.access, err = s.backend.open(ctx, project, cookie.Value, writes)
+		if errors.Is(err, errStranger) {
 			s.askToSignIn(w, in.URL.RequestURI(), err)
 			return
-		} else if err != nil {
+		}
+		if err != nil {
 			r.fail(err)
 			return
 		}
 		defer func() { _ = r.close() }() // The answer is sent by then.
 		r.Person, r.FormKey = r.caller.User, formKey(cookie.Value)
-		switch {
-		case writes && in.ParseForm() != nil:
-			err = failure{http.StatusBadRequest, errors.New("the form cannot be read or is over 1 MiB, so nothing was done; go back and shorten it")}
-		case writes && !hmac.Equal([]byte(in.PostFormValue("key")), []byte(r.FormKey)):
-			err = failure{http.StatusForbidden, errors.New("this form is from another session, so nothing was done; load the page again")}
-		default:
-			err = work(r)
+		if writes {
+			if err := r.checkForm(); err != nil {
+				r.fail(err)
+				return
+			}
 		}
-		if err != nil {
+		if err := work(r); err != nil {
 			r.fail(err)
 		}
 	}
+}
+
+// checkForm refuses a form that did not come from one of this session's pages.
+func (r *request) checkForm() error {
+	if err := r.in.ParseForm(); err != nil {
+		const why = "the form cannot be read or is over 1 MiB, so nothing was done; go back and shorten it"
+		return failure{http.StatusBadRequest, errors.New(why)}
+	}
+	if !hmac.Equal([]byte(r.in.PostFormValue("key")), []byte(r.FormKey)) {
+		const why = "this form is from another session, so nothing was done; load the page again"
+		return failure{http.StatusForbidden, errors.New(why)}
+	}
+	return nil
 }
 
 type signInView struct {
@@ -75,12 +88,12 @@ func (s *Site) askToSignIn(w http.ResponseWriter, next string, refusal error) {
 
 // entrance leads to a project in which the browser has a session.
 func (s *Site) entrance(w http.ResponseWriter, r *http.Request) {
-	if local, ok := s.place.(*clone); ok {
+	if local, ok := s.backend.(*clone); ok {
 		http.Redirect(w, r, homeOf(local.project), http.StatusSeeOther)
 		return
 	}
 	for _, cookie := range r.Cookies() {
-		if project, ours := strings.CutPrefix(cookie.Name, s.place.cookie("")); ours && project != "" {
+		if project, ours := strings.CutPrefix(cookie.Name, s.backend.cookie("")); ours && project != "" {
 			http.Redirect(w, r, homeOf(project), http.StatusSeeOther)
 			return
 		}
@@ -100,11 +113,12 @@ func (s *Site) signIn(w http.ResponseWriter, r *http.Request) {
 	}
 	if r.Method == http.MethodHead {
 		return // A program that only checks the link must not spend it.
-	} else if local, ok := s.place.(*clone); ok && local.knows(r) {
+	}
+	if local, ok := s.backend.(*clone); ok && local.knows(r) {
 		goOn(w, r, local.project, next)
 		return
 	}
-	project, session, err := s.place.letIn(r.Context(), strings.TrimSpace(secret))
+	project, session, err := s.backend.letIn(r.Context(), strings.TrimSpace(secret))
 	if err != nil {
 		s.askToSignIn(w, next, err)
 		return
@@ -113,10 +127,11 @@ func (s *Site) signIn(w http.ResponseWriter, r *http.Request) {
 	goOn(w, r, project, next)
 }
 
-// goOn leads to the page that was asked for, if that is one of the project's.
+// goOn leads to the page that was asked for, if that page belongs to the project.
 func goOn(w http.ResponseWriter, r *http.Request, project, next string) {
 	home := homeOf(project)
-	if page, ours := strings.CutPrefix(next, home); !ours || strings.Contains(page, "..") || page == "sign-out" {
+	page, ours := strings.CutPrefix(next, home)
+	if !ours || strings.Contains(page, "..") || page == "sign-out" {
 		next = home
 	}
 	http.Redirect(w, r, next, http.StatusSeeOther)
@@ -131,7 +146,14 @@ func (s *Site) signOut(r *request) error {
 // setSession keeps the cookie to one path, since a browser sends it to every port of the host. It is
 // Lax so that a link from chat arrives signed in.
 func (s *Site) setSession(w http.ResponseWriter, project, session string, lasts time.Duration) {
-	cookie := http.Cookie{Name: s.place.cookie(project), Value: session, Path: "/ui/", HttpOnly: true, Secure: s.secure, SameSite: http.SameSiteLaxMode} //nolint:gosec // Loopback has no TLS.
+	cookie := http.Cookie{ //nolint:gosec // Loopback has no TLS.
+		Name:     s.backend.cookie(project),
+		Value:    session,
+		Path:     "/ui/",
+		HttpOnly: true,
+		Secure:   s.secure,
+		SameSite: http.SameSiteLaxMode,
+	}
 	if !s.local || lasts < 0 {
 		cookie.MaxAge = int(lasts.Seconds())
 	}

@@ -14,7 +14,8 @@ func stampOf(d report.Dossier) string {
 	facts := fmt.Appendln(nil, d.News(), d.State, d.Landed, d.SupersededBy, d.Change.PatchID)
 	// The target can move, and its policy with it, with no record.
 	for _, reason := range slices.Concat(d.Reasons, d.Lifted) {
-		if facts = fmt.Appendln(facts, reason.Rule, reason.Commit); reason.Needs == gate.NeedsPerson {
+		facts = fmt.Appendln(facts, reason.Rule, reason.Commit)
+		if reason.Needs == gate.NeedsPerson {
 			facts = fmt.Appendln(facts, reason.Message)
 		}
 	}
@@ -35,9 +36,10 @@ func stampOf(d report.Dossier) string {
 
 func stamp(r *request) error {
 	c, err := r.change()
-	if err == nil {
-		r.out.Header().Set("Content-Type", "text/plain")
-		_, err = fmt.Fprint(r.out, c.Stamp)
+	if err != nil {
+		return err
 	}
+	r.out.Header().Set("Content-Type", "text/plain")
+	_, err = fmt.Fprint(r.out, c.Stamp)
 	return err
 }

@@ -31,18 +31,18 @@ const (
 	requestTimeout = 2 * time.Minute
 )
 
-// backend is where the records are: in one clone, or on a team's server.
+// backend is where the records are: in one clone, or on a server.
 type backend interface {
 	// letIn trades a secret for a session in one project.
 	letIn(ctx context.Context, secret string) (project, session string, err error)
-	// cookie names the one that holds a project's session.
+	// cookie names the cookie that holds a project's session.
 	cookie(project string) string
-	// visit opens a project for a session. An error that wraps errStranger asks for a sign-in.
-	visit(ctx context.Context, project, session string, writes bool) (*visit, error)
+	// open opens a project for a session. An error that wraps errStranger asks for a sign-in.
+	open(ctx context.Context, project, session string, writes bool) (*access, error)
 }
 
-// visit is one request's access to a project.
-type visit struct {
+// access is what one request has of a project.
+type access struct {
 	desk    *desk.Desk
 	reports report.Reader
 	caller  record.Caller
@@ -53,7 +53,7 @@ type visit struct {
 
 // Site answers the page's requests.
 type Site struct {
-	place backend
+	backend backend
 	// hosts are the names that it answers to, and hostCure says how to add one.
 	hosts    []string
 	hostCure string
@@ -87,13 +87,13 @@ func (s *Site) Mount(mux *http.ServeMux) {
 		handle("POST /sign-in", s.signIn)
 	}
 	const project, change = "/ui/{project}/", "/ui/{project}/changes/{candidate}"
-	handle("GET "+project+"pulse", s.visiting(pulse))
+	handle("GET "+project+"pulse", s.signedIn(pulse))
 	for pattern, do := range map[string]func(*request) error{
 		"GET " + project + "{$}":             s.queuePage,
 		"GET " + project + "history":         historyPage,
 		"GET " + project + "stats":           statsPage,
 		"GET " + project + "settings":        settingsPage,
-		"GET " + project:                     func(*request) error { return failure{http.StatusNotFound, errors.New("there is no such page")} },
+		"GET " + project:                     noSuchPage,
 		"POST " + project + "sign-out":       s.signOut,
 		"GET " + change:                      changePage,
 		"POST " + change:                     act,
@@ -102,16 +102,28 @@ func (s *Site) Mount(mux *http.ServeMux) {
 		"GET " + change + "/since/{earlier}": sincePage,
 		"GET " + change + "/runs/{review}":   runPage,
 	} {
-		handle(pattern, s.visiting(func(r *request) (err error) {
-			if r.Target, r.Rules, err = r.ready(r.ctx); err == nil {
-				r.Pause, err = r.desk.Paused(r.ctx)
-			}
-			if err != nil {
-				return err
-			}
-			return do(r)
-		}))
+		handle(pattern, s.signedIn(framed(do)))
 	}
+}
+
+// framed first reads what the frame of every page shows: the target, the policy and the pause.
+func framed(page func(*request) error) func(*request) error {
+	return func(r *request) error {
+		var err error
+		r.Target, r.Rules, err = r.ready(r.ctx)
+		if err != nil {
+			return err
+		}
+		r.Pause, err = r.desk.Paused(r.ctx)
+		if err != nil {
+			return err
+		}
+		return page(r)
+	}
+}
+
+func noSuchPage(*request) error {
+	return failure{http.StatusNotFound, errors.New("there is no such page")}
 }
 
 // guard refuses a foreign Host, which is how a page elsewhere would reach loopback under its own
@@ -119,15 +131,18 @@ func (s *Site) Mount(mux *http.ServeMux) {
 func (s *Site) guard(next http.HandlerFunc) http.Handler {
 	var crossSite http.CrossOriginProtection
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		for name, value := range map[string]string{
-			"Content-Security-Policy": contentPolicy, "X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin",
-			"Cache-Control": "no-store", "Cross-Origin-Resource-Policy": "same-origin", "Cross-Origin-Opener-Policy": "same-origin",
-		} {
-			w.Header().Set(name, value)
-		}
+		header := w.Header()
+		header.Set("Content-Security-Policy", contentPolicy)
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Referrer-Policy", "same-origin")
+		header.Set("Cache-Control", "no-store")
+		header.Set("Cross-Origin-Resource-Policy", "same-origin")
+		header.Set("Cross-Origin-Opener-Policy", "same-origin")
+		host := (&url.URL{Host: r.Host}).Hostname()
 		switch {
-		case !slices.Contains(s.hosts, strings.ToLower((&url.URL{Host: r.Host}).Hostname())):
-			http.Error(w, fmt.Sprintf("seconder does not answer to the name %.100q; %s", r.Host, s.hostCure), http.StatusMisdirectedRequest)
+		case !slices.Contains(s.hosts, strings.ToLower(host)):
+			why := fmt.Sprintf("seconder does not answer to the name %.100q; %s", r.Host, s.hostCure)
+			http.Error(w, why, http.StatusMisdirectedRequest)
 		case crossSite.Check(r) != nil:
 			http.Error(w, "another site sent this request, so nothing was done; use seconder's own page", http.StatusForbidden)
 		default:
@@ -141,7 +156,11 @@ func (s *Site) guard(next http.HandlerFunc) http.Handler {
 func hostsOf(urls ...string) []string {
 	hosts := []string{"localhost", "127.0.0.1", net.IPv6loopback.String()}
 	for _, text := range urls {
-		if u, err := url.Parse(text); err == nil && u.Host != "" {
+		u, err := url.Parse(text)
+		if err != nil {
+			continue
+		}
+		if u.Host != "" {
 			hosts = append(hosts, strings.ToLower(u.Hostname()))
 		}
 	}

@@ -31,15 +31,25 @@ func helpers() template.FuncMap {
 		"comma":  humanize.Comma,
 		"join":   strings.Join,
 		"needs":  view.Needed,
-		"said": func(o record.Outcome) string {
-			if words, ok := map[record.Outcome]string{record.Approve: "approves", record.Changes: "asks for changes", record.Bandage: "sees a bandage", record.Unsure: "is unsure"}[o]; ok {
-				return words
-			}
-			return "no verdict: " + string(o)
-		},
+		"said":   said,
 		// The page itself is what a person's commands and seconder show would lead to.
 		"elsewhere": func(r gate.Reason) bool {
 			return r.Needs != gate.NeedsPerson && r.Step.Verb != gate.DoShow
 		},
+	}
+}
+
+func said(o record.Outcome) string {
+	switch o {
+	case record.Approve:
+		return "approves"
+	case record.Changes:
+		return "asks for changes"
+	case record.Bandage:
+		return "sees a bandage"
+	case record.Unsure:
+		return "is unsure"
+	default:
+		return "no verdict: " + string(o)
 	}
 }
