@@ -35,6 +35,8 @@ func (d *Desk) Made(ctx context.Context, by record.Caller, p record.Proposal) (b
 	}
 	makers, err := change.Makers(ctx, d.ledger, newest)
 	// A reviewer that the author started descends from it, and must not become an author by stopping.
-	by.Above, by.OtherSessions, by.SessionLags = nil, nil, false
+	by.Above = nil
+	by.OtherSessions = nil
+	by.SessionLags = false
 	return slices.ContainsFunc(makers, by.ActsFor), err
 }

@@ -93,6 +93,7 @@ func reviewEntry(r *record.Review) ledger.Entry {
 // objectionIn returns what must be stored with a review if it objects to its candidate.
 func (d *Desk) objectionIn(ctx context.Context, c *record.Candidate, r *record.Review) ([]ledger.Entry, error) {
 	rules, unread := d.Rules(ctx, c.Proposal.PolicyCommit)
+	// The review must be stored although the policy cannot be read, so any risk is then taken to call a person.
 	callsPerson := func(risk record.Risk) bool { return unread != nil || rules.CallsPerson(risk) }
 	if !objection.Raises(r, callsPerson) {
 		return nil, nil
@@ -103,7 +104,8 @@ func (d *Desk) objectionIn(ctx context.Context, c *record.Candidate, r *record.R
 func findingKey(id string) ledger.Key { return ledger.Key("finding " + id) }
 
 // freshFindings fails a write whose new findings have drawn an id that is taken.
-func freshFindings(r, first *record.Review) (guard ledger.Guard) {
+func freshFindings(r, first *record.Review) ledger.Guard {
+	var guard ledger.Guard
 	for _, f := range r.Findings {
 		if first == nil || !slices.Contains(first.Findings, f) {
 			guard.Keys = append(guard.Keys, findingKey(f.ID))

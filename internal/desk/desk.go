@@ -1,5 +1,3 @@
-// Package desk is the trust boundary: it gathers facts, decides, and records. It calls nothing
-// above it. Its operations take a caller and object ids, never a path, and their values survive JSON.
 package desk
 
 import (
@@ -39,15 +37,18 @@ type Desk struct {
 
 // Open returns the desk for a ledger and the store that holds its objects.
 func Open(ctx context.Context, ledgerPath string, store *git.Store, access Access) (*Desk, error) {
-	book, err := ledger.Open(ctx, ledgerPath, access)
-	if err != nil && (access != Read || !errors.Is(err, ledger.ErrAbsent)) {
+	l, err := ledger.Open(ctx, ledgerPath, access)
+	if access == Read && errors.Is(err, ledger.ErrAbsent) {
+		return New(store, l), nil
+	}
+	if err != nil {
 		return nil, err
 	}
-	return &Desk{store: store, ledger: book}, nil
+	return New(store, l), nil
 }
 
 // New returns a desk for one of a server's projects, which must not be closed.
-func New(store *git.Store, book *ledger.Ledger) *Desk { return &Desk{store: store, ledger: book} }
+func New(store *git.Store, l *ledger.Ledger) *Desk { return &Desk{store: store, ledger: l} }
 
 // IsFault reports whether an error is the database's, so that the same call may work later.
 func IsFault(err error) bool {
@@ -66,9 +67,12 @@ func (d *Desk) Close() error {
 // Ledger returns the ledger for reports to read, or nil when there is none yet.
 func (d *Desk) Ledger() *ledger.Ledger { return d.ledger }
 
+// onServer reports whether this is the desk of a server's project, and not of a clone.
+func (d *Desk) onServer() bool { return d.store.Shared != nil }
+
 // Rules returns the policy at the tip of the recorded target.
-func (d *Desk) Rules(ctx context.Context, trunk string) (facts.Rules, error) {
-	return facts.RulesAt(ctx, d.store, trunk)
+func (d *Desk) Rules(ctx context.Context, policyCommit string) (facts.Rules, error) {
+	return facts.RulesAt(ctx, d.store, policyCommit)
 }
 
 // Decide returns the decision on a change, and records nothing.
@@ -95,7 +99,7 @@ func retry[T any](attempt func() (T, error)) (T, error) {
 	}
 }
 
-// add stores entries that depend on nothing already stored. They are built anew if an id is taken.
+// add stores an entry that depends on nothing already stored. The entry is built anew if its id is taken.
 func (d *Desk) add(ctx context.Context, build func() ledger.Entry) error {
 	_, err := retry(func() (any, error) { return nil, d.ledger.Append(ctx, ledger.Guard{}, build()) })
 	return err
@@ -107,7 +111,8 @@ func inThread(thread string, r record.Record) ledger.Entry {
 }
 
 // byID returns the record with an id, or an error that ends with the cure.
-func byID[T record.Record](ctx context.Context, d *Desk, id, cure string) (none T, err error) {
+func byID[T record.Record](ctx context.Context, d *Desk, id, cure string) (T, error) {
+	var none T
 	id = strings.ToLower(id)
 	found, err := d.ledger.Latest(ctx, 8, ledger.IDKey(id))
 	if err != nil {

@@ -1,7 +1,6 @@
 package desk
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,8 +63,11 @@ func (d *Desk) Dispose(ctx context.Context, by record.Caller, ask Disposal) (gat
 		if err != nil {
 			return gate.Decision{}, err
 		}
-		disposal := &record.Disposal{Meta: ledger.NewMeta("p"), Thread: raised.Thread, Finding: ask.Finding, Defect: defect.ID,
-			Wrong: secret.Redact(strings.TrimSpace(ask.Wrong)), By: by}
+		disposal := &record.Disposal{
+			Meta: ledger.NewMeta("p"), Thread: raised.Thread, Finding: ask.Finding, Defect: defect.ID,
+			Wrong: secret.Redact(strings.TrimSpace(ask.Wrong)), By: by,
+		}
+		// A defect from the tracker is not in the ledger, so its title is kept here.
 		if defect.Seq == 0 {
 			disposal.Title = defect.Title
 		}
@@ -87,54 +89,37 @@ func (d *Desk) disposedTo(ctx context.Context, ask Disposal) (*record.Defect, er
 	return &record.Defect{}, checkReason("--wrong", ask.Wrong)
 }
 
-func (d *Desk) weighDisposal(ctx context.Context, by record.Caller, ask Disposal) (c *facts.Case, f record.FindingStatus, err error) {
-	if c, err = d.gather(ctx, ask.Proposal); err != nil {
-		return nil, f, err
+// weighDisposal returns the case and the finding, or refuses a disposal that the caller may not make.
+func (d *Desk) weighDisposal(ctx context.Context, by record.Caller, ask Disposal) (*facts.Case, record.FindingStatus, error) {
+	var none record.FindingStatus
+	c, err := d.gather(ctx, ask.Proposal)
+	if err != nil {
+		return nil, none, err
 	}
 	if ask.AsOf > 0 && newsSince(c, ask.AsOf) {
-		return nil, f, ErrOvertaken
+		return nil, none, ErrOvertaken
 	}
 	findings := c.Decide().Findings
 	i := slices.IndexFunc(findings, func(f record.FindingStatus) bool { return f.ID == ask.Finding })
 	if i < 0 {
-		return nil, f, fmt.Errorf("%s holds nothing any more, since its work has landed; see seconder log", ask.Finding)
+		return nil, none, fmt.Errorf("%s holds nothing any more, since its work has landed; see seconder log", ask.Finding)
 	}
-	switch f = findings[i]; {
-	case by.IsPerson():
+	f := findings[i]
+	if by.IsPerson() {
+		return c, f, nil
+	}
+	harsh := c.Rules.Review.Harsh
+	switch {
 	case f.State == record.Disputed:
-		err = RequirePerson(by, "dispose of a finding that its reviewer raised again")
+		return c, f, RequirePerson(by, "dispose of a finding that its reviewer raised again")
 	case f.Place == record.InHistory && ask.Defect != "":
-		err = fmt.Errorf("%s quotes an earlier commit, which a push publishes for good, so it cannot be left for later; squash the commits, or amend that one", f.ID)
-	case c.Rules.Review.Harsh && ask.Defect == "":
-		err = errors.New("with review.harsh, only a person can call a finding wrong; fix it, or record it with seconder defect add and use --defect")
-	case f.State == record.Disposed && (f.Disposal.By.IsPerson() || !c.Rules.Review.Harsh || f.Disposal.Defect != ""):
-		err = fmt.Errorf("%s is disposed of already; run seconder review", f.ID)
+		return c, f, fmt.Errorf("%s quotes an earlier commit, which a push publishes for good, so it cannot be left for later; "+
+			"squash the commits, or amend that one", f.ID)
+	case harsh && ask.Defect == "":
+		return c, f, errors.New("with review.harsh, only a person can call a finding wrong; " +
+			"fix it, or record it with seconder defect add and use --defect")
+	case f.State == record.Disposed && (f.Disposal.By.IsPerson() || !harsh || f.Disposal.Defect != ""):
+		return c, f, fmt.Errorf("%s is disposed of already; run seconder review", f.ID)
 	}
-	return c, f, err
-}
-
-// AddDefect records a known fault that a finding can be disposed to.
-func (d *Desk) AddDefect(ctx context.Context, by record.Caller, title, detail string) (*record.Defect, error) {
-	defect := &record.Defect{Title: secret.Redact(strings.TrimSpace(title)), Detail: secret.Redact(strings.TrimSpace(detail)), By: by}
-	if defect.Title == "" {
-		return nil, errors.New(`a defect needs a title, as in seconder defect add "Fee divides by zero"`)
-	}
-	return defect, d.add(ctx, func() ledger.Entry {
-		defect.Meta = ledger.Stamp(ledger.ShortID("d"))
-		return ledger.Entry{Record: defect}
-	})
-}
-
-// Defect returns a defect from the built-in list, or else from the user's tracker, which has no sequence number.
-func (d *Desk) Defect(ctx context.Context, id string) (*record.Defect, error) {
-	id = strings.TrimSpace(id)
-	defect, err := byID[*record.Defect](ctx, d, id, "record it first with seconder defect add TITLE")
-	if err == nil || d.Tracker == nil {
-		return defect, err
-	}
-	title, failed := d.Tracker(ctx, id)
-	if errors.Is(failed, errors.ErrUnsupported) {
-		return nil, err
-	}
-	return &record.Defect{Meta: record.Meta{ID: id}, Title: cmp.Or(title, "(the tracker gave no title)")}, failed
+	return c, f, nil
 }

@@ -43,13 +43,15 @@ func (d *Desk) divide(ctx context.Context, rules policy.Policy, c *record.Candid
 		return division{}, err
 	}
 	// Where nothing else changes, the generated files are the change, so they are shown if they fit.
-	if !slices.ContainsFunc(slices.Concat(text.Files, text.Transient), func(f patch.File) bool { return !isGenerated(rules, c, f.Path) }) {
+	isWritten := func(f patch.File) bool { return !isGenerated(rules, c, f.Path) }
+	if !slices.ContainsFunc(slices.Concat(text.Files, text.Transient), isWritten) {
 		split, err := d.show(ctx, c, text, func(patch.File) bool { return false })
 		if !errors.Is(err, review.ErrTooManyParts) {
 			return split, err
 		}
 	}
-	split, err := d.show(ctx, c, text, func(f patch.File) bool { return len(f.Text) > smallGenerated && isGenerated(rules, c, f.Path) })
+	isBulk := func(f patch.File) bool { return len(f.Text) > smallGenerated && isGenerated(rules, c, f.Path) }
+	split, err := d.show(ctx, c, text, isBulk)
 	if errors.Is(err, review.ErrTooManyParts) {
 		err = fmt.Errorf("%w; submit it in smaller steps, or have a person run seconder waive --reason REASON. "+
 			"Any of its files that a program wrote, and that review.generated lacks, can be listed there", err)
@@ -62,7 +64,10 @@ func isGenerated(rules policy.Policy, c *record.Candidate, path string) bool {
 	isSpecial := func(f record.File) bool {
 		return string(f.Path) == path && f.New.ID != "" && f.New.Mode != git.ModeFile
 	}
-	return rules.IsGenerated(path) && (rules.NamesGenerated(path) || !slices.ContainsFunc(slices.Concat(c.Files, c.Transient), isSpecial))
+	if !rules.IsGenerated(path) {
+		return false
+	}
+	return rules.NamesGenerated(path) || !slices.ContainsFunc(slices.Concat(c.Files, c.Transient), isSpecial)
 }
 
 // show gives each file's patch, unless it is binary or leftOut says so.
@@ -86,22 +91,28 @@ func (d *Desk) show(ctx context.Context, c *record.Candidate, text *facts.Text, 
 			if !policy.IsLockFile(f.Path) {
 				continue
 			}
-			var err error
-			if file.Text, err = d.lockNews(ctx, c, f); err != nil {
+			news, err := d.lockNews(ctx, c, f)
+			if err != nil {
 				return split, err
 			}
+			file.Text = news
 		}
 		shown = append(shown, file)
 	}
-	var err error
-	if split.parts, err = review.Split(shown); err == nil && len(split.parts) > 1 {
-		split.plan = planOf(split.parts)
+	parts, err := review.Split(shown)
+	if err != nil {
+		return split, err
 	}
-	return split, err
+	split.parts = parts
+	if len(parts) > 1 {
+		split.plan = planOf(parts)
+	}
+	return split, nil
 }
 
 func (s *division) name(path, why string) {
-	if named := (record.Unshown{Path: path, Why: why}); !slices.Contains(s.named, named) {
+	named := record.Unshown{Path: path, Why: why}
+	if !slices.Contains(s.named, named) {
 		s.named = append(s.named, named)
 	}
 }
@@ -127,8 +138,10 @@ func (d *Desk) lockNews(ctx context.Context, c *record.Candidate, f patch.File) 
 	})
 	list := func(items []string) string { return cmp.Or(strings.Join(items, " "), "none") }
 	header, _, _ := strings.Cut(f.Text, "\n")
-	return fmt.Sprintf("%s\nThis lock file's patch is too large to show. Apart from versions and checksums, this is what it gains.\n"+
-		"New hosts: %s\nNew packages and other words: %s\nOther new links: %s\n", header, list(news.Hosts), list(news.Names), list(news.Links)), nil
+	return fmt.Sprintf("%s\nThis lock file's patch is too large to show. "+
+		"Apart from versions and checksums, this is what it gains.\n"+
+		"New hosts: %s\nNew packages and other words: %s\nOther new links: %s\n",
+		header, list(news.Hosts), list(news.Names), list(news.Links)), nil
 }
 
 func planOf(parts []review.Part) string {

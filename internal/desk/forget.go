@@ -39,31 +39,35 @@ func (d *Desk) Forget(ctx context.Context, by record.Caller, id string) (Forgot,
 	if err != nil {
 		return Forgot{}, err
 	}
-	// A server's stores follow its ledger.
-	if d.onServer() {
-		err = d.store.Shared.Sync(ctx)
-	} else {
-		err = d.store.Erase(ctx, f.order.Objects)
+	if err := d.eraseObjects(ctx, f.order.Objects); err != nil {
+		return Forgot{}, Unfinished(f.order.Candidate, err)
 	}
-	if err == nil {
-		err = d.ledger.Compact(ctx)
-	}
-	if err != nil {
+	if err := d.ledger.Compact(ctx); err != nil {
 		return Forgot{}, Unfinished(f.order.Candidate, err)
 	}
 	return Forgot{Candidate: f.order.Candidate, Sharers: f.sharers(), Postgres: d.ledger.OnPostgres()}, nil
 }
 
+// eraseObjects takes objects out of the store. A server's stores follow its ledger, which has lost them already.
+func (d *Desk) eraseObjects(ctx context.Context, ids []string) error {
+	if d.onServer() {
+		return d.store.Shared.Sync(ctx)
+	}
+	return d.store.Erase(ctx, ids)
+}
+
 // Unfinished is the error for a failure after the ledger has forgotten a candidate.
 func Unfinished(candidate string, cause error) error {
-	return fmt.Errorf("%s is forgotten, but its bytes may still be on disk: %w\nthen run again: seconder forget %s", candidate, cause, candidate)
+	return fmt.Errorf("%s is forgotten, but its bytes may still be on disk: %w\nthen run again: seconder forget %s",
+		candidate, cause, candidate)
 }
 
 func refuseForgotten(c *record.Candidate) error {
 	if c.Forgotten == nil {
 		return nil
 	}
-	return fmt.Errorf("%s was forgotten, so there is nothing to review; its author can submit the change again with seconder review", c.ID)
+	return fmt.Errorf("%s was forgotten, so there is nothing to review; "+
+		"its author can submit the change again with seconder review", c.ID)
 }
 
 // forgetter is one attempt to forget a candidate.
@@ -74,9 +78,9 @@ type forgetter struct {
 	candidates []*record.Candidate
 	order      *record.Forgetting
 	// earlier are the orders that this candidate has had.
-	earlier []*record.Forgetting
-	passing []patch.File
-	write   ledger.Erasure
+	earlier   []*record.Forgetting
+	transient []patch.File
+	write     ledger.Erasure
 }
 
 func (d *Desk) forget(ctx context.Context, by record.Caller, id string) (*forgetter, error) {
@@ -98,11 +102,12 @@ func (d *Desk) forget(ctx context.Context, by record.Caller, id string) (*forget
 		}
 	}
 	stamp := record.Forgotten{At: f.order.At, By: by.String()}
-	plan, err := erasure.Of(erasure.Ledger{Records: f.records, Text: text, Transient: f.passing}, id, stamp)
+	plan, err := erasure.Of(erasure.Ledger{Records: f.records, Text: text, Transient: f.transient}, id, stamp)
 	if err != nil {
 		return nil, err
 	}
-	f.write.Changed, f.write.Texts = append(f.write.Changed, plan.Changed...), append(f.write.Texts, plan.Texts...)
+	f.write.Changed = append(f.write.Changed, plan.Changed...)
+	f.write.Texts = append(f.write.Texts, plan.Texts...)
 	f.order.Sharers = append(plan.Sharers, f.order.Sharers...)
 	f.dropTexts(named)
 
@@ -120,11 +125,14 @@ func (d *Desk) forget(ctx context.Context, by record.Caller, id string) (*forget
 func (f *forgetter) read(ctx context.Context) error {
 	err := f.ledger.Rows(ctx, func(row record.Row) error {
 		r, err := row.Decode()
+		if err != nil {
+			return err
+		}
 		if earlier, ok := r.(*record.Forgetting); ok && earlier.Candidate == f.order.Candidate {
 			f.earlier = append(f.earlier, earlier)
 		}
 		f.records = append(f.records, r)
-		return err
+		return nil
 	})
 	if err != nil {
 		return err
@@ -161,12 +169,12 @@ func (f *forgetter) prepare(ctx context.Context, c *record.Candidate) error {
 		return err
 	}
 	f.write.Entries = append(f.write.Entries, fingerprint...)
-	f.passing = f.passingOf(ctx, c)
+	f.transient = f.transientOf(ctx, c)
 	return f.findObjects(ctx, c)
 }
 
-// passingOf returns nothing where git has lost the candidate's commits, which must not keep it from being forgotten.
-func (f *forgetter) passingOf(ctx context.Context, c *record.Candidate) []patch.File {
+// transientOf returns nothing where git has lost the candidate's commits, which must not keep it from being forgotten.
+func (f *forgetter) transientOf(ctx context.Context, c *record.Candidate) []patch.File {
 	change, err := facts.Stored(ctx, f.store, c)
 	if err != nil {
 		return nil
@@ -207,7 +215,8 @@ func (f *forgetter) isNew() bool {
 	return len(f.write.Changed) > 0 || slices.ContainsFunc(f.order.Objects, func(id string) bool { return !known[id] })
 }
 
-func (f *forgetter) threadKeys() (under []ledger.Key) {
+func (f *forgetter) threadKeys() []ledger.Key {
+	var under []ledger.Key
 	for _, r := range f.write.Changed {
 		switch r := r.(type) {
 		case *record.Candidate:
@@ -219,7 +228,8 @@ func (f *forgetter) threadKeys() (under []ledger.Key) {
 	return under
 }
 
-// sharers joins what each order found, since the lines are gone after the first. It leaves out those that were forgotten since.
+// sharers joins what each order found, since the lines are gone after the first.
+// It leaves out those that were forgotten since.
 func (f *forgetter) sharers() []record.Sharer {
 	joined := []record.Sharer{}
 	for _, c := range f.candidates {
@@ -230,7 +240,9 @@ func (f *forgetter) sharers() []record.Sharer {
 		for _, order := range append(slices.Clip(f.earlier), f.order) {
 			for _, s := range order.Sharers {
 				if s.Candidate == c.ID {
-					sum.Lines, sum.Quoted, sum.Commits = max(sum.Lines, s.Lines), sum.Quoted || s.Quoted, sum.Commits || s.Commits
+					sum.Lines = max(sum.Lines, s.Lines)
+					sum.Quoted = sum.Quoted || s.Quoted
+					sum.Commits = sum.Commits || s.Commits
 				}
 			}
 		}

@@ -14,7 +14,8 @@ import (
 type holding struct{ commits, tips []string }
 
 func (h *holding) add(p record.Proposal, commits ...string) {
-	h.commits = append(append(h.commits, p.Head), commits...)
+	h.commits = append(h.commits, p.Head)
+	h.commits = append(h.commits, commits...)
 	h.tips = append(h.tips, p.Tip, p.PolicyCommit)
 }
 
@@ -82,7 +83,8 @@ func (f *forgetter) spare(ctx context.Context, c *record.Candidate, held map[str
 			slices.ContainsFunc(other.Whole().Touched(), func(path string) bool { return slices.Contains(paths, path) })
 		if !near {
 			// These can share a file only by chance, and one walk serves for all of them.
-			strangers.commits, strangers.tips = append(strangers.commits, h.commits...), append(strangers.tips, h.tips...)
+			strangers.commits = append(strangers.commits, h.commits...)
+			strangers.tips = append(strangers.tips, h.tips...)
 			continue
 		}
 		needed, err := f.store.Reached(ctx, kept, h.commits, h.tips)
@@ -95,8 +97,11 @@ func (f *forgetter) spare(ctx context.Context, c *record.Candidate, held map[str
 		maps.DeleteFunc(erased, func(id string, _ bool) bool { return needed[id] })
 	}
 	needed, err := f.store.Reached(ctx, kept, strangers.commits, strangers.tips)
+	if err != nil {
+		return err
+	}
 	maps.DeleteFunc(erased, func(id string, _ bool) bool { return needed[id] })
-	return err
+	return nil
 }
 
 // erasePacks takes the objects out of the packs that a server keeps in its ledger.
@@ -123,9 +128,11 @@ func (f *forgetter) erasePacks(ctx context.Context, erased git.Objects) error {
 		if left == content {
 			continue
 		}
-		pack.Content, f.write.Changed = "", append(f.write.Changed, pack)
+		pack.Content = ""
+		f.write.Changed = append(f.write.Changed, pack)
 		if left != "" {
-			pack.Content, f.write.Texts = record.DigestOf([]byte(left)), append(f.write.Texts, left)
+			pack.Content = record.DigestOf([]byte(left))
+			f.write.Texts = append(f.write.Texts, left)
 		}
 	}
 	return nil

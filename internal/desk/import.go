@@ -17,7 +17,7 @@ type Import struct {
 	File *archive.File
 	// Restore refuses the file unless its records can count here as they did where they were made.
 	Restore bool
-	// Target gives a ledger that has no target the one that stands for the file's.
+	// Target gives a ledger that has no target the one that stands for the file's target.
 	Target func(context.Context, record.Target) (record.Target, error)
 }
 
@@ -30,7 +30,7 @@ type Imported struct {
 	Present int `json:"present"`
 }
 
-// MayImport refuses an agent, and any token but an admin's.
+// MayImport refuses an agent, and any token that lacks the admin scope.
 func MayImport(by record.Caller) error {
 	if by.Token == record.ScopeAdmin || (by.Token == "" && by.Kind != record.CallerAgent) {
 		return nil
@@ -42,8 +42,10 @@ func MayImport(by record.Caller) error {
 func (d *Desk) Import(ctx context.Context, by record.Caller, in Import) (Imported, error) {
 	if err := MayImport(by); err != nil {
 		return Imported{}, err
-	} else if in.Restore && d.onServer() && in.File.From != archive.Server {
-		return Imported{}, errors.New("this is a clone's export, and what was approved on one machine never counts on a server; import it without --restore, as history")
+	}
+	if in.Restore && d.onServer() && in.File.From != archive.Server {
+		return Imported{}, errors.New("this is a clone's export, and what was approved on one machine never counts on a server; " +
+			"import it without --restore, as history")
 	}
 	head, err := d.ledger.Head(ctx)
 	if err != nil {
@@ -52,29 +54,57 @@ func (d *Desk) Import(ctx context.Context, by record.Caller, in Import) (Importe
 	unused, err := d.unused(ctx, head)
 	if err != nil {
 		return Imported{}, err
-	} else if unused && (in.Restore || !d.onServer()) {
+	}
+	if unused && (in.Restore || !d.onServer()) {
 		return d.restore(ctx, by, in, head)
 	}
-	result := Imported{Restored: in.Restore}
+	m := merger{Imported: Imported{Restored: in.Restore}, by: by, server: d.onServer()}
 	err = d.ledger.Load(ctx, ledger.Guard{}, func(b *ledger.Batch) ([]ledger.Entry, error) {
-		return nil, in.File.Each(func(item archive.Item) error {
-			if _, objects := item.Record.(*record.Pack); objects || item.Type == archive.Pack || (in.Restore && item.Type == archive.Text) {
-				return nil
-			} else if item.Type == archive.Text {
-				return storeText(ctx, b, item)
-			} else if stored, err := b.Stored(ctx, item.Record.Header().ID); same(stored, item) || err != nil {
-				result.Present++
-				return err
-			} else if in.Restore {
-				return errors.New(map[bool]string{
-					true:  "this project has a candidate already, so nothing was restored; restore into a new project, or import without --restore, as history",
-					false: "this clone has records already, so nothing was restored; restore into a new clone, or import without --restore, as history",
-				}[d.onServer()])
-			}
-			return result.addHistory(ctx, b, by, item)
-		})
+		return nil, in.File.Each(func(item archive.Item) error { return m.take(ctx, b, item) })
 	})
-	return result, err
+	return m.Imported, err
+}
+
+// merger takes a file into a ledger that is in use. New records become history there,
+// so a restore succeeds only if it brings none.
+type merger struct {
+	Imported
+	by     record.Caller
+	server bool
+}
+
+func (m *merger) take(ctx context.Context, b *ledger.Batch, item archive.Item) error {
+	if holdsObjects(item) {
+		return nil
+	}
+	if item.Type == archive.Text {
+		if m.Restored {
+			return nil
+		}
+		return storeText(ctx, b, item)
+	}
+	stored, err := b.Stored(ctx, item.Record.Header().ID)
+	if err != nil {
+		return err
+	}
+	switch {
+	case same(stored, item):
+		m.Present++
+		return nil
+	case m.Restored && m.server:
+		return errors.New("this project has a candidate already, so nothing was restored; " +
+			"restore into a new project, or import without --restore, as history")
+	case m.Restored:
+		return errors.New("this clone has records already, so nothing was restored; " +
+			"restore into a new clone, or import without --restore, as history")
+	}
+	return m.addHistory(ctx, b, item)
+}
+
+// holdsObjects reports whether an item is a git pack, or the record that names one.
+func holdsObjects(item archive.Item) bool {
+	_, namesPack := item.Record.(*record.Pack)
+	return namesPack || item.Type == archive.Pack
 }
 
 // unused reports whether a server's project has no candidate, or a clone nothing but what init records.
@@ -102,21 +132,27 @@ func storeText(ctx context.Context, b *ledger.Batch, item archive.Item) error {
 }
 
 // addHistory takes neither the id nor a key from the file. The id is a digest, so that nothing is added twice.
-func (r *Imported) addHistory(ctx context.Context, b *ledger.Batch, by record.Caller, item archive.Item) (err error) {
-	h := &record.History{Kind: item.Row.Kind, Body: item.Row.Body, By: by}
+func (m *merger) addHistory(ctx context.Context, b *ledger.Batch, item archive.Item) error {
+	h := &record.History{Kind: item.Row.Kind, Body: item.Row.Body, By: m.by}
 	if earlier, ok := item.Record.(*record.History); ok {
-		h.Kind, h.Body = earlier.Kind, earlier.Body
+		h.Kind = earlier.Kind
+		h.Body = earlier.Body
 	}
-	h.Meta = ledger.Stamp("h" + string(record.DigestOf(fmt.Appendf(nil, "%s %s", h.Kind, h.Body))[:32]))
-	if stored, err := b.Stored(ctx, h.ID); stored.Kind != "" || err != nil {
-		r.Present++
+	digest := record.DigestOf(fmt.Appendf(nil, "%s %s", h.Kind, h.Body))
+	h.Meta = ledger.Stamp("h" + string(digest[:32]))
+	stored, err := b.Stored(ctx, h.ID)
+	if err != nil {
 		return err
+	}
+	if stored.Kind != "" {
+		m.Present++
+		return nil
 	}
 	original, err := h.Original()
 	if err != nil {
 		return err
 	}
-	r.Added++
+	m.Added++
 	return b.Add(ctx, ledger.Entry{Record: h, Keys: historyKeys(original)})
 }
 
@@ -125,7 +161,8 @@ func historyKeys(original record.Record) []ledger.Key {
 	var threads []string
 	switch r := original.(type) {
 	case *record.Candidate:
-		under, threads = append(under, keys.ImportedCandidate(r.ID)), []string{r.Thread}
+		under = append(under, keys.ImportedCandidate(r.ID))
+		threads = []string{r.Thread}
 	case *record.Review:
 		threads = []string{r.Thread}
 	case *record.Disposal:

@@ -13,13 +13,16 @@ import (
 // requireLead refuses an agent that no person has made a lead.
 func (d *Desk) requireLead(ctx context.Context, by record.Caller) error {
 	roster, err := d.Roster(ctx)
-	if err == nil && !roster.Leads(by) {
-		err = fmt.Errorf("%w, or to make this seat a lead with seconder seat grant", RequirePerson(by, "waive a change"))
+	if err != nil {
+		return err
 	}
-	return err
+	if !roster.Leads(by) {
+		return fmt.Errorf("%w, or to make this seat a lead with seconder seat grant", RequirePerson(by, "waive a change"))
+	}
+	return nil
 }
 
-// othersWork refuses a lead's waiver of its own change. It returns the seat that answers for the
+// othersWork refuses a lead's waiver of its own change. It returns the caller who answers for the
 // change if that has yet to be submitted: the lead would become an author by submitting it.
 func (d *Desk) othersWork(ctx context.Context, c *facts.Case, decision gate.Decision, lead record.Caller) (record.Caller, error) {
 	makers, err := c.Change.Makers(ctx, d.ledger, c.Guard.After)
@@ -33,11 +36,12 @@ func (d *Desk) othersWork(ctx context.Context, c *facts.Case, decision gate.Deci
 		return stored.By, nil
 	}
 	noted, err := c.Change.AllNoted(ctx, d.ledger, c.Guard.After)
-	if err == nil && (!noted || len(makers) == 0) {
-		err = errors.New("this change was never submitted, and nothing shows who made it; have its author run seconder review --no-wait first")
-	}
 	if err != nil {
 		return lead, err
+	}
+	if !noted || len(makers) == 0 {
+		return lead, errors.New("this change was never submitted, and nothing shows who made it; " +
+			"have its author run seconder review --no-wait first")
 	}
 	return makers[0], nil
 }

@@ -52,9 +52,11 @@ func (d *Desk) Resume(ctx context.Context, by record.Caller) (*record.Exception,
 	if err := RequirePerson(by, "end a pause"); err != nil {
 		return nil, err
 	}
-	if pause, err := d.Paused(ctx); err != nil {
+	pause, err := d.Paused(ctx)
+	if err != nil {
 		return nil, err
-	} else if pause == nil {
+	}
+	if pause == nil {
 		return nil, ErrNotPaused
 	}
 	e := &record.Exception{Kind: record.Resume, By: by}

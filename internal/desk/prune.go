@@ -17,13 +17,16 @@ const settling = 30 * 24 * time.Hour
 // prunedMemo names the commit up to which the target's history has been pruned.
 const prunedMemo = "pruned"
 
-// Prune packs the store, and drops its copies of the target's settled history. tip must be on a ref of the user's,
-// or empty. All else stays, however old: coverage takes a missing object for another change, so a rejection
+// Prune packs the store, and drops its copies of the target's settled history. The tip must be empty, or on
+// one of the user's refs. All else stays, however old: coverage takes a missing object for another change, so a rejection
 // would lose its hold, and an audit the approval of a squash.
 func (d *Desk) Prune(ctx context.Context, tip string, now time.Time) error {
 	target, err := d.Target(ctx)
-	if err != nil || target == nil {
+	if err != nil {
 		return err
+	}
+	if target == nil {
+		return nil
 	}
 	p, err := d.pruning(ctx, now.Add(-settling))
 	if err != nil {
@@ -36,27 +39,36 @@ func (d *Desk) Prune(ctx context.Context, tip string, now time.Time) error {
 	if done := string(d.store.Memo(prunedMemo)); git.IsID(done) {
 		p.History.Excluded = append(p.History.Excluded, done)
 	}
-	if err := d.store.Prune(ctx, p); err != nil || p.History.Head == "" {
+	if err := d.store.Prune(ctx, p); err != nil {
 		return err
 	}
-	d.store.SaveMemo(prunedMemo, []byte(p.History.Head))
+	if p.History.Head != "" {
+		d.store.SaveMemo(prunedMemo, []byte(p.History.Head))
+	}
 	return nil
 }
 
 // pruning finds where the target stood at a time. It spares each candidate that had more than
 // approvals, since that is the kind that someone later takes off the target.
-func (d *Desk) pruning(ctx context.Context, settled time.Time) (p git.Pruning, unread error) {
+func (d *Desk) pruning(ctx context.Context, settled time.Time) (git.Pruning, error) {
+	var p git.Pruning
 	head, err := d.ledger.Head(ctx)
 	if err != nil {
 		return p, err
 	}
 	objected := map[string]bool{}
 	keys := []ledger.Key{ledger.KindKey(&record.Candidate{}), ledger.KindKey(&record.Review{}), ledger.KindKey(&record.Exception{})}
+	var unread error
 	// The newest come first, so all that was said of a candidate comes before it.
 	err = d.ledger.Scan(ctx, 0, head, keys, func(s ledger.Stored) bool {
-		var r record.Record
-		if r, unread = record.New(s.Kind), s.Damage; unread == nil {
-			unread = json.Unmarshal(s.Body, r)
+		if s.Damage != nil {
+			unread = s.Damage
+			return false
+		}
+		r := record.New(s.Kind)
+		if err := json.Unmarshal(s.Body, r); err != nil {
+			unread = err
+			return false
 		}
 		switch r := r.(type) {
 		case *record.Review:
@@ -65,14 +77,17 @@ func (d *Desk) pruning(ctx context.Context, settled time.Time) (p git.Pruning, u
 		case *record.Exception:
 			objected[r.Candidate] = true
 		case *record.Candidate:
-			if p.Heads = append(p.Heads, r.Head); objected[r.ID] {
-				p.Spared = append(p.Spared, git.Stretch{Head: r.Head, Excluded: []string{r.Proposal.Tip, r.Proposal.PolicyCommit}})
+			p.Heads = append(p.Heads, r.Head)
+			if objected[r.ID] {
+				tips := []string{r.Proposal.Tip, r.Proposal.PolicyCommit}
+				p.Spared = append(p.Spared, git.Stretch{Head: r.Head, Excluded: tips})
 			}
-			if delete(objected, r.ID); p.History.Head == "" && r.At.Before(settled) {
+			delete(objected, r.ID)
+			if p.History.Head == "" && r.At.Before(settled) {
 				p.History.Head = r.Proposal.PolicyCommit
 			}
 		}
-		return unread == nil
+		return true
 	})
 	return p, cmp.Or(err, unread)
 }

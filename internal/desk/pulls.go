@@ -19,11 +19,13 @@ func (d *Desk) Pull(ctx context.Context, number int) (record.Pull, error) {
 // openPulls finds each opening and closing.
 const openPulls ledger.Key = "pulls"
 
-// NotePull stores what the drive has done. It fails if another drive has stored anything on the pull request since it was read.
+// NotePull stores what the drive has done. It fails if another drive has stored anything
+// on the pull request since it was read.
 func (d *Desk) NotePull(ctx context.Context, pull *record.Pull, wasOpen bool) error {
 	under := []ledger.Key{keys.Pull(pull.Number)}
 	guard := ledger.Guard{Keys: under, After: pull.Seq}
-	if wasOpen == pull.Closed {
+	isOpen := !pull.Closed
+	if isOpen != wasOpen {
 		under = append(under, openPulls)
 	}
 	pull.Meta = ledger.NewMeta("q")
@@ -36,8 +38,10 @@ func (d *Desk) OpenPulls(ctx context.Context) (map[int]bool, error) {
 	found, err := d.ledger.Latest(ctx, recent, openPulls)
 	open := map[int]bool{}
 	for _, pull := range record.All[*record.Pull](found) {
-		if open[pull.Number] = true; pull.Closed {
+		if pull.Closed {
 			delete(open, pull.Number)
+		} else {
+			open[pull.Number] = true
 		}
 	}
 	return open, err

@@ -66,14 +66,16 @@ func (d *Desk) redactWords(ctx context.Context, c *record.Candidate, token strin
 	for _, text := range texts {
 		secrets = append(secrets, secret.Find("", unescape.Replace(*text))...)
 	}
-	mask := secret.Redactor(slices.DeleteFunc(secrets, func(m secret.Match) bool { return token != "" && strings.Contains(m.Text, token) }))
+	isToken := func(m secret.Match) bool { return token != "" && strings.Contains(m.Text, token) }
+	mask := secret.Redactor(slices.DeleteFunc(secrets, isToken))
 	for _, text := range texts {
 		*text = mask(*text)
 	}
 	return nil
 }
 
-// nearSecret reports whether the file that a finding quotes has a secret, or may have. The code around it is then not shown.
+// nearSecret reports whether the file that a finding quotes has a secret, or may have.
+// The code around it is then not shown.
 func (d *Desk) nearSecret(ctx context.Context, c *record.Candidate, f record.Finding) bool {
 	if f.File == "" {
 		return false

@@ -22,10 +22,13 @@ func (d *Desk) restore(ctx context.Context, by record.Caller, in Import, head in
 	err := in.File.Each(func(item archive.Item) error {
 		if t, ok := item.Record.(*record.Target); ok {
 			theirs = t
-		} else if item.Type == archive.Pack {
-			if err := take(ctx, item.Content); err != nil {
-				return fmt.Errorf("cannot take the export's git objects, so no record was stored: %w\ncheck that the export is of this repository", err)
-			}
+		}
+		if item.Type != archive.Pack {
+			return nil
+		}
+		if err := take(ctx, item.Content); err != nil {
+			return fmt.Errorf("cannot take the export's git objects, so no record was stored: %w\n"+
+				"check that the export is of this repository", err)
 		}
 		return nil
 	})
@@ -37,16 +40,26 @@ func (d *Desk) restore(ctx context.Context, by record.Caller, in Import, head in
 		return Imported{}, err
 	}
 	r := restoration{Imported: Imported{Restored: true}, server: d.onServer()}
-	guard := ledger.Guard{After: head, Keys: []ledger.Key{targetKey(), ledger.KindKey(&record.Candidate{}), ledger.KindKey(&record.Exception{})}}
+	guard := ledger.Guard{
+		After: head,
+		Keys:  []ledger.Key{targetKey(), ledger.KindKey(&record.Candidate{}), ledger.KindKey(&record.Exception{})},
+	}
 	err = d.ledger.Load(ctx, guard, func(b *ledger.Batch) ([]ledger.Entry, error) {
 		err := in.File.Each(func(item archive.Item) error { return r.take(ctx, b, item) })
-		if err == nil && in.File.Format < archive.WithObjections {
-			err = b.FileObjections(ctx)
+		if err != nil {
+			return nil, err
 		}
-		if err == nil && target != nil && r.Added > 0 {
-			err = b.Add(ctx, ledger.Entry{Record: target})
+		if in.File.Format < archive.WithObjections {
+			if err := b.FileObjections(ctx); err != nil {
+				return nil, err
+			}
 		}
-		return r.owed, err
+		if target != nil && r.Added > 0 {
+			if err := b.Add(ctx, ledger.Entry{Record: target}); err != nil {
+				return nil, err
+			}
+		}
+		return r.owed, nil
 	})
 	if errors.Is(err, ledger.ErrStale) {
 		err = errors.New("work was recorded here during the import, so no record was stored; try again")
@@ -54,25 +67,31 @@ func (d *Desk) restore(ctx context.Context, by record.Caller, in Import, head in
 	return r.Imported, err
 }
 
-// targetAfter returns the record that must follow the file's to keep the target as it is here, or nil.
+// targetAfter returns the record that must follow the file's records to keep the target as it is here, or nil.
 func (d *Desk) targetAfter(ctx context.Context, by record.Caller, in Import, theirs *record.Target) (*record.Target, error) {
 	own, err := d.Target(ctx)
-	if err != nil || theirs == nil {
+	if err != nil {
 		return nil, err
 	}
+	if theirs == nil {
+		return nil, nil
+	}
 	if own == nil && in.Target != nil {
-		own = new(record.Target)
-		if *own, err = in.Target(ctx, *theirs); err != nil {
+		chosen, err := in.Target(ctx, *theirs)
+		if err != nil {
 			return nil, err
 		}
+		own = &chosen
 	}
 	if own == nil || (own.Remote == theirs.Remote && own.Branch == theirs.Branch) {
 		return nil, nil
 	}
-	own.Meta, own.By = ledger.NewMeta("t"), by
+	own.Meta = ledger.NewMeta("t")
+	own.By = by
 	return own, nil
 }
 
+// restoration takes a file into an unused ledger.
 type restoration struct {
 	Imported
 	server bool
@@ -81,16 +100,18 @@ type restoration struct {
 }
 
 func (r *restoration) take(ctx context.Context, b *ledger.Batch, item archive.Item) error {
-	if _, objects := item.Record.(*record.Pack); (objects || item.Type == archive.Pack) && !r.server {
+	if holdsObjects(item) && !r.server {
 		return nil // A clone has them in its store.
-	} else if item.Type != archive.Record {
+	}
+	if item.Type != archive.Record {
 		return storeText(ctx, b, item)
 	}
 	id := item.Record.Header().ID
 	stored, err := b.Stored(ctx, id)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	switch {
 	case same(stored, item):
 		r.Present++
 		return nil

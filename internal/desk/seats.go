@@ -13,10 +13,10 @@ import (
 	"seconder/internal/sys/ledger"
 )
 
-// Route gives an assignment to the next standing reviewer, if it is one's turn, or closes it when
+// Route gives an assignment to the next standing reviewer, if a standing reviewer is next, or closes it when
 // nothing is owed. It reports whether a runner must take it from here.
-func (d *Desk) Route(ctx context.Context, offer ClaimRequest) (launch bool, err error) {
-	t, _, err := d.take(ctx, offer, true)
+func (d *Desk) Route(ctx context.Context, request ClaimRequest) (launch bool, err error) {
+	t, _, err := d.take(ctx, request, true)
 	return t != nil && t.launch, err
 }
 
@@ -27,17 +27,28 @@ func (d *Desk) SeatAssignments(ctx context.Context) ([]*record.Assignment, error
 
 // Withdraw closes an assignment that waits for a standing reviewer, if the policy at a later tip of the
 // target has dropped one of its roles or seats. It reports whether it did.
-func (d *Desk) Withdraw(ctx context.Context, a *record.Assignment, trunk string) (bool, error) {
-	rules, err := d.Rules(ctx, trunk)
-	if err != nil || !slices.ContainsFunc(a.By, func(entry string) bool { return record.NamesSeat(entry) && !slices.Contains(rules.Review.By, entry) }) {
+func (d *Desk) Withdraw(ctx context.Context, a *record.Assignment, policyCommit string) (bool, error) {
+	rules, err := d.Rules(ctx, policyCommit)
+	if err != nil {
 		return false, err
+	}
+	dropped := func(entry string) bool { return record.NamesSeat(entry) && !slices.Contains(rules.Review.By, entry) }
+	if !slices.ContainsFunc(a.By, dropped) {
+		return false, nil
 	}
 	progress, err := d.Progress(ctx, a.ID)
-	if err != nil || progress.Awaited == nil {
+	if err != nil {
 		return false, err
 	}
-	if later, err := d.store.IsAncestor(ctx, a.Proposal.PolicyCommit, trunk); !later {
+	if progress.Awaited == nil {
+		return false, nil
+	}
+	later, err := d.store.IsAncestor(ctx, a.Proposal.PolicyCommit, policyCommit)
+	if err != nil {
 		return false, err
+	}
+	if !later {
+		return false, nil
 	}
 	return true, d.add(ctx, func() ledger.Entry { return closing(a) })
 }
@@ -57,8 +68,9 @@ func closing(a *record.Assignment) ledger.Entry {
 }
 
 // seated puts, in the place of each role or seat, its live members who are no authors.
-func (t *claimAttempt) seated(authors gate.Authors) (reviewers []record.Reviewer) {
-	for _, who := range t.offer.Reviewers {
+func (t *claimAttempt) seated(authors gate.Authors) []record.Reviewer {
+	var reviewers []record.Reviewer
+	for _, who := range t.request.Reviewers {
 		if !record.NamesSeat(who.Name) {
 			reviewers = append(reviewers, who)
 		}
@@ -109,8 +121,10 @@ func (t *claimAttempt) keepsSeat(reviewers []record.Reviewer, authors gate.Autho
 
 // await leases the assignment to a seat, or with none queues it for the first that joins.
 func (t *claimAttempt) await(who record.Reviewer) {
-	claim := &record.Claim{Meta: ledger.NewMeta("k"), Thread: t.Assignment.Thread, Assignment: t.Assignment.ID,
-		Reviewer: who, Round: ledger.NewID("n"), Parts: 1, Queued: who.Member == ""}
+	claim := &record.Claim{
+		Meta: ledger.NewMeta("k"), Thread: t.Assignment.Thread, Assignment: t.Assignment.ID,
+		Reviewer: who, Round: ledger.NewID("n"), Parts: 1, Queued: who.Member == "",
+	}
 	claim.Until = claim.At.Add(t.Rules.Review.Patience)
 	t.add(claim)
 }
@@ -152,22 +166,24 @@ func HowToSeat(entry string) string {
 
 // retire closes what is queued for a standing reviewer and is superseded on its branch, or should start afresh.
 // It returns the ids that it closed.
-func (f *filing) retire(covers []string) (closed []string) {
+func (f *filing) retire(covers []string) []string {
+	var closed []string
 	for _, a := range record.OpenAssignments(f.Facts.Records) {
 		claim := gate.Awaited(f.Facts.Records, a.ID)
-		if claim == nil {
-			continue
+		if claim != nil && f.outdates(a, claim, covers) {
+			f.entries = append(f.entries, closing(a))
+			closed = append(closed, a.ID)
 		}
-		// Launched reviewers get another try, which only a new assignment gives them.
-		again := claim.Queued && slices.ContainsFunc(a.By, func(entry string) bool { return !record.NamesSeat(entry) })
-		if slices.Contains(covers, a.Candidate) {
-			if !again && slices.Equal(a.By, f.Rules.Review.By) {
-				continue
-			}
-		} else if !claim.Queued || a.Thread != f.candidate.Thread || a.Proposal.Branch != f.Proposal.Branch {
-			continue
-		}
-		f.entries, closed = append(f.entries, closing(a)), append(closed, a.ID)
 	}
 	return closed
+}
+
+// outdates reports whether this submission ends an assignment that waits for a standing reviewer.
+func (f *filing) outdates(a *record.Assignment, claim *record.Claim, covers []string) bool {
+	if !slices.Contains(covers, a.Candidate) {
+		return claim.Queued && a.Thread == f.candidate.Thread && a.Proposal.Branch == f.Proposal.Branch
+	}
+	// Launched reviewers get another try, which only a new assignment gives them.
+	again := claim.Queued && slices.ContainsFunc(a.By, func(entry string) bool { return !record.NamesSeat(entry) })
+	return again || !slices.Equal(a.By, f.Rules.Review.By)
 }

@@ -17,7 +17,7 @@ const (
 	surroundingsRoom = 60_000
 	// leastShare keeps a part with many files from giving each too little to use.
 	leastShare = 3000
-	// surroundingsDepth is how far into a file they are looked for.
+	// surroundingsDepth is how far into a file the surrounding code is looked for.
 	surroundingsDepth = 2 << 20
 )
 
@@ -30,43 +30,52 @@ type edited struct {
 
 // surroundings returns the code around a part's hunks, for a reviewer that cannot open files.
 // Small files go first, so that larger ones get the room that they leave.
-func (d *Desk) surroundings(ctx context.Context, rules policy.Policy, c *record.Candidate, part review.Part) ([]review.Excerpt, error) {
+func (d *Desk) surroundings(
+	ctx context.Context, rules policy.Policy, c *record.Candidate, part review.Part,
+) ([]review.Excerpt, error) {
 	files, err := d.editedIn(ctx, rules, c, part)
 	if err != nil {
 		return nil, err
 	}
 	slices.SortStableFunc(files, func(a, b edited) int { return cmp.Compare(a.size, b.size) })
 	var excerpts []review.Excerpt
-	for i, left := 0, surroundingsRoom; i < len(files) && left >= leastShare; i++ {
-		content, size, err := d.store.Blob(ctx, files[i].blob, surroundingsDepth)
+	left := surroundingsRoom
+	for i, file := range files {
+		if left < leastShare {
+			break
+		}
+		content, size, err := d.store.Blob(ctx, file.blob, surroundingsDepth)
 		if err != nil {
 			return nil, err
 		}
 		if size > surroundingsDepth {
 			content = content[:strings.LastIndexByte(content, '\n')+1]
 		}
-		for _, e := range review.Surround(files[i].File, content, max(left/(len(files)-i), leastShare)) {
-			excerpts, left = append(excerpts, e), left-e.Size()
+		share := max(left/(len(files)-i), leastShare)
+		for _, e := range review.Surround(file.File, content, share) {
+			excerpts = append(excerpts, e)
+			left -= e.Size()
 		}
 	}
 	slices.SortStableFunc(excerpts, func(a, b review.Excerpt) int { return strings.Compare(a.Path, b.Path) })
 	return excerpts, nil
 }
 
-func (d *Desk) editedIn(ctx context.Context, rules policy.Policy, c *record.Candidate, part review.Part) (files []edited, err error) {
+func (d *Desk) editedIn(ctx context.Context, rules policy.Policy, c *record.Candidate, part review.Part) ([]edited, error) {
 	blobs := map[string]string{}
 	for _, f := range c.Files {
 		if f.Old.ID != "" && (f.New.Mode == git.ModeFile || f.New.Mode == git.ModeExecutable) {
 			blobs[string(f.Path)] = f.New.ID
 		}
 	}
+	var files []edited
 	for _, f := range part.Files {
 		if blob := blobs[f.Path]; blob != "" && !f.Transient && !rules.IsGenerated(f.Path) {
 			_, size, err := d.store.Blob(ctx, blob, 0)
 			if err != nil {
 				return nil, err
 			}
-			files = append(files, edited{f, blob, size})
+			files = append(files, edited{File: f, blob: blob, size: size})
 		}
 	}
 	return files, nil

@@ -29,7 +29,7 @@ func (d *Desk) SetTarget(ctx context.Context, by record.Caller, t record.Target)
 	})
 }
 
-// Published records that the target's branch was seen on its remote, which ends the baseline's part.
+// Published records that the target's branch was seen on its remote, after which the baseline is no longer used.
 func (d *Desk) Published(ctx context.Context, by record.Caller) (*record.Target, error) {
 	return d.reviseTarget(ctx, by, func(was *record.Target) (*record.Target, error) {
 		if was == nil || was.Published {
@@ -44,30 +44,44 @@ func (d *Desk) Published(ctx context.Context, by record.Caller) (*record.Target,
 // Advance moves the baseline of a target that no remote has yet up to work on it that is approved or waived.
 func (d *Desk) Advance(ctx context.Context, by record.Caller, p record.Proposal) (*record.Target, error) {
 	return d.reviseTarget(ctx, by, func(was *record.Target) (*record.Target, error) {
-		if was == nil || was.Published || p.Dirty || p.Staged || p.Start != "" ||
-			p.Branch != was.Branch || p.Target != was.Branch || p.Tip != was.Baseline || p.PolicyCommit != was.Baseline {
+		if was == nil || was.Published {
+			return nil, nil
+		}
+		wholeCommits := !p.Dirty && !p.Staged && p.Start == ""
+		onTarget := p.Branch == was.Branch && p.Target == was.Branch
+		fromBaseline := p.Tip == was.Baseline && p.PolicyCommit == was.Baseline
+		if !wholeCommits || !onTarget || !fromBaseline {
 			return nil, nil
 		}
 		decision, err := d.Decide(ctx, p)
-		if err != nil || (decision.State != gate.Approved && decision.State != gate.Waived) {
+		if err != nil {
 			return nil, err
 		}
+		if decision.State != gate.Approved && decision.State != gate.Waived {
+			return nil, nil
+		}
 		next := *was
-		next.Previous, next.Baseline = &was.Baseline, p.Head
+		next.Previous = &was.Baseline
+		next.Baseline = p.Head
 		return &next, nil
 	})
 }
 
 // reviseTarget stores what revise returns, unless that is nil, and returns the target in force.
-func (d *Desk) reviseTarget(ctx context.Context, by record.Caller, revise func(*record.Target) (*record.Target, error)) (*record.Target, error) {
+func (d *Desk) reviseTarget(
+	ctx context.Context, by record.Caller, revise func(*record.Target) (*record.Target, error),
+) (*record.Target, error) {
 	return retry(func() (*record.Target, error) {
 		was, err := d.Target(ctx)
 		if err != nil {
 			return nil, err
 		}
 		next, err := revise(was)
-		if err != nil || next == nil {
+		if err != nil {
 			return was, err
+		}
+		if next == nil {
+			return was, nil
 		}
 		guard := ledger.Guard{Keys: []ledger.Key{targetKey()}}
 		if was != nil {
@@ -79,7 +93,8 @@ func (d *Desk) reviseTarget(ctx context.Context, by record.Caller, revise func(*
 				return nil, err
 			}
 		}
-		next.Meta, next.By = ledger.NewMeta("t"), by
+		next.Meta = ledger.NewMeta("t")
+		next.By = by
 		return next, d.ledger.Append(ctx, guard, ledger.Entry{Record: next})
 	})
 }

@@ -2,7 +2,6 @@ package desk
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 	"seconder/internal/core/record"
 	"seconder/internal/core/review"
 	"seconder/internal/desk/facts"
-	"seconder/internal/sys/git"
 	"seconder/internal/sys/ledger"
 )
 
@@ -42,29 +40,77 @@ func (t *Task) render() error {
 func newToken() string { return ledger.RandomHex(12) }
 
 // brief returns what every task of a round has in common.
-func (d *Desk) brief(ctx context.Context, c *facts.Case, decision gate.Decision, candidate *record.Candidate, split division) (Task, error) {
-	r := review.Request{Candidate: candidate.ID, PatchID: candidate.PatchID, Target: candidate.Proposal.Target, Parts: len(split.parts),
-		AllPaths: candidate.Touched(), Named: split.named, Message: candidate.Message, Guide: c.Guide, Rubric: c.Rules.Risk.Rubric,
-		Harsh: c.Rules.Review.Harsh, Follows: candidate.FullSpan != nil, Earlier: review.Gravest(decision.Findings)}
+func (d *Desk) brief(
+	ctx context.Context, c *facts.Case, decision gate.Decision, candidate *record.Candidate, split division,
+) (Task, error) {
+	r := review.Request{
+		Candidate: candidate.ID, PatchID: candidate.PatchID, Target: candidate.Proposal.Target, Parts: len(split.parts),
+		AllPaths: candidate.Touched(), Named: split.named, Message: candidate.Message, Follows: candidate.FullSpan != nil,
+		Guide: c.Guide, Rubric: c.Rules.Risk.Rubric, Harsh: c.Rules.Review.Harsh, Earlier: review.Gravest(decision.Findings),
+	}
 	r.Summary, r.Evidence = decision.Plan.Link.Account(c.Facts.Records)
 	if err := d.addDefects(ctx, &r); err != nil {
 		return Task{}, err
 	}
-	err := d.addHistory(ctx, &r, candidate)
-	return Task{Plan: split.plan, Request: r, Settleable: settleable(c, decision, candidate)}, err
+	if err := d.addHistory(ctx, &r, candidate); err != nil {
+		return Task{}, err
+	}
+	return Task{Plan: split.plan, Request: r, Settleable: settleable(c, decision, candidate)}, nil
 }
 
-// settleable lists the findings that were raised on an earlier version of the change.
-func settleable(c *facts.Case, decision gate.Decision, candidate *record.Candidate) (ids []string) {
+// Brief returns what a launched reviewer would be told about a candidate, worded for a standing one.
+func (d *Desk) Brief(ctx context.Context, id string) (string, error) {
+	candidate, err := d.Candidate(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	if err := refuseForgotten(candidate); err != nil {
+		return "", err
+	}
+	c, err := d.gather(ctx, candidate.Proposal)
+	if err != nil {
+		return "", err
+	}
+	split, err := d.divide(ctx, c.Rules.Policy, candidate)
+	if err != nil {
+		return "", err
+	}
+	task, err := d.brief(ctx, c, c.Decide(), candidate, split)
+	if err != nil {
+		return "", err
+	}
+	r := task.Request
+	// A standing reviewer gets the change in one part.
+	r.Parts = 1
+	r.SeatCommit = candidate.Head
+	for _, part := range split.parts {
+		r.Part.Files = append(r.Part.Files, part.Files...)
+	}
+	mask, err := d.redactorFor(ctx, candidate, r)
+	if err != nil {
+		return "", err
+	}
+	return review.Prompt(r.Redacted(mask))
+}
+
+// settleable lists the findings that were raised on an earlier version of the change. Under review.harsh there are none.
+func settleable(c *facts.Case, decision gate.Decision, candidate *record.Candidate) []string {
+	if c.Rules.Review.Harsh {
+		return nil
+	}
 	same := c.Facts.Same()
 	for _, cover := range decision.Plan.Link.Covers {
 		same = append(same, cover.Candidate)
 	}
+	var ids []string
 	for _, earlier := range record.All[*record.Review](c.Facts.Records) {
 		on := c.Candidate(earlier.Candidate)
+		if on == nil || on.Seq >= candidate.Seq || slices.Contains(same, on.ID) {
+			continue
+		}
 		for _, f := range earlier.Findings {
 			// No reviewer can tell that a finding is fixed when its words are erased.
-			if f.Remains == nil && !c.Rules.Review.Harsh && on != nil && on.Seq < candidate.Seq && !slices.Contains(same, on.ID) {
+			if f.Remains == nil {
 				ids = append(ids, f.ID)
 			}
 		}
@@ -90,64 +136,4 @@ func (d *Desk) addDefects(ctx context.Context, r *review.Request) error {
 		r.Defects[defect.ID] = strings.TrimSpace(defect.Title + "\n" + defect.Detail)
 	}
 	return nil
-}
-
-// addHistory shows what was done lately to the touched files, so that a second loosening of a check stands out.
-func (d *Desk) addHistory(ctx context.Context, r *review.Request, c *record.Candidate) error {
-	const commits, depth, patches = 8, 500, 4
-	var existing []string
-	for _, f := range c.Files {
-		if f.Old.ID != "" {
-			existing = append(existing, string(f.Path))
-		}
-	}
-	if len(existing) == 0 {
-		return nil
-	}
-	recent, err := d.store.Recent(ctx, c.Base, existing, commits, depth)
-	if err != nil || len(recent) == 0 {
-		return err
-	}
-	var text strings.Builder
-	shown := 0
-	for _, commit := range recent {
-		entry := review.Commit{ID: commit.ID, Subject: commit.Subject()}
-		for _, edit := range d.editsOf(ctx, commit, existing) {
-			entry.Paths = append(entry.Paths, edit.Path)
-			if edit.From == "" || shown == patches {
-				continue
-			}
-			shown++
-			// History is a help, and a commit that is too large or cut off by a shallow clone is only named.
-			if diff, _ := d.store.PatchOf(ctx, edit.From, edit.To, edit.Path); diff != "" {
-				fmt.Fprintf(&text, "commit %.10s %s\n%s", commit.ID, commit.Subject(), diff)
-			}
-		}
-		r.History = append(r.History, entry)
-	}
-	r.HistoryPatch = text.String()
-	return nil
-}
-
-// pathEdit is what happened to a path between two trees.
-type pathEdit struct{ From, To, Path string }
-
-// editsOf returns what a commit did to the paths. A new file has no From.
-func (d *Desk) editsOf(ctx context.Context, commit git.Commit, paths []string) (edits []pathEdit) {
-	if len(commit.Parents) == 0 {
-		return nil
-	}
-	parent, err := d.store.Commit(ctx, commit.Parents[0])
-	if err != nil {
-		return nil
-	}
-	files, _ := d.store.Files(ctx, parent.Tree, commit.Tree)
-	for _, f := range files {
-		if _, touched := slices.BinarySearch(paths, string(f.Path)); touched && f.Old.ID == "" {
-			edits = append(edits, pathEdit{Path: string(f.Path)})
-		} else if touched {
-			edits = append(edits, pathEdit{From: parent.Tree, To: commit.Tree, Path: string(f.Path)})
-		}
-	}
-	return edits
 }

@@ -43,12 +43,28 @@ type Admin interface {
 
 // The routes for projects and tokens.
 var (
-	WhoAmI      = Op[None, Token]{Route: Route{Name: "whoami", Summary: "Describe the caller's token", May: readers | hook, Global: true}}
-	AddProject  = Op[Project, Project]{Route: Route{Name: "add-project", Summary: "Add a project", May: admin, Global: true}}
-	Projects    = Op[None, []Project]{Route: Route{Name: "list-projects", Summary: "List the projects", May: admin, Global: true}}
-	Settings    = Op[None, Project]{Route: Route{Name: "settings", Summary: "Read a project's settings", May: readers}}
-	SetSettings = Op[Project, Project]{Route: Route{Name: "set-settings", Summary: "Change a project's upstream or target", May: admin}}
-	CreateToken = Op[Token, Token]{Route: Route{Name: "create-token", Summary: "Make a token, and show its secret once", May: admin, Global: true}}
-	Tokens      = Op[None, []Token]{Route: Route{Name: "list-tokens", Summary: "List the tokens", May: admin, Global: true}}
-	RevokeToken = Op[ID, Token]{Route: Route{Name: "revoke-token", Summary: "End a token at once", May: admin, Global: true}}
+	WhoAmI = Op[None, Token]{
+		Route: Route{Name: "whoami", Summary: "Describe the caller's token", May: readers | hook, Global: true},
+	}
+	AddProject = Op[Project, Project]{
+		Route: Route{Name: "add-project", Summary: "Add a project", May: admin, Global: true},
+	}
+	Projects = Op[None, []Project]{
+		Route: Route{Name: "list-projects", Summary: "List the projects", May: admin, Global: true},
+	}
+	Settings = Op[None, Project]{
+		Route: Route{Name: "settings", Summary: "Read a project's settings", May: readers},
+	}
+	SetSettings = Op[Project, Project]{
+		Route: Route{Name: "set-settings", Summary: "Change a project's upstream or target", May: admin},
+	}
+	CreateToken = Op[Token, Token]{
+		Route: Route{Name: "create-token", Summary: "Make a token, and show its secret once", May: admin, Global: true},
+	}
+	Tokens = Op[None, []Token]{
+		Route: Route{Name: "list-tokens", Summary: "List the tokens", May: admin, Global: true},
+	}
+	RevokeToken = Op[ID, Token]{
+		Route: Route{Name: "revoke-token", Summary: "End a token at once", May: admin, Global: true},
+	}
 )

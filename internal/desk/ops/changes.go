@@ -23,7 +23,8 @@ var Decide = declare(Op[record.Proposal, gate.Decision]{
 	},
 })
 
-// Submit makes the caller an author of the change. No operation claims or completes a launched review: only runners do, at the ledger.
+// Submit makes the caller an author of the change.
+// No operation claims or completes a launched review: only runners do, at the ledger.
 var Submit = declare(Op[record.Proposal, desk.Receipt]{
 	Route: Route{Name: "submit", Summary: "Store a change, and start the review that it is owed",
 		May: authors, Needs: FreshTips},

@@ -92,7 +92,8 @@ const (
 )
 
 // Scopes lists the set.
-func (w Who) Scopes() (scopes []record.Scope) {
+func (w Who) Scopes() []record.Scope {
+	var scopes []record.Scope
 	for i, scope := range record.Scopes() {
 		if w&(1<<i) != 0 {
 			scopes = append(scopes, scope)

@@ -32,7 +32,7 @@ var Join = declare(Op[Roles, record.Member]{
 	},
 })
 
-// Leave takes the empty id for the caller's own seat.
+// Leave takes the empty id to mean the caller's own seat.
 var Leave = declare(Op[ID, record.Member]{
 	Route: Route{Name: "leave", Summary: "Give up a seat; a person can name another's",
 		May: reviewers, Needs: Objects, Personal: true},

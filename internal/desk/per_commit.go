@@ -2,20 +2,11 @@ package desk
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"seconder/internal/core/gate"
 	"seconder/internal/core/record"
 )
-
-// pointlessError refuses an act that would lift nothing.
-type pointlessError struct{ error }
-
-func isPointless(err error) bool {
-	_, is := errors.AsType[pointlessError](err)
-	return is
-}
 
 // ofWhole reports whether one of the reasons is about the change itself, and not one of its commits.
 func ofWhole(reasons []gate.Reason) bool {
@@ -30,8 +21,9 @@ func (d *Desk) perCommit(ctx context.Context, by record.Caller, act Act) ([]Act,
 		return []Act{act}, whole, refusal
 	}
 	var acts []Act
-	own := slices.DeleteFunc(slices.Clone(whole.Lifts), func(r gate.Reason) bool { return r.Commit != "" })
-	if whole.Lifts = own; len(own) > 0 {
+	// What is lifted from a commit comes from that commit's own preview.
+	whole.Lifts = slices.DeleteFunc(slices.Clone(whole.Lifts), func(r gate.Reason) bool { return r.Commit != "" })
+	if len(whole.Lifts) > 0 {
 		acts = append(acts, act)
 	}
 	for _, step := range c.Steps {
@@ -39,18 +31,21 @@ func (d *Desk) perCommit(ctx context.Context, by record.Caller, act Act) ([]Act,
 			continue
 		}
 		one := act
-		one.Proposal, one.Rewrite = step.Proposal, false
+		one.Proposal = step.Proposal
+		one.Rewrite = false
 		_, preview, err := d.preview(ctx, by, one)
 		if isPointless(err) {
 			refusal = err
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, whole, err
 		}
 		if len(acts) == 0 || preview.Kind == record.Clearance {
 			whole.Kind = preview.Kind
 		}
-		acts, whole.Lifts = append(acts, one), append(whole.Lifts, preview.Lifts...)
+		acts = append(acts, one)
+		whole.Lifts = append(whole.Lifts, preview.Lifts...)
 	}
 	if len(acts) == 0 {
 		return []Act{act}, whole, refusal
