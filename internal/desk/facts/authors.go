@@ -11,37 +11,46 @@ import (
 	"seconder/internal/sys/ledger"
 )
 
-// Makers returns the seats that made the change's commits, also before a rebase or a squash.
-func (c *Change) Makers(ctx context.Context, book *ledger.Ledger, upTo int64) ([]record.Caller, error) {
+// Makers returns the callers that made the change's commits, also before a rebase or a squash.
+func (c *Change) Makers(ctx context.Context, l *ledger.Ledger, upTo int64) ([]record.Caller, error) {
 	lines, err := c.Lines(ctx, true)
 	if err != nil {
 		return nil, err
 	}
-	// Most of a small commit can be an error check, which shows nothing of who wrote this one.
+	// Most of a small commit can be an error check, which shows nothing of who wrote this change.
 	own, err := c.hashLines(ctx, true, func(path, line string) bool { return !objection.IsRoutine(path, line) })
 	if err != nil {
 		return nil, err
 	}
-	under, ids := keys.CommitLines(lines), map[string]bool{}
+	under := keys.CommitLines(lines)
+	ids := map[string]bool{}
 	for _, commit := range c.Commits {
-		under, ids[commit.ID] = append(under, keys.Commit(commit.ID)), true
+		under = append(under, keys.Commit(commit.ID))
+		ids[commit.ID] = true
 	}
-	notes, err := book.Find(ctx, upTo, under...)
-	seats := []record.Caller{}
+	makers := []record.Caller{}
+	notes, err := l.Find(ctx, upTo, under...)
+	if err != nil {
+		return makers, err
+	}
 	for _, note := range record.All[*record.Commit](notes) {
 		rewritten := lines.HasMostOf(note.Sketch) && (len(own) == 0 || own.shared(note.Sketch) > 0)
-		if (ids[note.Commit] || rewritten) && !slices.ContainsFunc(seats, note.By.Same) {
-			seats = append(seats, note.By)
+		if (ids[note.Commit] || rewritten) && !slices.ContainsFunc(makers, note.By.Same) {
+			makers = append(makers, note.By)
 		}
 	}
-	return seats, err
+	return makers, nil
 }
 
 // AllNoted reports whether the ledger says who made each of the change's commits.
-func (c *Change) AllNoted(ctx context.Context, book *ledger.Ledger, upTo int64) (bool, error) {
+func (c *Change) AllNoted(ctx context.Context, l *ledger.Ledger, upTo int64) (bool, error) {
 	for _, commit := range c.Commits {
-		if notes, err := book.Find(ctx, upTo, keys.Commit(commit.ID)); len(notes) == 0 {
+		notes, err := l.Find(ctx, upTo, keys.Commit(commit.ID))
+		if err != nil {
 			return false, err
+		}
+		if len(notes) == 0 {
+			return false, nil
 		}
 	}
 	return true, nil

@@ -1,5 +1,3 @@
-// Package facts gathers the facts for a decision: what a change is, which stored candidates are
-// that same change or a link of it, and which threads it continues.
 package facts
 
 import (
@@ -23,7 +21,8 @@ type Change struct {
 
 	store *git.Store
 	text  *Text
-	// fleeting has the text of the span's Fleeting once that is found, and between the versions that bring it.
+	// found is set once the span's Fleeting is filled in. fleeting then has the text of those lines,
+	// and between has the versions of files that bring them.
 	found    bool
 	fleeting []*fleetingFile
 	between  []record.File
@@ -33,81 +32,108 @@ type Change struct {
 
 // Resolve works out the change that a proposal names.
 func Resolve(ctx context.Context, store *git.Store, p record.Proposal) (*Change, error) {
-	base, head, commits, err := ends(ctx, store, p)
+	e, err := extentOf(ctx, store, p)
 	if err != nil {
 		return nil, err
 	}
-	return between(ctx, store, base, head, commits)
+	return between(ctx, store, e.base, e.head, e.commits)
 }
 
-// ends returns the commits at which a proposal's change begins and ends, and those that make it.
-func ends(ctx context.Context, store *git.Store, p record.Proposal) (base, head string, commits []git.Commit, err error) {
+// extent is the commits at which a change begins and ends, and those that make it.
+type extent struct {
+	base, head string
+	commits    []git.Commit
+}
+
+func extentOf(ctx context.Context, store *git.Store, p record.Proposal) (extent, error) {
 	last, err := store.Commit(ctx, p.Head)
 	if err != nil {
-		return "", "", nil, err
+		return extent{}, err
 	}
-	commits = []git.Commit{last}
+	commits := []git.Commit{last}
 	if !p.Staged {
-		if commits, err = store.Between(ctx, last.ID, p.Tip, p.PolicyCommit, p.Start); err != nil {
-			return "", "", nil, err
+		commits, err = store.Between(ctx, last.ID, p.Tip, p.PolicyCommit, p.Start)
+		if err != nil {
+			return extent{}, err
 		}
 	}
 	if len(commits) == 0 {
-		return last.ID, last.ID, nil, nil
+		return extent{base: last.ID, head: last.ID}, nil
 	}
-	base, err = baseOf(ctx, store, p, commits)
-	return base, last.ID, commits, err
+	base, err := baseOf(ctx, store, p, commits)
+	if err != nil {
+		return extent{}, err
+	}
+	return extent{base: base, head: last.ID, commits: commits}, nil
 }
 
-// Stored returns the change that a candidate holds.
-func Stored(ctx context.Context, store *git.Store, c *record.Candidate) (change *Change, err error) {
-	change = &Change{Span: c.Span, store: store, lines: map[bool]Lines{}}
+// Stored returns the change that a candidate holds. Its commits are read only if something passes through them.
+func Stored(ctx context.Context, store *git.Store, c *record.Candidate) (*Change, error) {
+	change := &Change{Span: c.Span, store: store, lines: map[bool]Lines{}}
 	if c.TooLarge != "" {
 		change.text = &Text{}
-	} else if len(c.Transient)+len(c.Fleeting) > 0 {
-		change.Commits, err = store.Between(ctx, c.Head, c.Base, c.Proposal.Tip, c.Proposal.PolicyCommit)
+		return change, nil
 	}
+	if len(c.Transient)+len(c.Fleeting) == 0 {
+		return change, nil
+	}
+	var err error
+	change.Commits, err = store.Between(ctx, c.Head, c.Base, c.Proposal.Tip, c.Proposal.PolicyCommit)
 	return change, err
 }
 
 // baseOf returns what the commits stand on. Where that is several commits, none an ancestor of
 // another, it is their automatic merge.
 func baseOf(ctx context.Context, store *git.Store, p record.Proposal, commits []git.Commit) (string, error) {
-	seen := map[string]bool{}
-	var below []string
-	for _, c := range commits {
-		seen[c.ID] = true
-		for _, parent := range c.Parents {
-			if !seen[parent] {
-				seen[parent], below = true, append(below, parent)
-			}
-		}
-	}
+	below := parentsOutside(commits)
 	if store.Shallow() && !p.Staged {
 		if err := requireHistory(ctx, store, p, below); err != nil {
 			return "", err
 		}
 	}
 	bases, err := store.Independent(ctx, below)
-	if err != nil || len(bases) == 0 {
+	if err != nil {
 		return "", err
+	}
+	if len(bases) == 0 {
+		return "", nil
 	}
 	// The order decides which side of a conflict comes first.
 	slices.SortFunc(bases, func(a, b string) int { return slices.Index(below, a) - slices.Index(below, b) })
 	base := bases[0]
 	for _, other := range bases[1:] {
 		tree, clean, err := store.Merge(ctx, base, other)
-		if err == nil && !clean && p.Staged {
-			tree, err = withChoices(ctx, store, tree, commits[0].Tree, base, other)
-		}
 		if err != nil {
 			return "", fmt.Errorf("merge the change's bases: %w", err)
 		}
-		if base, err = store.MakeCommit(tree, "Automatic merge", base, other); err != nil {
+		if !clean && p.Staged {
+			tree, err = withChoices(ctx, store, tree, commits[0].Tree, base, other)
+			if err != nil {
+				return "", fmt.Errorf("merge the change's bases: %w", err)
+			}
+		}
+		base, err = store.MakeCommit(tree, "Automatic merge", base, other)
+		if err != nil {
 			return "", err
 		}
 	}
 	return base, nil
+}
+
+// parentsOutside returns the commits' parents that are not among them. The commits come parents first.
+func parentsOutside(commits []git.Commit) []string {
+	seen := map[string]bool{}
+	var outside []string
+	for _, c := range commits {
+		seen[c.ID] = true
+		for _, parent := range c.Parents {
+			if !seen[parent] {
+				seen[parent] = true
+				outside = append(outside, parent)
+			}
+		}
+	}
+	return outside
 }
 
 // requireHistory refuses a change that ends at the clone's cut and not at the target.
@@ -116,13 +142,15 @@ func requireHistory(ctx context.Context, store *git.Store, p record.Proposal, be
 		present, err := store.Has(ctx, id)
 		if err != nil {
 			return err
-		} else if !present {
+		}
+		if !present {
 			return ErrShallow
 		}
 		beyond, err := store.Between(ctx, id, p.Tip, p.PolicyCommit, p.Start)
 		if err != nil {
 			return err
-		} else if len(beyond) > 0 {
+		}
+		if len(beyond) > 0 {
 			return ErrShallow
 		}
 	}
@@ -145,19 +173,28 @@ func newChange(ctx context.Context, store *git.Store, base, head string, commits
 	return &Change{Span: span, Commits: commits, store: store, lines: map[bool]Lines{}}, nil
 }
 
+// between returns the change from base to head, with its files.
 func between(ctx context.Context, store *git.Store, base, head string, commits []git.Commit) (*Change, error) {
 	c, err := newChange(ctx, store, base, head, commits)
 	if err != nil {
 		return nil, err
 	}
-	if c.Files, err = store.Files(ctx, c.BaseTree, c.Tree); err != nil || len(commits) < 2 {
+	c.Files, err = store.Files(ctx, c.BaseTree, c.Tree)
+	if err != nil {
 		return c, err
 	}
-	return c, c.findPassing(ctx)
+	// Nothing can pass through a single commit.
+	if len(commits) < 2 {
+		return c, nil
+	}
+	return c, c.findTransient(ctx)
 }
 
-// findPassing collects what the commits put at paths that the net change leaves alone.
-func (c *Change) findPassing(ctx context.Context) error {
+// fileLister lists the files in which two trees differ.
+type fileLister func(ctx context.Context, from, to string) ([]record.File, error)
+
+// findTransient collects what the commits put at paths that the net change leaves alone.
+func (c *Change) findTransient(ctx context.Context) error {
 	for _, commit := range c.Commits {
 		made, err := madeBy(ctx, c.store, commit)
 		if err != nil {
@@ -178,7 +215,8 @@ func (c *Change) findPassing(ctx context.Context) error {
 	slices.SortFunc(c.Transient, func(a, b record.File) int {
 		return strings.Compare(string(a.Path)+"\x00"+a.New.ID+a.New.Mode, string(b.Path)+"\x00"+b.New.ID+b.New.Mode)
 	})
-	if c.Transient = slices.Compact(c.Transient); len(c.Files)+len(c.Transient) > git.MaxFiles {
+	c.Transient = slices.Compact(c.Transient)
+	if len(c.Files)+len(c.Transient) > git.MaxFiles {
 		return &git.LimitError{Limit: "20,000 files"}
 	}
 	return nil
@@ -190,30 +228,32 @@ func madeBy(ctx context.Context, store *git.Store, commit git.Commit) ([]record.
 }
 
 // madeAmong is madeBy with another way to list the files in which two trees differ.
-func madeAmong(ctx context.Context, store *git.Store, commit git.Commit, list func(ctx context.Context, from, to string) ([]record.File, error)) ([]record.File, error) {
+func madeAmong(ctx context.Context, store *git.Store, commit git.Commit, list fileLister) ([]record.File, error) {
 	parents := commit.Parents
 	if len(parents) == 0 {
 		parents = []string{""}
 	}
-	var made []record.File
-	for i, id := range parents {
+	first, err := store.Commit(ctx, parents[0])
+	if err != nil {
+		return nil, err
+	}
+	files, err := list(ctx, first.Tree, commit.Tree)
+	if err != nil {
+		return nil, err
+	}
+	made := slices.Clone(files)
+	for _, id := range parents[1:] {
 		parent, err := store.Commit(ctx, id)
 		if err != nil {
 			return nil, err
 		}
-		if i == 0 {
-			files, err := list(ctx, parent.Tree, commit.Tree)
+		var differing []record.File
+		for _, f := range made {
+			theirs, err := store.Lookup(ctx, parent.Tree, string(f.Path))
 			if err != nil {
 				return nil, err
 			}
-			made = slices.Clone(files)
-			continue
-		}
-		var differing []record.File
-		for _, f := range made {
-			if theirs, err := store.Lookup(ctx, parent.Tree, string(f.Path)); err != nil {
-				return nil, err
-			} else if theirs != f.New {
+			if theirs != f.New {
 				differing = append(differing, f)
 			}
 		}
@@ -224,7 +264,9 @@ func madeAmong(ctx context.Context, store *git.Store, commit git.Commit, list fu
 
 // fileAt searches files, which are in the order of their paths.
 func fileAt(files []record.File, path record.Path) (record.File, bool) {
-	i, ok := slices.BinarySearchFunc(files, path, func(f record.File, path record.Path) int { return strings.Compare(string(f.Path), string(path)) })
+	i, ok := slices.BinarySearchFunc(files, path, func(f record.File, path record.Path) int {
+		return strings.Compare(string(f.Path), string(path))
+	})
 	if !ok {
 		return record.File{}, false
 	}
@@ -237,7 +279,9 @@ func (c *Change) Stretch(ctx context.Context, from, to string) (*Change, error) 
 		return c, nil
 	}
 	wanted, had := c.ancestors(to), c.ancestors(from)
-	commits := slices.DeleteFunc(slices.Clone(c.Commits), func(commit git.Commit) bool { return !wanted[commit.ID] || had[commit.ID] })
+	commits := slices.DeleteFunc(slices.Clone(c.Commits), func(commit git.Commit) bool {
+		return !wanted[commit.ID] || had[commit.ID]
+	})
 	return between(ctx, c.store, from, to, commits)
 }
 

@@ -10,7 +10,8 @@ import (
 	"seconder/internal/sys/secret"
 )
 
-// cleanSet remembers the latest commits and files in which no secret was found, so that none is scanned at each door again.
+// cleanSet remembers the latest commits and files in which no secret was found, so that the next
+// command does not scan them again.
 type cleanSet struct {
 	store *git.Store
 	names []string
@@ -36,7 +37,9 @@ func loadClean(store *git.Store) *cleanSet {
 func (c *cleanSet) has(name string) bool { return slices.Contains(c.names, name) }
 
 func (c *cleanSet) add(name string) {
-	c.names, c.grown = append(c.names[max(0, len(c.names)+1-mostClean):], name), true
+	oldest := max(0, len(c.names)+1-mostClean)
+	c.names = append(c.names[oldest:], name)
+	c.grown = true
 }
 
 func (c *cleanSet) save() {

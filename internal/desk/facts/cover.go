@@ -22,7 +22,8 @@ func covers(ctx context.Context, store *git.Store, stored, now record.Span) (boo
 		return false, nil
 	}
 	for _, f := range now.Files {
-		if was, ok := fileAt(stored.Files, f.Path); !ok || (was.Old == f.Old && was.New != f.New) {
+		was, reviewed := fileAt(stored.Files, f.Path)
+		if !reviewed || (was.Old == f.Old && was.New != f.New) {
 			return false, nil
 		}
 	}
@@ -33,23 +34,36 @@ func covers(ctx context.Context, store *git.Store, stored, now record.Span) (boo
 	return same, err
 }
 
+// replays reports whether the stored edits, made on the new base, give the change now.
 func replays(ctx context.Context, store *git.Store, stored, now record.Span) (bool, error) {
 	for _, id := range []string{stored.Base, stored.Head} {
 		if _, err := store.Commit(ctx, id); err != nil {
 			return false, err
 		}
 	}
+	// The same versions of the same files need no merge, unless git would put a new file elsewhere.
 	if slices.Equal(stored.Files, now.Files) {
-		if moved, err := folderMoved(ctx, store, stored, now); err != nil || !moved {
-			return err == nil, err
+		moved, err := folderMoved(ctx, store, stored, now)
+		if err != nil {
+			return false, err
+		}
+		if !moved {
+			return true, nil
 		}
 	}
-	if other, err := otherWork(ctx, store, stored, now); other || err != nil {
+	other, err := otherWork(ctx, store, stored, now)
+	if err != nil {
 		return false, err
 	}
+	if other {
+		return false, nil
+	}
 	tree, err := store.Replay(ctx, stored.BaseTree, stored.Tree, now.BaseTree)
-	if err != nil || tree != now.Tree {
+	if err != nil {
 		return false, err
+	}
+	if tree != now.Tree {
+		return false, nil
 	}
 	before, err := filesOf(ctx, store, stored.BaseTree, stored.Tree)
 	if err != nil {
@@ -63,23 +77,36 @@ func replays(ctx context.Context, store *git.Store, stored, now record.Span) (bo
 	for _, f := range before {
 		reviewed[f.Path] = f
 	}
-	return !slices.ContainsFunc(after, func(f patch.File) bool { return !isSubsequence(headings(f), headings(reviewed[f.Path])) }), nil
+	// A clean merge can put an edit into another function than the one in which it was reviewed.
+	for _, f := range after {
+		if !isSubsequence(headings(f), headings(reviewed[f.Path])) {
+			return false, nil
+		}
+	}
+	return true, nil
 }
 
 // folderMoved reports whether a file is added to a folder that the new base has lost, where a
 // replay would follow the folder's new name.
 func folderMoved(ctx context.Context, store *git.Store, stored, now record.Span) (bool, error) {
 	for _, f := range now.Files {
-		for folder := path.Dir(string(f.Path)); f.Old.ID == "" && folder != "."; folder = path.Dir(folder) {
+		if f.Old.ID != "" {
+			continue
+		}
+		for folder := path.Dir(string(f.Path)); folder != "."; folder = path.Dir(folder) {
 			is, err := store.Lookup(ctx, now.BaseTree, folder)
-			if err != nil || is.ID != "" {
-				if err != nil {
-					return false, err
-				}
+			if err != nil {
+				return false, err
+			}
+			if is.ID != "" {
 				break
 			}
-			if was, err := store.Lookup(ctx, stored.BaseTree, folder); err != nil || was.ID != "" {
-				return true, err
+			was, err := store.Lookup(ctx, stored.BaseTree, folder)
+			if err != nil {
+				return false, err
+			}
+			if was.ID != "" {
+				return true, nil
 			}
 		}
 	}
@@ -95,7 +122,8 @@ func headings(f patch.File) []string {
 	return slices.Compact(names)
 }
 
-// isSubsequence allows for hunks that the new base already holds.
+// isSubsequence reports whether all has each of some, in order. It may have more, since the new base
+// can hold some of the hunks already.
 func isSubsequence(some, all []string) bool {
 	for _, name := range all {
 		if len(some) > 0 && some[0] == name {
@@ -105,19 +133,25 @@ func isSubsequence(some, all []string) bool {
 	return len(some) == 0
 }
 
-// compare reports whether a stored span has the same effect as the change now, and whether what
-// passes through the commits now was shown with it too. Commits that cancel out have only the latter to go by.
+// compare reports whether a stored span has the same effect as the change now, and whether it also
+// showed all that passes through the commits now. Commits that cancel out have only the latter to go by.
 func compare(ctx context.Context, stored record.Span, change *Change) (same, shown bool, err error) {
 	store, now := change.store, change.Span
-	if same, err = covers(ctx, store, stored, now); err != nil {
+	same, err = covers(ctx, store, stored, now)
+	if err != nil {
 		return false, false, err
 	}
-	if cancelled := len(stored.Files)+len(now.Files) == 0 && len(now.Transient) > 0; !same && !cancelled {
+	cancelled := len(stored.Files)+len(now.Files) == 0 && len(now.Transient) > 0
+	if !same && !cancelled {
 		return false, false, nil
 	}
 	for _, f := range now.Transient {
-		if shown, err = showed(ctx, store, stored, now, f); err != nil || !shown {
+		shown, err = showed(ctx, store, stored, now, f)
+		if err != nil {
 			return same, false, err
+		}
+		if !shown {
+			return same, false, nil
 		}
 	}
 	if now.TooLarge != "" {
@@ -127,41 +161,67 @@ func compare(ctx context.Context, stored record.Span, change *Change) (same, sho
 	return true, shown, err
 }
 
-// showed reports whether a passing version is one of the stored span's, or the replay of one.
+// showed reports whether the stored span had a transient version of a file, or one that replays to it.
 func showed(ctx context.Context, store *git.Store, stored, now record.Span, f record.File) (bool, error) {
 	var rebased []record.Version
 	for _, was := range stored.Transient {
-		if was.Path == f.Path && was.New == f.New {
+		if was.Path != f.Path {
+			continue
+		}
+		if was.New == f.New {
 			return true, nil
-		} else if was.Path == f.Path && was.Old != f.Old {
+		}
+		if was.Old != f.Old {
 			rebased = append(rebased, was.New)
 		}
 	}
 	if len(rebased) == 0 {
 		return false, nil
 	}
-	for _, id := range []string{stored.Base, stored.Head} {
-		if present, err := store.Has(ctx, id); !present {
-			return false, err
-		}
+	present, err := hasAll(ctx, store, stored.Base, stored.Head)
+	if err != nil {
+		return false, err
+	}
+	if !present {
+		return false, nil
 	}
 	commits, err := store.Touching(ctx, stored.Head, []string{string(f.Path)}, stored.Base)
 	if err != nil {
 		return false, err
 	}
 	for _, commit := range commits {
-		if at, err := store.Lookup(ctx, commit.Tree, string(f.Path)); err != nil {
+		brought, err := store.Lookup(ctx, commit.Tree, string(f.Path))
+		if err != nil {
 			return false, err
-		} else if !slices.Contains(rebased, at) {
+		}
+		if !slices.Contains(rebased, brought) {
 			continue
 		}
 		tree, err := store.Replay(ctx, stored.BaseTree, commit.Tree, now.BaseTree)
 		if err != nil {
 			return false, err
 		}
-		if at, err := store.Lookup(ctx, tree, string(f.Path)); err != nil || at == f.New {
-			return err == nil, err
+		at, err := store.Lookup(ctx, tree, string(f.Path))
+		if err != nil {
+			return false, err
+		}
+		if at == f.New {
+			return true, nil
 		}
 	}
 	return false, nil
+}
+
+// hasAll reports whether git still has each of some commits.
+func hasAll(ctx context.Context, store *git.Store, ids ...string) (bool, error) {
+	for _, id := range ids {
+		present, err := store.Has(ctx, id)
+		if err != nil {
+			return false, err
+		}
+		if !present {
+			return false, nil
+		}
+	}
+	return true, nil
 }

@@ -14,19 +14,18 @@ import (
 	"seconder/internal/sys/ledger"
 )
 
-// Object returns what to store beside a review or a hold that stands against a candidate, so that it is found from
-// every change that it bears on. It returns nothing if the ledger has all that already.
-func Object(ctx context.Context, store *git.Store, book *ledger.Ledger, c *record.Candidate, findings []record.Finding) ([]ledger.Entry, error) {
-	earlier, err := book.Latest(ctx, everything, keys.Objections(c.ID))
+// Object returns what to store beside a review or a hold that stands against a candidate, so that it is
+// found from every change that it bears on. It returns nothing if the ledger has all that already.
+func Object(
+	ctx context.Context, store *git.Store, l *ledger.Ledger, c *record.Candidate, findings []record.Finding,
+) ([]ledger.Entry, error) {
+	earlier, err := l.Latest(ctx, everything, keys.Objections(c.ID))
 	if err != nil {
 		return nil, err
 	}
 	o := &record.Objection{Candidate: c.ID, Findings: findings}
 	if filedEdits(earlier) == nil {
-		if o.Edits, err = comparedEdits(ctx, store, c); err != nil {
-			// A verdict must be stored although git has lost the candidate's objects meanwhile.
-			o.Edits, err = storedEdits(ctx, book, c)
-		}
+		o.Edits, err = editsToFile(ctx, store, l, c)
 		if err != nil {
 			return nil, err
 		}
@@ -35,6 +34,15 @@ func Object(ctx context.Context, store *git.Store, book *ledger.Ledger, c *recor
 		return nil, nil
 	}
 	return []ledger.Entry{ledger.ObjectionEntry(o)}, nil
+}
+
+func editsToFile(ctx context.Context, store *git.Store, l *ledger.Ledger, c *record.Candidate) (*record.Edits, error) {
+	edits, err := comparedEdits(ctx, store, c)
+	if err != nil {
+		// A verdict must be stored although git has lost the candidate's objects meanwhile.
+		return storedEdits(ctx, l, c)
+	}
+	return edits, nil
 }
 
 // everything is a count that leaves out no record, and a sequence number that none is past.
@@ -70,8 +78,8 @@ func storedText(ctx context.Context, store *git.Store, c *record.Candidate) (*Te
 }
 
 // storedEdits takes a candidate's fingerprint from its patch in the ledger, which needs no git.
-func storedEdits(ctx context.Context, book *ledger.Ledger, c *record.Candidate) (*record.Edits, error) {
-	text, err := book.Text(ctx, c.Patch)
+func storedEdits(ctx context.Context, l *ledger.Ledger, c *record.Candidate) (*record.Edits, error) {
+	text, err := l.Text(ctx, c.Patch)
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ import (
 // A push publishes every commit, so it publishes the lines that one commit adds to a file and a later one removes.
 // They are in no patch of the change. This file finds them, so that they are shown and an approval is bound to them.
 
-// fleetingFile is those lines of one file.
+// fleetingFile is the fleeting lines of one file.
 type fleetingFile struct {
 	path record.Path
 	// hunks are as in a patch, with each line's number in the commit that added it.
@@ -46,7 +46,8 @@ func (c *Change) findFleeting(ctx context.Context) error {
 		}
 		if len(f.hashes) > 0 {
 			slices.Sort(f.hashes)
-			c.fleeting, c.Fleeting = append(c.fleeting, f), append(c.Fleeting, record.Fleeting{Path: f.path, Lines: f.hashes})
+			c.fleeting = append(c.fleeting, f)
+			c.Fleeting = append(c.Fleeting, record.Fleeting{Path: f.path, Lines: f.hashes})
 		}
 	}
 	c.found = true
@@ -73,15 +74,17 @@ func (c *Change) versionsBetween(ctx context.Context) (map[record.Path][]version
 		for _, f := range made {
 			net, changed := fileAt(c.Files, f.Path)
 			if changed && f.New.ID != "" && f.New.ID != net.New.ID && f.New.ID != net.Old.ID && f.New.Mode != git.ModeSubmodule {
-				versions[f.Path] = append(versions[f.Path], version{f, commit})
+				versions[f.Path] = append(versions[f.Path], version{File: f, commit: commit})
 			}
 		}
 	}
 	return versions, nil
 }
 
+// fleetingIn collects the lines of a file's versions that neither end of the net change has.
 func (c *Change) fleetingIn(ctx context.Context, net record.File, versions []version) (*fleetingFile, error) {
-	f, known := &fleetingFile{path: net.Path}, map[string]bool{}
+	f := &fleetingFile{path: net.Path}
+	known := map[string]bool{}
 	for _, end := range []record.Version{net.Old, net.New} {
 		if err := c.addLines(ctx, known, end); err != nil {
 			return nil, err
@@ -94,7 +97,8 @@ func (c *Change) fleetingIn(ctx context.Context, net record.File, versions []ver
 		}
 		had := len(f.hashes)
 		if isBinary(text) || size > git.MaxPatch {
-			f.binary, f.hashes = true, append(f.hashes, exactHash(v.New.ID))
+			f.binary = true
+			f.hashes = append(f.hashes, exactHash(v.New.ID))
 		} else if err := c.addFleeting(ctx, f, known, v, text); err != nil {
 			return nil, err
 		}
@@ -109,7 +113,7 @@ func (c *Change) fleetingIn(ctx context.Context, net record.File, versions []ver
 }
 
 // addFleeting adds the lines of one version that are not known yet, and that its commit's parents lack.
-// Those of a parent are the target's, if the work began on an older commit, or have been added before.
+// A parent's lines were added before, or come from the target if the work began on an older commit.
 func (c *Change) addFleeting(ctx context.Context, f *fleetingFile, known map[string]bool, v version, text string) error {
 	isNew := func(line string) bool { return !known[strings.TrimSuffix(line, "\n")] && strings.TrimSpace(line) != "" }
 	lines := slices.Collect(strings.Lines(text))
@@ -117,11 +121,7 @@ func (c *Change) addFleeting(ctx context.Context, f *fleetingFile, known map[str
 		return nil
 	}
 	for _, id := range v.commit.Parents {
-		parent, err := c.store.Commit(ctx, id)
-		if err != nil {
-			return err
-		}
-		was, err := c.store.Lookup(ctx, parent.Tree, string(v.Path))
+		was, err := versionAt(ctx, c.store, id, string(v.Path))
 		if err != nil {
 			return err
 		}
@@ -134,7 +134,8 @@ func (c *Change) addFleeting(ctx context.Context, f *fleetingFile, known map[str
 		end := start
 		for ; end < len(lines) && isNew(lines[end]); end++ {
 			line := strings.TrimSuffix(lines[end], "\n")
-			known[line], f.hashes = true, append(f.hashes, exactHash(line))
+			known[line] = true
+			f.hashes = append(f.hashes, exactHash(line))
 			added.WriteString("+" + line + "\n")
 		}
 		if end > start {
@@ -145,14 +146,17 @@ func (c *Change) addFleeting(ctx context.Context, f *fleetingFile, known map[str
 	return nil
 }
 
-// addLines leaves out binary content, whose lines no patch shows.
+// addLines marks a version's lines as known. It leaves out binary content, whose lines no patch shows.
 func (c *Change) addLines(ctx context.Context, known map[string]bool, v record.Version) error {
-	if v.ID == "" || v.Mode == git.ModeSubmodule || v.Mode == git.ModeFolder {
+	if !hasContent(v) {
 		return nil
 	}
 	text, _, err := c.store.Blob(ctx, v.ID, git.MaxPatch)
-	if err != nil || isBinary(text) {
+	if err != nil {
 		return err
+	}
+	if isBinary(text) {
+		return nil
 	}
 	for line := range strings.Lines(text) {
 		known[strings.TrimSuffix(line, "\n")] = true
@@ -160,16 +164,16 @@ func (c *Change) addLines(ctx context.Context, known map[string]bool, v record.V
 	return nil
 }
 
-// isBinary is git's test.
+// isBinary looks for a zero byte near the start, as git does.
 func isBinary(text string) bool { return strings.Contains(text[:min(len(text), 8000)], "\x00") }
 
-// exactHash is a stored format.
+// exactHash hashes a line with its white space. The hash is a stored format.
 func exactHash(line string) record.Line {
 	sum := sha256.Sum256([]byte(line))
 	return record.Line(binary.BigEndian.Uint64(sum[:]))
 }
 
-// fleetingText returns the lines as patches, under the first lines of the files' own.
+// fleetingText returns the fleeting lines as patches. Each starts with the first line of its file's net patch.
 func (c *Change) fleetingText(ctx context.Context, files []patch.File) ([]patch.File, error) {
 	if err := c.findFleeting(ctx); err != nil {
 		return nil, err
@@ -185,24 +189,37 @@ func (c *Change) fleetingText(ctx context.Context, files []patch.File) ([]patch.
 
 // showedFleeting reports whether a stored span had each of the change's fleeting lines.
 func showedFleeting(ctx context.Context, stored record.Span, now *Change) (bool, error) {
-	if err := now.findFleeting(ctx); err != nil || len(now.Fleeting) == 0 {
-		return err == nil, err
+	if err := now.findFleeting(ctx); err != nil {
+		return false, err
+	}
+	if len(now.Fleeting) == 0 {
+		return true, nil
 	}
 	if stored.Fleeting == nil {
 		// Ledger format 1 did not keep them. Its approvals stand for the lines that their commits had.
-		was := &Change{Span: stored, store: now.store}
-		var err error
-		if was.Commits, err = now.store.Between(ctx, stored.Head, stored.Base); err == nil {
-			err = was.findFleeting(ctx)
-		}
+		lines, err := fleetingOf(ctx, now.store, stored)
 		if _, failed := errors.AsType[*git.Error](err); failed || errors.Is(err, git.ErrMissing) {
 			return false, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return false, err
 		}
-		stored = was.Span
+		stored.Fleeting = lines
 	}
 	return len(unshownFleeting(stored, now.Span)) == 0, nil
+}
+
+// fleetingOf works out a stored span's fleeting lines from its commits.
+func fleetingOf(ctx context.Context, store *git.Store, stored record.Span) ([]record.Fleeting, error) {
+	commits, err := store.Between(ctx, stored.Head, stored.Base)
+	if err != nil {
+		return nil, err
+	}
+	was := &Change{Span: stored, Commits: commits, store: store}
+	if err := was.findFleeting(ctx); err != nil {
+		return nil, err
+	}
+	return was.Fleeting, nil
 }
 
 // unshownFleeting returns the paths at which a span has fleeting lines that a stored one lacks.

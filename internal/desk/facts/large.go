@@ -16,18 +16,23 @@ import (
 
 // readTooLarge takes the place of readChange.
 func (g *gatherer) readTooLarge(ctx context.Context) error {
-	base, head, commits, err := ends(ctx, g.store, g.Proposal)
+	e, err := extentOf(ctx, g.store, g.Proposal)
 	if err != nil {
 		return err
 	}
-	if g.Change, err = newChange(ctx, g.store, base, head, commits); err != nil {
+	g.Change, err = newChange(ctx, g.store, e.base, e.head, e.commits)
+	if err != nil {
 		return err
 	}
-	g.Change.TooLarge, g.Change.Files = g.Facts.TooLarge, []record.File{}
+	g.Change.TooLarge = g.Facts.TooLarge
+	g.Change.Files = []record.File{}
 	g.describeChange()
 	held, err := g.heldFiles(ctx)
+	if err != nil {
+		return err
+	}
 	g.Change.text = &Text{Files: held}
-	return err
+	return nil
 }
 
 // heldFiles returns the change's patch for each file that a person has ever put a hold on. No waiver or pause lifts a hold,
@@ -56,7 +61,8 @@ func (g *gatherer) heldFiles(ctx context.Context) ([]patch.File, error) {
 		text, err := g.store.PatchOf(ctx, g.Change.BaseTree, g.Change.Tree, path)
 		if _, large := errors.AsType[*git.LimitError](err); large {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		file, err := patch.Split(text)

@@ -13,21 +13,25 @@ import (
 // stops returns the commits at which a link can begin or end: the base, the head, and the head's
 // first parents that have all of the base in their history.
 func (c *Change) stops() []string {
-	byID, onBase := map[string]git.Commit{}, map[string]bool{c.Base: true}
+	byID := map[string]git.Commit{}
+	onBase := map[string]bool{c.Base: true}
 	for _, commit := range c.Commits {
 		byID[commit.ID] = commit
 		onBase[commit.ID] = c.Base == "" || slices.ContainsFunc(commit.Parents, func(id string) bool { return onBase[id] })
 	}
 	stops := []string{c.Head}
-	for at, tree := byID[c.Head], c.Tree; len(at.Parents) > 0; {
-		child := at
-		if at = byID[at.Parents[0]]; at.ID == "" || !onBase[at.ID] {
+	tree := c.Tree
+	for child := byID[c.Head]; len(child.Parents) > 0; {
+		parent := byID[child.Parents[0]]
+		if parent.ID == "" || !onBase[parent.ID] {
 			break
 		}
 		// A commit that changes nothing is no link of its own.
-		if at.Tree != tree || len(child.Parents) > 1 {
-			stops, tree = append(stops, at.ID), at.Tree
+		if parent.Tree != tree || len(child.Parents) > 1 {
+			stops = append(stops, parent.ID)
+			tree = parent.Tree
 		}
+		child = parent
 	}
 	stops = append(stops, c.Base)
 	slices.Reverse(stops)
@@ -37,7 +41,8 @@ func (c *Change) stops() []string {
 // linker finds the links of one change. A stop is known by its index.
 type linker struct {
 	*gatherer
-	stops   []string
+	stops []string
+	// reached marks the stops to which covered links lead from the base.
 	reached map[int]bool
 	// likely has, for each stop, the candidates that look like a stretch from there, by the stop at which that ends.
 	likely map[int]map[int][]*record.Candidate
@@ -48,8 +53,14 @@ type linker struct {
 // findLinks walks forward from the base along whatever stretches a candidate covers. To compare each stretch with
 // each candidate would be cubic, so sums say where to look. Only from a stop where that leads nowhere is all tried.
 func (g *gatherer) findLinks(ctx context.Context) error {
-	l := &linker{gatherer: g, stops: g.Change.stops(), reached: map[int]bool{0: true},
-		likely: map[int]map[int][]*record.Candidate{}, placed: map[string]bool{}, atHead: map[string]bool{}}
+	l := &linker{
+		gatherer: g,
+		stops:    g.Change.stops(),
+		reached:  map[int]bool{0: true},
+		likely:   map[int]map[int][]*record.Candidate{},
+		placed:   map[string]bool{},
+		atHead:   map[string]bool{},
+	}
 	last := len(l.stops) - 1
 	g.points = gate.Point(last)
 	walks := len(g.pool) > 0 && len(g.Steps) == 0 && last > 1 && g.Change.TooLarge == ""
@@ -69,6 +80,7 @@ func (g *gatherer) findLinks(ctx context.Context) error {
 	return nil
 }
 
+// linksFrom adds the links that begin at a stop. Unless walks is set, it tries only the one to the head.
 func (l *linker) linksFrom(ctx context.Context, from int, walks bool) error {
 	last, likely := len(l.stops)-1, l.likely[from]
 	leads := false
@@ -124,7 +136,8 @@ func (l *linker) findLikely(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		upTo, stopsAt[sum] = append(upTo, sum), append(stopsAt[sum], i)
+		upTo = append(upTo, sum)
+		stopsAt[sum] = append(stopsAt[sum], i)
 	}
 	candidates, err := l.worthSumming(ctx)
 	if err != nil {
@@ -162,23 +175,33 @@ func (l *linker) addLikely(from, to int, c *record.Candidate) {
 	}
 }
 
-// worthSumming spares reading the files of all the old candidates in the history of the change's paths.
+// worthSumming returns the pool's recent candidates, and those that share a line with the change. That
+// spares reading the files of all the old candidates in the history of the change's paths.
 func (l *linker) worthSumming(ctx context.Context) ([]*record.Candidate, error) {
 	lines, err := l.Change.Lines(ctx, false)
+	if err != nil {
+		return nil, err
+	}
 	var worth []*record.Candidate
 	for i, c := range l.pool {
-		if recent := len(l.pool)-i <= 2*len(l.stops); recent || lines.shared(c.Sketch) > 0 {
+		recent := len(l.pool)-i <= 2*len(l.stops)
+		if recent || lines.shared(c.Sketch) > 0 {
 			worth = append(worth, c)
 		}
 	}
-	return worth, err
+	return worth, nil
 }
 
 // isChained reports whether a follow-up and each link of its first part are still stretches of the change.
 // What they make together then adds nothing.
 func (l *linker) isChained(c *record.Candidate) bool {
 	isPlaced := func(id string) bool { return l.placed[id] }
-	return isPlaced(c.ID) && !slices.ContainsFunc(c.Follows, func(ids []string) bool { return !slices.ContainsFunc(ids, isPlaced) })
+	for _, covers := range c.Follows {
+		if !slices.ContainsFunc(covers, isPlaced) {
+			return false
+		}
+	}
+	return isPlaced(c.ID)
 }
 
 func (l *linker) point(stop int) gate.Point {
@@ -205,11 +228,12 @@ func touchesEither(c *record.Candidate, path string) bool {
 
 func touches(s record.Span, path string) bool {
 	_, net := fileAt(s.Files, record.Path(path))
-	_, passing := fileAt(s.Transient, record.Path(path))
-	return net || passing
+	_, transient := fileAt(s.Transient, record.Path(path))
+	return net || transient
 }
 
-// try adds the link between two stops if it ends at the head or one of the candidates covers it, and reports the latter.
+// try reports whether one of the candidates covers the stretch between two stops. It adds the
+// stretch as a link if one does, or if it ends at the head.
 func (l *linker) try(ctx context.Context, from, to int, pool []*record.Candidate) (bool, error) {
 	stretch, err := l.Change.Stretch(ctx, l.stops[from], l.stops[to])
 	if err != nil {
@@ -250,8 +274,11 @@ func (l *linker) coverAlone(ctx context.Context, link *gate.Link, stretch *Chang
 	}
 	if shown && c.Proposal.Target == l.Proposal.Target {
 		cover, err := l.coverBy(ctx, c)
+		if err != nil {
+			return err
+		}
 		link.Covers = append(link.Covers, cover)
-		return err
+		return nil
 	}
 	// Another target, or a file that passes through the commits, ends an approval. It must not shake off a rejection.
 	if same && link.From == gate.Base && link.To == gate.Head {
@@ -297,17 +324,25 @@ func (g *gatherer) unsquash(ctx context.Context, outer gate.Link, followup *reco
 			if err != nil {
 				return err
 			}
-			link.Covers, link.Paths = append(link.Covers, cover), append(link.Paths, c.Touched()...)
+			link.Covers = append(link.Covers, cover)
+			link.Paths = append(link.Paths, c.Touched()...)
 		}
 		slices.Sort(link.Paths)
 		link.Paths = slices.Compact(link.Paths)
-		g.Facts.Links, from = append(g.Facts.Links, link), link.To
+		g.Facts.Links = append(g.Facts.Links, link)
+		from = link.To
 	}
 	return nil
 }
 
+// coverBy makes a cover of a candidate, and notes what keeps its approval from counting.
 func (g *gatherer) coverBy(ctx context.Context, c *record.Candidate) (gate.Cover, error) {
-	spent, err := g.hasLanded(ctx, c)
-	other := (g.Proposal.Staged && !c.HasMessage(g.Change.Message())) || (len(g.Steps) > 0 && c.Proposal.Staged)
-	return gate.Cover{Candidate: c.ID, Spent: spent, OtherMessage: other}, err
+	spent, err := g.isSpent(ctx, c)
+	if err != nil {
+		return gate.Cover{}, err
+	}
+	// A staged change is reviewed with its message, and its review counts for that one commit's step only.
+	reworded := g.Proposal.Staged && !c.HasMessage(g.Change.Message())
+	ofAStep := len(g.Steps) > 0 && c.Proposal.Staged
+	return gate.Cover{Candidate: c.ID, Spent: spent, OtherMessage: reworded || ofAStep}, nil
 }

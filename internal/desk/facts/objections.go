@@ -15,7 +15,8 @@ import (
 
 // findObjections ties to the change each objection that bears on it, from whatever branch, author or target.
 func (g *gatherer) findObjections(ctx context.Context) error {
-	g.Facts.Ties, g.Facts.Landed = map[string]objection.Tie{}, map[string]bool{}
+	g.Facts.Ties = map[string]objection.Tie{}
+	g.Facts.Landed = map[string]bool{}
 	if g.ledger == nil || g.Change.Empty() {
 		return nil
 	}
@@ -62,7 +63,8 @@ func (g *gatherer) origins(ctx context.Context) ([]objection.Origin, error) {
 	return origins, nil
 }
 
-// inheritIssues has the change name the issue of each candidate that it contains. The flag is seldom given again after an amend.
+// inheritIssues gives the change the issue of each candidate that it contains, since --issue is seldom
+// given again after an amend.
 func (g *gatherer) inheritIssues(ctx context.Context) error {
 	const recent = 8
 	lines, err := g.Change.Lines(ctx, false)
@@ -121,6 +123,7 @@ func (g *gatherer) findFiled(ctx context.Context) ([]string, error) {
 	return suspects, nil
 }
 
+// isNear reports whether the change is close to an objection's edits, or has the quote of one of its findings.
 func (g *gatherer) isNear(o *record.Objection, edits record.Edits) bool {
 	raised := objection.Objection{Edits: edits}
 	if c := g.known[o.Candidate]; c != nil {
@@ -153,11 +156,14 @@ func (g *gatherer) findRunning(ctx context.Context) ([]string, error) {
 		ends = append(ends, keys.Closed(r.Header().ID))
 	}
 	closed, err := g.find(ctx, ends...)
+	if err != nil {
+		return nil, err
+	}
 	var candidates []string
 	for _, a := range record.OpenAssignments(append(found, closed...)) {
 		candidates = append(candidates, a.Candidate)
 	}
-	return candidates, err
+	return candidates, nil
 }
 
 // tieThreads ties the rest of the change's own threads. That finds their authors, and a risk that calls a
@@ -230,8 +236,11 @@ func (g *gatherer) addObjections(ctx context.Context) error {
 	}
 	g.Guard.Keys = append(g.Guard.Keys, settling...)
 	settlements, err := g.find(ctx, settling...)
+	if err != nil {
+		return err
+	}
 	g.Facts.Records = inOrder(g.Facts.Records, added, settlements)
-	return err
+	return nil
 }
 
 // recordsAbout picks a candidate's own records, and those that answer its objections.
@@ -255,7 +264,8 @@ func recordsAbout(c *record.Candidate, records record.Set) record.Set {
 			for _, f := range r.Findings {
 				own[f.ID] = own[f.ID] || r.Candidate == c.ID
 			}
-			return r.Candidate != c.ID && !slices.ContainsFunc(r.Settled, func(s record.Settlement) bool { return own[s.Finding] })
+			settles := slices.ContainsFunc(r.Settled, func(s record.Settlement) bool { return own[s.Finding] })
+			return r.Candidate != c.ID && !settles
 		case *record.Disposal:
 			return !own[r.Finding]
 		case *record.Exception:

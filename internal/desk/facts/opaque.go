@@ -17,11 +17,13 @@ func (c *Change) Opaque(ctx context.Context) ([]record.Path, error) {
 	if err != nil {
 		return nil, err
 	}
-	binary, pointing := map[record.Path]bool{}, map[record.Path]bool{}
+	binary := map[record.Path]bool{}
+	pointing := map[record.Path]bool{}
 	for _, f := range slices.Concat(text.Files, text.Transient) {
 		path := record.Path(f.Path)
-		// Whichever line of a pointer changes, the patch has this one around it.
-		binary[path], pointing[path] = binary[path] || f.Binary, pointing[path] || strings.Contains(f.Text, "oid sha256:")
+		binary[path] = binary[path] || f.Binary
+		// Whichever line of an LFS pointer changes, the patch has this line in it.
+		pointing[path] = pointing[path] || strings.Contains(f.Text, "oid sha256:")
 	}
 	var opaque []record.Path
 	for _, f := range slices.Concat(c.Files, c.Transient, c.between) {

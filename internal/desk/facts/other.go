@@ -25,15 +25,27 @@ func otherWork(ctx context.Context, store *git.Store, stored, now record.Span) (
 		return false, nil
 	}
 	f := now.Files[i]
-	was, _ := fileAt(stored.Files, f.Path)
-	if !isEdit(was) {
+	storedFile, _ := fileAt(stored.Files, f.Path)
+	if !isEdit(storedFile) {
 		return false, nil
 	}
-	texts, err := glance(ctx, store, f.Old.ID, f.New.ID, was.Old.ID, was.New.ID)
-	if texts == nil {
+	is, err := glance(ctx, store, f)
+	if err != nil {
 		return false, err
 	}
-	return len(ownLines(texts[1], texts[0]+"\n"+texts[3]))+len(ownLines(texts[0], texts[1]+"\n"+texts[2])) > 0, nil
+	if is == nil {
+		return false, nil
+	}
+	was, err := glance(ctx, store, storedFile)
+	if err != nil {
+		return false, err
+	}
+	if was == nil {
+		return false, nil
+	}
+	invented := ownLines(is.after, is.before+"\n"+was.after)
+	lost := ownLines(is.before, is.after+"\n"+was.before)
+	return len(invented)+len(lost) > 0, nil
 }
 
 func isEdit(f record.File) bool {
@@ -42,14 +54,16 @@ func isEdit(f record.File) bool {
 }
 
 // ownLines returns the lines of a text that another lacks, white space aside.
-func ownLines(text, other string) (own []string) {
+func ownLines(text, other string) []string {
 	known := map[string]bool{}
 	for line := range strings.Lines(other) {
 		known[patch.Squeeze(line)] = true
 	}
+	var own []string
 	for line := range strings.Lines(text) {
-		if line = patch.Squeeze(line); !known[line] {
-			own = append(own, line)
+		squeezed := patch.Squeeze(line)
+		if !known[squeezed] {
+			own = append(own, squeezed)
 		}
 	}
 	return own
@@ -59,35 +73,71 @@ func ownLines(text, other string) (own []string) {
 // its lines, and surely lack one that it brings to a file or takes away, rather than moves.
 func (c *Change) strangers(ctx context.Context, store *git.Store) (func(*record.Candidate) bool, error) {
 	lines, err := c.Lines(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	own, err := c.unmovedLines(ctx, store, lines)
+	if err != nil {
+		return nil, err
+	}
+	return func(other *record.Candidate) bool {
+		s := other.Sketch
+		// A follow-up's sketch is of the whole change, and not of its own span.
+		if len(own) == 0 || len(s) == 0 || other.FullSpan != nil {
+			return false
+		}
+		// A full sketch says nothing of higher hashes.
+		wouldShow := len(s) < sketchSize || own[0] < s[len(s)-1]
+		return wouldShow && lines.shared(s) == 0
+	}, nil
+}
+
+// unmovedLines returns those of the change's lines that only one side of its first edited file has.
+func (c *Change) unmovedLines(ctx context.Context, store *git.Store, lines Lines) (Lines, error) {
+	i := slices.IndexFunc(c.Files, isEdit)
+	if i < 0 {
+		return nil, nil
+	}
+	file, err := glance(ctx, store, c.Files[i])
+	if err != nil {
+		return nil, err
+	}
+	if file == nil {
+		return nil, nil
+	}
 	var own Lines
-	if i := slices.IndexFunc(c.Files, isEdit); i >= 0 && err == nil {
-		var texts []string
-		if texts, err = glance(ctx, store, c.Files[i].Old.ID, c.Files[i].New.ID); texts != nil {
-			for side, mark := range []byte{'-', '+'} {
-				for _, line := range ownLines(texts[side], texts[1-side]) {
-					if _, shown := slices.BinarySearch(lines, hashLine("", mark, line)); shown {
-						own = append(own, hashLine("", mark, line))
-					}
-				}
+	add := func(mark byte, text, other string) {
+		for _, line := range ownLines(text, other) {
+			hash := hashLine("", mark, line)
+			if _, shown := slices.BinarySearch(lines, hash); shown {
+				own = append(own, hash)
 			}
 		}
 	}
+	add('-', file.before, file.after)
+	add('+', file.after, file.before)
 	slices.Sort(own)
-	return func(other *record.Candidate) bool {
-		// A follow-up's sketch is not of its own span, and a full one says nothing of higher hashes.
-		s := other.Sketch
-		return len(own) > 0 && len(s) > 0 && other.FullSpan == nil && lines.shared(s) == 0 && (len(s) < sketchSize || own[0] < s[len(s)-1])
-	}, err
+	return own, nil
 }
 
-// glance returns the blobs' contents, or nil if one is large.
-func glance(ctx context.Context, store *git.Store, ids ...string) (texts []string, err error) {
-	for _, id := range ids {
-		text, size, err := store.Blob(ctx, id, glanceSize)
-		if err != nil || size > glanceSize {
-			return nil, err
-		}
-		texts = append(texts, text)
+// sides is a file's content before and after an edit.
+type sides struct{ before, after string }
+
+// glance returns both sides of an edited file, or nil if one is large.
+func glance(ctx context.Context, store *git.Store, f record.File) (*sides, error) {
+	before, size, err := store.Blob(ctx, f.Old.ID, glanceSize)
+	if err != nil {
+		return nil, err
 	}
-	return texts, nil
+	if size > glanceSize {
+		return nil, nil
+	}
+	after, size, err := store.Blob(ctx, f.New.ID, glanceSize)
+	if err != nil {
+		return nil, err
+	}
+	if size > glanceSize {
+		return nil, nil
+	}
+	return &sides{before: before, after: after}, nil
 }

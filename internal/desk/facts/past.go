@@ -21,19 +21,27 @@ type Past struct {
 	*summer
 	bySum map[Sum][]*record.Candidate
 
-	// waiting holds the candidates that no landing's ledger had yet, and open by path those that one had.
+	// waiting holds the candidates that were stored after every landing so far.
 	waiting []*record.Candidate
-	open    map[string][]*record.Candidate
+	// open holds the other candidates, by the paths that they touch.
+	open map[string][]*record.Candidate
 	// spent has every candidate, so that the gatherer never searches for one.
 	spent map[string]bool
 }
 
 // NewPast starts a walk. records holds all of the ledger's candidates.
-func NewPast(ctx context.Context, store *git.Store, book *ledger.Ledger, target string, records record.Set) (*Past, error) {
-	p := &Past{store: store, ledger: book, summer: newSummer(store), bySum: map[Sum][]*record.Candidate{},
-		open: map[string][]*record.Candidate{}, spent: map[string]bool{}}
+func NewPast(ctx context.Context, store *git.Store, l *ledger.Ledger, target string, records record.Set) (*Past, error) {
+	p := &Past{
+		store:  store,
+		ledger: l,
+		summer: newSummer(store),
+		bySum:  map[Sum][]*record.Candidate{},
+		open:   map[string][]*record.Candidate{},
+		spent:  map[string]bool{},
+	}
 	for _, c := range record.All[*record.Candidate](records) {
-		if p.spent[c.ID] = false; c.Proposal.Target != target {
+		p.spent[c.ID] = false
+		if c.Proposal.Target != target {
 			continue
 		}
 		p.waiting = append(p.waiting, c)
@@ -48,6 +56,7 @@ func NewPast(ctx context.Context, store *git.Store, book *ledger.Ledger, target 
 	return p, nil
 }
 
+// spansOf returns a candidate's own span and, for a follow-up, the span of the whole change.
 func spansOf(c *record.Candidate) []record.Span {
 	if c.FullSpan == nil {
 		return []record.Span{c.Span}
@@ -84,7 +93,7 @@ type Landing struct {
 func (p *Past) Gather(ctx context.Context, proposal record.Proposal, now time.Time, upTo int64) (Landing, error) {
 	g := p.gatherer()
 	c, err := g.gather(ctx, proposal, now, upTo)
-	return Landing{c, g.pool}, err
+	return Landing{Case: c, pool: g.pool}, err
 }
 
 func (p *Past) gatherer() *gatherer {
@@ -103,13 +112,18 @@ func resolveLanded(ctx context.Context, store *git.Store, p record.Proposal) (*C
 		c, err := store.Commit(ctx, id)
 		if err != nil {
 			return nil, err
-		} else if len(c.Parents) == 1 {
-			commits, id = slices.Insert(commits, 0, c), c.Parents[0]
+		}
+		if len(c.Parents) == 1 {
+			commits = slices.Insert(commits, 0, c)
+			id = c.Parents[0]
 			continue
-		} else if !slices.Contains(c.Parents, p.Tip) {
+		}
+		if !slices.Contains(c.Parents, p.Tip) {
 			return Resolve(ctx, store, p)
 		}
-		if commits, err = store.Between(ctx, p.Head, p.Tip); err != nil {
+		// The tip is a parent of this merge, so it is the base. Only git can list the other side.
+		commits, err = store.Between(ctx, p.Head, p.Tip)
+		if err != nil {
 			return nil, err
 		}
 		break
@@ -117,19 +131,20 @@ func resolveLanded(ctx context.Context, store *git.Store, p record.Proposal) (*C
 	return between(ctx, store, p.Tip, p.Head, commits)
 }
 
-// fillPool picks the candidates that could cover a stretch of the change, or that it continues.
+// poolFromPast picks the candidates that could cover a stretch of the change, or that it continues.
 // Each of them costs a replay, so sharing a path is not enough.
-func (p *Past) fillPool(ctx context.Context, g *gatherer) error {
-	pool, upTo := map[string]*record.Candidate{}, g.Guard.After
+func (g *gatherer) poolFromPast(ctx context.Context) ([]*record.Candidate, error) {
+	p, upTo := g.past, g.Guard.After
+	pool := map[string]*record.Candidate{}
 	var sums []Sum
 	for _, id := range g.Change.stops() {
 		stop, err := p.store.Commit(ctx, id)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		sum, err := p.Sum(ctx, g.Change.BaseTree, stop.Tree)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for _, earlier := range sums {
 			for _, c := range p.bySum[sum-earlier] {
@@ -142,7 +157,7 @@ func (p *Past) fillPool(ctx context.Context, g *gatherer) error {
 	}
 	lines, err := g.Change.Lines(ctx, false)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	found := len(p.Matching(sums[len(sums)-1], upTo)) > 0
 	for _, path := range g.Change.Touched() {
@@ -152,8 +167,7 @@ func (p *Past) fillPool(ctx context.Context, g *gatherer) error {
 			}
 		}
 	}
-	g.pool = slices.SortedFunc(maps.Values(pool), func(a, b *record.Candidate) int { return cmp.Compare(a.Seq, b.Seq) })
-	return nil
+	return slices.SortedFunc(maps.Values(pool), func(a, b *record.Candidate) int { return cmp.Compare(a.Seq, b.Seq) }), nil
 }
 
 // couldBeIn reports whether the lines may be what is left of a change when its new base holds the rest.
@@ -182,10 +196,11 @@ func (p *Past) Spend(ctx context.Context, l Landing) error {
 			if p.spent[c.ID] || len(span.Files) == 0 {
 				continue
 			}
-			var err error
-			if p.spent[c.ID], err = brings(ctx, p.store, whole, span); err != nil {
+			brought, err := brings(ctx, p.store, whole, span)
+			if err != nil {
 				return err
 			}
+			p.spent[c.ID] = brought
 		}
 	}
 	return nil

@@ -12,12 +12,14 @@ import (
 )
 
 // checkQuotes finds the findings that are repaired, and what has changed since each approval.
-func (g *gatherer) checkQuotes(ctx context.Context) (failed error) {
+func (g *gatherer) checkQuotes(ctx context.Context) error {
+	var failed error
 	sources, err := g.Change.Sources(ctx, g.Change.Message(), &failed)
 	if err != nil {
 		return err
 	}
-	g.Facts.Gone, g.Facts.Since = map[string]bool{}, map[string][]string{}
+	g.Facts.Gone = map[string]bool{}
+	g.Facts.Since = map[string][]string{}
 	same := g.Facts.Same()
 	for _, r := range record.All[*record.Review](g.Facts.Records) {
 		c := g.Candidate(r.Candidate)
@@ -45,7 +47,10 @@ func (g *gatherer) occursInFollowup(ctx context.Context, f record.Finding, c *re
 		return true
 	}
 	files, err := patch.Split(text)
-	return err != nil || review.Occurs(f, &review.Sources{Files: files})
+	if err != nil {
+		return true
+	}
+	return review.Occurs(f, &review.Sources{Files: files})
 }
 
 // differences returns the paths that two changes leave in different states.

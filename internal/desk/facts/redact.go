@@ -28,14 +28,15 @@ func SecretsBefore(ctx context.Context, store *git.Store, files []record.File) (
 			return nil, err
 		}
 		found := secret.Find(string(f.Path), content)
-		if all = append(all, found...); len(found) == 0 {
+		all = append(all, found...)
+		if len(found) == 0 {
 			clean.add(name)
 		}
 	}
 	return all, nil
 }
 
-// SecretsAt returns those in a tree's file.
+// SecretsAt returns the secrets in a tree's file.
 func SecretsAt(ctx context.Context, store *git.Store, tree, path string) ([]secret.Match, error) {
 	at, err := store.Lookup(ctx, tree, path)
 	if err != nil {
@@ -44,28 +45,37 @@ func SecretsAt(ctx context.Context, store *git.Store, tree, path string) ([]secr
 	return SecretsBefore(ctx, store, []record.File{{Path: record.Path(path), Old: at}})
 }
 
-// SecretsAround returns those that a patch of the span can show in its removed lines and its context.
+// SecretsAround returns the secrets that a patch of the span can show in its removed lines and its context.
 func SecretsAround(ctx context.Context, store *git.Store, span record.Span) ([]secret.Match, error) {
 	shown := slices.Concat(span.Files, span.Transient)
-	// A version that only passes through can have a secret that its commit's parent had, and that the target has since removed.
+	// A transient version can have a secret that its commit's parent had, and that the target has since removed.
 	for _, f := range span.Transient {
 		shown = append(shown, record.File{Path: f.Path, Old: f.New})
 	}
 	return SecretsBefore(ctx, store, shown)
 }
 
-// Redacted is Canonical without the secrets that the files had before, and without some further ones. The id is the real patch's.
+// Redacted is Canonical without the secrets that the files had before, and without some further ones.
+// The id is that of the patch as it really is.
 func (c *Change) Redacted(ctx context.Context, further ...secret.Match) (text, id string, err error) {
-	if text, id, err = c.Canonical(ctx); err != nil {
+	text, id, err = c.Canonical(ctx)
+	if err != nil {
 		return "", "", err
 	}
 	secrets, err := SecretsAround(ctx, c.store, c.Span)
-	if secrets = append(secrets, further...); err != nil || len(secrets) == 0 {
+	if err != nil {
 		return text, id, err
 	}
+	secrets = append(secrets, further...)
+	if len(secrets) == 0 {
+		return text, id, nil
+	}
 	// A binary file's content is encoded in the canonical patch, where nothing in it can be masked.
-	text, err = c.store.Patch(ctx, c.BaseTree, c.Tree)
-	return secret.Redactor(secrets)(text), id, err
+	plain, err := c.store.Patch(ctx, c.BaseTree, c.Tree)
+	if err != nil {
+		return "", id, err
+	}
+	return secret.Redactor(secrets)(plain), id, nil
 }
 
 // Unlifted scans the case, which may never have been submitted, and returns the secrets that would hold it.

@@ -34,9 +34,13 @@ func RulesAt(ctx context.Context, store *git.Store, id string) (Rules, error) {
 		return rules, err
 	}
 	file, err := store.Lookup(ctx, commit.Tree, policy.File)
-	if rules.Found = file.ID != ""; err != nil || !rules.Found {
+	if err != nil {
 		return rules, err
 	}
+	if file.ID == "" {
+		return rules, nil
+	}
+	rules.Found = true
 	if file.Mode != git.ModeFile && file.Mode != git.ModeExecutable {
 		rules.Fault = policy.File + " is a link or a folder; make it a plain file"
 		return rules, nil
@@ -44,11 +48,12 @@ func RulesAt(ctx context.Context, store *git.Store, id string) (Rules, error) {
 	if rules.Text, _, err = store.Blob(ctx, file.ID, policy.MaxSize+1); err != nil {
 		return rules, err
 	}
-	if parsed, err := policy.Parse([]byte(rules.Text)); err != nil {
-		rules.Fault = err.Error()
-	} else {
-		rules.Policy = parsed
+	parsed, fault := policy.Parse([]byte(rules.Text))
+	if fault != nil {
+		rules.Fault = fault.Error()
+		return rules, nil
 	}
+	rules.Policy = parsed
 	return rules, nil
 }
 
@@ -59,10 +64,14 @@ func Guide(ctx context.Context, store *git.Store, id, name string) (text, file s
 	if err != nil {
 		return "", "", err
 	}
+	// One link is followed, and a link to a link is not.
 	for range 2 {
 		at, err := lookupTyped(ctx, store, commit.Tree, name)
-		if err != nil || at.ID == "" || at.Mode == git.ModeFolder || at.Mode == git.ModeSubmodule {
+		if err != nil {
 			return "", name, err
+		}
+		if !hasContent(at) {
+			return "", name, nil
 		}
 		if text, _, err = store.Blob(ctx, at.ID, policy.MaxSize); err != nil {
 			return "", "", fmt.Errorf("read the review guide: %w", err)
@@ -79,8 +88,11 @@ func Guide(ctx context.Context, store *git.Store, id, name string) (text, file s
 func lookupTyped(ctx context.Context, store *git.Store, tree, name string) (record.Version, error) {
 	for _, spelling := range policy.Spellings(name) {
 		at, err := store.Lookup(ctx, tree, spelling)
-		if err != nil || at.ID != "" {
+		if err != nil {
 			return at, err
+		}
+		if at.ID != "" {
+			return at, nil
 		}
 	}
 	return record.Version{}, nil

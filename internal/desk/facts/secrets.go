@@ -8,12 +8,9 @@ import (
 	"sync"
 
 	"seconder/internal/core/content"
-	"seconder/internal/core/gate"
 	"seconder/internal/core/policy"
 	"seconder/internal/core/record"
-	"seconder/internal/desk/keys"
 	"seconder/internal/sys/git"
-	"seconder/internal/sys/ledger"
 	"seconder/internal/sys/secret"
 )
 
@@ -56,6 +53,7 @@ func ScanTag(ctx context.Context, store *git.Store, p record.Proposal, name stri
 	return s.result(ctx, p)
 }
 
+// scanner collects hits, each with its secret at the same index.
 type scanner struct {
 	store   *git.Store
 	clean   *cleanSet
@@ -66,7 +64,8 @@ type scanner struct {
 func (s *scanner) add(place record.Hit, matches []secret.Match) {
 	for _, m := range matches {
 		place.Line, place.Kind = m.Line, m.Kind
-		s.hits, s.matches = append(s.hits, place), append(s.matches, m)
+		s.hits = append(s.hits, place)
+		s.matches = append(s.matches, m)
 	}
 }
 
@@ -79,23 +78,40 @@ func (s *scanner) scanCommit(ctx context.Context, commit git.Commit) error {
 	s.add(here.Within("message"), secret.Find("", commit.Message))
 	s.add(here.Within("author's name"), secret.Find("", commit.Name+" <"+commit.Email+">"))
 	files, err := madeAmong(ctx, s.store, commit, s.store.ManyFiles)
-	// The files of a commit past even that limit, or at a shallow clone's cut, cannot be listed. The decision holds it for that.
-	if _, large := errors.AsType[*git.LimitError](err); large || (s.store.Shallow() && errors.Is(err, git.ErrMissing)) {
+	// The files of a commit past even that limit, or at a shallow clone's cut, cannot be listed. The
+	// decision holds the change for that.
+	_, large := errors.AsType[*git.LimitError](err)
+	if large || (s.store.Shallow() && errors.Is(err, git.ErrMissing)) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
+		return err
+	}
+	if err := s.scanFiles(ctx, commit, files, here); err != nil {
 		return err
 	}
 	var names strings.Builder
-	deleted := slices.DeleteFunc(slices.Clone(files), func(f record.File) bool { return f.New.ID != "" })
-	// A tree can name one large file thousands of times.
-	type edit struct{ old, new, rules string }
-	harmless := map[edit]bool{}
-	inDeleted := sync.OnceValues(func() ([]secret.Match, error) { return SecretsBefore(ctx, s.store, deleted) })
 	for _, f := range files {
 		if f.Old.ID == "" {
 			names.WriteString(string(f.Path) + "\n")
 		}
-		this := edit{f.Old.ID, f.New.ID, secret.RulesFor(string(f.Path))}
+	}
+	s.add(here.Within(record.InFileNames), secret.Find("", names.String()))
+	if len(s.hits) == before {
+		s.clean.add(commit.ID)
+	}
+	return nil
+}
+
+// scanFiles adds a hit for each secret that a commit brings to one of its files.
+func (s *scanner) scanFiles(ctx context.Context, commit git.Commit, files []record.File, here record.Hit) error {
+	deleted := slices.DeleteFunc(slices.Clone(files), func(f record.File) bool { return f.New.ID != "" })
+	inDeleted := sync.OnceValues(func() ([]secret.Match, error) { return SecretsBefore(ctx, s.store, deleted) })
+	// A tree can name one large file thousands of times, so an edit that is harmless is scanned once.
+	type edit struct{ from, to, rules string }
+	harmless := map[edit]bool{}
+	for _, f := range files {
+		this := edit{from: f.Old.ID, to: f.New.ID, rules: secret.RulesFor(string(f.Path))}
 		if harmless[this] {
 			continue
 		}
@@ -119,10 +135,6 @@ func (s *scanner) scanCommit(ctx context.Context, commit git.Commit) error {
 		inFile.Path = record.Path(secret.Redact(string(f.Path)))
 		s.add(inFile, found)
 	}
-	s.add(here.Within(record.InFileNames), secret.Find("", names.String()))
-	if len(s.hits) == before {
-		s.clean.add(commit.ID)
-	}
 	return nil
 }
 
@@ -130,8 +142,11 @@ func (s *scanner) scanCommit(ctx context.Context, commit git.Commit) error {
 // since a private key can be replaced between the two lines that tell it.
 func (s *scanner) newIn(ctx context.Context, commit git.Commit, f record.File) ([]secret.Match, error) {
 	text, err := scannedText(ctx, s.store, f.New)
-	if err != nil || text == "" {
+	if err != nil {
 		return nil, err
+	}
+	if text == "" {
+		return nil, nil
 	}
 	var earlier []string
 	for _, id := range commit.Parents {
@@ -156,105 +171,70 @@ func versionAt(ctx context.Context, store *git.Store, id, path string) (record.V
 	return store.Lookup(ctx, commit.Tree, path)
 }
 
-// scannedText returns what is searched of a file. Of a binary one that is its start without the zero bytes, which makes text of UTF-16.
-// Of an LFS pointer it is the start of the content.
+// scannedText returns what is searched of a file. Of a binary file that is its start without the zero
+// bytes, which makes text of UTF-16. Of an LFS pointer it is the start of the content.
 func scannedText(ctx context.Context, store *git.Store, v record.Version) (string, error) {
-	const sniffed, ofBinary = 8000, 1 << 20
-	if v.ID == "" || v.Mode == git.ModeSubmodule || v.Mode == git.ModeFolder {
+	const start = 1 << 20
+	if !hasContent(v) {
 		return "", nil
 	}
-	text, size, err := store.Blob(ctx, v.ID, ofBinary)
+	text, size, err := store.Blob(ctx, v.ID, start)
+	if err != nil {
+		return "", err
+	}
 	if sum := content.Pointer(text); sum != "" {
-		text, err = store.LargeFile(sum, ofBinary)
+		text, err = store.LargeFile(sum, start)
+		if err != nil {
+			return "", err
+		}
 	}
-	if strings.Contains(text[:min(len(text), sniffed)], "\x00") {
-		return strings.ReplaceAll(text, "\x00", ""), err
+	if isBinary(text) {
+		return strings.ReplaceAll(text, "\x00", ""), nil
 	}
-	if err == nil && size > ofBinary {
-		text, _, err = store.Blob(ctx, v.ID, git.MaxPatch)
+	if size <= start {
+		return text, nil
 	}
-	return text, err
+	whole, _, err := store.Blob(ctx, v.ID, git.MaxPatch)
+	return whole, err
 }
 
-// result leaves out what the target's own list allows.
+// result returns the hits, less those that the target's own lists allow.
 func (s *scanner) result(ctx context.Context, p record.Proposal) (*Scanned, error) {
 	found := &Scanned{Scan: record.Scan{Target: p.Target, Head: p.Head, Uncommitted: p.Dirty || (p.Staged && !p.Committed)}}
 	if len(s.hits) == 0 {
 		return found, nil
 	}
-	var texts [2]string
-	for i, name := range []string{policy.SecretsConfig, policy.SecretsIgnore} {
-		file, err := versionAt(ctx, s.store, p.PolicyCommit, name)
-		if err != nil {
-			return nil, err
-		}
-		if texts[i], err = scannedText(ctx, s.store, file); err != nil {
-			return nil, err
-		}
+	config, err := s.textAt(ctx, p.PolicyCommit, policy.SecretsConfig)
+	if err != nil {
+		return nil, err
 	}
-	allowed, fault := secret.ParseAllowed(texts[0], texts[1])
+	ignored, err := s.textAt(ctx, p.PolicyCommit, policy.SecretsIgnore)
+	if err != nil {
+		return nil, err
+	}
+	allowed, fault := secret.ParseAllowed(config, ignored)
 	if fault != nil {
 		found.ListFault = fault.Error()
 	}
 	for i, hit := range s.hits {
-		if allowed.Has(hit.Commit, string(hit.Path), s.matches[i]) {
+		match := s.matches[i]
+		if allowed.Has(hit.Commit, string(hit.Path), match) {
 			continue
 		}
-		var err error
-		if hit.Fingerprint, err = s.matches[i].Fingerprint(string(hit.Path)); err != nil {
+		hit.Fingerprint, err = match.Fingerprint(string(hit.Path))
+		if err != nil {
 			return nil, err
 		}
-		found.Hits, found.matches = append(found.Hits, hit), append(found.matches, s.matches[i])
+		found.Hits = append(found.Hits, hit)
+		found.matches = append(found.matches, match)
 	}
 	return found, nil
 }
 
-// findSecrets reads what earlier scans found. It scans nothing itself, so that a decision stays quick.
-func (g *gatherer) findSecrets(ctx context.Context) (err error) {
-	// A commit that is judged by itself is scanned as part of the whole.
-	if g.ledger == nil || g.past != nil || g.Proposal.Committed {
-		return nil
+func (s *scanner) textAt(ctx context.Context, commit, path string) (string, error) {
+	file, err := versionAt(ctx, s.store, commit, path)
+	if err != nil {
+		return "", err
 	}
-	heads := commitIDs(g.Change.Commits)
-	g.Facts.Secrets, err = recordedSecrets(ctx, g.ledger, g.Guard.After, heads)
-	for _, head := range heads {
-		g.read = append(g.read, keys.Scan(head))
-	}
-	g.read = append(g.read, keys.FalseHits)
-	return err
-}
-
-func commitIDs(commits []git.Commit) []string {
-	ids := make([]string, len(commits))
-	for i, commit := range commits {
-		ids[i] = commit.ID
-	}
-	return ids
-}
-
-// recordedSecrets returns the newest scan of the last of some commits that has one. So a further commit does not hide a secret below it.
-func recordedSecrets(ctx context.Context, book *ledger.Ledger, upTo int64, heads []string) (s gate.Secrets, err error) {
-	under := make([]ledger.Key, len(heads))
-	for i, head := range heads {
-		under[i] = keys.Scan(head)
-	}
-	found, err := book.Find(ctx, upTo, under...)
-	if err != nil || len(found) == 0 {
-		return s, err
-	}
-	for _, scan := range record.All[*record.Scan](found) {
-		if s.Scan == nil || slices.Index(heads, scan.Head) >= slices.Index(heads, s.Scan.Head) {
-			s.Scan = scan
-		}
-	}
-	if s.Scan != nil && s.Scan.Head != heads[len(heads)-1] {
-		// What was said about an earlier head, or is in a commit that has landed since, is no part of this change.
-		below := *s.Scan
-		below.Head = heads[len(heads)-1]
-		below.Hits = slices.DeleteFunc(slices.Clone(below.Hits), func(hit record.Hit) bool { return !slices.Contains(heads, hit.Commit) })
-		s.Scan = &below
-	}
-	acts, err := book.Find(ctx, upTo, keys.FalseHits)
-	s.Cleared = record.All[*record.Exception](acts)
-	return s, err
+	return scannedText(ctx, s.store, file)
 }

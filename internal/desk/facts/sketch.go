@@ -23,10 +23,11 @@ func (c *Change) Lines(ctx context.Context, byPath bool) (Lines, error) {
 	}
 	// Brackets and "else" are in every change.
 	lines, err := c.hashLines(ctx, byPath, func(_, line string) bool { return byPath || len(patch.Squeeze(line)) > 4 })
-	if err == nil {
-		c.lines[byPath] = lines
+	if err != nil {
+		return nil, err
 	}
-	return lines, err
+	c.lines[byPath] = lines
+	return lines, nil
 }
 
 func (c *Change) hashLines(ctx context.Context, byPath bool, keep func(path, line string) bool) (Lines, error) {
@@ -41,7 +42,8 @@ func (c *Change) hashLines(ctx context.Context, byPath bool, keep func(path, lin
 			salt = f.Path
 		}
 		for mark, line := range f.Changed() {
-			if squeezed := patch.Squeeze(line); squeezed != "" && keep(f.Path, line) {
+			squeezed := patch.Squeeze(line)
+			if squeezed != "" && keep(f.Path, line) {
 				lines = append(lines, hashLine(salt, mark, squeezed))
 			}
 		}

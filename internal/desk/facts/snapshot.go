@@ -26,11 +26,13 @@ type Snapshot struct {
 
 // Snapshot returns what the decision rests on.
 func (c *Case) Snapshot() Snapshot {
-	s := Snapshot{policy: c.Rules.Policy, facts: c.Facts, weighed: c.weighed, Keys: slices.Concat(c.Guard.Keys, c.read, []ledger.Key{keys.Pause, ledger.KindKey(&record.Target{})})}
+	always := []ledger.Key{keys.Pause, ledger.KindKey(&record.Target{})}
+	s := Snapshot{Keys: slices.Concat(c.Guard.Keys, c.read, always), policy: c.Rules.Policy, facts: c.Facts, weighed: c.weighed}
 	s.facts.Steps = nil
 	for _, step := range c.Steps {
 		inner := step.Snapshot()
-		s.Keys, inner.Keys = append(s.Keys, inner.Keys...), nil
+		s.Keys = append(s.Keys, inner.Keys...)
+		inner.Keys = nil
 		s.steps = append(s.steps, inner)
 	}
 	return s
@@ -50,7 +52,7 @@ func (s Snapshot) DecideLabelled(now time.Time, heldBy string) gate.Decision {
 	if heldBy == "" {
 		return s.Decide(now)
 	}
-	// The ledger does not keep the description.
+	// The ledger does not keep the pull request's description, so the rules about it are left out.
 	labelOnly := policy.Policy{Mode: s.policy.Mode, Drive: policy.Drive{Label: s.policy.Drive.Label}}
 	return gate.DecidePull(labelOnly, s.Decide(now), gate.Pull{HeldBy: heldBy})
 }
@@ -67,13 +69,15 @@ type search struct {
 // GatherAgain is GatherAt for the snapshot's own proposal, where nothing was filed under its keys until since. It
 // skips the files' history, unless a new candidate covers the change: its branch, or the link that it adds,
 // can make a thread bear on the change that was not worth reading before.
-func (s Snapshot) GatherAgain(ctx context.Context, store *git.Store, book *ledger.Ledger, p record.Proposal, now time.Time, since, upTo int64) (*Case, error) {
-	g := newGatherer(store, book)
-	g.earlier = &search{s.weighed, since}
+func (s Snapshot) GatherAgain(
+	ctx context.Context, store *git.Store, l *ledger.Ledger, p record.Proposal, now time.Time, since, upTo int64,
+) (*Case, error) {
+	g := newGatherer(store, l)
+	g.earlier = &search{weighed: s.weighed, upTo: since}
 	c, err := g.gather(ctx, p, now, upTo)
 	covering := g.Facts.Covering()
 	if slices.ContainsFunc(g.pool, func(c *record.Candidate) bool { return c.Seq > since && slices.Contains(covering, c.ID) }) {
-		return GatherAt(ctx, store, book, p, now, upTo)
+		return GatherAt(ctx, store, l, p, now, upTo)
 	}
 	return c, err
 }
@@ -82,8 +86,10 @@ func (s Snapshot) GatherAgain(ctx context.Context, store *git.Store, book *ledge
 type Unlanded string
 
 // GatherAt does not search for that landing again, which for an old candidate is most of the work.
-func (id Unlanded) GatherAt(ctx context.Context, store *git.Store, book *ledger.Ledger, p record.Proposal, now time.Time, upTo int64) (*Case, error) {
-	g := newGatherer(store, book)
+func (id Unlanded) GatherAt(
+	ctx context.Context, store *git.Store, l *ledger.Ledger, p record.Proposal, now time.Time, upTo int64,
+) (*Case, error) {
+	g := newGatherer(store, l)
 	g.spent[string(id)] = false
 	return g.gather(ctx, p, now, upTo)
 }
@@ -97,6 +103,10 @@ func (g *gatherer) search(ctx context.Context, under []ledger.Key) (record.Set, 
 	if err != nil {
 		return nil, err
 	}
-	later, err := g.ledger.After(ctx, g.earlier.upTo, 1<<62, under...)
-	return append(known, slices.DeleteFunc(later, func(r record.Record) bool { return r.Header().Seq > g.Guard.After })...), err
+	later, err := g.ledger.After(ctx, g.earlier.upTo, everything, under...)
+	if err != nil {
+		return nil, err
+	}
+	later = slices.DeleteFunc(later, func(r record.Record) bool { return r.Header().Seq > g.Guard.After })
+	return append(known, later...), nil
 }

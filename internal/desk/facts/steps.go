@@ -15,7 +15,13 @@ func (g *gatherer) findSteps(ctx context.Context) error {
 	if !g.Rules.Gate.Commit || p.Staged || p.Dirty || g.Facts.TooLarge != "" {
 		return nil
 	}
-	p.Staged, p.Committed, p.Start, p.Whole, p.Rewrite, p.Pull = true, true, "", false, nil, nil
+	p.Staged = true
+	p.Committed = true
+	// These describe the whole push, and no single commit of it.
+	p.Start = ""
+	p.Whole = false
+	p.Rewrite = nil
+	p.Pull = nil
 	for _, commit := range g.Change.Commits {
 		p.Head = commit.ID
 		own := newGatherer(g.store, g.ledger)
@@ -26,7 +32,8 @@ func (g *gatherer) findSteps(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("commit %.10s: %w", commit.ID, err)
 		}
-		g.Steps, g.Facts.Steps = append(g.Steps, step), append(g.Facts.Steps, gate.CommitStep{Commit: commit.ID, Decision: step.Decide()})
+		g.Steps = append(g.Steps, step)
+		g.Facts.Steps = append(g.Facts.Steps, gate.CommitStep{Commit: commit.ID, Decision: step.Decide()})
 		g.Facts.AskWhole = true
 	}
 	return nil
@@ -40,19 +47,24 @@ func (c *Case) Step(commit string) *Case {
 	return nil
 }
 
-// dropLaterCommits leaves out the reviews of commits that were made on top of this one. What they
-// found is theirs to answer.
+// dropLaterCommits leaves out the reviews of commits that were made on top of this one. Those
+// commits must answer what was found in them.
 func (g *gatherer) dropLaterCommits(context.Context) error {
 	if !g.Proposal.Staged {
 		return nil
 	}
-	same, trees, later := g.Facts.Same(), map[string]bool{}, map[string]bool{}
+	same := g.Facts.Same()
+	// trees marks the result of this commit and of each one on top of it, and later marks the candidates of those on top.
+	trees := map[string]bool{}
+	later := map[string]bool{}
 	for _, c := range record.All[*record.Candidate](g.Facts.Records) {
 		switch {
 		case slices.Contains(same, c.ID):
-			trees[c.Tree], trees[g.Change.Tree] = true, true
+			trees[c.Tree] = true
+			trees[g.Change.Tree] = true
 		case c.Proposal.Staged && trees[c.BaseTree] && c.BaseTree != g.Change.BaseTree:
-			trees[c.Tree], later[c.ID] = true, true
+			trees[c.Tree] = true
+			later[c.ID] = true
 			delete(g.Facts.Ties, c.ID)
 		}
 	}

@@ -34,13 +34,15 @@ func (s *summer) Sum(ctx context.Context, from, to string) (Sum, error) {
 	files, err := s.store.Files(ctx, from, to)
 	if _, large := errors.AsType[*git.LimitError](err); large {
 		return 0, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return 0, err
 	}
 	return s.sumOf(ctx, files)
 }
 
-func (s *summer) sumOf(ctx context.Context, files []record.File) (sum Sum, err error) {
+func (s *summer) sumOf(ctx context.Context, files []record.File) (Sum, error) {
+	var sum Sum
 	for _, f := range files {
 		was, err := s.weigh(ctx, f.Old)
 		if err != nil {
@@ -57,18 +59,17 @@ func (s *summer) sumOf(ctx context.Context, files []record.File) (sum Sum, err e
 
 func (s *summer) hash(text string) Sum { return Sum(maphash.String(s.seed, text)) }
 
+// weigh adds up the hashes of a version's mode and lines. A path with nothing at it weighs 0.
 func (s *summer) weigh(ctx context.Context, v record.Version) (Sum, error) {
-	if known, ok := s.weights[v]; ok || v.ID == "" {
+	if v.ID == "" {
+		return 0, nil
+	}
+	if known, ok := s.weights[v]; ok {
 		return known, nil
 	}
-	text := v.ID
-	if v.Mode != git.ModeSubmodule {
-		content, size, err := s.store.Blob(ctx, v.ID, largestSummed)
-		if err == nil && size <= largestSummed {
-			text = content
-		} else if err != nil && !errors.Is(err, git.ErrMissing) {
-			return 0, err
-		}
+	text, err := s.summedText(ctx, v)
+	if err != nil {
+		return 0, err
 	}
 	weight := s.hash("mode " + v.Mode)
 	for line := range strings.Lines(text) {
@@ -76,4 +77,22 @@ func (s *summer) weigh(ctx context.Context, v record.Version) (Sum, error) {
 	}
 	s.weights[v] = weight
 	return weight, nil
+}
+
+// summedText returns a version's content. Its id stands in for a submodule, and for a file that is large or gone.
+func (s *summer) summedText(ctx context.Context, v record.Version) (string, error) {
+	if v.Mode == git.ModeSubmodule {
+		return v.ID, nil
+	}
+	content, size, err := s.store.Blob(ctx, v.ID, largestSummed)
+	if errors.Is(err, git.ErrMissing) {
+		return v.ID, nil
+	}
+	if err != nil {
+		return "", err
+	}
+	if size > largestSummed {
+		return v.ID, nil
+	}
+	return content, nil
 }

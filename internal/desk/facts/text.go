@@ -39,6 +39,7 @@ func filesOf(ctx context.Context, store *git.Store, from, to string) ([]patch.Fi
 	return files, nil
 }
 
+// namesJust reports whether a patch has exactly the changed paths.
 func namesJust(files []patch.File, changed []record.File) bool {
 	shown := make([]string, len(files))
 	for i, f := range files {
@@ -57,7 +58,7 @@ func (c *Change) Text(ctx context.Context) (*Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	passing, err := c.passingText(ctx)
+	transient, err := c.transientText(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -65,26 +66,30 @@ func (c *Change) Text(ctx context.Context) (*Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.text = &Text{Files: files, Transient: append(passing, fleeting...)}
+	c.text = &Text{Files: files, Transient: append(transient, fleeting...)}
 	return c.text, nil
 }
 
-func (c *Change) passingText(ctx context.Context) ([]patch.File, error) {
+// transientText returns a patch for each transient version, from the first commit that has it.
+func (c *Change) transientText(ctx context.Context) ([]patch.File, error) {
 	var shown []patch.File
 	left := slices.Clone(c.Transient)
 	for _, commit := range c.Commits {
 		here := map[string]bool{}
 		var later []record.File
 		for _, f := range left {
-			if at, err := c.store.Lookup(ctx, commit.Tree, string(f.Path)); err != nil {
+			at, err := c.store.Lookup(ctx, commit.Tree, string(f.Path))
+			if err != nil {
 				return nil, err
-			} else if at == f.New {
+			}
+			if at == f.New {
 				here[string(f.Path)] = true
 			} else {
 				later = append(later, f)
 			}
 		}
-		if left = later; len(here) == 0 {
+		left = later
+		if len(here) == 0 {
 			continue
 		}
 		files, err := filesOf(ctx, c.store, c.BaseTree, commit.Tree)
@@ -103,9 +108,10 @@ func (c *Change) passingText(ctx context.Context) ([]patch.File, error) {
 // named by its tree.
 func (c *Change) Canonical(ctx context.Context) (text, id string, err error) {
 	text, await, err := c.canonical(ctx)
-	if err == nil {
-		id, err = await()
+	if err != nil {
+		return "", "", err
 	}
+	id, err = await()
 	return text, id, err
 }
 
@@ -141,8 +147,11 @@ func (c *Change) Sources(ctx context.Context, message string, failed *error) (*r
 	}
 	read := func(path string) (string, bool) {
 		at, err := c.store.Lookup(ctx, c.Tree, path)
-		if err != nil || at.ID == "" || at.Mode == git.ModeFolder || at.Mode == git.ModeSubmodule {
+		if err != nil {
 			*failed = errors.Join(*failed, err)
+			return "", false
+		}
+		if !hasContent(at) {
 			return "", false
 		}
 		content, _, err := c.store.Blob(ctx, at.ID, git.MaxPatch)
@@ -150,4 +159,9 @@ func (c *Change) Sources(ctx context.Context, message string, failed *error) (*r
 		return content, err == nil
 	}
 	return &review.Sources{Files: text.Files, Transient: text.Transient, Message: message, Read: read}, nil
+}
+
+// hasContent reports whether a version is a blob: a file or a link.
+func hasContent(v record.Version) bool {
+	return v.ID != "" && v.Mode != git.ModeFolder && v.Mode != git.ModeSubmodule
 }

@@ -26,8 +26,11 @@ func (g *gatherer) continues(ctx context.Context, c *record.Candidate) (bool, er
 		return true, nil
 	}
 	lines, err := g.Change.Lines(ctx, false)
-	if err != nil || g.work == nil || !lines.HasMostOf(c.Sketch) {
+	if err != nil {
 		return false, err
+	}
+	if g.work == nil || !lines.HasMostOf(c.Sketch) {
+		return false, nil
 	}
 	// Most of a small change can be an error check.
 	return g.contains(ctx, c)
@@ -48,7 +51,9 @@ func (g *gatherer) followsInPlace(c *record.Candidate) bool {
 		return true
 	}
 	return slices.ContainsFunc(append(g.submittedAs, ours), func(p record.Proposal) bool {
-		return (p.Branch != "" && p.Branch == theirs.Branch && p.Owner == theirs.Owner) || (p.Issue != "" && p.Issue == theirs.Issue)
+		sameBranch := p.Branch != "" && p.Branch == theirs.Branch && p.Owner == theirs.Owner
+		sameIssue := p.Issue != "" && p.Issue == theirs.Issue
+		return sameBranch || sameIssue
 	})
 }
 
@@ -93,8 +98,11 @@ func (g *gatherer) findThreads(ctx context.Context) error {
 		return nil
 	}
 	pause, err := g.ledger.Newest(ctx, g.Guard.After, 1, keys.Pause)
+	if err != nil {
+		return err
+	}
 	g.Facts.Records = inOrder(g.Facts.Records, pause)
-	return err
+	return nil
 }
 
 // neighbours returns the candidates whose threads the change may continue, oldest first.
@@ -109,11 +117,15 @@ func (g *gatherer) neighbours(covering []*record.Candidate) []*record.Candidate 
 	return slices.CompactFunc(all, func(a, b *record.Candidate) bool { return a.ID == b.ID })
 }
 
-// joinThread makes a candidate's thread one of the change's, if the candidate covers the change or is continued by it.
+// joinThread adds a candidate's thread to the change's threads, if the candidate covers the change or is continued by it.
 func (g *gatherer) joinThread(ctx context.Context, c *record.Candidate, covers bool) error {
 	if !covers {
-		if continues, err := g.continues(ctx, c); err != nil || !continues {
+		continues, err := g.continues(ctx, c)
+		if err != nil {
 			return err
+		}
+		if !continues {
+			return nil
 		}
 	}
 	records, err := g.thread(ctx, c.Thread)
@@ -128,7 +140,8 @@ func (g *gatherer) joinThread(ctx context.Context, c *record.Candidate, covers b
 		g.Thread = c.Thread
 	}
 	if (covers || !ended) && !slices.Contains(g.Facts.Threads, c.Thread) {
-		g.Facts.Threads, g.Facts.Records = append(g.Facts.Threads, c.Thread), append(g.Facts.Records, records...)
+		g.Facts.Threads = append(g.Facts.Threads, c.Thread)
+		g.Facts.Records = append(g.Facts.Records, records...)
 		g.Guard.Keys = append(g.Guard.Keys, keys.Thread(c.Thread))
 	}
 	return nil
@@ -140,23 +153,28 @@ func (g *gatherer) hasEnded(ctx context.Context, c *record.Candidate, thread []*
 	if len(thread) > 0 {
 		last = thread[len(thread)-1]
 	}
-	if landed, err := g.isInTarget(ctx, last); !landed || err != nil || last.ID == c.ID {
-		return landed, err
+	lastLanded, err := g.isInTarget(ctx, last)
+	if err != nil {
+		return false, err
 	}
-	if landed, err := g.isInTarget(ctx, c); landed || err != nil {
-		return landed, err
+	if !lastLanded || last.ID == c.ID {
+		return lastLanded, nil
 	}
-	if last.Head != c.Head {
-		// A rewrite of the target can take pruned commits away. In doubt the thread goes on.
-		for _, id := range []string{last.Head, c.Head} {
-			if present, err := g.store.Has(ctx, id); !present {
-				return false, err
-			}
-		}
-		if prefix, err := g.store.IsAncestor(ctx, last.Head, c.Head); prefix || err != nil {
-			return false, err
-		}
+	ownLanded, err := g.isInTarget(ctx, c)
+	if err != nil {
+		return false, err
 	}
+	if ownLanded {
+		return true, nil
+	}
+	part, err := g.mayBeFirstPart(ctx, last, c)
+	if err != nil {
+		return false, err
+	}
+	if part {
+		return false, nil
+	}
+	// rest is the paths that c shares with the change, and that nothing which landed has touched.
 	rest := slices.DeleteFunc(c.Touched(), func(path string) bool { return !touches(g.Change.Span, path) })
 	for _, other := range slices.Backward(thread) {
 		if len(rest) == 0 {
@@ -169,4 +187,20 @@ func (g *gatherer) hasEnded(ctx context.Context, c *record.Candidate, thread []*
 		rest = slices.DeleteFunc(rest, func(path string) bool { return landed && touchesEither(other, path) })
 	}
 	return len(rest) == 0, nil
+}
+
+// mayBeFirstPart reports whether one candidate is only the first commits of another. A rewrite of the
+// target can take pruned commits away, and in that doubt it may be.
+func (g *gatherer) mayBeFirstPart(ctx context.Context, part, whole *record.Candidate) (bool, error) {
+	if part.Head == whole.Head {
+		return false, nil
+	}
+	present, err := hasAll(ctx, g.store, part.Head, whole.Head)
+	if err != nil {
+		return false, err
+	}
+	if !present {
+		return true, nil
+	}
+	return g.store.IsAncestor(ctx, part.Head, whole.Head)
 }

@@ -17,8 +17,11 @@ func (g *gatherer) tie(ctx context.Context, id string) error {
 	}
 	g.answers[id] = nil
 	c, err := g.lookUp(ctx, id)
-	if err != nil || c == nil {
+	if err != nil {
 		return err
+	}
+	if c == nil {
+		return nil
 	}
 	thread, err := g.thread(ctx, c.Thread)
 	if err != nil {
@@ -41,7 +44,8 @@ func (g *gatherer) tie(ctx context.Context, id string) error {
 		}
 		for _, f := range objection.Blocking(r) {
 			if quoted := raised.Quoted(f, g.work); len(quoted) > 0 {
-				g.Facts.Ties[f.ID], g.quoted[id] = quoted, true
+				g.Facts.Ties[f.ID] = quoted
+				g.quoted[id] = true
 			}
 		}
 	}
@@ -76,7 +80,8 @@ func (g *gatherer) readObjection(ctx context.Context, c *record.Candidate, threa
 				raised.Origins = append(raised.Origins, objection.Origin{Authors: []record.Caller{r.By}})
 			}
 		case *record.Exception:
-			if !r.Showed(c) || !slices.Contains([]record.ExceptionKind{record.Clearance, record.Waiver, record.Release}, r.Kind) {
+			answers := r.Kind == record.Clearance || r.Kind == record.Waiver || r.Kind == record.Release
+			if !answers || !r.Showed(c) {
 				continue
 			}
 			act, err := g.readAct(ctx, r)
@@ -89,7 +94,7 @@ func (g *gatherer) readObjection(ctx context.Context, c *record.Candidate, threa
 	return raised, g.addMakers(ctx)
 }
 
-// originsIn returns where one candidate has had another's edits, if it has. A copy of them is reworked on its branch
+// originsIn returns c's origin if c has the edits of the objected candidate. Such a copy is reworked on its branch
 // until it lands, and not in all that its author does later. On a detached HEAD there is only the author to go by.
 func (g *gatherer) originsIn(ctx context.Context, c, objected *record.Candidate) ([]objection.Origin, error) {
 	origin := objection.OriginOf(c)
@@ -99,8 +104,12 @@ func (g *gatherer) originsIn(ctx context.Context, c, objected *record.Candidate)
 	if c.PatchID != objected.PatchID && !slices.Contains(c.Inherits, objected.ID) {
 		return nil, nil
 	}
-	if landed, err := g.isInTarget(ctx, c); landed || err != nil {
+	landed, err := g.isInTarget(ctx, c)
+	if err != nil {
 		return nil, err
+	}
+	if landed {
+		return nil, nil
 	}
 	onBranch := func(o objection.Origin) bool { return o.Branch != "" }
 	if onBranch(origin) || slices.ContainsFunc(g.work.Origins, onBranch) {
@@ -109,6 +118,7 @@ func (g *gatherer) originsIn(ctx context.Context, c, objected *record.Candidate)
 	return []objection.Origin{origin}, nil
 }
 
+// readAct returns what a person was shown for an act, and whether that has landed since.
 func (g *gatherer) readAct(ctx context.Context, e *record.Exception) (objection.Act, error) {
 	act := objection.Act{ID: e.ID}
 	given, err := g.candidate(ctx, e.Candidate)
@@ -123,15 +133,20 @@ func (g *gatherer) readAct(ctx context.Context, e *record.Exception) (objection.
 		act.Edits.Files = append(act.Edits.Files, g.work.Net()...)
 	}
 	act.Landed, err = g.isInTarget(ctx, given)
+	if err != nil {
+		return act, err
+	}
 	g.Facts.Landed[given.ID] = act.Landed
-	return act, err
+	return act, nil
 }
 
-// wholeEdits returns those of a candidate together with the part that it follows, which is what a person is shown.
+// wholeEdits returns the edits of a candidate together with the part that it follows, which is what a person is shown.
 // The ledger has only the candidate's own patch, which must do once git has lost the rest.
 func (g *gatherer) wholeEdits(ctx context.Context, c *record.Candidate) (record.Edits, error) {
-	if whole := c.Whole(); c.FullSpan != nil || len(whole.Transient)+len(whole.Fleeting) > 0 {
-		if text, err := storedText(ctx, g.store, &record.Candidate{Span: whole, Proposal: c.Proposal}); err == nil {
+	whole := c.Whole()
+	if c.FullSpan != nil || len(whole.Transient)+len(whole.Fleeting) > 0 {
+		text, err := storedText(ctx, g.store, &record.Candidate{Span: whole, Proposal: c.Proposal})
+		if err == nil {
 			return objection.Fingerprint(text.Files, text.Transient), nil
 		}
 	}
@@ -142,6 +157,7 @@ func (g *gatherer) wholeEdits(ctx context.Context, c *record.Candidate) (record.
 	return record.Edits{Files: slices.Clone(edits.Files)}, nil
 }
 
+// editsOf returns a candidate's fingerprint: the one that was filed with an objection, or else one taken from its patch.
 func (g *gatherer) editsOf(ctx context.Context, id string) (*record.Edits, error) {
 	if g.edits[id] != nil {
 		return g.edits[id], nil
@@ -150,15 +166,19 @@ func (g *gatherer) editsOf(ctx context.Context, id string) (*record.Edits, error
 	if err != nil {
 		return nil, err
 	}
-	if g.edits[id] = filedEdits(filed); g.edits[id] != nil {
-		return g.edits[id], nil
+	edits := filedEdits(filed)
+	if edits == nil {
+		c, err := g.candidate(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		edits, err = storedEdits(ctx, g.ledger, c)
+		if err != nil {
+			return nil, err
+		}
 	}
-	c, err := g.candidate(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	g.edits[id], err = storedEdits(ctx, g.ledger, c)
-	return g.edits[id], err
+	g.edits[id] = edits
+	return edits, nil
 }
 
 // addMakers counts those who made the change's commits among its authors. Most decisions have no objection to need them for.
@@ -171,7 +191,7 @@ func (g *gatherer) addMakers(ctx context.Context) error {
 	return err
 }
 
-// bonds is the rule of package objection, with what only the history shows.
+// bonds returns what ties a candidate to the change. It adds what only the history shows to package objection's rule.
 func (g *gatherer) bonds(ctx context.Context, c *record.Candidate, raised objection.Objection) (objection.Tie, error) {
 	// Work that is stacked on the change answers for itself.
 	if slices.ContainsFunc(g.Facts.Same(), c.StandsOn) {
@@ -179,7 +199,7 @@ func (g *gatherer) bonds(ctx context.Context, c *record.Candidate, raised object
 	}
 	tie := raised.On(g.work)
 	if contained := tie.Only(objection.Contains); len(contained) < len(tie) {
-		// What has landed is the target's, and to change it is no rework.
+		// What has landed belongs to the target, and to change it is no rework.
 		landed, err := g.isInTarget(ctx, c)
 		if err != nil {
 			return nil, err
@@ -202,12 +222,4 @@ func (g *gatherer) bonds(ctx context.Context, c *record.Candidate, raised object
 
 func (g *gatherer) hasCommit(id string) bool {
 	return !g.Proposal.Staged && slices.ContainsFunc(g.Change.Commits, func(commit git.Commit) bool { return commit.ID == id })
-}
-
-// isInTarget is hasLanded for a candidate that may have been for another target.
-func (g *gatherer) isInTarget(ctx context.Context, c *record.Candidate) (bool, error) {
-	if c.Proposal.Target == g.Proposal.Target {
-		return g.hasLanded(ctx, c)
-	}
-	return Landed(ctx, g.store, c, g.Proposal.Tip)
 }
