@@ -34,7 +34,7 @@ type Request struct {
 	To   string `json:"to,omitempty"`
 	// Sightings tell the landings apart, and bound when each happened.
 	Sightings []git.Sighting `json:"sightings,omitempty"`
-	// Now is the time by the sightings' clock, which may differ from a server's.
+	// Now is the time by the sightings' clock, which may differ from a server's clock.
 	Now time.Time `json:"now,omitzero"`
 }
 
@@ -69,7 +69,7 @@ type Landing struct {
 	Resolution bool `json:"resolution,omitempty"`
 }
 
-// Commit is one of a landing's.
+// Commit names one of a landing's commits.
 type Commit struct {
 	ID      string `json:"id"`
 	Subject string `json:"subject"`
@@ -82,29 +82,29 @@ type Reason struct {
 }
 
 // Run audits the recorded target.
-func Run(ctx context.Context, store *git.Store, book *ledger.Ledger, req Request) (Report, error) {
-	b, err := readBook(ctx, book)
+func Run(ctx context.Context, store *git.Store, l *ledger.Ledger, req Request) (Report, error) {
+	s, err := readStored(ctx, l)
 	if err != nil {
 		return Report{}, err
 	}
-	baseline, err := b.baseline(ctx, store, req.Tip)
+	baseline, err := s.baseline(ctx, store, req.Tip)
 	if err != nil {
 		return Report{}, err
 	}
-	r := Report{Target: b.target.Branch, From: baseline, To: req.Tip, Landings: []Landing{}, Rewrites: []Rewrite{}, Notes: []string{}}
+	r := Report{Target: s.target.Branch, From: baseline, To: req.Tip, Landings: []Landing{}, Rewrites: []Rewrite{}, Notes: []string{}}
 	start, err := r.narrow(ctx, store, req)
 	if err != nil {
 		return r, err
 	}
-	h, err := readHistory(ctx, store, b, start, req)
+	h, err := readHistory(ctx, store, s, start, req)
 	if err != nil {
 		return r, err
 	}
 	if err := store.ExpectPatches(ctx); err != nil {
 		return r, err
 	}
-	w := &walk{store: store, history: h, book: b}
-	if w.past, err = facts.NewPast(ctx, store, book, r.Target, b.records); err != nil {
+	w := &walk{store: store, history: h, stored: s}
+	if w.past, err = facts.NewPast(ctx, store, l, r.Target, s.records); err != nil {
 		return r, err
 	}
 	// What landed before the range is walked too, for the approvals that it spent.
@@ -116,12 +116,13 @@ func Run(ctx context.Context, store *git.Store, book *ledger.Ledger, req Request
 	if err != nil {
 		return r, err
 	}
-	for _, l := range within(landings, byID(wanted)) {
-		if r.Landings = append(r.Landings, l); l.Skipped {
+	for _, landing := range within(landings, byID(wanted)) {
+		r.Landings = append(r.Landings, landing)
+		if landing.Skipped {
 			r.Skipped++
 		}
 	}
-	r.noteForgotten(b.records)
+	r.noteForgotten(s.records)
 	if req.From == "" && req.To == "" {
 		err = w.findRewrites(ctx, &r)
 	}
@@ -129,39 +130,53 @@ func Run(ctx context.Context, store *git.Store, book *ledger.Ledger, req Request
 }
 
 // narrow applies the range, and returns the commit after which the walk starts.
-func (r *Report) narrow(ctx context.Context, store *git.Store, req Request) (start string, err error) {
+func (r *Report) narrow(ctx context.Context, store *git.Store, req Request) (string, error) {
 	baseline, branch := r.From, record.ShortRef(r.Target)
 	if req.To != "" {
-		if landed, err := store.IsAncestor(ctx, req.To, req.Tip); err != nil {
+		landed, err := store.IsAncestor(ctx, req.To, req.Tip)
+		if err != nil {
 			return "", err
-		} else if r.To = req.To; !landed {
-			return "", fmt.Errorf("%.10s is not on %s, and the audit is of what has landed there; for work that has not, run seconder status", req.To, branch)
+		}
+		r.To = req.To
+		if !landed {
+			return "", fmt.Errorf("%.10s is not on %s, and the audit is of what has landed there; "+
+				"for work that has not, run seconder status", req.To, branch)
 		}
 	}
 	present, err := store.Has(ctx, baseline)
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", err
+	}
+	switch {
 	case req.From == "" && !present && store.Shallow():
 		return "", errShallow
 	case req.From == "" && !present:
-		return "", fmt.Errorf("the baseline, %.10s, is gone from this clone, so %s was rewritten; name a commit to start after: seconder audit COMMIT..", baseline, branch) //nolint:revive,staticcheck // The dots are a range.
+		//nolint:revive,staticcheck // The dots are a range.
+		return "", fmt.Errorf("the baseline, %.10s, is gone from this clone, so %s was rewritten; "+
+			"name a commit to start after: seconder audit COMMIT..", baseline, branch)
 	case req.From == "":
 		return baseline, nil
 	}
 	r.From = req.From
-	if backwards, err := store.IsAncestor(ctx, r.To, r.From); err != nil {
+	backwards, err := store.IsAncestor(ctx, r.To, r.From)
+	if err != nil {
 		return "", err
-	} else if backwards && r.To != r.From {
+	}
+	if backwards && r.To != r.From {
 		return "", fmt.Errorf("%.10s..%.10s holds no commit; give the older end first", r.From, r.To)
 	}
 	if !present {
 		return r.From, nil
 	}
-	if later, err := store.IsAncestor(ctx, baseline, r.From); later || err != nil {
-		return baseline, err
+	later, err := store.IsAncestor(ctx, baseline, r.From)
+	if err != nil {
+		return "", err
 	}
-	r.Notes = append(r.Notes, fmt.Sprintf("the range does not start after the baseline, %.10s; the ledger has no review of what landed up to there", baseline))
+	if later {
+		return baseline, nil
+	}
+	r.Notes = append(r.Notes, fmt.Sprintf("the range does not start after the baseline, %.10s; "+
+		"the ledger has no review of what landed up to there", baseline))
 	return r.From, nil
 }
 
@@ -181,11 +196,13 @@ func within(landings []Landing, commits map[string]git.Commit) []Landing {
 
 // consistOf gives a landing the state of its worst part.
 func (l *Landing) consistOf(parts []Landing) {
-	order := []gate.State{gate.Empty, gate.Approved, gate.Waived, gate.Paused, gate.Off, Unreviewed}
-	l.Parts, l.State, l.Skipped = parts, gate.Empty, false
-	l.Candidate, l.Reviewers, l.Exceptions, l.Reasons = "", nil, nil, nil
+	bestFirst := []gate.State{gate.Empty, gate.Approved, gate.Waived, gate.Paused, gate.Off, Unreviewed}
+	*l = Landing{Base: l.Base, Head: l.Head, Commits: l.Commits, Mode: l.Mode, Resolution: l.Resolution, State: gate.Empty, Parts: parts}
 	for _, part := range parts {
-		l.State, l.Skipped = order[max(slices.Index(order, l.State), slices.Index(order, part.State))], l.Skipped || part.Skipped
+		if slices.Index(bestFirst, part.State) > slices.Index(bestFirst, l.State) {
+			l.State = part.State
+		}
+		l.Skipped = l.Skipped || part.Skipped
 		for _, reason := range part.Reasons {
 			if !slices.Contains(l.Reasons, reason) {
 				l.Reasons = append(l.Reasons, reason)

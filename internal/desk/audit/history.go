@@ -34,17 +34,25 @@ func byID(commits []git.Commit) map[string]git.Commit {
 	return found
 }
 
-func readHistory(ctx context.Context, store *git.Store, b *book, start string, req Request) (*history, error) {
+func readHistory(ctx context.Context, store *git.Store, known *stored, start string, req Request) (*history, error) {
 	commits, err := store.Between(ctx, req.Tip, start)
 	if err != nil {
 		return nil, err
 	}
-	h := &history{start: start, tip: req.Tip, commits: byID(commits), sightings: req.Sightings, stood: map[string]bool{req.Tip: true}, pushed: map[string]string{},
-		cut: map[string]int64{}, trail: map[string]int{start: 1}}
+	h := &history{
+		start:     start,
+		tip:       req.Tip,
+		commits:   byID(commits),
+		sightings: req.Sightings,
+		stood:     map[string]bool{req.Tip: true},
+		pushed:    map[string]string{},
+		cut:       map[string]int64{},
+		trail:     map[string]int{start: 1},
+	}
 	if err := h.requireWhole(ctx, store); err != nil {
 		return nil, err
 	}
-	h.sight(b, commits)
+	h.sight(known, commits)
 	for _, c := range slices.Backward(commits) {
 		for _, parent := range c.Parents {
 			h.bound(parent, h.cut[c.ID])
@@ -68,13 +76,18 @@ func (h *history) requireWhole(ctx context.Context, store *git.Store) error {
 			if !store.Shallow() || h.commits[parent].ID != "" {
 				continue
 			}
-			whole, err := store.Has(ctx, parent)
-			if whole {
-				whole, err = store.IsAncestor(ctx, parent, h.start)
-			}
+			present, err := store.Has(ctx, parent)
 			if err != nil {
 				return err
-			} else if !whole {
+			}
+			if !present {
+				return errShallow
+			}
+			whole, err := store.IsAncestor(ctx, parent, h.start)
+			if err != nil {
+				return err
+			}
+			if !whole {
 				return errShallow
 			}
 		}
@@ -82,26 +95,28 @@ func (h *history) requireWhole(ctx context.Context, store *git.Store) error {
 	return nil
 }
 
+// bound notes that a commit had landed by the time that the ledger went past a sequence number.
 func (h *history) bound(id string, seq int64) {
-	if known, ok := h.cut[id]; !ok || seq < known {
+	if earlier, ok := h.cut[id]; !ok || seq < earlier {
 		h.cut[id] = seq
 	}
 }
 
 // sight notes where the ledger and the reflog saw the target.
-func (h *history) sight(b *book, commits []git.Commit) {
-	h.bound(h.tip, b.head)
+func (h *history) sight(known *stored, commits []git.Commit) {
+	h.bound(h.tip, known.head)
 	lastNamed := map[string]time.Time{}
-	for _, r := range b.records {
-		if p, ok := b.proposal(r); ok {
-			h.stood[p.PolicyCommit], lastNamed[p.PolicyCommit] = true, r.Header().At
+	for _, r := range known.records {
+		if p, ok := known.proposal(r); ok {
+			h.stood[p.PolicyCommit] = true
+			lastNamed[p.PolicyCommit] = r.Header().At
 			h.bound(p.PolicyCommit, r.Header().Seq-1)
 		}
 	}
 	// Git dates a reflog by GIT_COMMITTER_DATE, so a time that the ledger contradicts is not used.
 	notBefore := map[string]time.Time{}
 	for _, c := range commits {
-		times := []time.Time{b.terms[0].At}
+		times := []time.Time{known.terms[0].At}
 		for _, parent := range c.Parents {
 			times = append(times, notBefore[parent], lastNamed[parent])
 		}
@@ -109,11 +124,13 @@ func (h *history) sight(b *book, commits []git.Commit) {
 	}
 	previous := h.start
 	for _, s := range h.sightings {
-		if h.stood[s.Commit] = true; s.Pushed {
+		h.stood[s.Commit] = true
+		if s.Pushed {
 			h.pushed[s.Commit] = previous
 		}
-		if previous = s.Commit; s.Before.After(notBefore[s.Commit]) {
-			h.bound(s.Commit, b.before(s.Before))
+		previous = s.Commit
+		if s.Before.After(notBefore[s.Commit]) {
+			h.bound(s.Commit, known.before(s.Before))
 		}
 	}
 }
@@ -125,7 +142,7 @@ type step struct {
 }
 
 // line returns the way to head through the commits, oldest first. It follows first parents, except
-// where the target is known to have been another: then it was merged into a branch, and that was pushed.
+// where the target is known to have been another parent: it was merged into a branch, and that branch was pushed.
 func (h *history) line(head string, commits map[string]git.Commit) []step {
 	var line []step
 	for commits[head].ID != "" {
@@ -135,7 +152,8 @@ func (h *history) line(head string, commits map[string]git.Commit) []step {
 				s.parent = parent
 			}
 		}
-		line, head = append(line, s), s.parent
+		line = append(line, s)
+		head = s.parent
 	}
 	slices.Reverse(line)
 	return line

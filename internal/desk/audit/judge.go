@@ -24,28 +24,29 @@ func (r *ruling) admitted() bool {
 	return r.State == gate.Approved || r.State == gate.Waived || r.State == gate.Paused
 }
 
-// judge decides on what follows base up to head, as a push to a target that stood at trunk.
-func (w *walk) judge(ctx context.Context, trunk, base, head string) (*ruling, error) {
-	p := record.Proposal{Target: w.book.target.Branch, Tip: trunk, PolicyCommit: trunk, Head: head}
-	if base != trunk {
+// judge decides on what follows base up to head, as a push to a target that stood at policyCommit.
+func (w *walk) judge(ctx context.Context, policyCommit, base, head string) (*ruling, error) {
+	p := record.Proposal{Target: w.stored.target.Branch, Tip: policyCommit, PolicyCommit: policyCommit, Head: head}
+	if base != policyCommit {
 		p.Start = base
 	}
 	r := &ruling{Landing: Landing{Base: base, Head: head}}
-	facts, err := w.past.Gather(ctx, p, time.Now(), w.cut[head])
+	found, err := w.past.Gather(ctx, p, time.Now(), w.cut[head])
 	if err != nil {
 		return nil, fmt.Errorf("audit commit %.10s: %w", head, err)
 	}
-	r.facts, r.Mode = facts, facts.Rules.Mode
-	r.take(w.decide(facts.Case))
+	r.facts = found
+	r.Mode = found.Rules.Mode
+	r.take(w.decide(found.Case))
 	r.Skipped = r.State == Unreviewed && r.Mode != policy.Advise
 	if r.facts.Change != nil {
 		r.commits = r.facts.Change.Commits
-	} else if r.commits, err = w.store.Between(ctx, head, trunk, base); err != nil {
+	} else if r.commits, err = w.store.Between(ctx, head, policyCommit, base); err != nil {
 		return nil, err
 	}
 	r.Commits = make([]Commit, len(r.commits))
 	for i, c := range r.commits {
-		r.Commits[i] = Commit{c.ID, c.Subject()}
+		r.Commits[i] = Commit{ID: c.ID, Subject: c.Subject()}
 	}
 	return r, nil
 }
@@ -62,22 +63,22 @@ func (w *walk) decide(c *facts.Case) gate.Decision {
 	if d.State != gate.Held || passage == nil {
 		return d
 	}
-	for _, pause := range slices.Backward(w.book.pauses) {
+	for _, pause := range slices.Backward(w.stored.pauses) {
 		if pause.Seq < passage.Seq {
-			c.Facts.Records, c.Facts.Now = append(c.Facts.Records, pause), passage.At
+			c.Facts.Records = append(c.Facts.Records, pause)
+			c.Facts.Now = passage.At
 			break
 		}
 	}
 	return c.Decide()
 }
 
-// passageOf returns a passage of the change, or under gate.commit of one of its commits.
+// passageOf returns the record that a pause let the change through, or under gate.commit one of its commits.
 func passageOf(c *facts.Case) *record.Exception {
 	for _, each := range append([]*facts.Case{c}, c.Steps...) {
 		for _, e := range slices.Backward(record.All[*record.Exception](each.Facts.Records)) {
-			ends := func(l gate.Link) bool {
-				return l.To == gate.Head && slices.ContainsFunc(l.Covers, func(c gate.Cover) bool { return c.Candidate == e.Candidate && !c.Spent })
-			}
+			live := func(c gate.Cover) bool { return c.Candidate == e.Candidate && !c.Spent }
+			ends := func(l gate.Link) bool { return l.To == gate.Head && slices.ContainsFunc(l.Covers, live) }
 			if e.Kind == record.PausedPush && slices.ContainsFunc(each.Facts.Links, ends) {
 				return e
 			}
@@ -87,11 +88,13 @@ func passageOf(c *facts.Case) *record.Exception {
 }
 
 func (r *ruling) take(d gate.Decision) {
-	if r.State, r.Candidate = d.State, d.Candidate; d.State == gate.Held {
+	r.State = d.State
+	r.Candidate = d.Candidate
+	if d.State == gate.Held {
 		r.State = Unreviewed
 	}
 	for _, reason := range slices.Concat(d.Reasons, d.Lifted) {
-		r.Reasons = append(r.Reasons, Reason{reason.Rule, reason.Message})
+		r.Reasons = append(r.Reasons, Reason{Rule: reason.Rule, Message: reason.Message})
 	}
 	for _, review := range d.Reviews {
 		if review.Counted && !slices.Contains(r.Reviewers, review.Reviewer) {

@@ -26,33 +26,52 @@ type command struct {
 	at         time.Time
 }
 
+// verbs are the bot's commands, with the acts that they ask for.
+var verbs = map[string]record.ExceptionKind{
+	"/approve": record.Clearance,
+	"/waive":   record.Waiver,
+	"/hold":    record.Hold,
+	"/start":   "",
+	"/help":    "",
+}
+
 // parse reports false for a message that is no command to this bot.
-func parse(text, bot string) (c command, ours bool) {
+func parse(text, bot string) (command, bool) {
 	words := append(strings.Fields(text), "", "")
 	verb, to, addressed := strings.Cut(strings.ToLower(words[0]), "@")
-	c.kind, ours = map[string]record.ExceptionKind{"/approve": record.Clearance, "/waive": record.Waiver, "/hold": record.Hold, "/start": "", "/help": ""}[verb]
-	c.id, c.reason = strings.ToLower(words[1]), strings.TrimSpace(strings.Join(words[2:], " "))
-	return c, ours && (!addressed || strings.EqualFold(to, bot))
+	kind, known := verbs[verb]
+	c := command{kind: kind, id: strings.ToLower(words[1]), reason: strings.TrimSpace(strings.Join(words[2:], " "))}
+	return c, known && (!addressed || strings.EqualFold(to, bot))
 }
 
 // longestOutage is how long an answer waits for a database that is away, and all later ones with it.
 const longestOutage = 10 * time.Minute
 
 // carryOut returns what to reply. An error leaves the command for the next poll.
-func (l *Listener) carryOut(ctx context.Context, c command) (reply string, err error) {
-	place, err := l.locate(ctx, c)
+func (l *Listener) carryOut(ctx context.Context, c command) (string, error) {
+	reply, err := l.attempt(ctx, c)
 	if err == nil {
-		err = place.Visit(ctx, func(p Pager) (err error) {
-			reply, err = p.obey(ctx, c)
-			return err
-		})
+		return reply, nil
 	}
-	if err != nil && (ctx.Err() != nil || (desk.IsFault(err) && time.Since(c.at) < longestOutage)) {
+	outage := desk.IsFault(err) && time.Since(c.at) < longestOutage
+	if outage || ctx.Err() != nil {
 		return "", err
-	} else if err != nil {
-		return "Not done: " + notify.Defuse(err.Error(), 1000), nil
 	}
-	return reply, nil
+	return "Not done: " + notify.Defuse(err.Error(), 1000), nil
+}
+
+func (l *Listener) attempt(ctx context.Context, c command) (string, error) {
+	project, err := l.locate(ctx, c)
+	if err != nil {
+		return "", err
+	}
+	var reply string
+	err = project.Visit(ctx, func(p Pager) error {
+		var err error
+		reply, err = p.obey(ctx, c)
+		return err
+	})
+	return reply, err
 }
 
 // locate finds the one ledger that has the candidate, among those that the person is paged for.
@@ -70,10 +89,14 @@ func (l *Listener) locate(ctx context.Context, c command) (Project, error) {
 				return nil
 			}
 			records, _, err := p.read(ctx, 8, ledger.IDKey(c.id))
-			if searched = append(searched, place.Name); slices.ContainsFunc(record.All[*record.Candidate](records), func(r *record.Candidate) bool { return r.ID == c.id }) {
+			if err != nil {
+				return err
+			}
+			searched = append(searched, place.Name)
+			if slices.ContainsFunc(record.All[*record.Candidate](records), func(r *record.Candidate) bool { return r.ID == c.id }) {
 				found = append(found, place)
 			}
-			return err
+			return nil
 		})
 		if err != nil {
 			l.Failed(fmt.Errorf("cannot look for a candidate in %s: %w", place.Name, err))
@@ -84,24 +107,32 @@ func (l *Listener) locate(ctx context.Context, c command) (Project, error) {
 	case len(found) == 1:
 		return found[0], nil
 	case len(found) > 1:
-		return Project{}, fmt.Errorf("%s is in both %s and %s; run the page's command in the one that you mean", c.id, found[0].Name, found[1].Name)
+		return Project{}, fmt.Errorf("%s is in both %s and %s; run the page's command in the one that you mean",
+			c.id, found[0].Name, found[1].Name)
 	case unread != nil:
 		return Project{}, unread
 	}
-	return Project{}, fmt.Errorf("there is no candidate %.40s in what I read for you (%.400s); if its page came from another machine, run the page's command there",
-		c.id, cmp.Or(strings.Join(searched, ", "), "nothing"))
+	return Project{}, fmt.Errorf("there is no candidate %.40s in what I read for you (%.400s); "+
+		"if its page came from another machine, run the page's command there", c.id, cmp.Or(strings.Join(searched, ", "), "nothing"))
 }
 
-func (p Pager) obey(ctx context.Context, c command) (reply string, err error) {
-	reply = fmt.Sprintf("Recorded the %s of %s.", c.kind, c.id)
-	if done, err := p.Desk.Acted(ctx, c.source); done || err != nil {
-		return reply, err
+// obey records the act that a command asks for, once however often it is delivered, and returns what to reply.
+func (p Pager) obey(ctx context.Context, c command) (string, error) {
+	reply := fmt.Sprintf("Recorded the %s of %s.", c.kind, c.id)
+	done, err := p.Desk.Acted(ctx, c.source)
+	if err != nil {
+		return "", err
 	}
-	if unsaid := c.reason == "" || c.reason == "REASON"; unsaid && c.kind == record.Waiver {
+	if done {
+		return reply, nil
+	}
+	unsaid := c.reason == "" || c.reason == "REASON"
+	switch {
+	case c.kind == record.Waiver && unsaid:
 		return "Not done: a reason goes on the record; write /waive " + c.id + " and then why.", nil
-	} else if unsaid && c.kind == record.Hold {
+	case c.kind == record.Hold && unsaid:
 		c.reason = "no reason given" // A hold must never fail for its wording.
-	} else if c.kind == record.Hold && strings.HasPrefix(c.reason, "-") {
+	case c.kind == record.Hold && strings.HasPrefix(c.reason, "-"):
 		c.reason = "they said " + c.reason
 	}
 	candidate, err := p.Desk.Candidate(ctx, c.id)
@@ -114,49 +145,57 @@ func (p Pager) obey(ctx context.Context, c command) (reply string, err error) {
 		return "", err
 	}
 	shown, err := p.Reports.Show(ctx, candidate)
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", err
+	}
+	switch {
 	case shown.SupersededBy != "" && c.kind != record.Hold:
 		return "", fmt.Errorf("%s is superseded by %s; read that with seconder show %[2]s, and name it", c.id, shown.SupersededBy)
 	case shown.Landed && shown.SupersededBy == "":
 		return "", fmt.Errorf("%s has landed already", c.id)
 	case c.kind == record.Clearance:
-		err = mayApprove(c, shown.Decision)
-	}
-	if err != nil {
-		return "", err
+		if err := mayApprove(c, shown.Decision); err != nil {
+			return "", err
+		}
 	}
 	if act.Proposal, err = p.Reports.Current(ctx, candidate); err != nil {
 		return "", err
 	}
 	by := record.Caller{Kind: record.CallerPerson, User: c.by, Token: record.InChat}
-	if preview, err := p.Desk.Preview(ctx, by, act); preview.Kind == record.Restart {
+	preview, err := p.Desk.Preview(ctx, by, act)
+	// A restart can come with a refusal, and this reply says more than that refusal does.
+	if preview.Kind == record.Restart {
 		return "Not done: no reviewer has read " + c.id + ". Wait for one, or answer /waive " + c.id + " REASON.", nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	d, err := p.Desk.Act(ctx, by, act)
+	if err != nil {
+		return "", err
+	}
 	if len(d.Reasons) > 0 && c.kind != record.Hold {
 		reply += " It is still held: " + notify.Defuse(d.Reasons[0].Message, 400)
 	}
-	return reply, err
+	return reply, nil
 }
 
 // mayApprove refuses what a clear in a terminal would show first, and then ask about.
 func mayApprove(c command, d gate.Decision) error {
+	rejected := slices.ContainsFunc(slices.Concat(d.Reasons, d.Lifted), func(r gate.Reason) bool {
+		return r.Rule == gate.ChangesRequested || r.Rule == gate.FindingStands || r.Rule == gate.Disputed
+	})
 	for _, r := range slices.Backward(d.Reviews) {
-		rejects := slices.ContainsFunc(slices.Concat(d.Reasons, d.Lifted), func(r gate.Reason) bool {
-			return r.Rule == gate.ChangesRequested || r.Rule == gate.FindingStands || r.Rule == gate.Disputed
-		})
-		if r.Outcome == record.Changes && rejects {
-			return fmt.Errorf("%s rejected %s (session %s, review %s), and an approval never lifts that; see seconder show %[2]s, or waive it",
-				r.Reviewer, c.id, cmp.Or(r.Session, r.Seat, "unknown"), r.ID)
+		if rejected && r.Outcome == record.Changes {
+			return fmt.Errorf("%s rejected %s (session %s, review %s), and an approval never lifts that; "+
+				"see seconder show %[2]s, or waive it", r.Reviewer, c.id, cmp.Or(r.Session, r.Seat, "unknown"), r.ID)
 		}
 	}
-	// Telegram's times are whole seconds.
-	if slices.ContainsFunc(d.Reviews, func(r gate.Review) bool { return r.Outcome.IsVerdict() && r.At.Truncate(time.Second).After(c.at) }) {
-		return errors.New("a verdict came after your message; read it with seconder show " + c.id + ", and answer again")
+	for _, r := range d.Reviews {
+		// Telegram's times are whole seconds.
+		if r.Outcome.IsVerdict() && r.At.Truncate(time.Second).After(c.at) {
+			return errors.New("a verdict came after your message; read it with seconder show " + c.id + ", and answer again")
+		}
 	}
 	return nil
 }

@@ -46,6 +46,7 @@ type errand struct {
 // laneKey finds the failures and successes of one person's channel.
 func laneKey(person, channel string) ledger.Key { return ledger.Key("lane " + person + " " + channel) }
 
+// enqueue adds an errand for each of a thread's deliveries that is not over.
 func (s *sweep) enqueue(ctx context.Context, thread string, records record.Set) error {
 	pages, _, err := s.read(ctx, every, keys.Pages(thread))
 	if err != nil {
@@ -57,8 +58,10 @@ func (s *sweep) enqueue(ctx context.Context, thread string, records record.Set) 
 		// A page for someone whom this process does not know is left to one that does.
 		for _, person := range s.People {
 			for _, channel := range notify.Channels(person) {
-				if d := page.On(channel.Name, pages); person.Name == page.Person && slices.Contains(page.Channels, channel.Name) && !d.Over() {
-					open, fresh = append(open, channel), fresh && d.Attempt == 0
+				d := page.On(channel.Name, pages)
+				if person.Name == page.Person && slices.Contains(page.Channels, channel.Name) && !d.Over() {
+					open = append(open, channel)
+					fresh = fresh && d.Attempt == 0
 				}
 			}
 		}
@@ -70,7 +73,7 @@ func (s *sweep) enqueue(ctx context.Context, thread string, records record.Set) 
 			return err
 		}
 		for _, channel := range open {
-			s.queue = append(s.queue, errand{page, channel, now})
+			s.queue = append(s.queue, errand{page: page, channel: channel, now: now})
 		}
 	}
 	return nil
@@ -80,20 +83,28 @@ func (s *sweep) enqueue(ctx context.Context, thread string, records record.Set) 
 // A fresh page is taken at its word.
 func (s *sweep) standing(ctx context.Context, page *record.Page, records record.Set, fresh bool) (*record.Candidate, error) {
 	c, err := s.Desk.Candidate(ctx, page.Candidate)
-	if err != nil || fresh {
-		return c, err
+	if err != nil {
+		return nil, err
+	}
+	if fresh {
+		return c, nil
 	}
 	for _, later := range record.All[*record.Candidate](records) {
-		if pull := c.Proposal.Pull; pull == nil || (later.Proposal.Pull != nil && later.Proposal.Pull.Number == pull.Number) {
+		pull := c.Proposal.Pull
+		if pull == nil || (later.Proposal.Pull != nil && later.Proposal.Pull.Number == pull.Number) {
 			c = later
 		}
 	}
 	d, err := s.Reports.Pending(ctx, c, records)
-	causes, _ := d.Calls(time.Now())
-	if !isAbout(page, c, d) || !slices.ContainsFunc(causes, func(r gate.Reason) bool { return names(page.Causes, r.Rule) }) {
+	if err != nil {
 		return nil, err
 	}
-	return c, err
+	causes, _ := d.Calls(time.Now())
+	stillCalls := slices.ContainsFunc(causes, func(r gate.Reason) bool { return names(page.Causes, r.Rule) })
+	if !stillCalls || !isAbout(page, c, d) {
+		return nil, nil
+	}
+	return c, nil
 }
 
 // deliver works on all lanes at once, so that a dead channel delays no other.
@@ -111,10 +122,14 @@ func (s *sweep) deliver(ctx context.Context) (attempts []Attempt) {
 			for _, e := range errands {
 				d, made, err := l.run(ctx, e)
 				mu.Lock()
-				if s.wake(e.page.Thread, d.Retry); err != nil {
+				s.wake(e.page.Thread, d.Retry)
+				if err != nil {
 					s.fault(e.page.Thread, err)
 				} else if made {
-					attempts = append(attempts, Attempt{e.page.Candidate, e.page.Person, d.Channel, d.State, d.Error, d.Retry})
+					attempts = append(attempts, Attempt{
+						Candidate: e.page.Candidate, Person: e.page.Person, Channel: d.Channel,
+						State: d.State, Error: d.Error, Retry: d.Retry,
+					})
 				}
 				mu.Unlock()
 			}
@@ -132,47 +147,81 @@ type lane struct {
 }
 
 // run returns where the delivery stands, and whether it was this call that moved it there.
-func (l *lane) run(ctx context.Context, e errand) (d record.Delivery, made bool, err error) {
-	for err = ledger.ErrStale; errors.Is(err, ledger.ErrStale); {
+func (l *lane) run(ctx context.Context, e errand) (record.Delivery, bool, error) {
+	d, made, err := l.claim(ctx, e)
+	for errors.Is(err, ledger.ErrStale) {
 		d, made, err = l.claim(ctx, e)
 	}
-	if err != nil || !made || d.State == record.Dropped {
+	if err != nil {
 		return d, made, err
 	}
-	failure := notify.ErrSilent
-	if !l.silent {
-		failure = e.channel.Send(ctx, l.message(e))
+	if !made || d.State == record.Dropped {
+		return d, made, nil
 	}
-	d.State, d.Error, d.Retry = record.Sent, "", time.Time{}
-	if failure != nil {
-		wait := min(firstWait<<min(d.Attempt-1, 10), longestWait)
-		if refusal, is := errors.AsType[*notify.Refusal](failure); is && refusal.Wait > 0 {
-			wait, d.Limited = max(wait, refusal.Wait), true
-		}
-		d.State, d.Error, d.Retry, l.silent = record.Failed, failure.Error(), time.Now().UTC().Add(wait), errors.Is(failure, notify.ErrSilent)
-	}
+	d = l.send(ctx, e, d)
 	// What was sent must be on the record, although the process has been told to end.
 	return d, true, l.store(context.WithoutCancel(ctx), e, d, ledger.Guard{}, laneKey(e.page.Person, d.Channel))
 }
 
-// claim records that this process makes the next attempt, or that none will be made.
-func (l *lane) claim(ctx context.Context, e errand) (d record.Delivery, made bool, err error) {
+// send makes the attempt that was claimed, and returns the delivery as that leaves it.
+func (l *lane) send(ctx context.Context, e errand, d record.Delivery) record.Delivery {
+	failure := notify.ErrSilent
+	if !l.silent {
+		failure = e.channel.Send(ctx, l.message(e))
+	}
+	if failure == nil {
+		d.State = record.Sent
+		d.Error = ""
+		d.Retry = time.Time{}
+		return d
+	}
+	wait := min(firstWait<<min(d.Attempt-1, 10), longestWait)
+	if refusal, is := errors.AsType[*notify.Refusal](failure); is && refusal.Wait > 0 {
+		wait = max(wait, refusal.Wait)
+		d.Limited = true
+	}
+	d.State = record.Failed
+	d.Error = failure.Error()
+	d.Retry = time.Now().UTC().Add(wait)
+	l.silent = errors.Is(failure, notify.ErrSilent)
+	return d
+}
+
+// claim records that this process makes the next attempt, or that none will be made. It returns where
+// the delivery stands, and whether it recorded either.
+func (l *lane) claim(ctx context.Context, e errand) (record.Delivery, bool, error) {
 	records, guard, err := l.read(ctx, every, keys.Pages(e.page.Thread))
-	if d = e.page.On(e.channel.Name, records); err != nil || d.Over() || (d.State == record.Sending && time.Now().Before(d.Retry)) {
-		return d, false, err
-	} else if e.now == nil {
-		d.State, d.Retry, d.Limited = record.Dropped, time.Time{}, false
+	if err != nil {
+		return record.Delivery{}, false, err
+	}
+	d := e.page.On(e.channel.Name, records)
+	leased := d.State == record.Sending && time.Now().Before(d.Retry)
+	if d.Over() || leased {
+		return d, false, nil
+	}
+	if e.now == nil {
+		d.State = record.Dropped
+		d.Retry = time.Time{}
+		d.Limited = false
 		return d, true, l.store(ctx, e, d, guard)
 	}
 	ended, _, err := l.read(ctx, 1, laneKey(e.page.Person, d.Channel))
-	if last := record.Last[*record.Delivery](ended); last != nil && last.Limited && last.Retry.After(d.Retry) {
+	if err != nil {
+		return d, false, err
+	}
+	// A channel that has asked for a rest gets it from every page.
+	last := record.Last[*record.Delivery](ended)
+	if last != nil && last.Limited && last.Retry.After(d.Retry) {
 		d.Retry = last.Retry
 	}
 	// A process that lacks the secret says so once, and leaves later attempts to one that has it.
-	if err != nil || time.Now().Before(d.Retry) || (d.State == record.Failed && e.channel.Ready() != nil) {
-		return d, false, err
+	if time.Now().Before(d.Retry) || (d.State == record.Failed && e.channel.Ready() != nil) {
+		return d, false, nil
 	}
-	d.State, d.Attempt, d.Retry, d.Limited = record.Sending, d.Attempt+1, time.Now().UTC().Add(lease), false
+	d.State = record.Sending
+	d.Attempt++
+	d.Retry = time.Now().UTC().Add(lease)
+	d.Limited = false
 	return d, true, l.store(ctx, e, d, guard)
 }
 
@@ -183,9 +232,12 @@ func (l *lane) store(ctx context.Context, e errand, d record.Delivery, guard led
 
 // message names the change as it is known now, since a rebase gives it a new candidate.
 func (l *lane) message(e errand) notify.Message {
-	page, renamed := e.page, strings.NewReplacer(e.page.Candidate, e.now.ID)
-	m := notify.Message{ID: page.ID, Person: page.Person, Project: l.Project, Candidate: e.now.ID, Subject: page.Subject, Causes: page.Causes,
-		Action: renamed.Replace(page.Action), Reply: renamed.Replace(page.Reply)}
+	page := e.page
+	renamed := strings.NewReplacer(e.page.Candidate, e.now.ID)
+	m := notify.Message{
+		ID: page.ID, Person: page.Person, Project: l.Project, Candidate: e.now.ID, Subject: page.Subject, Causes: page.Causes,
+		Action: renamed.Replace(page.Action), Reply: renamed.Replace(page.Reply),
+	}
 	if pull := e.now.Proposal.Pull; pull != nil {
 		m.URL = pull.URL
 	}
@@ -196,42 +248,4 @@ func (l *lane) message(e errand) notify.Message {
 		m.See = cmp.Or(l.Command, "seconder") + " ui " + e.now.ID
 	}
 	return m
-}
-
-// Health is how the last attempt on a person's channel ended.
-type Health struct {
-	Person  string
-	Channel notify.Channel
-	// Last has no state before the first attempt, and is Dropped if a failed page is needed no more.
-	Last record.Delivery
-}
-
-// Health returns that for each channel, and what has kept the last sweep from deciding on a thread.
-func (p Pager) Health(ctx context.Context) (lanes []Health, faults []string, err error) {
-	for _, person := range p.People {
-		for _, channel := range notify.Channels(person) {
-			last, err := p.lastOn(ctx, person.Name, channel.Name)
-			if err != nil {
-				return nil, nil, err
-			}
-			lanes = append(lanes, Health{person.Name, channel, last})
-		}
-	}
-	last, _, err := p.last(ctx)
-	return lanes, slices.Compact(slices.Sorted(maps.Values(last.Errors))), err
-}
-
-func (p Pager) lastOn(ctx context.Context, person, channel string) (record.Delivery, error) {
-	found, _, err := p.read(ctx, 1, laneKey(person, channel))
-	last := record.Last[*record.Delivery](found)
-	if last == nil {
-		return record.Delivery{}, err
-	}
-	found, _, err = p.read(ctx, 1, ledger.IDKey(last.Page))
-	page := record.Last[*record.Page](found)
-	if page == nil {
-		return *last, err
-	}
-	found, _, err = p.read(ctx, every, keys.Pages(page.Thread))
-	return page.On(channel, found), err
 }

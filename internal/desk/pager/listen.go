@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"time"
 
@@ -30,8 +31,9 @@ type Listener struct {
 	self notify.Account
 }
 
-// Listeners returns one for each token that is in this process's environment.
-func Listeners(people []config.Person, places func(context.Context) ([]Project, error), failed func(error)) (all []*Listener) {
+// Listeners returns a listener for each bot whose token is in this process's environment.
+func Listeners(people []config.Person, places func(context.Context) ([]Project, error), failed func(error)) []*Listener {
+	var all []*Listener
 	for _, person := range people {
 		if person.Telegram == nil {
 			continue
@@ -39,7 +41,10 @@ func Listeners(people []config.Person, places func(context.Context) ([]Project, 
 		bot := notify.BotOf(*person.Telegram)
 		if bot.Key() == "" {
 			failed(fmt.Errorf("answers from %s on Telegram are not read, since %s is not set", person.Name, bot.TokenEnv))
-		} else if i := slices.IndexFunc(all, func(l *Listener) bool { return l.Bot.Key() == bot.Key() }); i >= 0 {
+			continue
+		}
+		i := slices.IndexFunc(all, func(l *Listener) bool { return l.Bot.Key() == bot.Key() })
+		if i >= 0 {
 			all[i].People = append(all[i].People, person)
 		} else {
 			all = append(all, &Listener{Bot: bot, People: []config.Person{person}, Places: places, Failed: failed})
@@ -59,14 +64,19 @@ func (l *Listener) Listen(ctx context.Context) {
 	for rest := firstRest; ctx.Err() == nil; {
 		// A server that never makes a poll wait is asked once a second.
 		next := time.After(firstRest)
-		if err := l.drain(ctx, longPoll); err == nil {
+		err := l.drain(ctx, longPoll)
+		if ctx.Err() != nil {
+			return
+		}
+		if err == nil {
 			rest = firstRest
-		} else if ctx.Err() == nil {
+		} else {
 			l.Failed(err)
 			if refusal, is := errors.AsType[*notify.Refusal](err); is {
 				rest = max(rest, refusal.Wait)
 			}
-			next, rest = time.After(rest), min(2*rest, longestRest)
+			next = time.After(rest)
+			rest = min(2*rest, longestRest)
 		}
 		select {
 		case <-ctx.Done():
@@ -77,66 +87,95 @@ func (l *Listener) Listen(ctx context.Context) {
 
 // Once deals with the answers that are waiting.
 func (l *Listener) Once(ctx context.Context) {
-	if err := l.drain(ctx, 0); err != nil && ctx.Err() == nil {
+	err := l.drain(ctx, 0)
+	if ctx.Err() != nil {
+		return
+	}
+	if err != nil {
 		l.Failed(err)
 	}
 }
 
-// drain keeps no offset of its own. Telegram repeats an update until a later call passes it,
-// and none does before the update's act is on the record.
-func (l *Listener) drain(ctx context.Context, wait time.Duration) (err error) {
+// drain deals with updates until none is waiting, and words a failure for the person who runs the listener.
+func (l *Listener) drain(ctx context.Context, wait time.Duration) error {
+	err := l.poll(ctx, wait)
+	if err == nil {
+		return nil
+	}
+	if refusal, is := errors.AsType[*notify.Refusal](err); is && refusal.Status == http.StatusConflict {
+		return fmt.Errorf("cannot read answers on Telegram: %w; another machine reads this bot, or it has a webhook, "+
+			"so make a bot for this one", err)
+	}
+	return fmt.Errorf("cannot read answers on Telegram: %w", err)
+}
+
+// poll stores no offset of its own. Telegram repeats an update until a later call passes it,
+// and no call does before the update's act is on the record.
+func (l *Listener) poll(ctx context.Context, wait time.Duration) error {
 	if l.self.ID == 0 {
-		l.self, err = l.Bot.Self(ctx)
+		self, err := l.Bot.Self(ctx)
+		if err != nil {
+			return err
+		}
+		l.self = self
 	}
 	strangers := map[int64]bool{}
-	for offset := int64(0); err == nil; wait = 0 {
-		var updates []notify.Update
-		if updates, err = l.Bot.Updates(ctx, offset, wait); len(updates) == 0 {
-			break
+	var offset int64
+	for {
+		updates, err := l.Bot.Updates(ctx, offset, wait)
+		if err != nil {
+			return err
+		}
+		if len(updates) == 0 {
+			return nil
 		}
 		for _, u := range updates {
-			if err = l.handle(ctx, u, strangers); err != nil {
-				// Those before it are done with. If this call fails too, they come again and are known.
+			if err := l.handle(ctx, u, strangers); err != nil {
+				// The updates before it are done with. If this call fails too, they come again and are known.
 				_, _ = l.Bot.Updates(ctx, u.ID, 0)
-				break
+				return err
 			}
 			offset = u.ID + 1
 		}
+		wait = 0
 	}
-	if refusal, is := errors.AsType[*notify.Refusal](err); is && refusal.Status == 409 {
-		return fmt.Errorf("cannot read answers on Telegram: %w; another machine reads this bot, or it has a webhook, so make a bot for this one", err)
-	} else if err != nil {
-		return fmt.Errorf("cannot read answers on Telegram: %w", err)
-	}
-	return nil
 }
 
 // handle answers one update. An error leaves it for the next poll.
-func (l *Listener) handle(ctx context.Context, u notify.Update, strangers map[int64]bool) (err error) {
+func (l *Listener) handle(ctx context.Context, u notify.Update, strangers map[int64]bool) error {
 	c, ours := parse(u.Text, l.self.Username)
 	if !ours {
 		return nil
 	}
+	sender := slices.IndexFunc(l.People, func(p config.Person) bool { return p.Telegram.UserID == u.From })
 	var reply string
-	switch i := slices.IndexFunc(l.People, func(p config.Person) bool { return p.Telegram.UserID == u.From }); {
-	case i < 0 && strangers[u.From]:
+	switch {
+	case sender < 0 && strangers[u.From]:
 		return nil // Nobody can have the bot write without end.
 	case u.Doubt != "":
-		strangers[u.From], reply = true, "Not done, since "+u.Doubt+". Write it anew, as yourself."
-	case i < 0:
-		strangers[u.From], reply = true, fmt.Sprintf("Not done, since your user_id, %d, is not listed under pages.", u.From)
+		strangers[u.From] = true
+		reply = "Not done, since " + u.Doubt + ". Write it anew, as yourself."
+	case sender < 0:
+		strangers[u.From] = true
+		reply = fmt.Sprintf("Not done, since your user_id, %d, is not listed under pages.", u.From)
 	case c.kind == "" || c.id == "":
 		reply = "Answer a page with /approve ID, /waive ID REASON or /hold ID REASON."
 	default:
-		c.by, c.at, c.source = l.People[i].Name, u.At, fmt.Sprintf("Telegram message %d in chat %d to bot %d", u.Message, u.Chat, l.self.ID)
-		if reply, err = l.carryOut(ctx, c); err != nil {
+		c.by = l.People[sender].Name
+		c.at = u.At
+		c.source = fmt.Sprintf("Telegram message %d in chat %d to bot %d", u.Message, u.Chat, l.self.ID)
+		var err error
+		reply, err = l.carryOut(ctx, c)
+		if err != nil {
 			return err
 		}
 	}
-	// Someone who has blocked the bot must not stop everyone else's answers.
-	if err := l.Bot.Say(ctx, u.Chat, u.Message, reply); ctx.Err() != nil {
+	err := l.Bot.Say(ctx, u.Chat, u.Message, reply)
+	if ctx.Err() != nil {
 		return ctx.Err()
-	} else if err != nil {
+	}
+	// Someone who has blocked the bot must not stop everyone else's answers.
+	if err != nil {
 		l.Failed(fmt.Errorf("cannot reply on Telegram: %w", err))
 	}
 	return nil

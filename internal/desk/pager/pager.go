@@ -53,7 +53,8 @@ func (p Pager) Note(ctx context.Context, d gate.Decision) error {
 	return err
 }
 
-func (p Pager) note(ctx context.Context, d gate.Decision) (ids []string, err error) {
+// note is Note, and returns the ids of the new pages.
+func (p Pager) note(ctx context.Context, d gate.Decision) ([]string, error) {
 	causes, _ := d.Calls(time.Now())
 	if len(causes) == 0 || len(p.People) == 0 || d.Candidate == "" {
 		return nil, nil
@@ -68,10 +69,12 @@ func (p Pager) note(ctx context.Context, d gate.Decision) (ids []string, err err
 			return nil, err
 		}
 		var entries []ledger.Entry
-		ids = nil
+		var ids []string
 		for _, person := range p.People {
-			if page := p.compose(person, c, d, causes, records); len(page.Causes) > 0 {
-				entries, ids = append(entries, ledger.Entry{Record: page, Keys: guard.Keys}), append(ids, page.ID)
+			page := p.compose(person, c, d, causes, records)
+			if len(page.Causes) > 0 {
+				entries = append(entries, ledger.Entry{Record: page, Keys: guard.Keys})
+				ids = append(ids, page.ID)
 			}
 		}
 		if err := p.Desk.Ledger().Append(ctx, guard, entries...); !errors.Is(err, ledger.ErrStale) {
@@ -92,8 +95,10 @@ func (p Pager) compose(person config.Person, c *record.Candidate, d gate.Decisio
 	}
 	var told []record.Cause
 	for _, earlier := range record.All[*record.Page](records) {
-		// One that was dropped everywhere told them nothing.
-		counts := slices.ContainsFunc(earlier.Channels, func(channel string) bool { return earlier.On(channel, records).State != record.Dropped })
+		// A page that was dropped everywhere told them nothing.
+		counts := slices.ContainsFunc(earlier.Channels, func(channel string) bool {
+			return earlier.On(channel, records).State != record.Dropped
+		})
 		if earlier.Person == person.Name && counts && isAbout(earlier, c, d) {
 			told = append(told, earlier.Causes...)
 		}
@@ -110,9 +115,11 @@ func names(causes []record.Cause, rule gate.Rule) bool {
 	return slices.ContainsFunc(causes, func(c record.Cause) bool { return c.Rule == string(rule) })
 }
 
-// isAbout also knows a change whose patch id a clean rebase has altered, by the lines around its own.
+// isAbout reports whether a page was about this change. A clean rebase can alter the patch id, so the
+// candidates that cover the change count too.
 func isAbout(page *record.Page, c *record.Candidate, d gate.Decision) bool {
-	return page.PatchID == c.PatchID || slices.ContainsFunc(d.Plan.Link.Covers, func(cover gate.Cover) bool { return cover.Candidate == page.Candidate })
+	paged := func(cover gate.Cover) bool { return cover.Candidate == page.Candidate }
+	return page.PatchID == c.PatchID || slices.ContainsFunc(d.Plan.Link.Covers, paged)
 }
 
 // replyTo spells a reason's next step for a chat, or is empty where no answer does the same.

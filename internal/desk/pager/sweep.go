@@ -24,14 +24,13 @@ const (
 )
 
 // newsKeys find the kinds of record after which a page can be due.
-func newsKeys() (under []ledger.Key) {
-	for _, kind := range []record.Record{&record.Candidate{}, &record.Claim{}, &record.Review{}, &record.Close{}, &record.Exception{}, &record.Disposal{}, &record.Page{}} {
-		under = append(under, ledger.KindKey(kind))
-	}
-	return under
+func newsKeys() []ledger.Key {
+	return keys.Kinds(
+		&record.Candidate{}, &record.Claim{}, &record.Review{}, &record.Close{}, &record.Exception{}, &record.Disposal{}, &record.Page{},
+	)
 }
 
-// threadsOf returns those that one of these records bears on.
+// threadsOf returns the threads that a record of one of those kinds bears on.
 func threadsOf(r record.Record) []string {
 	switch r := r.(type) {
 	case *record.Candidate:
@@ -62,10 +61,13 @@ func (p Pager) last(ctx context.Context) (record.PagerCursor, ledger.Guard, erro
 	}
 	slices.Sort(lanes)
 	found, guard, err := p.read(ctx, 1, ledger.Key(fmt.Sprint("sweep ", lanes)))
-	if last := record.Last[*record.PagerCursor](found); last != nil {
-		return *last, guard, err
+	if err != nil {
+		return record.PagerCursor{}, guard, err
 	}
-	return record.PagerCursor{}, guard, err
+	if last := record.Last[*record.PagerCursor](found); last != nil {
+		return *last, guard, nil
+	}
+	return record.PagerCursor{}, guard, nil
 }
 
 // Due reports whether a sweep could have anything to do. It reads two records, and runs no git.
@@ -134,38 +136,44 @@ func (p Pager) SendDue(ctx context.Context, scope Scope) ([]Attempt, error) {
 	return attempts, errors.Join(s.faults...)
 }
 
+// wake has a later sweep look at a thread at a time, unless one will do so sooner.
 func (s *sweep) wake(thread string, at time.Time) {
-	if due, set := s.next.Due[thread]; !at.IsZero() && (!set || at.Before(due)) {
+	due, set := s.next.Due[thread]
+	if !at.IsZero() && (!set || at.Before(due)) {
 		s.next.Due[thread] = at.UTC()
 	}
 }
 
 func (s *sweep) fault(thread string, err error) {
 	s.wake(thread, time.Now().Add(afterFault))
-	s.next.Errors[thread], s.faults = fmt.Sprintf("%.500s", err), append(s.faults, err)
+	s.next.Errors[thread] = fmt.Sprintf("%.500s", err)
+	s.faults = append(s.faults, err)
 }
 
 // choose returns the threads to look at, oldest first.
-func (s *sweep) choose(ctx context.Context, last record.PagerCursor, head int64, scope Scope) (threads []string, err error) {
-	book := s.Desk.Ledger()
+func (s *sweep) choose(ctx context.Context, last record.PagerCursor, head int64, scope Scope) ([]string, error) {
+	l := s.Desk.Ledger()
 	var news record.Set
+	var err error
 	if last.Seq != 0 {
-		news, err = book.After(ctx, last.Through, every, newsKeys()...)
+		news, err = l.After(ctx, last.Through, every, newsKeys()...)
 	} else {
-		news, err = book.Newest(ctx, head, recentCandidates, newsKeys()...)
+		news, err = l.Newest(ctx, head, recentCandidates, newsKeys()...)
 	}
 	if err != nil {
 		return nil, err
-	} else if len(news) > 0 {
+	}
+	if len(news) > 0 {
 		s.next.Through = news[len(news)-1].Header().Seq
 	}
 	if scope.Everything || last.Seq == 0 {
-		recent, err := book.Newest(ctx, head, recentCandidates, ledger.KindKey(&record.Candidate{}))
+		recent, err := l.Newest(ctx, head, recentCandidates, ledger.KindKey(&record.Candidate{}))
 		if err != nil {
 			return nil, err
 		}
 		news = append(recent, news...)
 	}
+	var threads []string
 	for _, r := range news {
 		if time.Since(r.Header().At) < recentEnough || (last.Seq != 0 && r.Header().Seq > last.Through) {
 			threads = append(threads, threadsOf(r)...)
@@ -186,8 +194,9 @@ func (s *sweep) choose(ctx context.Context, last record.PagerCursor, head int64,
 		}
 	}
 	seen := map[string]bool{}
-	return slices.DeleteFunc(threads, func(thread string) (again bool) {
-		again, seen[thread] = seen[thread], true
+	return slices.DeleteFunc(threads, func(thread string) bool {
+		again := seen[thread]
+		seen[thread] = true
 		return again
 	}), nil
 }
@@ -199,7 +208,8 @@ func (s *sweep) look(ctx context.Context, thread string) error {
 		return err
 	}
 	// Only the drive pages for a pull request, since only it knows what the forge says.
-	if c := record.Last[*record.Candidate](records); c != nil && c.Proposal.Pull == nil {
+	c := record.Last[*record.Candidate](records)
+	if c != nil && c.Proposal.Pull == nil {
 		if err := s.consider(ctx, c, records); err != nil {
 			return fmt.Errorf("cannot tell whether %s needs a person: %w", c.ID, err)
 		}
@@ -207,14 +217,19 @@ func (s *sweep) look(ctx context.Context, thread string) error {
 	return s.enqueue(ctx, thread, records)
 }
 
+// consider records the pages that a candidate calls for now, and notes when it could call for more.
 func (s *sweep) consider(ctx context.Context, c *record.Candidate, records record.Set) error {
 	began := time.Now()
 	d, err := s.Reports.Pending(ctx, c, records)
-	if err != nil || d.State == "" {
+	if err != nil {
 		return err
 	}
+	if d.State == "" {
+		return nil
+	}
 	for _, a := range record.OpenAssignments(records) {
-		if claim := gate.Awaited(records, a.ID); claim != nil && claim.Until.After(began) {
+		claim := gate.Awaited(records, a.ID)
+		if claim != nil && claim.Until.After(began) {
 			s.wake(c.Thread, claim.Until)
 		}
 	}
@@ -222,7 +237,8 @@ func (s *sweep) consider(ctx context.Context, c *record.Candidate, records recor
 		pause, err := s.Desk.Paused(ctx)
 		if err != nil {
 			return err
-		} else if pause == nil {
+		}
+		if pause == nil {
 			pause = &record.Exception{Until: began} // It has just ended.
 		}
 		s.wake(c.Thread, pause.Until)
@@ -234,7 +250,7 @@ func (s *sweep) consider(ctx context.Context, c *record.Candidate, records recor
 	return err
 }
 
-// save passes over the sweep's own pages, which are no news to the next.
+// save stores how far the sweep has come. It passes over the sweep's own pages, which are no news to the next sweep.
 func (s *sweep) save(ctx context.Context, last record.PagerCursor, guard ledger.Guard) error {
 	since, err := s.Desk.Ledger().After(ctx, s.next.Through, int64(len(s.made)), newsKeys()...)
 	if err != nil {
@@ -243,14 +259,16 @@ func (s *sweep) save(ctx context.Context, last record.PagerCursor, guard ledger.
 	for ; len(since) > 0 && slices.Contains(s.made, since[0].Header().ID); since = since[1:] {
 		s.next.Through = since[0].Header().Seq
 	}
-	if s.next.Through == last.Through && maps.EqualFunc(s.next.Due, last.Due, time.Time.Equal) && maps.Equal(s.next.Errors, last.Errors) {
+	sameTimes := maps.EqualFunc(s.next.Due, last.Due, time.Time.Equal)
+	if s.next.Through == last.Through && sameTimes && maps.Equal(s.next.Errors, last.Errors) {
 		return nil
 	}
 	s.next.Meta = ledger.NewMeta("z")
-	if err := s.Desk.Ledger().Append(ctx, guard, ledger.Entry{Record: &s.next, Keys: guard.Keys}); !errors.Is(err, ledger.ErrStale) {
-		return err
+	err = s.Desk.Ledger().Append(ctx, guard, ledger.Entry{Record: &s.next, Keys: guard.Keys})
+	if errors.Is(err, ledger.ErrStale) {
+		return s.merge(ctx)
 	}
-	return s.merge(ctx)
+	return err
 }
 
 // merge joins this sweep with one that was saved meanwhile. A look too many does no harm, so the earlier times count.

@@ -2,13 +2,14 @@ package report
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
 	"slices"
 
 	"seconder/internal/core/record"
+	"seconder/internal/desk/facts"
+	"seconder/internal/desk/keys"
 	"seconder/internal/sys/ledger"
 )
 
@@ -30,43 +31,39 @@ type backlog struct {
 // waiting is a thread's latest candidate. Thread is empty when the record cannot be read.
 type waiting struct {
 	Seq int64 `json:"seq"`
-	outline
+	facts.Outline
 	// Unlanded is a tip whose history is known to lack it.
 	Unlanded string `json:"unlanded,omitempty"`
 }
 
-// outline is the fields of a stored candidate that come before its files.
-type outline struct {
-	ID       string `json:"id"`
-	Thread   string `json:"thread"`
-	Proposal struct {
-		Target  string          `json:"target"`
-		Tip     string          `json:"tip"`
-		Trunk   string          `json:"trunk"`
-		Rewrite *record.Rewrite `json:"rewrite,omitempty"`
-	} `json:"proposal"`
-	Head     string `json:"head"`
-	BaseTree string `json:"base_tree"`
-	Tree     string `json:"tree"`
-}
-
 // The backlog is saved beside the store's objects, once that spares the next process this many threads.
-const backlogMemo, worthSaving = "backlog", 16
+const (
+	backlogMemo = "backlog"
+	worthSaving = 16
+)
 
-// update brings the backlog up to the ledger's end and the present tips. If time runs out, the next goes on from there.
+// update brings the backlog up to the ledger's end and the present tips. If time runs out, the next
+// update goes on from there.
 func (b *backlog) update(ctx context.Context, r Reader) error {
 	next := *b
 	if next.Mark.Seq == 0 {
 		next = savedBacklog(r)
 	}
-	mark, tips, valid, err := next.check(ctx, r)
+	mark, err := r.Ledger.Position(ctx)
 	if err != nil {
 		return err
-	} else if !valid {
+	}
+	tips := newTargets(r)
+	valid, err := next.stillValid(ctx, mark, tips)
+	if err != nil {
+		return err
+	}
+	if !valid {
 		next = backlog{}
 	}
 	if !next.Partial {
-		if tips.from = next.Tips; mark == next.Mark && maps.Equal(tips.now, next.Tips) {
+		tips.from = next.Tips
+		if mark == next.Mark && maps.Equal(tips.now, next.Tips) {
 			*b = next
 			return nil
 		}
@@ -81,33 +78,43 @@ func (b *backlog) update(ctx context.Context, r Reader) error {
 			open = append(open, w)
 		}
 	}
-	*b = backlog{Mark: mark, Tips: tips.now, Open: open, Partial: ctx.Err() != nil, unsaved: next.unsaved + len(latest) - len(open) + tips.searches}
+	unsaved := next.unsaved + len(latest) - len(open) + tips.searches()
+	*b = backlog{Mark: mark, Tips: tips.now, Open: open, Partial: ctx.Err() != nil, unsaved: unsaved}
 	if b.unsaved >= worthSaving || next.Partial {
 		b.save(r)
 	}
 	return ctx.Err()
 }
 
-// check finds where the ledger and the tips stand, and whether both have only grown.
-func (b *backlog) check(ctx context.Context, r Reader) (mark ledger.Position, tips *landings, valid bool, err error) {
-	tips = &landings{Reader: r, now: map[string]string{}, lines: map[string]*mainline{}}
-	if mark, err = r.Ledger.Position(ctx); err != nil || b.Mark.Seq == 0 {
-		return mark, tips, false, err
+// stillValid reports whether the ledger and the targets have only grown since the last update. It
+// looks up each of those targets' tips.
+func (b *backlog) stillValid(ctx context.Context, mark ledger.Position, tips *targets) (bool, error) {
+	if b.Mark.Seq == 0 {
+		return false, nil
 	}
-	if valid = mark == b.Mark; mark.Seq > b.Mark.Seq {
-		_, valid, err = r.Ledger.UnchangedSince(ctx, b.Mark, nil)
+	valid := mark == b.Mark
+	if mark.Seq > b.Mark.Seq {
+		_, grown, err := tips.Ledger.UnchangedSince(ctx, b.Mark, nil)
+		if err != nil {
+			return false, err
+		}
+		valid = grown
 	}
 	for target, was := range b.Tips {
-		if tip := tips.of(ctx, target); valid && tip != was {
-			valid, _ = r.Store.IsAncestor(ctx, was, tip) // A tip that is gone is no ancestor.
+		tip := tips.tip(ctx, target)
+		if valid && tip != was {
+			valid, _ = tips.Store.IsAncestor(ctx, was, tip) // A tip that is gone is no ancestor.
 		}
 	}
-	return mark, tips, valid, err
+	return valid, nil
 }
 
 // readOn returns the open threads with those that have a new candidate, less those that have a record of landing.
-func (b *backlog) readOn(ctx context.Context, r Reader, upTo int64) (open []waiting, err error) {
-	seen, landed := map[string]bool{}, map[string]bool{}
+func (b *backlog) readOn(ctx context.Context, r Reader, upTo int64) ([]waiting, error) {
+	var open []waiting
+	seen := map[string]bool{}
+	landed := map[string]bool{}
+	// Candidates come newest first, so the first of each thread is its latest.
 	add := func(w waiting) {
 		if landed[w.ID] {
 			b.unsaved++
@@ -116,38 +123,46 @@ func (b *backlog) readOn(ctx context.Context, r Reader, upTo int64) (open []wait
 		}
 		seen[w.Thread] = w.Thread != ""
 	}
-	keys := []ledger.Key{ledger.KindKey(&record.Candidate{}), ledger.KindKey(&record.Landed{})}
-	err = r.Ledger.Scan(ctx, b.Mark.Seq, upTo, keys, func(s ledger.Stored) bool {
-		if l := new(record.Landed); s.Kind != l.StoredAs() {
+	err := r.Ledger.Scan(ctx, b.Mark.Seq, upTo, keys.Kinds(&record.Candidate{}, &record.Landed{}), func(s ledger.Stored) bool {
+		var landing record.Landed
+		if s.Kind != landing.StoredAs() {
 			add(waitingOf(s))
-		} else if s.Damage == nil && json.Unmarshal(s.Body, l) == nil {
-			landed[l.Candidate] = true
+		} else if decodes(s, &landing) {
+			landed[landing.Candidate] = true
 		}
 		return true
 	})
+	if err != nil {
+		return nil, err
+	}
 	for _, w := range slices.Backward(b.Open) {
 		add(w)
 	}
 	slices.Reverse(open)
-	return open, err
+	return open, nil
 }
 
 func waitingOf(s ledger.Stored) waiting {
-	w, body := waiting{Seq: s.Seq}, s.Body
-	// A string cannot hold a bare quote, so this finds the field. What follows is most of the record.
-	if front, _, found := bytes.Cut(body, []byte(`,"files":`)); found {
-		body = append(slices.Clip(front), '}')
-	}
-	if cmp.Or(s.Damage, json.Unmarshal(body, &w.outline)) != nil {
-		w.outline = outline{ID: s.ID}
+	w := waiting{Seq: s.Seq}
+	if !decodes(s, &w.Outline) {
+		w.Outline = facts.Outline{ID: s.ID}
 	}
 	return w
 }
 
+// decodes reads a record into a value, and reports whether it could.
+func decodes(s ledger.Stored, into any) bool {
+	return s.Damage == nil && json.Unmarshal(s.Body, into) == nil
+}
+
 // savedBacklog is empty unless the memo is as it was written.
-func savedBacklog(r Reader) (b backlog) {
+func savedBacklog(r Reader) backlog {
 	digest, body, _ := bytes.Cut(r.Store.Memo(backlogMemo), []byte("\n"))
-	if record.Digest(digest) != record.DigestOf(body) || json.Unmarshal(body, &b) != nil {
+	if record.Digest(digest) != record.DigestOf(body) {
+		return backlog{}
+	}
+	var b backlog
+	if err := json.Unmarshal(body, &b); err != nil {
 		return backlog{}
 	}
 	return b

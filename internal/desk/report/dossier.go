@@ -15,7 +15,7 @@ import (
 type Dossier struct {
 	Shown
 	Of *record.Candidate
-	// Proposal is the candidate's, with the tips as they stand now.
+	// Proposal is the candidate's proposal, with the tips as they stand now.
 	Proposal record.Proposal
 	// Seen is the ledger's revision from before anything here was read.
 	Seen int64
@@ -27,8 +27,10 @@ type Dossier struct {
 	FailedPages []FailedPage
 }
 
-// Dossier reads a stored candidate's.
-func (r Reader) Dossier(ctx context.Context, c *record.Candidate) (d Dossier, err error) {
+// Dossier collects the dossier of a stored candidate.
+func (r Reader) Dossier(ctx context.Context, c *record.Candidate) (Dossier, error) {
+	var d Dossier
+	var err error
 	if d.Seen, err = r.Revision(ctx); err != nil {
 		return d, err
 	}
@@ -38,9 +40,11 @@ func (r Reader) Dossier(ctx context.Context, c *record.Candidate) (d Dossier, er
 	if d.Shown, err = r.Show(ctx, c); err != nil {
 		return d, err
 	}
-	d.Of, d.Versions = c, record.All[*record.Candidate](d.records)
+	d.Of = c
+	d.Versions = record.All[*record.Candidate](d.records)
 	d.Running = len(gate.Running(d.records, time.Now())) > 0
-	if d.Transient, err = r.passing(ctx, &record.Candidate{Span: c.Whole(), Proposal: c.Proposal, Forgotten: c.Forgotten}); err != nil {
+	whole := &record.Candidate{Span: c.Whole(), Proposal: c.Proposal, Forgotten: c.Forgotten}
+	if d.Transient, err = r.transient(ctx, whole); err != nil {
 		return d, err
 	}
 	d.FailedPages, err = r.failedPages(ctx, c.Thread)
@@ -58,7 +62,8 @@ func (d Dossier) Version(id string) *record.Candidate {
 // LastJudged returns the latest earlier version that was given one of the outcomes, or nil.
 func (d Dossier) LastJudged(outcomes ...record.Outcome) *record.Candidate {
 	for _, r := range slices.Backward(d.Reviews) {
-		if c := d.Version(r.Candidate); c != nil && c.Forgotten == nil && c.Seq < d.Of.Seq && slices.Contains(outcomes, r.Outcome) {
+		c := d.Version(r.Candidate)
+		if c != nil && c.Forgotten == nil && c.Seq < d.Of.Seq && slices.Contains(outcomes, r.Outcome) {
 			return c
 		}
 	}
@@ -76,8 +81,13 @@ func (d Dossier) News() (seq int64) {
 }
 
 // Run returns one review of a candidate's thread with its prompt and its reply, or nil.
-func (r Reader) Run(ctx context.Context, c *record.Candidate, review string) (run *record.Review, prompt, reply Stored, err error) {
+func (r Reader) Run(
+	ctx context.Context, c *record.Candidate, review string,
+) (run *record.Review, prompt, reply Stored, err error) {
 	records, err := r.thread(ctx, c.Thread)
+	if err != nil {
+		return nil, prompt, reply, err
+	}
 	for _, run := range record.All[*record.Review](records) {
 		if run.ID == review {
 			prompt.Text, prompt.Failure = r.Ledger.Text(ctx, run.Prompt)
@@ -85,7 +95,7 @@ func (r Reader) Run(ctx context.Context, c *record.Candidate, review string) (ru
 			return run, prompt, reply, nil
 		}
 	}
-	return nil, prompt, reply, err
+	return nil, prompt, reply, nil
 }
 
 // Stored is a text from the ledger, or why it cannot be read.
@@ -106,7 +116,9 @@ func (r Reader) Since(ctx context.Context, earlier, later *record.Candidate) (fi
 		replayed, err := r.Store.Replay(ctx, was.BaseTree, was.Tree, now.BaseTree)
 		if err != nil {
 			return nil, false, err
-		} else if mixed = replayed == ""; !mixed {
+		}
+		mixed = replayed == ""
+		if !mixed {
 			from = replayed
 		}
 	}
@@ -115,9 +127,12 @@ func (r Reader) Since(ctx context.Context, earlier, later *record.Candidate) (fi
 		return nil, false, err
 	}
 	files, err = patch.Split(text)
+	if err != nil {
+		return nil, mixed, err
+	}
 	touched := map[string]bool{}
 	for _, path := range slices.Concat(was.Touched(), now.Touched()) {
 		touched[path] = true
 	}
-	return slices.DeleteFunc(files, func(f patch.File) bool { return mixed && !touched[f.Path] }), mixed, err
+	return slices.DeleteFunc(files, func(f patch.File) bool { return mixed && !touched[f.Path] }), mixed, nil
 }

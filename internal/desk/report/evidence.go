@@ -51,21 +51,31 @@ func (r Reader) Evidence(ctx context.Context, c *record.Candidate) (Evidence, er
 	return e, err
 }
 
-// words reads the patches, prompts and replies that the records name.
-func (r Reader) words(ctx context.Context, records record.Set) (versions []Version, runs []Run, err error) {
+// words reads the patches, prompts and replies that the records name. It returns all that it could
+// read, beside the errors for the rest.
+func (r Reader) words(ctx context.Context, records record.Set) ([]Version, []Run, error) {
+	var unread error
 	text := func(digest record.Digest) string {
-		text, failed := r.Ledger.Text(ctx, digest)
-		err = errors.Join(err, failed)
+		text, err := r.Ledger.Text(ctx, digest)
+		unread = errors.Join(unread, err)
 		return text
 	}
-	versions, runs = []Version{}, []Run{}
-	for _, v := range record.All[*record.Candidate](records) {
-		versions = append(versions, Version{v.ID, v.At, v.By.String(), v.Base, v.Head, v.PatchID, v.Message, text(v.Patch)})
+	versions := []Version{}
+	for _, c := range record.All[*record.Candidate](records) {
+		versions = append(versions, Version{
+			Candidate: c.ID, At: c.At, By: c.By.String(), Base: c.Base, Head: c.Head,
+			PatchID: c.PatchID, Message: c.Message, Patch: text(c.Patch),
+		})
 	}
+	runs := []Run{}
 	for _, run := range record.All[*record.Review](records) {
-		if run.Prompt != "" {
-			runs = append(runs, Run{run.ID, run.At, run.Candidate, run.Reviewer, run.Outcome, text(run.Prompt), text(run.Reply)})
+		if run.Prompt == "" {
+			continue
 		}
+		runs = append(runs, Run{
+			Review: run.ID, At: run.At, Candidate: run.Candidate, Reviewer: run.Reviewer, Outcome: run.Outcome,
+			Prompt: text(run.Prompt), Reply: text(run.Reply),
+		})
 	}
-	return versions, runs, err
+	return versions, runs, unread
 }

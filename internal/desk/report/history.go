@@ -18,7 +18,7 @@ type Entry struct {
 	Authors                           []string
 	At                                time.Time
 	Seq                               int64
-	// Outcome and Reviewer are those of its last review. Risk is the highest that any gave.
+	// Outcome and Reviewer are those of its last review. Risk is the highest that any review gave.
 	Outcome    record.Outcome
 	Risk       record.Risk
 	Reviewer   string
@@ -33,27 +33,35 @@ type Entry struct {
 // the end. Each word of the query must occur in the candidate, its reviews or its exceptions.
 func (r Reader) History(ctx context.Context, query string, before int64, count int) ([]Entry, error) {
 	head, err := r.Revision(ctx)
-	if err != nil || head == 0 || count <= 0 {
+	if err != nil {
 		return nil, err
+	}
+	if head == 0 || count <= 0 {
+		return nil, nil
 	}
 	if before <= 0 {
 		before = math.MaxInt64
 	}
-	words, upTo := newSieve(query), min(head, before-1)
+	words := newSearch(query)
+	upTo := min(head, before-1)
 	under := []ledger.Key{ledger.KindKey(&record.Candidate{}), keys.ImportedEvent}
 	if !words.empty() {
-		under, upTo = append(under, ledger.KindKey(&record.Review{}), ledger.KindKey(&record.Exception{})), head
+		// A word can be in a review that came after the page's last candidate.
+		under = append(under, keys.Kinds(&record.Review{}, &record.Exception{})...)
+		upTo = head
 	}
 	var entries []Entry
-	var found []*record.Candidate
+	// found has the candidates by the index of their entries.
+	found := map[int]*record.Candidate{}
 	err = r.Ledger.Scan(ctx, 0, upTo, under, func(s ledger.Stored) bool {
 		c, err := words.sift(s)
-		if s.Seq >= before {
-			return true
-		} else if err != nil {
-			entries, found = append(entries, Entry{Candidate: s.ID, Seq: s.Seq, Failure: err.Error()}), append(found, nil)
-		} else if c != nil {
-			entries, found = append(entries, Entry{Seq: s.Seq, Imported: s.Kind != c.StoredAs()}), append(found, c)
+		switch {
+		case s.Seq >= before:
+		case err != nil:
+			entries = append(entries, Entry{Candidate: s.ID, Seq: s.Seq, Failure: err.Error()})
+		case c != nil:
+			found[len(entries)] = c
+			entries = append(entries, Entry{Seq: s.Seq, Imported: s.Kind != c.StoredAs()})
 		}
 		return len(entries) < count
 	})
@@ -61,26 +69,33 @@ func (r Reader) History(ctx context.Context, query string, before int64, count i
 		return nil, err
 	}
 	for i, c := range found {
-		if c != nil {
-			r.fillEntry(ctx, &entries[i], c, head)
-		}
+		r.fillEntry(ctx, &entries[i], c, head)
 	}
 	return entries, ctx.Err()
 }
 
+// recordsOf returns a thread's records. Those of an imported thread are as they were first stored.
+func (r Reader) recordsOf(ctx context.Context, thread string, imported bool, head int64) (record.Set, error) {
+	if !imported {
+		return r.Ledger.Find(ctx, head, keys.Thread(thread))
+	}
+	found, err := r.Ledger.Find(ctx, head, keys.ImportedThread(thread))
+	if err != nil {
+		return nil, err
+	}
+	return originals(found)
+}
+
 func (r Reader) fillEntry(ctx context.Context, e *Entry, c *record.Candidate, head int64) {
-	key := keys.Thread(c.Thread)
-	if e.Imported {
-		key = keys.ImportedThread(c.Thread)
-	}
-	records, err := r.Ledger.Find(ctx, head, key)
-	if e.Imported && err == nil {
-		records, err = originals(records)
-	}
+	records, err := r.recordsOf(ctx, c.Thread, e.Imported, head)
 	if err != nil {
 		e.Failure = err.Error()
 	}
-	e.Candidate, e.Subject, e.Branch, e.Issue, e.At = c.ID, Subject(c), c.Proposal.Branch, c.Proposal.Issue, c.At
+	e.Candidate = c.ID
+	e.Subject = Subject(c)
+	e.Branch = c.Proposal.Branch
+	e.Issue = c.Proposal.Issue
+	e.At = c.At
 	e.Authors = authorsOf(c, records)
 	for _, rec := range records {
 		switch rec := rec.(type) {
@@ -90,7 +105,9 @@ func (r Reader) fillEntry(ctx context.Context, e *Entry, c *record.Candidate, he
 			if rec.Candidate != c.ID {
 				continue
 			}
-			if e.Outcome, e.Reviewer = rec.Outcome, rec.By().String(); rec.Risk.Rank() > e.Risk.Rank() {
+			e.Outcome = rec.Outcome
+			e.Reviewer = rec.By().String()
+			if rec.Risk.Rank() > e.Risk.Rank() {
 				e.Risk = rec.Risk
 			}
 		case *record.Exception:

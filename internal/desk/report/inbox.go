@@ -35,12 +35,12 @@ type Item struct {
 	Reasons   []gate.Reason `json:"reasons"`
 	// Yours is unset for a notice, and for work that a person is shown although it waits for another author.
 	Yours bool `json:"yours"`
-	// FailedPages are those about it that have not arrived.
+	// FailedPages are the pages about it that have not arrived.
 	FailedPages []FailedPage `json:"failed_pages,omitempty"`
-	// Packet and Next are a review's: the commands to read it and to answer it.
+	// Packet and Next are set for a review. Next has the commands to read it and to answer it.
 	*Packet
 	Next []string `json:"next,omitempty"`
-	// Text and Seq are a notice's.
+	// Text and Seq are set for a notice.
 	Text string `json:"text,omitempty"`
 	Seq  int64  `json:"-"`
 
@@ -48,7 +48,10 @@ type Item struct {
 }
 
 func itemOf(kind ItemKind, c *record.Candidate, since time.Time) Item {
-	return Item{Kind: kind, Candidate: c.ID, PatchID: c.PatchID, Branch: c.Proposal.Branch, Subject: Subject(c), Since: since, Reasons: []gate.Reason{}}
+	return Item{
+		Kind: kind, Candidate: c.ID, PatchID: c.PatchID, Branch: c.Proposal.Branch,
+		Subject: Subject(c), Since: since, Reasons: []gate.Reason{},
+	}
 }
 
 // Inbox lists the reviews that the caller owes, the held changes that wait for it, and its notices.
@@ -61,9 +64,10 @@ func (r Reader) Inbox(ctx context.Context, caller record.Caller, waited int64) (
 	items := []Item{}
 	if m := seats.Of(caller); m != nil {
 		reviews, err := r.reviews(ctx, m)
-		if items = append(items, reviews...); err != nil {
+		if err != nil {
 			return nil, err
 		}
+		items = append(items, reviews...)
 	}
 	// Notices are read first, so that no verdict is announced without the work that it asks for.
 	notices, err := r.notices(ctx, caller, seats, waited)
@@ -71,10 +75,15 @@ func (r Reader) Inbox(ctx context.Context, caller record.Caller, waited int64) (
 		return nil, err
 	}
 	held, err := r.held(ctx, caller)
+	if err != nil {
+		return append(items, notices...), err
+	}
+	// An agent needs no notice of a verdict whose change is listed as its work.
 	notices = slices.DeleteFunc(notices, func(n Item) bool {
-		return caller.Kind == record.CallerAgent && slices.ContainsFunc(held, func(h Item) bool { return h.Candidate == n.Candidate })
+		listed := slices.ContainsFunc(held, func(h Item) bool { return h.Candidate == n.Candidate })
+		return caller.Kind == record.CallerAgent && listed
 	})
-	return append(append(items, held...), notices...), err
+	return append(append(items, held...), notices...), nil
 }
 
 // held lists held changes, oldest first. An agent sees its own work; anyone else sees all.
@@ -91,13 +100,15 @@ func (r Reader) held(ctx context.Context, caller record.Caller) ([]Item, error) 
 		item, err := r.item(ctx, caller, latest, open.Mark)
 		if err != nil {
 			return nil, fmt.Errorf("decide on %s: %w", latest.ID, err)
-		} else if item != nil {
+		}
+		if item != nil {
 			items = append(items, *item)
 		}
 	}
 	return items, nil
 }
 
+// item returns what a thread asks of the caller, or nil.
 func (r Reader) item(ctx context.Context, caller record.Caller, latest waiting, mark ledger.Position) (*Item, error) {
 	t, err := r.readThread(ctx, latest, mark)
 	if err != nil {
@@ -107,19 +118,25 @@ func (r Reader) item(ctx context.Context, caller record.Caller, latest waiting, 
 	if caller.Kind == record.CallerAgent && !own {
 		return nil, nil
 	}
-	if err := t.gather(ctx, r); err != nil || t.facts == nil {
+	if err := t.gather(ctx, r); err != nil {
 		return nil, err
+	}
+	if t.facts == nil {
+		return nil, nil
 	}
 	d := t.facts.Decide(time.Now())
 	item := itemOf(ForAuthor, t.candidate, t.since())
-	item.Reasons, item.Yours, item.Proposal = d.Reasons, own, t.proposal
+	item.Reasons = d.Reasons
+	item.Yours = own
+	item.Proposal = t.proposal
 	switch {
 	case d.State != gate.Held, d.Needs == gate.NeedsReview && len(gate.Running(t.records, time.Now())) > 0:
 		return nil, nil
 	case d.Needs == gate.NeedsPerson && caller.Kind == record.CallerAgent:
 		return nil, nil
 	case d.Needs == gate.NeedsPerson:
-		item.Kind, item.Yours = ForPerson, true
+		item.Kind = ForPerson
+		item.Yours = true
 		item.FailedPages, err = r.failedPages(ctx, latest.Thread)
 	}
 	return &item, err

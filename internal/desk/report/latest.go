@@ -25,6 +25,9 @@ type Search struct {
 // Latest returns the newest candidate that a search finds, or nil.
 func (r Reader) Latest(ctx context.Context, s Search) (*record.Candidate, error) {
 	found, err := r.Ledger.Latest(ctx, recentCandidates, ledger.KindKey(&record.Candidate{}))
+	if err != nil {
+		return nil, err
+	}
 	for _, c := range slices.Backward(record.All[*record.Candidate](found)) {
 		p := c.Proposal
 		fromBranch := p.Owner == s.Owner && p.Branch == s.Branch && (s.Branch != "" || s.Head == "")
@@ -32,5 +35,5 @@ func (r Reader) Latest(ctx context.Context, s Search) (*record.Candidate, error)
 			return c, nil
 		}
 	}
-	return nil, err
+	return nil, nil
 }

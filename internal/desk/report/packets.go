@@ -42,18 +42,18 @@ func (r Reader) Packet(ctx context.Context, c *record.Candidate) (*Packet, gate.
 	p := &Packet{Target: c.Proposal.Target, Base: c.Base, Head: c.Head, Files: record.Paths(c.Files), Message: c.Message,
 		Findings: append([]record.FindingStatus{}, review.Gravest(d.Findings)...), Harsh: d.Harsh}
 	p.Summary, p.Evidence = d.Plan.Link.Account(found.Facts.Records)
-	passing, err := r.passing(ctx, c)
+	transient, err := r.transient(ctx, c)
 	if err != nil {
 		return nil, d, err
 	}
-	for _, f := range passing {
+	for _, f := range transient {
 		p.Transient += f.Text
 	}
 	return p, d, nil
 }
 
-// passing returns what a candidate's commits add and later remove.
-func (r Reader) passing(ctx context.Context, c *record.Candidate) ([]patch.File, error) {
+// transient returns what a candidate's commits add and later remove.
+func (r Reader) transient(ctx context.Context, c *record.Candidate) ([]patch.File, error) {
 	if len(c.Transient)+len(c.Fleeting) == 0 || c.Forgotten != nil {
 		return nil, nil
 	}
@@ -69,7 +69,8 @@ func (r Reader) passing(ctx context.Context, c *record.Candidate) ([]patch.File,
 	if err != nil {
 		return nil, err
 	}
-	mask, files := secret.Redactor(secrets), slices.Clone(text.Transient)
+	mask := secret.Redactor(secrets)
+	files := slices.Clone(text.Transient)
 	for i := range files {
 		files[i].Text = mask(files[i].Text)
 	}
@@ -82,11 +83,12 @@ func (r Reader) StoredPatch(ctx context.Context, c *record.Candidate) (string, e
 }
 
 // reviews lists what a seat is asked to review: what was given to it, and what another has left unanswered.
-func (r Reader) reviews(ctx context.Context, m *roster.Member) (items []Item, err error) {
+func (r Reader) reviews(ctx context.Context, m *roster.Member) ([]Item, error) {
 	open, err := roster.Assignments(ctx, r.Ledger)
 	if err != nil {
 		return nil, err
 	}
+	var items []Item
 	for _, a := range open {
 		records, err := r.thread(ctx, a.Thread)
 		if err != nil {
@@ -106,19 +108,26 @@ func (r Reader) reviews(ctx context.Context, m *roster.Member) (items []Item, er
 			rules, err := facts.RulesAt(ctx, r.Store, a.Proposal.PolicyCommit)
 			if err != nil {
 				return nil, err
-			} else if time.Now().Before(claim.Until) || (!m.Caller.IsPerson() && authors.Bars(rules.Policy, who.Name, who.Vendor) != "") {
+			}
+			barred := !m.Caller.IsPerson() && authors.Bars(rules.Policy, who.Name, who.Vendor) != ""
+			if time.Now().Before(claim.Until) || barred {
 				continue
 			}
 		}
 		packet, d, err := r.Packet(ctx, c)
 		if err != nil {
 			return nil, fmt.Errorf("read %s: %w", c.ID, err)
-		} else if len(d.Plan.Owes(who.Key(), "", 1)) == 0 {
+		}
+		if len(d.Plan.Owes(who.Key(), "", 1)) == 0 {
 			continue
 		}
 		item := itemOf(ForReviewer, c, claim.At)
-		item.Packet, item.Yours = packet, true
-		item.Next = []string{"seconder show " + c.ID + " --brief", fmt.Sprintf("seconder verdict %s --patch-id %s --reply FILE", c.ID, c.PatchID)}
+		item.Packet = packet
+		item.Yours = true
+		item.Next = []string{
+			"seconder show " + c.ID + " --brief",
+			fmt.Sprintf("seconder verdict %s --patch-id %s --reply FILE", c.ID, c.PatchID),
+		}
 		items = append(items, item)
 	}
 	return items, nil

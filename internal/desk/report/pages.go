@@ -18,14 +18,20 @@ type FailedPage struct {
 	Retry    time.Time `json:"retry"`
 }
 
-func (r Reader) failedPages(ctx context.Context, thread string) (failed []FailedPage, err error) {
+func (r Reader) failedPages(ctx context.Context, thread string) ([]FailedPage, error) {
 	records, err := r.Ledger.Latest(ctx, math.MaxInt32, keys.Pages(thread))
+	if err != nil {
+		return nil, err
+	}
+	var failed []FailedPage
 	for _, page := range record.All[*record.Page](records) {
 		for _, channel := range page.Channels {
-			if d := page.On(channel, records); !d.Over() && d.Error != "" {
-				failed = append(failed, FailedPage{page.Person, channel, d.Attempt, d.Error, d.Retry})
+			d := page.On(channel, records)
+			if d.Over() || d.Error == "" {
+				continue
 			}
+			failed = append(failed, FailedPage{Person: page.Person, Channel: channel, Attempts: d.Attempt, Error: d.Error, Retry: d.Retry})
 		}
 	}
-	return failed, err
+	return failed, nil
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"context"
-	"errors"
 	"math"
 	"strings"
 	"time"
@@ -24,7 +23,7 @@ type Past struct {
 	ImportedAt time.Time `json:"imported_at,omitzero"`
 	ImportedBy string    `json:"imported_by,omitempty"`
 	Message    string    `json:"message"`
-	// Events and Findings are the thread's, oldest first.
+	// Events and Findings are those of its thread, oldest first.
 	Events   []Event          `json:"events"`
 	Findings []record.Finding `json:"findings"`
 	Patch    string           `json:"patch,omitempty"`
@@ -32,7 +31,9 @@ type Past struct {
 	Runs     []Run            `json:"runs,omitempty"`
 }
 
-func originals(found record.Set) (all record.Set, err error) {
+// originals returns imported records as they were first stored.
+func originals(found record.Set) (record.Set, error) {
+	var all record.Set
 	for _, h := range record.All[*record.History](found) {
 		original, err := h.Original()
 		if err != nil {
@@ -54,10 +55,17 @@ func (r Reader) Past(ctx context.Context, id string) (*Past, error) {
 		return r.withoutObjects(ctx, c)
 	}
 	found, err := r.Ledger.Latest(ctx, 1, keys.ImportedCandidate(id))
-	named, unread := originals(found)
-	h, c := record.Last[*record.History](found), record.Last[*record.Candidate](named)
+	if err != nil {
+		return nil, err
+	}
+	named, err := originals(found)
+	if err != nil {
+		return nil, err
+	}
+	h := record.Last[*record.History](found)
+	c := record.Last[*record.Candidate](named)
 	if c == nil || c.ID != id {
-		return nil, errors.Join(err, unread)
+		return nil, nil
 	}
 	if found, err = r.Ledger.Latest(ctx, math.MaxInt32, keys.ImportedThread(c.Thread)); err != nil {
 		return nil, err
@@ -74,12 +82,15 @@ func (r Reader) Past(ctx context.Context, id string) (*Past, error) {
 }
 
 // recount fills in what the ledger alone says of a candidate.
-func (r Reader) recount(ctx context.Context, p *Past, c *record.Candidate, thread record.Set) (err error) {
+func (r Reader) recount(ctx context.Context, p *Past, c *record.Candidate, thread record.Set) error {
 	p.Forgotten = c.Forgotten
-	p.Candidate, p.Message, p.Findings = c.ID, c.Message, []record.Finding{}
+	p.Candidate = c.ID
+	p.Message = c.Message
+	p.Findings = []record.Finding{}
 	for _, review := range record.All[*record.Review](thread) {
 		p.Findings = append(p.Findings, review.Findings...)
 	}
+	var err error
 	if p.Patch, err = r.Ledger.Text(ctx, c.Patch); err != nil {
 		return err
 	}
@@ -112,5 +123,8 @@ func (r Reader) withoutObjects(ctx context.Context, c *record.Candidate) (*Past,
 // isGone reports whether a commit that the candidate stands on is surely missing.
 func (r Reader) isGone(ctx context.Context, c *record.Candidate) bool {
 	now, err := r.Current(ctx, c)
-	return err == nil && r.Store.Lacks(ctx, []string{c.Head, c.Base, c.Proposal.Tip, c.Proposal.PolicyCommit}, now.Tip)
+	if err != nil {
+		return false
+	}
+	return r.Store.Lacks(ctx, []string{c.Head, c.Base, c.Proposal.Tip, c.Proposal.PolicyCommit}, now.Tip)
 }

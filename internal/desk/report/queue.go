@@ -25,7 +25,7 @@ type Row struct {
 	// Risk is the highest that a counted review gave, or else the last that any did.
 	Risk       record.Risk
 	RiskReason string
-	// Reviewer and Vendor are those of the round under way, or else of the last. Outcome is the last one's.
+	// Reviewer and Vendor are those of the round under way, or else of the last. Outcome is that of the last review.
 	Reviewer, Vendor string
 	Outcome          record.Outcome
 	Running          bool
@@ -63,7 +63,8 @@ func (q *Queue) Rows(ctx context.Context, r Reader) ([]Row, error) {
 			if t.candidate != nil {
 				row = t.describe()
 			}
-			row.State, row.Failure = gate.Held, err.Error()
+			row.State = gate.Held
+			row.Failure = err.Error()
 			rows = append(rows, row)
 			continue
 		case t.facts != nil:
@@ -75,15 +76,17 @@ func (q *Queue) Rows(ctx context.Context, r Reader) ([]Row, error) {
 	return rows, nil
 }
 
+// recall returns a thread as it was last gathered, if that still stands, and otherwise gathers it anew.
 func (q *Queue) recall(ctx context.Context, r Reader, latest waiting) (*thread, error) {
-	if was := q.threads[latest.Seq]; was != nil && was.stands(ctx, r, q.backlog.Mark) {
+	was := q.threads[latest.Seq]
+	if was != nil && was.stands(ctx, r, q.backlog.Mark) {
 		return was, nil
 	}
 	t, err := r.readThread(ctx, latest, q.backlog.Mark)
-	if err == nil {
-		err = t.gather(ctx, r)
+	if err != nil {
+		return t, err
 	}
-	return t, err
+	return t, t.gather(ctx, r)
 }
 
 func (t *thread) describe() Row {
@@ -93,12 +96,15 @@ func (t *thread) describe() Row {
 }
 
 func (t *thread) row(now time.Time) Row {
-	row, d := t.describe(), t.facts.DecideLabelled(now, t.heldBy)
+	row := t.describe()
+	d := t.facts.DecideLabelled(now, t.heldBy)
 	row.State, row.Needs, row.Reasons = d.State, d.Needs, d.Reasons
 	var counted record.Risk
 	for _, review := range d.Reviews {
-		if review.Risk.Rank() > 0 && (counted == "" || (review.Counted && review.Risk.Rank() >= counted.Rank())) {
-			if row.Risk, row.RiskReason = review.Risk, review.RiskReason; review.Counted {
+		outranks := review.Counted && review.Risk.Rank() >= counted.Rank()
+		if review.Risk.Rank() > 0 && (counted == "" || outranks) {
+			row.Risk, row.RiskReason = review.Risk, review.RiskReason
+			if review.Counted {
 				counted = review.Risk
 			}
 		}
@@ -107,7 +113,8 @@ func (t *thread) row(now time.Time) Row {
 		row.Reviewer, row.Vendor, row.Outcome = last.By().String(), last.Vendor, last.Outcome
 	}
 	for _, a := range gate.Running(t.records, now) {
-		row.Running, row.Reviewer, row.Vendor = true, "", ""
+		row.Running = true
+		row.Reviewer, row.Vendor = "", ""
 		for _, claim := range record.All[*record.Claim](t.records) {
 			if claim.Assignment == a.ID {
 				row.Reviewer, row.Vendor = claim.Reviewer.String(), claim.Reviewer.Vendor

@@ -4,6 +4,7 @@ package report
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ import (
 	"seconder/internal/sys/ledger"
 )
 
-// Reader reports on one project. A nil Book is an empty ledger.
+// Reader reports on one project. A nil Ledger is an empty one.
 type Reader struct {
 	Store  *git.Store
 	Ledger *ledger.Ledger
@@ -28,9 +29,11 @@ type Reader struct {
 func Reaim(c *record.Candidate, aim func(*record.Proposal) error) (record.Proposal, error) {
 	p := c.Proposal
 	p.Whole = false
-	err := aim(&p)
-	if p.Rewrite == nil || err != nil {
+	if err := aim(&p); err != nil {
 		return p, err
+	}
+	if p.Rewrite == nil {
+		return p, nil
 	}
 	// A rewrite is of one tip. Once the branch has moved on from that, it is an ordinary change.
 	if p.Tip == p.Rewrite.Replaces || p.Tip == c.Proposal.Tip {
@@ -64,8 +67,12 @@ func (r Reader) AwaitChange(ctx context.Context, revision int64, limit time.Dura
 			return ctx.Err()
 		case <-time.After(25 * time.Millisecond):
 		}
-		if now, err := r.Revision(ctx); err != nil || now != revision {
+		now, err := r.Revision(ctx)
+		if err != nil {
 			return err
+		}
+		if now != revision {
+			return nil
 		}
 	}
 	return nil
@@ -86,11 +93,16 @@ func ChangePath(project, candidate string) string {
 }
 
 // authorsOf names each author of the candidate's thread once.
-func authorsOf(c *record.Candidate, records record.Set) (names []string) {
-	for _, seat := range gate.ThreadAuthors(append(slices.Clip(records), c), c.Thread).Seats {
-		if !slices.Contains(names, seat.String()) {
-			names = append(names, seat.String())
+func authorsOf(c *record.Candidate, records record.Set) []string {
+	var names []string
+	for _, author := range gate.ThreadAuthors(append(slices.Clip(records), c), c.Thread).Seats {
+		if !slices.Contains(names, author.String()) {
+			names = append(names, author.String())
 		}
 	}
 	return names
+}
+
+func errLost(candidate string) error {
+	return fmt.Errorf("the ledger has lost candidate %s; run seconder doctor", candidate)
 }

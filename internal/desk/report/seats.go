@@ -32,16 +32,22 @@ func SeatOf(m record.Member) Seat {
 
 // Seats lists those that have joined and not left, in the order of joining.
 func (r Reader) Seats(ctx context.Context, caller record.Caller) ([]Seat, error) {
-	present, err := roster.Read(ctx, r.Ledger, time.Now())
 	seats := []Seat{}
-	for _, m := range present.Members {
+	joined, err := roster.Read(ctx, r.Ledger, time.Now())
+	if err != nil {
+		return seats, err
+	}
+	for _, m := range joined.Members {
+		if m.Left {
+			continue
+		}
 		s := SeatOf(m.Member)
-		if s.Live, s.You = m.Live, caller.Is(m.Caller); !m.Caller.Process.Known() {
+		s.Live = m.Live
+		s.You = caller.Is(m.Caller)
+		if !m.Caller.Process.Known() {
 			s.Until = m.Presence.Until
 		}
-		if !m.Left {
-			seats = append(seats, s)
-		}
+		seats = append(seats, s)
 	}
-	return seats, err
+	return seats, nil
 }

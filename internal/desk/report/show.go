@@ -39,9 +39,9 @@ type Rounds struct {
 	Findings []record.FindingStatus `json:"findings"`
 }
 
-// RoundsOf takes them from the decision on a staged change.
+// RoundsOf takes the rounds from the decision on a staged change.
 func RoundsOf(d gate.Decision) Rounds {
-	return Rounds{append([]gate.Round{}, d.Rounds...), d.Reviews, d.Findings}
+	return Rounds{Rounds: append([]gate.Round{}, d.Rounds...), Reviews: d.Reviews, Findings: d.Findings}
 }
 
 // ShowChange describes a change, whether or not it was submitted.
@@ -60,11 +60,13 @@ func (r Reader) Show(ctx context.Context, c *record.Candidate) (Shown, error) {
 		return shown, err
 	}
 	if err != nil {
-		return Shown{}, fmt.Errorf("%s was forgotten, and no decision can be worked out without its commits; read its record with seconder show %s: %w",
-			c.ID, c.ID, err)
+		return Shown{}, fmt.Errorf("%s was forgotten, and no decision can be worked out without its commits; "+
+			"read its record with seconder show %s: %w", c.ID, c.ID, err)
 	}
 	// The user's repository may still have the commits, but they are no part of the record.
-	shown.Forgotten, shown.Message, shown.Patch = c.Forgotten, c.Message, ""
+	shown.Forgotten = c.Forgotten
+	shown.Message = c.Message
+	shown.Patch = ""
 	return shown, nil
 }
 
@@ -77,7 +79,7 @@ func (r Reader) show(ctx context.Context, c *record.Candidate) (Shown, error) {
 	if err != nil {
 		return Shown{}, err
 	}
-	landed, err := r.landed(ctx, c, p, records)
+	landed, err := facts.HasLanded(ctx, r.Store, c, p.Tip, records)
 	if err != nil {
 		return Shown{}, err
 	}
@@ -94,36 +96,13 @@ func (r Reader) show(ctx context.Context, c *record.Candidate) (Shown, error) {
 	return shown, err
 }
 
-func (r Reader) landed(ctx context.Context, c *record.Candidate, p record.Proposal, records record.Set) (bool, error) {
-	if slices.ContainsFunc(record.All[*record.Landed](records), func(l *record.Landed) bool { return l.Candidate == c.ID }) {
-		return true, nil
-	}
-	if p.Tip == "" || p.Tip == c.Proposal.Tip {
-		return false, nil
-	}
-	if landed, err := facts.Landed(ctx, r.Store, c, p.Tip); landed || err != nil {
-		return landed, err
-	}
-	// A later commit of the same push can have changed every file again.
-	return r.Store.IsAncestor(ctx, c.Head, p.Tip)
-}
-
 // recall decides as of the thread's last record from before anything was seen to have landed it.
 func (r Reader) recall(ctx context.Context, c *record.Candidate, records record.Set) (Shown, error) {
-	last := c.Header()
-	for _, rec := range records {
-		if _, erases := rec.(*record.Forgetting); erases {
-			continue
-		}
-		if l, ok := rec.(*record.Landed); ok && l.Candidate == c.ID {
-			break
-		} else if !ok {
-			last = rec.Header()
-		}
-	}
+	last := lastBeforeLanding(c, records).Header()
 	// Unless a rewrite was allowed, the change landed later, by an ordinary push.
 	p := c.Proposal
-	if !slices.ContainsFunc(record.All[*record.Exception](records), func(e *record.Exception) bool { return e.Rewrite != nil }) {
+	allowsRewrite := func(e *record.Exception) bool { return e.Rewrite != nil }
+	if !slices.ContainsFunc(record.All[*record.Exception](records), allowsRewrite) {
 		p.Rewrite = nil
 	}
 	past, err := facts.GatherAt(ctx, r.Store, r.Ledger, p, last.At, last.Seq)
@@ -133,9 +112,12 @@ func (r Reader) recall(ctx context.Context, c *record.Candidate, records record.
 	return describe(ctx, past)
 }
 
-func describe(ctx context.Context, c *facts.Case) (shown Shown, err error) {
+func describe(ctx context.Context, c *facts.Case) (Shown, error) {
 	p := c.Proposal
-	shown = Shown{Decision: c.Decide(), Branch: p.Branch, Issue: p.Issue, Summary: p.Summary, Evidence: p.Evidence, Authors: []string{}, records: c.Facts.Records}
+	shown := Shown{
+		Decision: c.Decide(), Branch: p.Branch, Issue: p.Issue, Summary: p.Summary, Evidence: p.Evidence,
+		Authors: []string{}, records: c.Facts.Records,
+	}
 	if p.Summary+p.Evidence == "" {
 		shown.Summary, shown.Evidence = shown.Plan.Link.Account(c.Facts.Records)
 	}
@@ -154,7 +136,27 @@ func describe(ctx context.Context, c *facts.Case) (shown Shown, err error) {
 		return Shown{}, err
 	}
 	mask := secret.Redactor(secrets)
-	shown.Message, shown.Summary, shown.Evidence = mask(c.Change.Message()), mask(shown.Summary), mask(shown.Evidence)
+	shown.Message = mask(c.Change.Message())
+	shown.Summary = mask(shown.Summary)
+	shown.Evidence = mask(shown.Evidence)
 	shown.Patch, _, err = c.Change.Redacted(ctx, secrets...)
 	return shown, err
+}
+
+// lastBeforeLanding returns the thread's last record that came before the candidate's landing was noted.
+// An order to forget and the notes of other landings do not count.
+func lastBeforeLanding(c *record.Candidate, records record.Set) record.Record {
+	var last record.Record = c
+	for _, rec := range records {
+		switch r := rec.(type) {
+		case *record.Forgetting:
+		case *record.Landed:
+			if r.Candidate == c.ID {
+				return last
+			}
+		default:
+			last = rec
+		}
+	}
+	return last
 }

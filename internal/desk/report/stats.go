@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"seconder/internal/desk/facts"
 	"seconder/internal/desk/stats"
 	"seconder/internal/sys/ledger"
 )
@@ -40,6 +41,6 @@ func (r Reader) rewrote(ctx context.Context, w waiting, mark ledger.Position) bo
 	if err != nil {
 		return false
 	}
-	landed, _ := r.landed(ctx, t.candidate, p, t.records)
+	landed, _ := facts.HasLanded(ctx, r.Store, t.candidate, p.Tip, t.records)
 	return landed
 }

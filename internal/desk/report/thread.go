@@ -1,9 +1,7 @@
 package report
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"reflect"
 	"time"
 
@@ -33,52 +31,79 @@ type thread struct {
 func (r Reader) readThread(ctx context.Context, latest waiting, mark ledger.Position) (*thread, error) {
 	t := &thread{mark: mark, unlanded: latest.Unlanded}
 	found, err := r.Ledger.Newest(ctx, latest.Seq, 1, ledger.KindKey(&record.Candidate{}))
-	if t.candidate = record.Last[*record.Candidate](found); t.candidate == nil {
-		return t, cmp.Or(err, fmt.Errorf("the ledger has lost candidate %s; run seconder doctor", latest.ID))
+	if err != nil {
+		return t, err
+	}
+	t.candidate = record.Last[*record.Candidate](found)
+	if t.candidate == nil {
+		return t, errLost(latest.ID)
 	}
 	t.records, err = r.Ledger.Find(ctx, mark.Seq, keys.Thread(t.candidate.Thread))
 	return t, err
 }
 
-func (t *thread) gather(ctx context.Context, r Reader) (err error) {
+// gather fills in the thread's facts, and the keys under which a new record would outdate them.
+func (t *thread) gather(ctx context.Context, r Reader) error {
 	c := t.candidate
-	under := []ledger.Key{keys.Thread(c.Thread)}
-	defer func() {
-		// Nobody can act on a change that is gone, and it must not keep the others from being listed.
-		if t.keys = r.Ledger.Watch(under...); err != nil && r.isGone(ctx, c) {
-			err = nil
-		}
-	}()
-	if offer := c.Proposal.Pull; offer != nil {
-		under = append(under, keys.Pull(offer.Number))
-		pull, err := facts.PullOf(ctx, r.Ledger, offer.Number)
-		if t.heldBy = pull.HeldBy; err != nil || pull.Closed {
-			return err
-		}
+	watched := []ledger.Key{keys.Thread(c.Thread)}
+	if pull := c.Proposal.Pull; pull != nil {
+		watched = append(watched, keys.Pull(pull.Number))
 	}
-	if t.proposal, err = r.Current(ctx, c); err != nil {
+	found, err := t.openCase(ctx, r)
+	// Nobody can act on a change that is gone, and it must not keep the others from being listed.
+	if err != nil && !r.isGone(ctx, c) {
 		return err
 	}
-	gather := facts.GatherAt
-	if p := t.proposal; t.unlanded != "" && p.Tip == t.unlanded && p.PolicyCommit == p.Tip {
-		gather = facts.Unlanded(c.ID).GatherAt
-	} else if landed, err := r.landed(ctx, c, p, t.records); landed || err != nil {
-		return err
+	if found != nil {
+		snapshot := found.Snapshot()
+		watched = append(watched, snapshot.Keys...)
+		snapshot.Keys = nil // The key set holds them in far less memory.
+		t.facts = &snapshot
 	}
-	found, err := gather(ctx, r.Store, r.Ledger, t.proposal, time.Now(), t.mark.Seq)
-	if err != nil {
-		return err
-	}
-	facts := found.Snapshot()
-	under, facts.Keys, t.facts = append(under, facts.Keys...), nil, &facts
+	t.keys = r.Ledger.Watch(watched...)
 	return nil
+}
+
+// openCase returns the candidate's case at the present tips, or nil if it has landed or its pull request is closed.
+func (t *thread) openCase(ctx context.Context, r Reader) (*facts.Case, error) {
+	c := t.candidate
+	if ref := c.Proposal.Pull; ref != nil {
+		pull, err := facts.PullOf(ctx, r.Ledger, ref.Number)
+		if err != nil {
+			return nil, err
+		}
+		t.heldBy = pull.HeldBy
+		if pull.Closed {
+			return nil, nil
+		}
+	}
+	p, err := r.Current(ctx, c)
+	t.proposal = p
+	if err != nil {
+		return nil, err
+	}
+	if t.unlanded != "" && p.Tip == t.unlanded && p.PolicyCommit == p.Tip {
+		return facts.Unlanded(c.ID).GatherAt(ctx, r.Store, r.Ledger, p, time.Now(), t.mark.Seq)
+	}
+	landed, err := facts.HasLanded(ctx, r.Store, c, p.Tip, t.records)
+	if err != nil {
+		return nil, err
+	}
+	if landed {
+		return nil, nil
+	}
+	return facts.GatherAt(ctx, r.Store, r.Ledger, p, time.Now(), t.mark.Seq)
 }
 
 // stands reports whether gathering again would find the same.
 func (t *thread) stands(ctx context.Context, r Reader, mark ledger.Position) bool {
-	// A closed pull request was never aimed.
+	// The tips were never looked up for a closed pull request.
 	if t.proposal.Head != "" {
-		if p, err := r.Current(ctx, t.candidate); err != nil || !reflect.DeepEqual(p, t.proposal) {
+		p, err := r.Current(ctx, t.candidate)
+		if err != nil {
+			return false
+		}
+		if !reflect.DeepEqual(p, t.proposal) {
 			return false
 		}
 	}
@@ -102,13 +127,16 @@ func (t *thread) since() time.Time {
 // Pending decides on a candidate as the inbox does, given its thread's records. The decision
 // has no state when the candidate has landed, or its pull request is closed.
 func (r Reader) Pending(ctx context.Context, c *record.Candidate, records record.Set) (gate.Decision, error) {
-	t := &thread{candidate: c, records: records}
-	var err error
-	if t.mark, err = r.Ledger.Position(ctx); err == nil {
-		err = t.gather(ctx, r)
-	}
-	if err != nil || t.facts == nil {
+	mark, err := r.Ledger.Position(ctx)
+	if err != nil {
 		return gate.Decision{}, err
+	}
+	t := &thread{candidate: c, records: records, mark: mark}
+	if err := t.gather(ctx, r); err != nil {
+		return gate.Decision{}, err
+	}
+	if t.facts == nil {
+		return gate.Decision{}, nil
 	}
 	return t.facts.Decide(time.Now()), nil
 }

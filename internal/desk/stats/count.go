@@ -7,8 +7,10 @@ import (
 	"seconder/internal/core/record"
 )
 
+// count adds the thread to the sums.
 func (c *threadStats) count(s *sums) {
-	if end := c.records[len(c.records)-1].Header().At; c.landed {
+	end := c.records[len(c.records)-1].Header().At
+	if c.landed {
 		s.landing(end, c.passage())
 	} else if s.covers(end) {
 		s.NotLanded++
@@ -18,7 +20,8 @@ func (c *threadStats) count(s *sums) {
 	for _, o := range c.objections() {
 		s.work(o.first, Work{Findings: c.fateOf(o)})
 	}
-	if i := slices.IndexFunc(c.answers, func(a wholeAnswer) bool { return a.approves }); i >= 0 && s.covers(c.answers[i].At) {
+	i := slices.IndexFunc(c.answers, func(a wholeAnswer) bool { return a.approves })
+	if i >= 0 && s.covers(c.answers[i].At) {
 		s.RoundsToApproval[min(c.answers[i].rounds, len(s.RoundsToApproval))-1]++
 	}
 	c.countWaits(s)
@@ -28,9 +31,7 @@ func (c *threadStats) countRuns(s *sums) {
 	var before *record.Review
 	for _, r := range record.All[*record.Review](c.records) {
 		w := Work{Failures: failureOf(r.Outcome)}
-		// When the second asking fails, the first answer is stored again right after it.
-		copied := before != nil && !before.Outcome.IsVerdict() && before.Seq == r.Seq-1 && roundOf(before) == roundOf(r) && before.Part == r.Part
-		if r.Outcome != record.Skipped && !copied {
+		if r.Outcome != record.Skipped && !isCopy(r, before) {
 			w.Usage = usageOf(r.Usage)
 		}
 		s.work(r, w)
@@ -47,7 +48,8 @@ func (c *threadStats) countRounds(s *sums) {
 	for _, r := range c.verdicts {
 		if round := roundOf(r); !begun[round] {
 			begun[round] = true
-			s.work(r, Work{Rounds: 1, Rejections: one(rejected[round]), SameVendor: one(r.Reviewer != "" && authors.SameVendor(r.Reviewer, r.Vendor))})
+			sameVendor := r.Reviewer != "" && authors.SameVendor(r.Reviewer, r.Vendor)
+			s.work(r, Work{Rounds: 1, Rejections: one(rejected[round]), SameVendor: one(sameVendor)})
 		}
 	}
 }
@@ -55,7 +57,8 @@ func (c *threadStats) countRounds(s *sums) {
 func (c *threadStats) countWaits(s *sums) {
 	answered := map[string]bool{}
 	for _, a := range c.answers {
-		if submitted := c.candidate(a.Candidate); submitted != nil && !answered[a.Candidate] && s.covers(a.At) {
+		submitted := c.candidate(a.Candidate)
+		if submitted != nil && !answered[a.Candidate] && s.covers(a.At) {
 			s.reviewWaits = append(s.reviewWaits, a.At.Sub(submitted.At))
 		}
 		answered[a.Candidate] = true
@@ -70,15 +73,26 @@ func (c *threadStats) countWaits(s *sums) {
 				waiting = nil
 			}
 		case *record.Review:
-			waiting, ends = r, false
+			waiting = r
+			ends = false
 		case *record.Exception:
 			ends = ends && r.Kind != record.Hold && r.Kind != record.Release && c.candidate(r.Candidate) != nil
 		}
-		if at := rec.Header().At; ends && waiting != nil {
+		if ends && waiting != nil {
+			at := rec.Header().At
 			if s.covers(at) {
 				s.personWaits = append(s.personWaits, at.Sub(waiting.At))
 			}
 			waiting = nil
 		}
 	}
+}
+
+// isCopy reports whether a review repeats an earlier one. When the second asking fails, the first answer
+// is stored again right after that failure.
+func isCopy(r, before *record.Review) bool {
+	if before == nil || before.Outcome.IsVerdict() {
+		return false
+	}
+	return before.Seq == r.Seq-1 && roundOf(before) == roundOf(r) && before.Part == r.Part
 }

@@ -129,19 +129,34 @@ const day = 24 * time.Hour
 // Since reads "30d", a date or "all". The answer is a midnight in UTC, or the zero time for all.
 func Since(text string, now time.Time) (time.Time, error) {
 	word := strings.ToLower(strings.TrimSpace(text))
-	digits, inDays := strings.CutSuffix(word, "d")
-	if days, err := strconv.ParseUint(digits, 10, 16); inDays && err == nil && days > 0 {
-		return now.UTC().Truncate(day).AddDate(0, 0, 1-int(days)), nil
-	} else if word == "all" {
+	if word == "all" {
 		return time.Time{}, nil
+	}
+	if days := daysIn(word); days > 0 {
+		return now.UTC().Truncate(day).AddDate(0, 0, 1-days), nil
 	}
 	date, err := time.Parse(time.DateOnly, word)
 	if err != nil {
-		return date, fmt.Errorf("cannot count since %.40q; give a number of days such as 30d, a date such as %s, or all", text, now.UTC().Format(time.DateOnly))
-	} else if date.After(now) {
+		today := now.UTC().Format(time.DateOnly)
+		return date, fmt.Errorf("cannot count since %.40q; give a number of days such as 30d, a date such as %s, or all", text, today)
+	}
+	if date.After(now) {
 		return date, fmt.Errorf("%s has not begun in UTC; give an earlier date", word)
 	}
 	return date, nil
+}
+
+// daysIn reads a word such as "30d", and returns 0 for any other.
+func daysIn(word string) int {
+	digits, inDays := strings.CutSuffix(word, "d")
+	if !inDays {
+		return 0
+	}
+	days, err := strconv.ParseUint(digits, 10, 16)
+	if err != nil {
+		return 0
+	}
+	return int(days)
 }
 
 func (l *Landed) add(o Landed) {

@@ -21,7 +21,11 @@ type sums struct {
 }
 
 func newSums(since, now time.Time) *sums {
-	return &sums{Stats: Stats{Since: since.UTC(), Until: now.UTC().Truncate(time.Second)}, days: map[time.Time]*Period{}, reviewers: map[record.Reviewer]*ReviewerStats{}}
+	return &sums{
+		Stats:     Stats{Since: since.UTC(), Until: now.UTC().Truncate(time.Second)},
+		days:      map[time.Time]*Period{},
+		reviewers: map[record.Reviewer]*ReviewerStats{},
+	}
 }
 
 func (s *sums) covers(at time.Time) bool { return !at.Before(s.Since) }
@@ -48,7 +52,8 @@ func (s *sums) work(r *record.Review, w Work) {
 	if !s.covers(r.At) {
 		return
 	}
-	if s.dayOf(r.At).add(w); r.Reviewer == "" {
+	s.dayOf(r.At).add(w)
+	if r.Reviewer == "" {
 		return
 	}
 	who := record.Reviewer{Name: r.Reviewer, Vendor: r.Vendor}
@@ -72,20 +77,22 @@ func (s *sums) exception(e *record.Exception) {
 }
 
 func (s *sums) result() Stats {
-	stats := s.Stats
-	stats.ReviewWait, stats.PersonWait, stats.Reviewers = waitOf(s.reviewWaits), waitOf(s.personWaits), []ReviewerStats{}
+	figures := s.Stats
+	figures.ReviewWait = waitOf(s.reviewWaits)
+	figures.PersonWait = waitOf(s.personWaits)
+	figures.Reviewers = []ReviewerStats{}
 	for _, r := range s.reviewers {
-		stats.Reviewers = append(stats.Reviewers, *r)
+		figures.Reviewers = append(figures.Reviewers, *r)
 	}
-	slices.SortFunc(stats.Reviewers, func(a, b ReviewerStats) int {
+	slices.SortFunc(figures.Reviewers, func(a, b ReviewerStats) int {
 		return cmp.Or(b.Rounds-a.Rounds, cmp.Compare(a.Name, b.Name), cmp.Compare(a.Vendor, b.Vendor))
 	})
-	stats.Step, stats.Series = s.series()
-	for _, p := range stats.Series {
-		stats.Landed.add(p.Landed)
-		stats.add(p.Work)
+	figures.Step, figures.Series = s.series()
+	for _, p := range figures.Series {
+		figures.Landed.add(p.Landed)
+		figures.add(p.Work)
 	}
-	return stats
+	return figures
 }
 
 // series has every period from the first in which anything was counted to the present one.

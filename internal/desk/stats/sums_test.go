@@ -25,7 +25,7 @@ func TestPartsMakeOneRoundAndOnlyTheTimeCounts(t *testing.T) {
 	records = append(records, &record.Exception{Meta: meta("x1", 8*day+time.Hour), Kind: record.Waiver, Candidate: "c2", By: record.Caller{Kind: record.CallerAgent}})
 	count := func(since time.Time, days time.Duration) Stats {
 		s := newSums(since, monday.Add(days*day))
-		newCourse(records, true).count(s)
+		newThreadStats(records, true).count(s)
 		s.exception(record.Last[*record.Exception](records))
 		return s.result()
 	}

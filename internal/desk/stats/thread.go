@@ -21,7 +21,7 @@ type threadStats struct {
 	last       *record.Candidate
 	exceptions []*record.Exception
 	disposals  []*record.Disposal
-	// verdicts leaves out first answers, which the reviewer's second repeats.
+	// verdicts leaves out first answers, which the reviewer's second answer repeats.
 	verdicts []*record.Review
 	// answers are the moments at which every part of a candidate had a verdict.
 	answers []wholeAnswer
@@ -31,19 +31,22 @@ type threadStats struct {
 	stands map[string]bool
 }
 
+// wholeAnswer is the verdict that completed a candidate's review.
 type wholeAnswer struct {
 	*record.Review
-	// rounds counts the thread's up to here.
+	// rounds counts the thread's rounds up to here.
 	rounds   int
 	approves bool
 }
 
 func roundOf(r *record.Review) string { return cmp.Or(r.Round, r.ID) }
 
-func newCourse(records record.Set, landed bool) *threadStats {
+func newThreadStats(records record.Set, landed bool) *threadStats {
 	c := &threadStats{records: records, landed: landed, last: record.Last[*record.Candidate](records),
 		exceptions: record.All[*record.Exception](records), disposals: record.All[*record.Disposal](records)}
-	c.verdicts = slices.DeleteFunc(record.All[*record.Review](records), func(r *record.Review) bool { return r.Provisional || !r.Outcome.IsVerdict() })
+	c.verdicts = slices.DeleteFunc(record.All[*record.Review](records), func(r *record.Review) bool {
+		return r.Provisional || !r.Outcome.IsVerdict()
+	})
 	rounds := map[string]bool{}
 	for i, r := range c.verdicts {
 		rounds[roundOf(r)] = true
@@ -72,11 +75,15 @@ func (c *threadStats) passes(r *record.Review) bool {
 		return true
 	case record.Changes:
 		return !slices.ContainsFunc(r.Findings, func(f record.Finding) bool {
-			return f.Severity == record.Blocking && !slices.ContainsFunc(c.disposals, func(d *record.Disposal) bool { return d.Finding == f.ID && d.By.IsPerson() })
+			byPerson := func(d *record.Disposal) bool { return d.Finding == f.ID && d.By.IsPerson() }
+			return f.Severity == record.Blocking && !slices.ContainsFunc(c.disposals, byPerson)
 		})
 	}
 	return slices.ContainsFunc(c.exceptions, func(e *record.Exception) bool {
-		return e.Kind == record.Clearance && e.Seq > r.Seq && (c.same(e.Candidate, r.Candidate) || slices.Contains(e.Earlier, r.Candidate))
+		if e.Kind != record.Clearance || e.Seq <= r.Seq {
+			return false
+		}
+		return c.same(e.Candidate, r.Candidate) || slices.Contains(e.Earlier, r.Candidate)
 	})
 }
 
@@ -99,7 +106,8 @@ func (c *threadStats) same(one, other string) bool {
 	a, b := c.candidate(one), c.candidate(other)
 	if a == nil || b == nil {
 		return false
-	} else if a.Seq > b.Seq {
+	}
+	if a.Seq > b.Seq {
 		a, b = b, a
 	}
 	return a.PatchID == b.PatchID || (len(a.Sketch) > 0 && slices.Equal(a.Sketch, b.Sketch) && !c.reviewed(b.ID))
@@ -118,16 +126,21 @@ func (c *threadStats) approved() bool {
 // threadOf reads a thread again in full where its abridged records cannot tell how it went.
 func (s Source) threadOf(ctx context.Context, records record.Set) (*threadStats, error) {
 	landed := !s.Unlanded[record.Last[*record.Candidate](records).ID]
-	c := newCourse(records, landed)
+	c := newThreadStats(records, landed)
 	carried := c.last != records[0] && !c.reviewed(c.last.ID)
 	if !carried && !c.inDoubt() {
 		return c, nil
 	}
 	end := records[len(records)-1].Header()
 	full, err := s.Ledger.Find(ctx, end.Seq, keys.Thread(c.last.Thread))
-	if err != nil || record.Last[*record.Candidate](full) == nil {
-		return c, err
-	} else if c = newCourse(full, landed); !c.inDoubt() {
+	if err != nil {
+		return nil, err
+	}
+	if record.Last[*record.Candidate](full) == nil {
+		return c, nil
+	}
+	c = newThreadStats(full, landed)
+	if !c.inDoubt() {
 		return c, nil
 	}
 	// The findings of a change that is abandoned, or cannot be decided on, count as open.
@@ -137,7 +150,8 @@ func (s Source) threadOf(ctx context.Context, records record.Set) (*threadStats,
 	}
 	c.stands = map[string]bool{}
 	for _, o := range c.objections() {
-		c.stands[o.ids[0]] = d.State == "" || slices.ContainsFunc(d.Findings, func(f record.FindingStatus) bool { return f.State.Stands() && slices.Contains(o.ids, f.ID) })
+		stands := func(f record.FindingStatus) bool { return f.State.Stands() && slices.Contains(o.ids, f.ID) }
+		c.stands[o.ids[0]] = d.State == "" || slices.ContainsFunc(d.Findings, stands)
 	}
 	return c, ctx.Err()
 }
@@ -152,17 +166,19 @@ type objection struct {
 	ids         []string
 }
 
-func (c *threadStats) objections() (all []objection) {
+func (c *threadStats) objections() []objection {
+	var all []objection
 	for _, r := range c.verdicts {
 		for _, f := range r.Findings {
 			if f.Severity != record.Blocking {
 				continue
 			}
 			quote := review.QuoteTrace(f).Hash
-			if i := slices.IndexFunc(all, func(o objection) bool { return o.file == f.File && o.quote == quote && o.first.ID != r.ID }); i >= 0 {
+			i := slices.IndexFunc(all, func(o objection) bool { return o.file == f.File && o.quote == quote && o.first.ID != r.ID })
+			if i >= 0 {
 				all[i].ids = append(all[i].ids, f.ID)
 			} else {
-				all = append(all, objection{r, f.File, quote, []string{f.ID}})
+				all = append(all, objection{first: r, file: f.File, quote: quote, ids: []string{f.ID}})
 			}
 		}
 	}
@@ -184,7 +200,8 @@ func (c *threadStats) passage() Landed {
 	approved := c.approved()
 	for _, e := range slices.Backward(c.exceptions) {
 		own := c.same(e.Candidate, c.last.ID) || (c.last.StandsOn(e.Candidate) && c.candidate(e.Candidate) != nil)
-		if (e.Kind == record.Waiver || e.Kind == record.PausedPush) && (own || (!approved && slices.Contains(e.Earlier, c.last.ID))) {
+		applies := own || (!approved && slices.Contains(e.Earlier, c.last.ID))
+		if applies && (e.Kind == record.Waiver || e.Kind == record.PausedPush) {
 			return Landed{Waived: one(e.Kind == record.Waiver), Paused: one(e.Kind == record.PausedPush)}
 		}
 	}

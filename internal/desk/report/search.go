@@ -23,7 +23,7 @@ type search struct {
 	folded []byte
 }
 
-func newSieve(query string) *search {
+func newSearch(query string) *search {
 	s := &search{words: strings.Fields(string(fold(nil, []byte(query)))), later: map[string][]string{}}
 	for _, word := range s.words {
 		quoted, _ := json.Marshal(word) // A string always encodes.
@@ -40,10 +40,11 @@ func fold(to, text []byte) []byte {
 	to = append(to, text...)
 	ascii := to[start:]
 	for i, c := range ascii {
-		if c-'A' <= 'Z'-'A' {
+		if 'A' <= c && c <= 'Z' {
 			ascii[i] = c + 'a' - 'A'
 		} else if c >= utf8.RuneSelf {
-			return append(to[:start+i], bytes.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, text[i:])...)
+			rest := bytes.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, text[i:])
+			return append(to[:start+i], rest...)
 		}
 	}
 	return to
@@ -54,18 +55,23 @@ func fold(to, text []byte) []byte {
 func (s *search) sift(stored ledger.Stored) (*record.Candidate, error) {
 	if stored.Damage != nil {
 		return nil, stored.Damage
-	} else if !s.worthDecoding(stored) {
+	}
+	if !s.worthDecoding(stored) {
 		return nil, nil
 	}
 	rec, err := record.Row{Kind: stored.Kind, Body: stored.Body}.Decode()
-	if h, imported := rec.(*record.History); imported && err == nil {
-		rec, err = h.Original()
-	}
 	if err != nil {
 		return nil, err
 	}
+	if h, imported := rec.(*record.History); imported {
+		rec, err = h.Original()
+		if err != nil {
+			return nil, err
+		}
+	}
 	id, texts := searched(rec)
-	text, found := string(fold(nil, []byte(strings.Join(texts, " ")))), s.later[id]
+	text := string(fold(nil, []byte(strings.Join(texts, " "))))
+	found := s.later[id]
 	for _, word := range s.words {
 		if !slices.Contains(found, word) && (strings.Contains(text, word) || namesHead(word, rec)) {
 			found = append(found, word)
@@ -107,9 +113,10 @@ func (s *search) worthDecoding(stored ledger.Stored) bool {
 func searched(rec record.Record) (candidate string, texts []string) {
 	switch r := rec.(type) {
 	case *record.Candidate:
-		texts = append(r.Touched(), r.ID, r.Message, Subject(r), record.ShortRef(r.Proposal.Branch), r.Proposal.Issue, r.Proposal.Summary)
-		for _, seat := range append(slices.Clip(r.Authors), r.By) {
-			texts = append(texts, seat.User, seat.Agent, seat.Session)
+		texts = append(r.Touched(), r.ID, r.Message, Subject(r))
+		texts = append(texts, record.ShortRef(r.Proposal.Branch), r.Proposal.Issue, r.Proposal.Summary)
+		for _, author := range append(slices.Clip(r.Authors), r.By) {
+			texts = append(texts, author.User, author.Agent, author.Session)
 		}
 		return r.ID, texts
 	case *record.Review:
