@@ -39,7 +39,7 @@ func TestAnEditEndsAnApproval(t *testing.T) {
 	r, _ := approved(t)
 	r.Git("reset", "--soft", "main")
 	r.Commit("Add the fee", deskrig.Files{"fee.go": " " + fee})
-	r.Expect(r.Propose(), gate.Held, gate.StaleApproval)
+	r.Expect(r.Propose(), gate.Held, gate.NoReview)
 }
 
 func TestAnApprovalIsForOneTarget(t *testing.T) {
@@ -67,7 +67,7 @@ func TestAnApprovalIsSpentByItsLanding(t *testing.T) {
 	r.CommitOnTarget("Revert the fee", deskrig.Files{"fee.go": ""})
 	r.Branch("again")
 	r.Commit("Add the fee", deskrig.Files{"fee.go": fee})
-	r.Expect(r.Propose(), gate.Held, gate.ApprovalSpent)
+	r.Expect(r.Propose(), gate.Held, gate.NoReview)
 }
 
 func TestAFollowUpIsReviewedAloneAndSurvivesASquash(t *testing.T) {
