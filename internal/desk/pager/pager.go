@@ -84,7 +84,9 @@ func (p Pager) note(ctx context.Context, d gate.Decision) ([]string, error) {
 }
 
 // compose leaves out the causes that the person has been paged for.
-func (p Pager) compose(person config.Person, c *record.Candidate, d gate.Decision, causes []gate.Reason, records record.Set) *record.Page {
+func (p Pager) compose(
+	person config.Person, c *record.Candidate, d gate.Decision, causes []gate.Reason, records record.Set,
+) *record.Page {
 	page := &record.Page{Meta: ledger.NewMeta("g"), Thread: c.Thread, Candidate: c.ID, PatchID: c.PatchID, Person: person.Name,
 		Subject: fmt.Sprintf("%.300s", report.Subject(c)), Action: causes[0].Next, Reply: replyTo(d, causes[0])}
 	if step := causes[0].Step; step.Verb != "" {
