@@ -35,14 +35,21 @@ type Client struct {
 // ErrUnreachable means that the server gave no answer, or said that it can give none now.
 var ErrUnreachable = errors.New("nothing is admitted without the server")
 
+var errBadURL = errors.New("a server is named by a URL with no password or query, such as https://seconder.example.com")
+
 // CleanURL returns a server's address as it is stored. Unless plain is set, it refuses one that would expose the token.
 func CleanURL(typed string, plain bool) (string, error) {
 	u, err := url.Parse(strings.TrimSpace(typed))
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
-		return "", errors.New("a server is named by a URL with no password or query, such as https://seconder.example.com")
+	if err != nil {
+		return "", errBadURL
+	}
+	isWeb := u.Scheme == "http" || u.Scheme == "https"
+	if !isWeb || u.Host == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+		return "", errBadURL
 	}
 	u.Host = strings.ToLower(u.Host)
-	if ip := net.ParseIP(u.Hostname()); u.Scheme == "http" && !plain && u.Hostname() != "localhost" && !ip.IsLoopback() {
+	isLocal := u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
+	if u.Scheme == "http" && !plain && !isLocal {
 		return "", fmt.Errorf("the token would go to %s unencrypted; use https, or --plain-http on a network that you trust", u.Host)
 	}
 	return strings.TrimRight(u.String(), "/"), nil
@@ -99,7 +106,11 @@ func (c *Client) Post(ctx context.Context, route ops.Route, body io.Reader) (io.
 	if err != nil {
 		return nil, err
 	}
-	req.Header = http.Header{"Authorization": {"Bearer " + c.Secret}, "Content-Type": {"application/json"}, ops.VendorHeader: {c.Vendor}}
+	req.Header = http.Header{
+		"Authorization":  {"Bearer " + c.Secret},
+		"Content-Type":   {"application/json"},
+		ops.VendorHeader: {c.Vendor},
+	}
 	if route.Streams {
 		req.Header.Set("Content-Type", ops.ExportType)
 	}
@@ -107,23 +118,42 @@ func (c *Client) Post(ctx context.Context, route ops.Route, body io.Reader) (io.
 		req.Header.Set("Expect", "100-continue") // A refusal then comes before the upload.
 	}
 	// A redirect could take the token elsewhere.
-	res, err := (&http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}).Do(req)
+	direct := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	res, err := direct.Do(req)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return nil, ctx.Err()
-	} else if doubt, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return nil, fmt.Errorf("the certificate of %s is not trusted (%s), and %w; check the URL, or add its authority to this machine's, as with SSL_CERT_FILE", c.URL, doubt.Err.Error(), ErrUnreachable)
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot reach %s (%v), and %w; try again when it answers", c.URL, errors.Unwrap(err), ErrUnreachable) //nolint:errorlint // As above.
-	} else if res.StatusCode == http.StatusOK {
+	}
+	if err != nil {
+		return nil, c.unreachable(err)
+	}
+	if res.StatusCode == http.StatusOK {
 		return res.Body, nil
 	}
 	defer res.Body.Close()
 	refusal := &ops.Problem{}
-	if json.NewDecoder(io.LimitReader(res.Body, 1<<20)).Decode(refusal) != nil || refusal.Detail == "" {
-		return nil, fmt.Errorf("%s answered %s, and %w; check that the URL is a seconder server's, and that it is no older than this client", c.URL, res.Status, ErrUnreachable)
+	if err := json.NewDecoder(io.LimitReader(res.Body, 1<<20)).Decode(refusal); err != nil {
+		return nil, c.strangeAnswer(res.Status)
+	}
+	if refusal.Detail == "" {
+		return nil, c.strangeAnswer(res.Status)
 	}
 	refusal.Status = res.StatusCode
 	return nil, refusal
+}
+
+// unreachable explains a request that got no answer. It wraps only ErrUnreachable, and gives the cause as text.
+func (c *Client) unreachable(err error) error {
+	if doubt, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return fmt.Errorf("the certificate of %s is not trusted (%s), and %w; "+
+			"check the URL, or add its authority to this machine's, as with SSL_CERT_FILE", c.URL, doubt.Err.Error(), ErrUnreachable)
+	}
+	cause := fmt.Sprint(errors.Unwrap(err))
+	return fmt.Errorf("cannot reach %s (%s), and %w; try again when it answers", c.URL, cause, ErrUnreachable)
+}
+
+func (c *Client) strangeAnswer(status string) error {
+	return fmt.Errorf("%s answered %s, and %w; check that the URL is a seconder server's, and that it is no older than this client",
+		c.URL, status, ErrUnreachable)
 }
 
 func statusOf(err error) int {
@@ -133,32 +163,32 @@ func statusOf(err error) int {
 	return 0
 }
 
-// AddProject implements wire.Admin.
+// AddProject implements ops.Admin.
 func (c *Client) AddProject(ctx context.Context, p ops.Project) (ops.Project, error) {
 	return Call(ctx, c, ops.AddProject, p, nil)
 }
 
-// SetProject implements wire.Admin.
+// SetProject implements ops.Admin.
 func (c *Client) SetProject(ctx context.Context, p ops.Project) (ops.Project, error) {
 	return Call(ctx, &Client{URL: c.URL, Secret: c.Secret, Project: p.Name}, ops.SetSettings, p, nil)
 }
 
-// Projects implements wire.Admin.
+// Projects implements ops.Admin.
 func (c *Client) Projects(ctx context.Context) ([]ops.Project, error) {
 	return Call(ctx, c, ops.Projects, ops.None{}, nil)
 }
 
-// CreateToken implements wire.Admin.
+// CreateToken implements ops.Admin.
 func (c *Client) CreateToken(ctx context.Context, t ops.Token) (ops.Token, error) {
 	return Call(ctx, c, ops.CreateToken, t, nil)
 }
 
-// Tokens implements wire.Admin.
+// Tokens implements ops.Admin.
 func (c *Client) Tokens(ctx context.Context) ([]ops.Token, error) {
 	return Call(ctx, c, ops.Tokens, ops.None{}, nil)
 }
 
-// RevokeToken implements wire.Admin.
+// RevokeToken implements ops.Admin.
 func (c *Client) RevokeToken(ctx context.Context, id string) (ops.Token, error) {
 	return Call(ctx, c, ops.RevokeToken, ops.ID{ID: id}, nil)
 }

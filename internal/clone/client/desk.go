@@ -24,7 +24,8 @@ type Desk struct {
 	// Store has the objects that the server may ask for.
 	Store  *git.Store
 	Vendor string
-	// Person is set for someone at a terminal. Under their own token too, the branches here are the login's holder's.
+	// Person is set for someone at a terminal. The branches here belong to the login's holder,
+	// even while that person uses a token of their own.
 	Person bool
 
 	// personal is the token that a person typed, which lasts as long as this process.
@@ -50,7 +51,7 @@ func (d *Desk) Carry(ctx context.Context, by record.Caller, e ops.Errand) error 
 	}
 	refusal, refused := errors.AsType[*ops.Problem](err)
 	if e.Personal && refused && refusal.Status == http.StatusUnauthorized && d.personal != nil && *d.personal != "" {
-		// The server's own advice is to log in, which a person's token cannot.
+		// The server's own advice is to log in, which cannot be done with a person's token.
 		cause := cmp.Or(refusal.Cause, refusal.Detail)
 		return fmt.Errorf("%s; type it again, or have an admin run seconder token create NAME --scope person --project %s", cause, d.Project)
 	}
@@ -132,13 +133,16 @@ func ask[In, Out any](ctx context.Context, d *Desk, op ops.Op[In, Out], in In) (
 	return Call(ctx, c, op, in, nil)
 }
 
-// pack leaves out what the upstream has: by the server's word, and else by this clone's.
+// pack leaves out what the server says that it has. If this clone lacks some of that, it also leaves out the tips that it knows.
 func (d *Desk) pack(ctx context.Context, changes []*record.Proposal, have []string) ([]byte, error) {
 	var commits []string
 	for _, p := range changes {
 		commits = append(commits, p.Head, p.Start)
 	}
-	absent := func(id string) bool { present, _ := d.Store.Has(ctx, id); return !present }
+	absent := func(id string) bool {
+		present, _ := d.Store.Has(ctx, id)
+		return !present
+	}
 	if slices.ContainsFunc(have, absent) {
 		have = append(have, changes[0].Tip, changes[0].PolicyCommit)
 	}
@@ -152,7 +156,8 @@ func (d *Desk) Target(context.Context) (*record.Target, error) {
 
 // SetTarget refuses, since the target is one of the project's settings.
 func (d *Desk) SetTarget(context.Context, record.Caller, record.Target) (*record.Target, error) {
-	return nil, errors.New("the server names the target; an admin changes it with seconder project set, and each clone then runs seconder login again")
+	return nil, errors.New("the server names the target; " +
+		"an admin changes it with seconder project set, and each clone then runs seconder login again")
 }
 
 // Published records nothing: the server sees the upstream itself.
@@ -176,7 +181,8 @@ func (d *Desk) Progress(ctx context.Context, assignment string, after int64) (op
 	for {
 		now, err := ask(ctx, d, ops.Progress, ops.Wait{Assignment: assignment, After: after})
 		failing = cmp.Or(failing, time.Now())
-		if (!errors.Is(err, ErrUnreachable) && statusOf(err) != http.StatusServiceUnavailable) || time.Since(failing) > outage {
+		away := errors.Is(err, ErrUnreachable) || statusOf(err) == http.StatusServiceUnavailable
+		if !away || time.Since(failing) > outage {
 			return now, err
 		}
 		time.Sleep(500 * time.Millisecond)
@@ -190,8 +196,11 @@ func (d *Desk) Check(ctx context.Context) (ops.Token, error) {
 		return token, err
 	}
 	target, err := ask(ctx, d, ops.Target, ops.None{})
-	if err == nil && target.Branch != d.Login.Target {
-		err = fmt.Errorf("the project's target is now %s; run seconder login %s", record.ShortRef(target.Branch), d.URL)
+	if err != nil {
+		return token, err
 	}
-	return token, err
+	if target.Branch != d.Login.Target {
+		return token, fmt.Errorf("the project's target is now %s; run seconder login %s", record.ShortRef(target.Branch), d.URL)
+	}
+	return token, nil
 }

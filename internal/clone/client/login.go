@@ -29,7 +29,7 @@ type Login struct {
 	Remote    string `json:"remote"`
 	Target    string `json:"target"`
 	Published bool   `json:"published"`
-	// Holder is the stored token's.
+	// Holder is the one to whom the stored token was issued.
 	Holder string `json:"holder,omitempty"`
 	// Credential names the token's file.
 	Credential string `json:"credential"`
@@ -43,19 +43,27 @@ func loginFile(stateDir string) string { return filepath.Join(stateDir, "server.
 
 // LoadLogin returns nil for a clone that uses no server.
 func LoadLogin(stateDir string) (*Login, error) {
-	text, err := os.ReadFile(loginFile(stateDir))
+	l, err := readLogin(stateDir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	l := Login{stateDir: stateDir}
-	if err == nil {
-		err = json.Unmarshal(text, &l)
-	}
-	if err == nil && (l.URL == "" || l.Project == "" || l.Target == "") {
-		err = errors.New("it names no server")
-	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w; have a person run seconder login URL again", loginFile(stateDir), err)
+	}
+	return l, nil
+}
+
+func readLogin(stateDir string) (*Login, error) {
+	text, err := os.ReadFile(loginFile(stateDir))
+	if err != nil {
+		return nil, err
+	}
+	l := Login{stateDir: stateDir}
+	if err := json.Unmarshal(text, &l); err != nil {
+		return nil, err
+	}
+	if l.URL == "" || l.Project == "" || l.Target == "" {
+		return nil, errors.New("it names no server")
 	}
 	return &l, nil
 }
@@ -68,11 +76,11 @@ func (l Login) secretFile() (string, error) {
 	return filepath.Join(filepath.Dir(path), "tokens", filepath.Base(l.Credential)), err
 }
 
-// Storable refuses a person's token and an admin's, since agents can read what is stored.
+// Storable refuses the token of a person or an admin, since agents can read what is stored.
 func Storable(token ops.Token) error {
 	if token.Scope == record.ScopePerson || token.Scope == record.ScopeAdmin {
-		return fmt.Errorf("this token has the scope %s, and is never stored where an agent could read it; log in with an author's or a reviewer's token, "+
-			"and give this one when a command asks for it", token.Scope)
+		return fmt.Errorf("this token has the scope %s, and is never stored where an agent could read it; "+
+			"log in with an author's or a reviewer's token, and give this one when a command asks for it", token.Scope)
 	}
 	return nil
 }
@@ -92,16 +100,22 @@ func (l Login) Save(stateDir, secret string) error {
 		return err
 	}
 	text, _ := json.MarshalIndent(l, "", "  ") // Strings and a bool always encode.
-	if err := renameio.WriteFile(loginFile(stateDir), append(text, '\n'), 0o644); err != nil || was == nil {
+	if err := renameio.WriteFile(loginFile(stateDir), append(text, '\n'), 0o644); err != nil {
 		return err
+	}
+	if was == nil {
+		return nil
 	}
 	return was.forget()
 }
 
 func (l Login) forget() error {
 	file, err := l.secretFile()
-	if err != nil || l.Credential == "" {
+	if err != nil {
 		return err
+	}
+	if l.Credential == "" {
+		return nil
 	}
 	return os.RemoveAll(file)
 }
@@ -121,14 +135,23 @@ func (l Login) secret() (string, error) {
 		return secret, nil
 	}
 	file, err := l.secretFile()
-	var text []byte
-	if err == nil {
-		text, err = os.ReadFile(file)
+	if err != nil {
+		return "", l.errNoToken(err)
 	}
-	if err != nil && l.StoredOnly {
-		return "", fmt.Errorf("the hook cannot read its token (%v), and %w; have the repository's admin run seconder login %s there", errors.Unwrap(err), ErrUnreachable, l.URL) //nolint:errorlint // One cause is enough to match.
-	} else if err != nil {
-		return "", fmt.Errorf("there is no token for %s here, and %w; run seconder login %[1]s, or set %[3]s", l.URL, ErrUnreachable, TokenVariable)
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return "", l.errNoToken(err)
 	}
 	return config.CleanSecret(string(text)), nil
+}
+
+// errNoToken explains a stored token that cannot be read. It wraps only ErrUnreachable.
+func (l Login) errNoToken(err error) error {
+	if l.StoredOnly {
+		cause := fmt.Sprint(errors.Unwrap(err))
+		return fmt.Errorf("the hook cannot read its token (%s), and %w; have the repository's admin run seconder login %s there",
+			cause, ErrUnreachable, l.URL)
+	}
+	return fmt.Errorf("there is no token for %s here, and %w; run seconder login %[1]s, or set %[3]s",
+		l.URL, ErrUnreachable, TokenVariable)
 }

@@ -1,7 +1,6 @@
 package land
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +21,6 @@ import (
 	"seconder/internal/desk"
 	"seconder/internal/desk/ops"
 	"seconder/internal/sys/checkout"
-	"seconder/internal/sys/config"
 	"seconder/internal/sys/git"
 	"seconder/internal/sys/proc"
 	"seconder/internal/sys/reviewer"
@@ -54,75 +52,82 @@ type checked struct {
 	reused bool
 }
 
-// Pool names the checkouts that a repository's checks run in, which are apart from its reviewers'.
+// Pool names the checkouts that a repository's checks run in, which are apart from those of its reviewers.
 func Pool(repo *git.Repo) string { return filepath.Join(repo.CommonDir, "checks") }
 
 // check runs the checks, or reuses a green run. It works beside the review, so it has a workspace of its own.
-func (l *lander) check(ctx context.Context, c *composition, checks []policy.Check) (out checked, err error) {
+func (l *lander) check(ctx context.Context, c *composition, checks []policy.Check) (checked, error) {
 	dir, _ := l.w.Repo.Where()
 	w, err := workspace.Open(ctx, dir, desk.Write)
 	if err != nil {
-		return out, err
+		return checked{}, err
 	}
 	defer w.Close()
 	if l.Revalidate {
 		green, err := ops.GreenChecks.Call(ctx, w, c.Whole)
 		if err != nil {
-			return out, err
-		} else if green != nil {
+			return checked{}, err
+		}
+		if green != nil {
 			l.say("the same checks passed on this tree before, and are not run again")
+			reused := checked{id: green.ID, reused: true}
 			for _, result := range green.Results {
-				out.checks = append(out.checks, Check{CheckResult: result})
+				reused.checks = append(reused.checks, Check{CheckResult: result})
 			}
-			out.id, out.reused = green.ID, true
-			return out, nil
+			return reused, nil
 		}
 		l.say("these checks have no green run on this tree to reuse")
 	}
-	if out.checks, err = l.runAll(ctx, w, c, checks); err != nil {
-		return out, err
+	done, err := l.runAll(ctx, w, c, checks)
+	if err != nil {
+		return checked{}, err
 	}
 	var results []record.CheckResult
-	for _, check := range out.checks {
+	for _, check := range done {
 		results = append(results, check.CheckResult)
 	}
 	run, err := ops.NoteChecks.Call(ctx, w, ops.Ran{Proposal: c.Whole, Results: results})
-	if err == nil {
-		out.id = run.ID
+	if err != nil {
+		return checked{checks: done}, err
 	}
-	return out, err
+	return checked{id: run.ID, checks: done}, nil
 }
 
 // runAll runs the checks in order, up to the first that fails.
-func (l *lander) runAll(ctx context.Context, w *workspace.Workspace, c *composition, checks []policy.Check) (done []Check, err error) {
-	cfg, err := config.Load()
+func (l *lander) runAll(ctx context.Context, w *workspace.Workspace, c *composition, checks []policy.Check) ([]Check, error) {
+	cfg, err := w.Config()
 	if err != nil {
 		return nil, err
 	}
-	env := slices.DeleteFunc(reviewer.WithoutKeys(cfg, git.Elsewhere(os.Environ())), func(v string) bool { return strings.HasPrefix(v, "SECONDER_") })
+	// A check runs the change's code, which must get neither the reviewers' keys nor seconder's tokens.
+	env := reviewer.WithoutKeys(cfg, git.Elsewhere(os.Environ()))
+	env = slices.DeleteFunc(env, func(v string) bool { return strings.HasPrefix(v, "SECONDER_") })
 	head, err := w.Store.Commit(ctx, c.Whole.Head)
 	if err != nil {
 		return nil, err
 	}
-	checkout, err := checkout.Open(ctx, Pool(w.Repo), func(ctx context.Context, dir string) error {
+	tree, err := checkout.Open(ctx, Pool(w.Repo), func(ctx context.Context, dir string) error {
 		return w.Store.CheckoutToRun(ctx, dir, head, l.target.Tracking(l.target.Branch), c.tip)
 	})
 	if err != nil {
 		return nil, err
 	}
-	defer checkout.Close()
+	defer tree.Close()
 	logs := filepath.Join(workspace.StateDir(w.Repo), "checks")
 	stale.Remove(logs, logsKept)
+	var done []Check
 	for _, check := range checks {
-		result, err := l.run(ctx, check, checkout.Dir(), env, logs)
+		result, err := l.run(ctx, check, tree.Dir(), env, logs)
 		if err != nil {
 			return nil, fmt.Errorf("run the check %s: %w", check.Name, err)
 		}
-		if done = append(done, result); result.ExitCode != 0 {
+		done = append(done, result)
+		if result.ExitCode != 0 {
 			l.say("check %s failed with exit code %d", check.Name, result.ExitCode)
 			break
 		}
-		l.say("check %s passed in %s", check.Name, (time.Duration(result.ElapsedMS) * time.Millisecond).Round(10*time.Millisecond))
+		elapsed := time.Duration(result.ElapsedMS) * time.Millisecond
+		l.say("check %s passed in %s", check.Name, elapsed.Round(10*time.Millisecond))
 	}
 	return done, nil
 }
@@ -144,23 +149,20 @@ func (l *lander) run(ctx context.Context, check policy.Check, dir string, env []
 	if err != nil {
 		return Check{}, err
 	}
-	ended := make(chan error, 1)
-	go func() { ended <- wait() }()
-	for running := true; running; {
-		select {
-		case err = <-ended:
-			running = false
-		case <-time.After(heartbeat):
-			l.say("check %s is still running after %s; its output is in %s", check.Name, time.Since(began).Round(time.Second), log.Name())
-		}
-	}
+	ended := withHeartbeat(wait, func() {
+		elapsed := time.Since(began).Round(time.Second)
+		l.say("check %s is still running after %s; its output is in %s", check.Name, elapsed, log.Name())
+	})
 	result := Check{CheckResult: record.CheckResult{Name: check.Name, ElapsedMS: time.Since(began).Milliseconds()}, Log: log.Name()}
 	if err := redactLog(log); err != nil {
 		return result, err
 	}
-	exit, failed := errors.AsType[*exec.ExitError](err)
-	if !failed || ctx.Err() != nil {
-		return result, cmp.Or(ctx.Err(), err)
+	if err := ctx.Err(); err != nil {
+		return result, err
+	}
+	exit, failed := errors.AsType[*exec.ExitError](ended)
+	if !failed {
+		return result, ended
 	}
 	result.ExitCode = exit.ExitCode()
 	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
@@ -168,6 +170,20 @@ func (l *lander) run(ctx context.Context, check policy.Check, dir string, env []
 	}
 	result.Output, err = endOf(log)
 	return result, err
+}
+
+// withHeartbeat returns what wait returns, and calls beat at each heartbeat until then.
+func withHeartbeat(wait func() error, beat func()) error {
+	ended := make(chan error, 1)
+	go func() { ended <- wait() }()
+	for {
+		select {
+		case err := <-ended:
+			return err
+		case <-time.After(heartbeat):
+			beat()
+		}
+	}
 }
 
 // redactLog masks the secrets that a check has printed. It keeps only the end of a log that is too long to search.
@@ -190,6 +206,7 @@ func endOf(log *os.File) (string, error) {
 		return "", err
 	}
 	text, err := io.ReadAll(io.NewSectionReader(log, max(0, info.Size()-endBytes), endBytes))
-	lines := slices.Collect(strings.Lines(ansi.Strip(strings.ToValidUTF8(string(text), "\ufffd"))))
+	plain := ansi.Strip(strings.ToValidUTF8(string(text), "\ufffd"))
+	lines := slices.Collect(strings.Lines(plain))
 	return strings.Join(lines[max(0, len(lines)-endLines):], ""), err
 }

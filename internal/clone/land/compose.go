@@ -47,7 +47,8 @@ func resolve(ctx context.Context, w *workspace.Workspace, names []string) ([]bra
 		if err != nil {
 			return nil, err
 		}
-		if b.head = local[b.ref]; b.head == "" {
+		b.head = local[b.ref]
+		if b.head == "" {
 			if b.head, err = w.Repo.Resolve(ctx, name); err != nil {
 				return nil, fmt.Errorf("there is no branch or commit %q here; list the branches with git branch --all", name)
 			}
@@ -69,7 +70,8 @@ func (l *lander) compose(ctx context.Context, tip string) (*composition, error) 
 		next, err := l.add(ctx, at, onto, b)
 		if err != nil {
 			return nil, err
-		} else if next == at {
+		}
+		if next == at {
 			c.notes = append(c.notes, fmt.Sprintf("%s already has all of %s", onto, b.name))
 			continue
 		}
@@ -80,12 +82,15 @@ func (l *lander) compose(ctx context.Context, tip string) (*composition, error) 
 		if next != b.head {
 			step.Written = &record.Proposal{Head: b.head, Branch: b.ref}
 		}
-		c.Steps, c.branches, at = append(c.Steps, step), append(c.branches, b.name), next
+		c.Steps = append(c.Steps, step)
+		c.branches = append(c.branches, b.name)
+		at = next
 	}
-	var err error
-	if c.Whole, err = l.w.Propose(ctx, workspace.Ask{Range: at}); err != nil {
+	whole, err := l.w.Propose(ctx, workspace.Ask{Range: at})
+	if err != nil {
 		return nil, err
 	}
+	c.Whole = whole
 	for i := range c.Steps {
 		step := &c.Steps[i]
 		for _, p := range []*record.Proposal{&step.Proposal, step.Written} {
@@ -93,14 +98,18 @@ func (l *lander) compose(ctx context.Context, tip string) (*composition, error) 
 				p.Target, p.Tip, p.PolicyCommit = c.Whole.Target, c.Whole.Tip, c.Whole.PolicyCommit
 			}
 		}
-		if hides, err := l.mergeHides(ctx, *step); err != nil {
+		hides, err := l.mergeHides(ctx, *step)
+		if err != nil {
 			return nil, err
-		} else if !hides {
+		}
+		if !hides {
 			step.Written = nil
 		}
 	}
 	if len(c.Steps) == 1 {
-		if c.Whole = c.Steps[0].Proposal; c.Steps[0].Written == nil {
+		// A single branch is the whole, and stays a step only if it must also be judged as it was written.
+		c.Whole = c.Steps[0].Proposal
+		if c.Steps[0].Written == nil {
 			c.Steps = nil
 		}
 	}
@@ -114,14 +123,21 @@ func (l *lander) mergeHides(ctx context.Context, step desk.Step) (bool, error) {
 		return false, nil
 	}
 	written, err := ops.Decide.Call(ctx, l.w, *step.Written)
-	if err != nil || written.Follows {
+	if err != nil {
 		return true, err
 	}
+	if written.Follows {
+		return true, nil
+	}
 	merged, err := ops.Decide.Call(ctx, l.w, step.Proposal)
+	if err != nil {
+		return true, err
+	}
 	seen := recordsOf(merged)
-	return slices.ContainsFunc(recordsOf(written), func(id string) bool { return !slices.Contains(seen, id) }), err
+	return slices.ContainsFunc(recordsOf(written), func(id string) bool { return !slices.Contains(seen, id) }), nil
 }
 
+// recordsOf returns the ids of the reviews and exceptions that a decision took into account.
 func recordsOf(d gate.Decision) (ids []string) {
 	for _, r := range d.Reviews {
 		ids = append(ids, r.ID)
@@ -144,11 +160,19 @@ func (l *lander) onto(b branch, before []string) string {
 // add returns the commit that holds both at and the branch, which is at if the branch brings nothing.
 func (l *lander) add(ctx context.Context, at, onto string, b branch) (string, error) {
 	store := l.w.Store
-	if had, err := store.IsAncestor(ctx, b.head, at); had || err != nil {
-		return at, err
+	had, err := store.IsAncestor(ctx, b.head, at)
+	if err != nil {
+		return "", err
 	}
-	if forward, err := store.IsAncestor(ctx, at, b.head); forward || err != nil {
-		return b.head, err
+	if had {
+		return at, nil
+	}
+	forward, err := store.IsAncestor(ctx, at, b.head)
+	if err != nil {
+		return "", err
+	}
+	if forward {
+		return b.head, nil
 	}
 	ours, err := store.Commit(ctx, at)
 	if err != nil {
@@ -159,14 +183,16 @@ func (l *lander) add(ctx context.Context, at, onto string, b branch) (string, er
 		return "", err
 	}
 	tree, conflicts, err := store.Combine(ctx, ours, theirs)
-	switch {
-	case err != nil && store.Shallow():
-		return "", fmt.Errorf("cannot merge %s into %s in this shallow clone: %w; run git fetch --unshallow", b.name, onto, err)
-	case err != nil:
+	if err != nil {
+		if store.Shallow() {
+			return "", fmt.Errorf("cannot merge %s into %s in this shallow clone: %w; run git fetch --unshallow", b.name, onto, err)
+		}
 		return "", fmt.Errorf("cannot merge %s into %s: %w; rebase it onto %s", b.name, onto, err, l.trackingName())
-	case tree == "":
+	}
+	switch tree {
+	case "":
 		return "", l.conflict(b, onto, conflicts)
-	case tree == ours.Tree:
+	case ours.Tree:
 		return at, nil
 	}
 	message := fmt.Sprintf("Merge branch '%s'", b.name)

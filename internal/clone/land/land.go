@@ -15,7 +15,6 @@ import (
 	"seconder/internal/core/policy"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
-	"seconder/internal/desk/facts"
 	"seconder/internal/desk/ops"
 )
 
@@ -46,91 +45,128 @@ type lander struct {
 }
 
 // Run lands the branches if the decision admits them. A hold is a result, and no error.
-func Run(ctx context.Context, w *workspace.Workspace, request Request) (result Result, err error) {
-	l := &lander{Request: request, w: w}
-	if l.branches, err = resolve(ctx, w, request.Branches); err != nil {
-		return result, err
+func Run(ctx context.Context, w *workspace.Workspace, request Request) (Result, error) {
+	branches, err := resolve(ctx, w, request.Branches)
+	if err != nil {
+		return Result{}, err
 	}
-	if l.target, err = w.Target(ctx); err != nil {
-		return result, err
+	target, err := w.Target(ctx)
+	if err != nil {
+		return Result{}, err
 	}
 	tip, err := w.FetchTip(ctx)
 	if err != nil {
-		return result, err
+		return Result{}, err
 	}
+	l := &lander{Request: request, w: w, target: target, branches: branches}
 	for range attempts {
 		c, err := l.compose(ctx, tip)
 		if err != nil {
-			return result, err
+			return Result{}, err
 		}
 		if len(c.branches) == 0 {
 			d, err := ops.Decide.Call(ctx, w, c.Whole)
 			if err != nil {
-				return result, err
+				return Result{}, err
 			}
 			return l.result(ctx, c, checked{}, d)
 		}
-		if result, tip, err = l.attempt(ctx, c); err != nil || tip == c.tip {
+		result, now, err := l.attempt(ctx, c)
+		if err != nil {
 			return result, err
 		}
+		if now == c.tip {
+			return result, nil
+		}
+		tip = now
 		l.say("%s moved meanwhile", l.targetName())
 	}
-	return Result{}, fmt.Errorf("%s moved during each of %d attempts, so nothing landed; when it is quieter, run %s", l.targetName(), attempts, l.again())
+	return Result{}, fmt.Errorf("%s moved during each of %d attempts, so nothing landed; when it is quieter, run %s",
+		l.targetName(), attempts, l.again())
 }
 
-// attempt takes one composition as far as it goes. It returns another tip than the composition's
-// when the target has moved there, and all must be done again.
-func (l *lander) attempt(ctx context.Context, c *composition) (result Result, tip string, err error) {
+// attempt takes one composition as far as it goes. The tip that it returns is the one that it was composed on,
+// unless the target has moved to another, and all must be done again.
+func (l *lander) attempt(ctx context.Context, c *composition) (Result, string, error) {
 	l.say("composed %s on %s as %.12s", strings.Join(c.branches, ", "), l.trackingName(), c.Whole.Head)
-	if d, err := l.w.SecretHold(ctx, c.Whole); err != nil {
-		return result, "", err
-	} else if d.Holds(gate.SecretFound) && !d.Admitted {
-		result, err = l.result(ctx, c, checked{}, d)
+	secrets, err := l.w.SecretHold(ctx, c.Whole)
+	if err != nil {
+		return Result{}, "", err
+	}
+	if secrets.Holds(gate.SecretFound) && !secrets.Admitted {
+		result, err := l.result(ctx, c, checked{}, secrets)
 		return result, c.tip, err
 	}
 	run, err := l.examine(ctx, c)
 	if err != nil {
-		return result, "", err
+		return Result{}, "", err
 	}
 	c.Checks = run.id
 	d, err := l.decide(ctx, c)
 	if err != nil {
-		return result, "", err
+		return Result{}, "", err
 	}
-	landed := d.Admitted && !l.DryRun
-	if landed {
-		l.say("pushing %.12s to %s", c.Whole.Head, l.trackingName())
-		if refusal := l.w.Repo.Push(ctx, l.target.Remote, l.target.Branch, c.tip, c.Whole.Head); refusal != nil {
-			if tip, err = l.w.FetchTip(ctx); err != nil {
-				return result, "", fmt.Errorf("the push failed, and may or may not have arrived: %w\n%w", refusal, err)
-			}
-			// A push can arrive although its answer is lost.
-			if landed, err = l.w.Store.IsAncestor(ctx, c.Whole.Head, tip); err != nil || (!landed && tip != c.tip) {
-				return result, tip, err
-			}
-			if !landed {
-				if d, err = l.heldSince(ctx, c, refusal); err != nil {
-					return result, "", err
-				}
-			}
+	if !d.Admitted || l.DryRun {
+		result, err := l.result(ctx, c, run, d)
+		return result, c.tip, err
+	}
+	sent, err := l.push(ctx, c)
+	if err != nil {
+		return Result{}, "", err
+	}
+	if !sent.landed {
+		if sent.tip != c.tip {
+			return Result{}, sent.tip, nil
+		}
+		d, err = l.heldSince(ctx, c, sent.refusal)
+		if err != nil {
+			return Result{}, "", err
 		}
 	}
-	result, err = l.result(ctx, c, run, d)
-	result.Landed = landed
+	result, err := l.result(ctx, c, run, d)
+	result.Landed = sent.landed
 	return result, c.tip, err
 }
 
-// examine runs the checks and the missing reviews side by side, and waits for both.
-func (l *lander) examine(ctx context.Context, c *composition) (run checked, err error) {
-	rules, err := facts.RulesAt(ctx, l.w.Store, c.Whole.PolicyCommit)
+// pushed is what came of a push.
+type pushed struct {
+	landed bool
+	// refusal is git's error, if it gave one, and tip is then where the target was found afterwards.
+	refusal error
+	tip     string
+}
+
+// push moves the target from the tip that was composed on to the commit that was checked.
+func (l *lander) push(ctx context.Context, c *composition) (pushed, error) {
+	l.say("pushing %.12s to %s", c.Whole.Head, l.trackingName())
+	refusal := l.w.Repo.Push(ctx, l.target.Remote, l.target.Branch, c.tip, c.Whole.Head)
+	if refusal == nil {
+		return pushed{landed: true}, nil
+	}
+	tip, err := l.w.FetchTip(ctx)
 	if err != nil {
-		return run, err
+		return pushed{}, fmt.Errorf("the push failed, and may or may not have arrived: %w\n%w", refusal, err)
+	}
+	// A push can arrive although its answer is lost.
+	landed, err := l.w.Store.IsAncestor(ctx, c.Whole.Head, tip)
+	if err != nil {
+		return pushed{}, err
+	}
+	return pushed{landed: landed, refusal: refusal, tip: tip}, nil
+}
+
+// examine runs the checks and the missing reviews side by side, and waits for both.
+func (l *lander) examine(ctx context.Context, c *composition) (checked, error) {
+	rules, err := l.w.RulesAt(ctx, c.Whole.PolicyCommit)
+	if err != nil {
+		return checked{}, err
 	}
 	if rules.Fault != "" {
 		c.notes = append(c.notes, "no check ran, since the target's "+policy.File+" cannot be read")
 	}
 	both, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	var run checked
 	var checking sync.WaitGroup
 	if len(rules.Checks) > 0 {
 		checking.Go(func() {
@@ -168,8 +204,12 @@ func (l *lander) review(ctx context.Context, c *composition) error {
 // reviewStep starts with a stacked branch as it is written, so that only what follows its approved part is read.
 func (l *lander) reviewStep(ctx context.Context, step desk.Step) (gate.State, error) {
 	if step.Written != nil {
-		if state, err := l.reviewOne(ctx, *step.Written); err != nil || state == gate.Held {
+		state, err := l.reviewOne(ctx, *step.Written)
+		if err != nil {
 			return state, err
+		}
+		if state == gate.Held {
+			return state, nil
 		}
 	}
 	return l.reviewOne(ctx, step.Proposal)
@@ -177,9 +217,13 @@ func (l *lander) reviewStep(ctx context.Context, step desk.Step) (gate.State, er
 
 func (l *lander) reviewOne(ctx context.Context, p record.Proposal) (gate.State, error) {
 	d, err := ops.Decide.Call(ctx, l.w, p)
-	if err == nil && d.State == gate.Held {
-		d, err = l.w.Review(ctx, p, workspace.Forever, l.Progress.Watch)
+	if err != nil {
+		return d.State, err
 	}
+	if d.State != gate.Held {
+		return d.State, nil
+	}
+	d, err = l.w.Review(ctx, p, workspace.Forever, l.Progress.Watch)
 	return d.State, err
 }
 
@@ -193,10 +237,14 @@ func (l *lander) decide(ctx context.Context, c *composition) (gate.Decision, err
 // heldSince explains a refused push by a hold that the pre-push hook saw first, or else returns the refusal.
 func (l *lander) heldSince(ctx context.Context, c *composition, refusal error) (gate.Decision, error) {
 	d, err := ops.DecideLanding.Call(ctx, l.w, c.Landing)
-	if err == nil && d.Admitted {
-		err = fmt.Errorf("the push to %s was refused, so nothing landed\n%w\nmend that, then run %s", l.trackingName(), refusal, l.again("--revalidate"))
+	if err != nil {
+		return d, err
 	}
-	return d, err
+	if d.Admitted {
+		return d, fmt.Errorf("the push to %s was refused, so nothing landed\n%w\nmend that, then run %s",
+			l.trackingName(), refusal, l.again("--revalidate"))
+	}
+	return d, nil
 }
 
 func (l *lander) say(format string, args ...any) { l.Progress.Say(fmt.Sprintf(format, args...)) }

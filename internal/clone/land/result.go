@@ -28,7 +28,8 @@ func (l *lander) result(ctx context.Context, c *composition, run checked, d gate
 		Checks: append([]Check{}, run.checks...), ChecksReused: run.reused}
 	next := l.again()
 	if n := len(r.Checks); n > 0 {
-		if r.ChecksExitCode = r.Checks[n-1].ExitCode; r.ChecksExitCode == 0 {
+		r.ChecksExitCode = r.Checks[n-1].ExitCode
+		if r.ChecksExitCode == 0 {
 			next = l.again("--revalidate")
 		}
 	}
@@ -59,7 +60,7 @@ func (l *lander) again(flags ...string) string {
 	return command("seconder land", slices.Concat(l.Branches, flags)...)
 }
 
-// command spells one for pasting.
+// command spells a command line for pasting.
 func command(program string, args ...string) string {
 	for _, arg := range args {
 		program += " " + shell.Quote(arg)

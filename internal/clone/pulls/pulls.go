@@ -15,7 +15,6 @@ import (
 	"seconder/internal/core/gate"
 	"seconder/internal/desk"
 	"seconder/internal/desk/pager"
-	"seconder/internal/sys/config"
 	"seconder/internal/sys/forge"
 	"seconder/internal/work/drive"
 )
@@ -50,7 +49,8 @@ func (c *Clone) Poll(ctx context.Context) ([]drive.Outcome, error) {
 	}
 	defer w.Close()
 	if w.Server != nil {
-		return nil, fmt.Errorf("this clone's records are on %s, so that server drives its pull requests; name the project under forges in the server's configuration", w.Server.URL)
+		return nil, fmt.Errorf("this clone's records are on %s, so that server drives its pull requests; "+
+			"name the project under forges in the server's configuration", w.Server.URL)
 	}
 	if !c.DryRun {
 		if err := w.Writable(); err != nil {
@@ -64,7 +64,8 @@ func (c *Clone) Poll(ctx context.Context) ([]drive.Outcome, error) {
 		// A poll from cron must not end before its pages are out. What goes wrong there is on the record, for doctor.
 		defer func() { _, _ = w.SendDuePages(ctx, pager.Scope{}) }()
 	}
-	return (&drive.Drive{Forge: c.Forge, Site: cloneSite{c, w}, Desk: w.Local, Store: w.Store, DryRun: c.DryRun}).Poll(ctx)
+	d := &drive.Drive{Forge: c.Forge, Site: cloneSite{Clone: c, w: w}, Desk: w.Local, Store: w.Store, DryRun: c.DryRun}
+	return d.Poll(ctx)
 }
 
 // Wait returns when the reviews that polls have started are over. It does not wait for a standing reviewer.
@@ -81,16 +82,28 @@ func (s cloneSite) Tips(ctx context.Context, branches []string) (map[string]stri
 		return nil, "", err
 	}
 	branches = append(branches, t.Branch)
-	listing, err := s.w.Repo.ListRemote(ctx, t.Remote, branches...)
-	for _, branch := range branches {
-		if present, _ := s.w.Store.Has(ctx, listing.Tips[branch]); err == nil && !present {
-			err = s.w.Repo.Fetch(ctx, t.Remote, branch)
-		}
-	}
+	tips, err := s.fetch(ctx, t.Remote, branches)
 	if err != nil {
 		return nil, "", fmt.Errorf("cannot fetch from %s: %w", t.Remote, err)
 	}
-	return listing.Tips, t.Branch, nil
+	return tips, t.Branch, nil
+}
+
+// fetch returns where a remote has the branches, and fetches each whose tip the clone lacks.
+func (s cloneSite) fetch(ctx context.Context, remote string, branches []string) (map[string]string, error) {
+	listing, err := s.w.Repo.ListRemote(ctx, remote, branches...)
+	if err != nil {
+		return nil, err
+	}
+	for _, branch := range branches {
+		if present, _ := s.w.Store.Has(ctx, listing.Tips[branch]); present {
+			continue
+		}
+		if err := s.w.Repo.Fetch(ctx, remote, branch); err != nil {
+			return nil, err
+		}
+	}
+	return listing.Tips, nil
 }
 
 func (s cloneSite) FetchPull(ctx context.Context, number int) error {
@@ -108,9 +121,10 @@ func (s cloneSite) Review(ctx context.Context, assignment string) error {
 	if _, already := s.running.LoadOrStore(assignment, true); !already {
 		s.waiting.Go(func() {
 			s.turns <- struct{}{}
-			launched, err := s.await(ctx, assignment)
+			ended, err := s.await(ctx, assignment)
 			<-s.turns
-			if s.running.Delete(assignment); launched || err != nil {
+			s.running.Delete(assignment)
+			if ended || err != nil {
 				s.Reviewed(err)
 			}
 		})
@@ -118,7 +132,7 @@ func (s cloneSite) Review(ctx context.Context, assignment string) error {
 	return nil
 }
 
-// await follows a review until it ends, or is a standing reviewer's to answer.
+// await follows a review until it ends, or waits for a standing reviewer.
 func (c *Clone) await(ctx context.Context, assignment string) (ended bool, err error) {
 	w, err := workspace.Open(ctx, c.Dir, desk.Write)
 	if err != nil {
@@ -127,7 +141,8 @@ func (c *Clone) await(ctx context.Context, assignment string) (ended bool, err e
 	defer w.Close()
 	seated := make(chan time.Time, 1)
 	err = w.Runner().Await(ctx, assignment, seated, func(p desk.Progress) {
-		if ended = p.Done; p.Awaited != nil && len(seated) == 0 {
+		ended = p.Done
+		if p.Awaited != nil && len(seated) == 0 {
 			seated <- time.Time{}
 		}
 	})
@@ -135,7 +150,7 @@ func (c *Clone) await(ctx context.Context, assignment string) (ended bool, err e
 }
 
 func (s cloneSite) Page(ctx context.Context, d gate.Decision) error {
-	cfg, err := config.Load()
+	cfg, err := s.w.Config()
 	if err != nil {
 		return err
 	}

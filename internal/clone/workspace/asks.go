@@ -12,20 +12,38 @@ import (
 // AsksForGate reports whether a repository has a policy that holds changes: on its target, or else in
 // the checkout. It needs no init, and records nothing.
 func AsksForGate(ctx context.Context, repo *git.Repo) bool {
-	dir, _ := repo.Where()
-	if w, err := Open(ctx, dir, desk.Read); err == nil {
-		defer w.Close()
-		if rules, err := w.Rules(ctx); err == nil && rules.Found {
-			return rules.Mode == policy.Enforce
-		}
+	if mode, found := modeOnTarget(ctx, repo); found {
+		return mode == policy.Enforce
 	}
 	if repo.Root == "" {
 		return false
 	}
+	// A policy that cannot be read holds every change.
 	draft, err := policyfile.Working(repo.Root)
-	if err != nil || !draft.Found {
-		return err != nil
+	if err != nil {
+		return true
+	}
+	if !draft.Found {
+		return false
 	}
 	rules, err := policy.Parse(draft.Text)
-	return err != nil || rules.Mode == policy.Enforce
+	if err != nil {
+		return true
+	}
+	return rules.Mode == policy.Enforce
+}
+
+// modeOnTarget returns the mode of the target's policy, if the target can be read and has one.
+func modeOnTarget(ctx context.Context, repo *git.Repo) (mode policy.Mode, found bool) {
+	dir, _ := repo.Where()
+	w, err := Open(ctx, dir, desk.Read)
+	if err != nil {
+		return "", false
+	}
+	defer w.Close()
+	rules, err := w.Rules(ctx)
+	if err != nil {
+		return "", false
+	}
+	return rules.Mode, rules.Found
 }

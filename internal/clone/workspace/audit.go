@@ -19,10 +19,13 @@ type Audit struct {
 }
 
 // Audit fetches the recorded target and audits it. A range is A..B, A.., or B alone.
-func (w *Workspace) Audit(ctx context.Context, text string) (a Audit, err error) {
-	if w.target, err = w.Targets.Target(ctx); err != nil {
+func (w *Workspace) Audit(ctx context.Context, text string) (Audit, error) {
+	var a Audit
+	err := w.loadTarget(ctx)
+	if err != nil {
 		return a, err
-	} else if w.target == nil {
+	}
+	if w.target == nil {
 		return a, audit.ErrNoRecord
 	}
 	t, tracking := w.target, w.target.Tracking(w.target.Branch)
@@ -47,7 +50,8 @@ func (w *Workspace) Audit(ctx context.Context, text string) (a Audit, err error)
 			return a, err
 		}
 	}
-	if end = strings.TrimPrefix(end, "."); end != "" {
+	end = strings.TrimPrefix(end, ".")
+	if end != "" {
 		if req.To, err = w.Repo.Resolve(ctx, end); err != nil {
 			return a, err
 		}
@@ -66,7 +70,8 @@ func (w *Workspace) Audit(ctx context.Context, text string) (a Audit, err error)
 		return a, err
 	}
 	if !published && !t.Receives() {
-		a.Notes = append(a.Notes, fmt.Sprintf("%s has not been seen on %s yet, so this is only the work that moved its baseline up", record.ShortRef(t.Branch), t.Remote))
+		a.Notes = append(a.Notes, fmt.Sprintf("%s has not been seen on %s yet, so this is only the work that moved its baseline up",
+			record.ShortRef(t.Branch), t.Remote))
 	} else if unheard != nil && req.To == "" {
 		a.Error = fmt.Sprintf("%v\nlater landings may be missing; to audit only what this clone has, run seconder audit %s",
 			unheard, strings.TrimPrefix(tracking, "refs/remotes/"))

@@ -59,20 +59,28 @@ func (w *Workspace) NoteCommitsSince(ctx context.Context, count int) error {
 // makes tells a reflog entry that wrote something from one that only moved or replayed.
 func makes(action string) bool {
 	verb, _, _ := strings.Cut(action, ": ")
-	return strings.HasPrefix(verb, "commit") || verb == "revert" || verb == "am" ||
-		slices.ContainsFunc([]string{"(continue)", "(squash)", "(fixup)", "(reword)"}, func(step string) bool { return strings.HasSuffix(verb, step) })
+	if strings.HasPrefix(verb, "commit") || verb == "revert" || verb == "am" {
+		return true
+	}
+	rebaseSteps := []string{"(continue)", "(squash)", "(fixup)", "(reword)"}
+	return slices.ContainsFunc(rebaseSteps, func(step string) bool { return strings.HasSuffix(verb, step) })
 }
 
 // note sends only hashes of the commit's lines. A commit that cannot be read is still noted by its id.
 func (w *Workspace) note(ctx context.Context, id string) error {
-	change, err := facts.Resolve(ctx, w.Store, record.Proposal{Head: id, Staged: true})
-	var lines facts.Lines
-	if err == nil {
-		lines, err = change.Lines(ctx, true)
+	lines, unread := w.linesOf(ctx, id)
+	if _, large := errors.AsType[*git.LimitError](unread); large {
+		unread = nil
 	}
-	if _, large := errors.AsType[*git.LimitError](err); large {
-		err = nil
+	_, err := ops.NoteCommit.Call(ctx, w, ops.Commit{Commit: id, Sketch: lines.Sketch()})
+	return cmp.Or(err, unread)
+}
+
+func (w *Workspace) linesOf(ctx context.Context, commit string) (facts.Lines, error) {
+	change, err := facts.Resolve(ctx, w.Store, record.Proposal{Head: commit, Staged: true})
+	if err != nil {
+		var none facts.Lines
+		return none, err
 	}
-	_, unnoted := ops.NoteCommit.Call(ctx, w, ops.Commit{Commit: id, Sketch: lines.Sketch()})
-	return cmp.Or(unnoted, err)
+	return change.Lines(ctx, true)
 }

@@ -17,7 +17,8 @@ import (
 type guarded struct {
 	target *record.Target
 	rules  facts.Rules
-	usual  string
+	// usual is the default branch, where that is known.
+	usual string
 }
 
 // gates reports whether an update of a branch must be admitted. While the policy cannot be read, every update must.
@@ -40,8 +41,9 @@ func (g guarded) notes(ref string) []string {
 	if ref != g.usual || g.names(ref) {
 		return nil
 	}
-	return []string{fmt.Sprintf("%s is gated as the default branch, by the policy on %s; to make it the target, a person runs: seconder init --target %s",
-		record.ShortRef(ref), record.ShortRef(g.target.Branch), shell.Quote(record.ShortRef(ref)))}
+	branch := record.ShortRef(ref)
+	return []string{fmt.Sprintf("%s is gated as the default branch, by the policy on %s; "+
+		"to make it the target, a person runs: seconder init --target %s", branch, record.ShortRef(g.target.Branch), shell.Quote(branch))}
 }
 
 // nameFor returns the name by which an update of a ref is judged. A symbolic ref and its referent
@@ -59,7 +61,10 @@ func (g guarded) nameFor(ref string, referents map[string]string) string {
 	if slices.Contains(names, g.target.Branch) {
 		return g.target.Branch
 	}
-	return names[max(0, slices.IndexFunc(names, g.has))]
+	if i := slices.IndexFunc(names, g.has); i >= 0 {
+		return names[i]
+	}
+	return ref
 }
 
 // tips returns the gated branches of a listing.
@@ -75,7 +80,7 @@ func (w *Workspace) guardedOnRemote(ctx context.Context, rules facts.Rules) guar
 	if err != nil {
 		listing.Default = w.Repo.RemoteHead(ctx, w.target.Remote)
 	}
-	return guarded{w.target, rules, listing.Default}
+	return guarded{target: w.target, rules: rules, usual: listing.Default}
 }
 
 // GatesOnRemote reports whether a change to a branch of the target's remote must be admitted.
@@ -91,8 +96,8 @@ func (w *Workspace) GatesOnRemote(ctx context.Context, ref string) (bool, error)
 	return w.guardedOnRemote(ctx, rules).gates(ref), nil
 }
 
-// nameOnRemote is nameFor at the remote that is pushed to. One that does not tell its symbolic refs may
-// still keep the other usual name for the target, which then stands where the target does.
+// nameOnRemote is nameFor at the remote that is pushed to. A remote that does not tell its symbolic refs may still
+// keep main or master as another name for the target. So either counts as the target if it stands where the target does.
 func (w *Workspace) nameOnRemote(ctx context.Context, remote string, u Update, g guarded) string {
 	if u.Old == "" {
 		return u.Ref

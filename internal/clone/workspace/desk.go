@@ -37,7 +37,8 @@ func (w *Workspace) Code(ctx context.Context) func(candidate string, f record.Fi
 	}
 }
 
-// Waiting lists the caller's inbox, and marks nothing as read. waited is the sequence number at which a wait began, or 0.
+// Waiting lists the caller's inbox, and marks nothing as read.
+// waited is the sequence number at which a wait began, or 0.
 func (w *Workspace) Waiting(ctx context.Context, waited int64) ([]report.Item, error) {
 	found, err := ops.Inbox.Call(ctx, w, ops.Look{Waited: waited, AsPerson: w.Caller.IsPerson()})
 	items := []report.Item{}

@@ -14,7 +14,8 @@ import (
 func (w *Workspace) Export(ctx context.Context, local bool, to io.Writer) error {
 	if w.Server == nil {
 		return w.Local.Export(ctx, to)
-	} else if !local {
+	}
+	if !local {
 		return w.Server.Export(ctx, to)
 	}
 	own, err := desk.Open(ctx, ledgerFile(w.Repo.CommonDir), w.Store, desk.Read)
@@ -26,12 +27,15 @@ func (w *Workspace) Export(ctx context.Context, local bool, to io.Writer) error 
 }
 
 // Import takes an export into the ledger that is in this clone.
-func (w *Workspace) Import(ctx context.Context, file *archive.File, restore bool) (result desk.Imported, err error) {
+func (w *Workspace) Import(ctx context.Context, file *archive.File, restore bool) (desk.Imported, error) {
 	// The file's name for the remote may mean nothing in this clone.
 	target := func(ctx context.Context, theirs record.Target) (record.Target, error) {
 		remotes, err := w.Repo.Remotes(ctx)
-		if err != nil || slices.Contains(remotes, theirs.Remote) {
+		if err != nil {
 			return theirs, err
+		}
+		if slices.Contains(remotes, theirs.Remote) {
+			return theirs, nil
 		}
 		return w.FindTarget(ctx, "", theirs.Branch, false)
 	}

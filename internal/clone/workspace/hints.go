@@ -34,12 +34,12 @@ func (w *Workspace) AddHints(ctx context.Context, p record.Proposal, d gate.Deci
 	if w.target.Receives() && w.Local != nil {
 		w.hintsForBare(&d)
 	}
-	rules, err := facts.RulesAt(ctx, w.Store, p.PolicyCommit)
+	rules, err := w.RulesAt(ctx, p.PolicyCommit)
 	if err != nil {
 		return d, err
 	}
 	target := record.ShortRef(w.target.Branch)
-	if draft, err := policyfile.Plain(w.Repo.Root); w.Repo.Root != "" && (err != nil || draft.Found != rules.Found || !sameText(string(draft.Text), rules.Text)) {
+	if w.Repo.Root != "" && !hasPolicy(w.Repo.Root, rules) {
 		inForce := "the one on " + target + " is"
 		if !rules.Found {
 			inForce = target + " has none, so the defaults are"
@@ -64,6 +64,15 @@ func (w *Workspace) AddHints(ctx context.Context, p record.Proposal, d gate.Deci
 		}
 	}
 	return d, nil
+}
+
+// hasPolicy reports whether the policy file of the checkout at root is known to be the one that rules were read from.
+func hasPolicy(root string, rules facts.Rules) bool {
+	draft, err := policyfile.Plain(root)
+	if err != nil {
+		return false
+	}
+	return draft.Found == rules.Found && sameText(string(draft.Text), rules.Text)
 }
 
 func sameText(a, b string) bool {

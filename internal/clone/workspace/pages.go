@@ -9,13 +9,18 @@ import (
 	"seconder/internal/sys/config"
 )
 
-// PagerCommand is the hidden command that calls SweepPages, with candidates as its arguments.
+// PagerCommand is the hidden command that calls SendDuePages, with candidates as its arguments.
 const PagerCommand = "pager"
 
 // Pager returns what calls these people to the holds of a ledger that is in this clone.
 func (w *Workspace) Pager(ctx context.Context, people []config.Person) pager.Pager {
-	p := pager.Pager{Project: w.Name(), People: people, Desk: w.Local, Site: uilock.Address(StateDir(w.Repo)), Local: true, Reports: w.Reader()}
-	if t, err := w.Local.Target(ctx); err == nil && t != nil && t.Receives() {
+	site := uilock.Address(StateDir(w.Repo))
+	p := pager.Pager{Project: w.Name(), People: people, Desk: w.Local, Site: site, Local: true, Reports: w.Reader()}
+	t, err := w.Local.Target(ctx)
+	if err != nil {
+		return p // The pages then spell their commands as for a clone.
+	}
+	if t != nil && t.Receives() {
 		p.Command = w.Command()
 	}
 	return p
@@ -24,9 +29,12 @@ func (w *Workspace) Pager(ctx context.Context, people []config.Person) pager.Pag
 // SendDuePages sends the pages that are due, and waits for that.
 func (w *Workspace) SendDuePages(ctx context.Context, scope pager.Scope) ([]pager.Attempt, error) {
 	w.swept = true
-	cfg, err := config.Load()
-	if err != nil || len(cfg.Pages) == 0 || !w.writes || w.Local == nil {
+	cfg, err := w.Config()
+	if err != nil {
 		return nil, err
+	}
+	if len(cfg.Pages) == 0 || !w.writes || w.Local == nil {
+		return nil, nil
 	}
 	w.Enrol(cfg.Pages)
 	return w.Pager(ctx, cfg.Pages).SendDue(ctx, scope)
@@ -38,13 +46,18 @@ func (w *Workspace) leavePages() {
 	if !w.writes || w.Local == nil || w.swept {
 		return
 	}
-	cfg, err := config.Load()
-	if err != nil || len(cfg.Pages) == 0 {
-		return
-	} else if _, offline := caller.Sandboxed(); offline {
+	cfg, err := w.Config()
+	if err != nil {
 		return
 	}
-	if due, _ := (pager.Pager{People: cfg.Pages, Desk: w.Local}).Due(context.Background()); !due && len(w.calls) == 0 {
+	if len(cfg.Pages) == 0 {
+		return
+	}
+	if _, offline := caller.Sandboxed(); offline {
+		return
+	}
+	due, _ := pager.Pager{People: cfg.Pages, Desk: w.Local}.Due(context.Background())
+	if !due && len(w.calls) == 0 {
 		return
 	}
 	w.detach(append([]string{PagerCommand}, w.calls...)...)

@@ -18,8 +18,11 @@ func keepPrivate(ctx context.Context, repo *git.Repo) error {
 		return nil
 	}
 	shared, err := repo.IsShared(ctx)
-	if err != nil || shared {
+	if err != nil {
 		return err
+	}
+	if shared {
+		return nil
 	}
 	// The gate must still decide where no mode can be set, as in a sandbox or on a Windows drive. The doctor reports that.
 	_ = private.Restrict(ledger, ledger+"-journal", filepath.Join(dir, "store.git"), filepath.Join(dir, "checks"), dir)

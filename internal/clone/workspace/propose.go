@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
 	"seconder/internal/desk/ops"
 	"seconder/internal/desk/report"
 	"seconder/internal/sys/git"
@@ -23,7 +22,7 @@ type Ask struct {
 	Whole  bool
 	Dirty  bool
 	Staged bool
-	// Message is a staged change's. Exact is set when it is as git will record it.
+	// Message is the commit message of a staged change. Exact is set when it is as git will record it.
 	Message string
 	Exact   bool
 	// Amend makes a staged change replace HEAD, and Staging adds to what the index holds.
@@ -34,13 +33,16 @@ type Ask struct {
 }
 
 // Propose names the change to the desk. It asks no remote.
-func (w *Workspace) Propose(ctx context.Context, ask Ask) (p record.Proposal, err error) {
+func (w *Workspace) Propose(ctx context.Context, ask Ask) (record.Proposal, error) {
 	t, err := w.Target(ctx)
 	if err != nil {
-		return p, err
+		return record.Proposal{}, err
 	}
-	p = record.Proposal{Target: t.Branch, Head: w.Repo.Head, Branch: w.Repo.Branch, Whole: ask.Whole, Dirty: ask.Dirty, Staged: ask.Staged,
-		Issue: strings.TrimSpace(ask.Issue), Summary: ask.Summary, Evidence: ask.Evidence}
+	p := record.Proposal{
+		Target: t.Branch, Head: w.Repo.Head, Branch: w.Repo.Branch,
+		Whole: ask.Whole, Dirty: ask.Dirty, Staged: ask.Staged,
+		Issue: strings.TrimSpace(ask.Issue), Summary: ask.Summary, Evidence: ask.Evidence,
+	}
 	if ask.Target != "" {
 		if p.Target, err = w.branchRef(ctx, t.Remote, ask.Target); err != nil {
 			return p, err
@@ -70,8 +72,13 @@ func (w *Workspace) Propose(ctx context.Context, ask Ask) (p record.Proposal, er
 	if p.Tip != "" || p.Target == t.Branch {
 		return p, nil
 	}
-	if rules, err := facts.RulesAt(ctx, w.Store, p.PolicyCommit); err != nil || rules.GatesBranch(p.Target, t.Remote) {
+	// A branch that the policy names may be proposed to before it exists.
+	rules, err := w.RulesAt(ctx, p.PolicyCommit)
+	if err != nil {
 		return p, err
+	}
+	if rules.GatesBranch(p.Target, t.Remote) {
+		return p, nil
 	}
 	return p, fmt.Errorf("there is no branch %s here or on %s; check the name, or run git fetch", record.ShortRef(p.Target), t.Remote)
 }
@@ -106,8 +113,8 @@ func (w *Workspace) Current(ctx context.Context, c *record.Candidate) (record.Pr
 	return report.Reaim(c, func(p *record.Proposal) error { return w.setTips(ctx, p) })
 }
 
-// Named returns the proposal of the candidate with an id. Without one it is HEAD's, or with
-// rewrite the push that would rewrite the target.
+// Named returns the proposal of the candidate with an id or, without an id, the proposal of HEAD.
+// With rewrite, it is the push of that change which would rewrite the target.
 func (w *Workspace) Named(ctx context.Context, id string, rewrite bool) (record.Proposal, error) {
 	if id != "" {
 		c, err := ops.Candidate.Call(ctx, w, ops.ID{ID: id})
@@ -115,21 +122,32 @@ func (w *Workspace) Named(ctx context.Context, id string, rewrite bool) (record.
 			return record.Proposal{}, err
 		}
 		p, err := w.Current(ctx, c)
-		if err != nil || !rewrite || p.Rewrite != nil {
+		if err != nil {
 			return p, err
+		}
+		if !rewrite || p.Rewrite != nil {
+			return p, nil
 		}
 		return w.forced(ctx, p)
 	}
 	p, err := w.Propose(ctx, Ask{})
-	if err != nil || !rewrite {
+	if err != nil {
 		return p, err
+	}
+	if !rewrite {
+		return p, nil
 	}
 	refused, err := ops.Latest.Call(ctx, w, report.Search{Head: p.Head, Rewrite: true})
 	if err != nil {
 		return p, err
-	} else if refused != nil {
-		if was, err := w.Current(ctx, refused); err != nil || was.Rewrite != nil {
+	}
+	if refused != nil {
+		was, err := w.Current(ctx, refused)
+		if err != nil {
 			return was, err
+		}
+		if was.Rewrite != nil {
+			return was, nil
 		}
 	}
 	return w.forced(ctx, p)
@@ -152,9 +170,10 @@ func (w *Workspace) Subject(ctx context.Context) (*record.Candidate, error) {
 		return nil, err
 	}
 	d, err := ops.Decide.Call(ctx, w, p)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	switch {
 	case d.Candidate != "":
 		return ops.Candidate.Call(ctx, w, ops.ID{ID: d.Candidate})
 	case len(d.Change.Files) > 0:
@@ -170,7 +189,11 @@ func (w *Workspace) ChangeWith(ctx context.Context, finding string) (record.Prop
 		return record.Proposal{}, err
 	}
 	for _, p := range w.atHand(ctx) {
-		if d, err := ops.Decide.Call(ctx, w, p); err == nil && slices.ContainsFunc(d.Findings, func(f record.FindingStatus) bool { return f.ID == finding }) {
+		d, err := ops.Decide.Call(ctx, w, p)
+		if err != nil {
+			continue
+		}
+		if slices.ContainsFunc(d.Findings, func(f record.FindingStatus) bool { return f.ID == finding }) {
 			return p, nil
 		}
 	}

@@ -27,11 +27,16 @@ func (w *Workspace) leavePruning(after record.Proposal) {
 	}
 	stamp := filepath.Join(StateDir(w.Repo), "pruned")
 	last, err := os.Stat(stamp)
-	if err == nil && time.Since(last.ModTime()).Abs() < day {
+	stamped := err == nil
+	if stamped && time.Since(last.ModTime()).Abs() < day {
 		return
 	}
-	// The stamp comes first, so that what keeps failing is not tried at every review. A new clone has nothing to prune.
-	if os.WriteFile(stamp, []byte{'\n'}, 0o666) == nil && err == nil {
+	// The stamp comes first, so that what keeps failing is not tried at every review.
+	if err := os.WriteFile(stamp, []byte{'\n'}, 0o666); err != nil {
+		return
+	}
+	// A clone that had no stamp is new, and has nothing to prune.
+	if stamped {
 		w.detach(PruneCommand)
 	}
 }
@@ -51,10 +56,18 @@ func (w *Workspace) Prune(ctx context.Context, now time.Time) error {
 		progress, _ := w.Local.Progress(ctx, assignment)
 		return progress.Done
 	})
-	var tip string
-	t, err := w.Local.Target(ctx)
-	if err == nil && t != nil {
-		tip, err = w.ref(ctx, t.Tracking(t.Branch))
-	}
+	tip, err := w.trackedTip(ctx)
 	return errors.Join(failed, err, w.Local.Prune(ctx, tip, now))
+}
+
+// trackedTip returns the commit of the target's tracking ref, or "" if no target is recorded.
+func (w *Workspace) trackedTip(ctx context.Context) (string, error) {
+	t, err := w.Local.Target(ctx)
+	if err != nil {
+		return "", err
+	}
+	if t == nil {
+		return "", nil
+	}
+	return w.ref(ctx, t.Tracking(t.Branch))
 }

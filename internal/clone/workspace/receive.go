@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"seconder/internal/clone/setup"
@@ -14,16 +13,20 @@ import (
 	"seconder/internal/core/record"
 	"seconder/internal/core/shell"
 	"seconder/internal/desk"
-	"seconder/internal/desk/facts"
 	"seconder/internal/sys/git"
 )
 
-var errNotBare = errors.New("only a bare repository can judge the pushes that it receives; make one with git clone --bare, and run seconder init --receive there")
+var errNotBare = errors.New("only a bare repository can judge the pushes that it receives; " +
+	"make one with git clone --bare, and run seconder init --receive there")
 
-// Receives reports whether the repository at dir is a git server's. If its record cannot be read, a bare one is.
+// Receives reports whether the repository at dir judges the pushes that it receives.
+// A bare repository whose record cannot be read is taken to do so.
 func Receives(ctx context.Context, dir string) bool {
 	repo, err := git.Open(ctx, dir)
-	if err != nil || !repo.Bare {
+	if err != nil {
+		return false
+	}
+	if !repo.Bare {
 		return false
 	}
 	w, err := Open(ctx, dir, desk.Read)
@@ -32,7 +35,10 @@ func Receives(ctx context.Context, dir string) bool {
 	}
 	defer w.Close()
 	t, err := w.Target(ctx)
-	return err != nil || t.Receives()
+	if err != nil {
+		return true
+	}
+	return t.Receives()
 }
 
 // OpenReceiving opens the repository in which git runs a pre-receive hook. A hand-written hook needs
@@ -41,11 +47,12 @@ func OpenReceiving(ctx context.Context, dir string) (*Workspace, error) {
 	repo, err := git.Open(ctx, dir)
 	if err != nil {
 		return nil, err
-	} else if !repo.Bare {
+	}
+	if !repo.Bare {
 		return nil, errNotBare
 	}
 	access := desk.Write
-	if _, err := os.Lstat(StateDir(repo)); errors.Is(err, os.ErrNotExist) && !setup.Gated(repo.CommonDir) {
+	if missing(StateDir(repo)) && !setup.Gated(repo.CommonDir) {
 		access = desk.Create
 	}
 	w, err := Open(ctx, dir, access)
@@ -58,49 +65,57 @@ func OpenReceiving(ctx context.Context, dir string) (*Workspace, error) {
 	return w, nil
 }
 
-func (w *Workspace) beginReceiving(ctx context.Context) (err error) {
-	if w.target, err = w.Targets.Target(ctx); err != nil {
+// beginReceiving records this repository as the target at first use, and later checks that it still is.
+func (w *Workspace) beginReceiving(ctx context.Context) error {
+	if err := w.loadTarget(ctx); err != nil {
 		return err
 	}
 	switch {
 	case w.target == nil:
 		t, err := w.ownTarget(ctx, "")
-		if err = cmp.Or(err, w.Writable()); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := w.Writable(); err != nil {
 			return err
 		}
 		return w.SetTarget(ctx, t)
 	case !w.target.Receives():
-		return fmt.Errorf("the gate here guards %s, and not this repository; have its admin run seconder init --receive there, or seconder login with a hook token", w.target.Place())
+		return fmt.Errorf("the gate here guards %s, and not this repository; "+
+			"have its admin run seconder init --receive there, or seconder login with a hook token", w.target.Place())
 	case w.Server != nil:
 		// The project's target may have changed since the login, and would then go unguarded.
 		w.Server.StoredOnly = true
-		_, err = w.Server.Check(ctx)
+		_, err := w.Server.Check(ctx)
+		return err
 	}
-	return err
+	return nil
 }
 
 // ownTarget returns a branch of this repository: the named one, or else its default.
-func (w *Workspace) ownTarget(ctx context.Context, branch string) (t record.Target, err error) {
+func (w *Workspace) ownTarget(ctx context.Context, branch string) (record.Target, error) {
 	if !w.Repo.Bare {
-		return t, errNotBare
+		return record.Target{}, errNotBare
 	}
 	// HEAD often names a master that nobody has pushed.
 	names := []string{cmp.Or(w.Repo.Branch, "refs/heads/main"), "refs/heads/main", "refs/heads/master"}
 	if branch != "" {
-		if branch, err = w.branchRef(ctx, record.Here, branch); err != nil {
-			return t, err
+		named, err := w.branchRef(ctx, record.Here, branch)
+		if err != nil {
+			return record.Target{}, err
 		}
-		names = []string{branch}
+		names = []string{named}
 	}
 	tips, err := w.Repo.Refs(ctx, names...)
 	if err != nil {
-		return t, err
+		return record.Target{}, err
 	}
-	branch, err = w.Repo.Referent(ctx, cmp.Or(firstOf(names, tips), names[0]))
-	return record.Target{Remote: record.Here, Branch: branch, Baseline: tips[firstOf(names, tips)], Published: true}, err
+	existing := firstOf(names, tips)
+	referent, err := w.Repo.Referent(ctx, cmp.Or(existing, names[0]))
+	return record.Target{Remote: record.Here, Branch: referent, Baseline: tips[existing], Published: true}, err
 }
 
-// ProposeReceived is ProposePush and ProposeTags for the repository that receives. It returns the landings that the updates need.
+// ProposeReceived is ProposePush and ProposeTags for the repository that receives. It returns the updates to be judged.
 func (w *Workspace) ProposeReceived(ctx context.Context, updates []Update) ([]*GatedUpdate, error) {
 	branches, err := w.Repo.Branches(ctx)
 	if err != nil {
@@ -110,11 +125,11 @@ func (w *Workspace) ProposeReceived(ctx context.Context, updates []Update) ([]*G
 	if err != nil {
 		return nil, err
 	}
-	rules, err := facts.RulesAt(ctx, w.Store, trunk)
+	rules, err := w.RulesAt(ctx, trunk)
 	if err != nil {
 		return nil, err
 	}
-	gated := guarded{w.target, rules, branches.Default}
+	gated := guarded{target: w.target, rules: rules, usual: branches.Default}
 	var landings []*GatedUpdate
 	var others []Update
 	for _, pushed := range updates {
@@ -122,7 +137,7 @@ func (w *Workspace) ProposeReceived(ctx context.Context, updates []Update) ([]*G
 		if u.Ref, err = w.judgedName(ctx, u.Ref, branches.Referents, gated); err != nil {
 			return nil, fmt.Errorf("%s: %w", record.ShortRef(pushed.Ref), err)
 		}
-		if !strings.HasPrefix(u.Ref, "refs/heads/") {
+		if !isBranch(u.Ref) {
 			others = append(others, u)
 			continue
 		}
@@ -138,7 +153,8 @@ func (w *Workspace) ProposeReceived(ctx context.Context, updates []Update) ([]*G
 	if err != nil {
 		return nil, err
 	}
-	tagged, err := w.tagLandings(ctx, tags, ground{trunk, gated.tips(branches), broughtBy(landings)}, rules.Policy)
+	g := ground{trunk: trunk, tips: gated.tips(branches), brought: broughtBy(landings)}
+	tagged, err := w.tagLandings(ctx, tags, g, rules.Policy)
 	if err != nil {
 		return nil, err
 	}
@@ -179,10 +195,14 @@ func (w *Workspace) ownerOf(ctx context.Context, head string) (string, error) {
 func (w *Workspace) received(ctx context.Context, u Update, trunk string, gated guarded) (*GatedUpdate, error) {
 	t, ref, rules := w.target, u.Ref, gated.rules
 	tip, err := w.ref(ctx, ref)
-	if err != nil || (tip == "" && u.New == "") {
+	if err != nil {
 		return nil, err
 	}
-	l := &GatedUpdate{Ref: ref, Policy: rules.Policy, Proposal: record.Proposal{Target: ref, PolicyCommit: trunk, Head: u.New, Branch: ref}}
+	if tip == "" && u.New == "" {
+		return nil, nil
+	}
+	l := &GatedUpdate{Ref: ref, Policy: rules.Policy}
+	l.Proposal = record.Proposal{Target: ref, PolicyCommit: trunk, Head: u.New, Branch: ref}
 	p := &l.Proposal
 	if p.Owner, err = w.ownerOf(ctx, u.New); err != nil {
 		return nil, err

@@ -12,7 +12,6 @@ import (
 	"seconder/internal/desk/ops"
 	"seconder/internal/sys/caller"
 	"seconder/internal/sys/checkout"
-	"seconder/internal/sys/config"
 	"seconder/internal/work/runner"
 )
 
@@ -30,26 +29,38 @@ func (w *Workspace) Status(ctx context.Context, p record.Proposal) (gate.Decisio
 
 // Review submits the change, starts the review that is owed, waits for it, and returns the decision
 // as it then stands.
-func (w *Workspace) Review(ctx context.Context, p record.Proposal, wait time.Duration, watch func(desk.Progress)) (d gate.Decision, err error) {
-	defer func() {
-		if causes, _ := d.Calls(time.Now()); len(causes) > 0 && d.Candidate != "" {
-			w.calls = append(w.calls, d.Candidate)
-		}
-		w.leavePruning(p)
-	}()
+func (w *Workspace) Review(
+	ctx context.Context, p record.Proposal, wait time.Duration, watch func(desk.Progress),
+) (gate.Decision, error) {
+	d, err := w.review(ctx, p, wait, watch)
+	// Close pages the people that these candidates need.
+	if causes, _ := d.Calls(time.Now()); len(causes) > 0 && d.Candidate != "" {
+		w.calls = append(w.calls, d.Candidate)
+	}
+	w.leavePruning(p)
+	return d, err
+}
+
+func (w *Workspace) review(
+	ctx context.Context, p record.Proposal, wait time.Duration, watch func(desk.Progress),
+) (gate.Decision, error) {
 	if obstacle := w.CanReview(); obstacle != nil {
 		d, err := w.Screen(ctx, p)
-		if err == nil && d.Owed {
-			err = fmt.Errorf("no review was started: %w", obstacle)
+		if err != nil {
+			return d, err
 		}
-		return d, err
+		if d.Owed {
+			return d, fmt.Errorf("no review was started: %w", obstacle)
+		}
+		return d, nil
 	}
 	receipt, err := w.await(ctx, p, wait, watch)
 	if err != nil {
 		return gate.Decision{}, err
 	}
 	if !w.target.Published {
-		if w.target, err = w.Targets.Advance(ctx, w.Caller, p); err != nil {
+		w.target, err = w.Targets.Advance(ctx, w.Caller, p)
+		if err != nil {
 			return gate.Decision{}, err
 		}
 	}
@@ -60,13 +71,19 @@ func (w *Workspace) Review(ctx context.Context, p record.Proposal, wait time.Dur
 }
 
 // await submits the change and waits for its review, and then for any other whose verdict would bear on it. Commits
-// that are judged by themselves get theirs in turn. It stops when one has no verdict, or the time is up.
-func (w *Workspace) await(ctx context.Context, p record.Proposal, wait time.Duration, watch func(desk.Progress)) (desk.Receipt, error) {
+// that are judged by themselves are reviewed in turn. It stops when a review ends with no verdict, or the time is up.
+func (w *Workspace) await(
+	ctx context.Context, p record.Proposal, wait time.Duration, watch func(desk.Progress),
+) (desk.Receipt, error) {
 	end := time.Now().Add(wait)
-	for followed := map[string]bool{}; ; {
+	followed := map[string]bool{}
+	for {
 		receipt, err := ops.Submit.Call(ctx, w, p)
-		if err != nil || receipt.Assignment == "" || followed[receipt.Assignment] {
+		if err != nil {
 			return receipt, err
+		}
+		if receipt.Assignment == "" || followed[receipt.Assignment] {
+			return receipt, nil
 		}
 		followed[receipt.Assignment] = true
 		var stop <-chan time.Time
@@ -76,7 +93,8 @@ func (w *Workspace) await(ctx context.Context, p record.Proposal, wait time.Dura
 		if err := w.follow(ctx, receipt.Assignment, stop, watch); err != nil {
 			return receipt, err
 		}
-		d, err := ops.Decide.Call(ctx, w, *cmp.Or(receipt.Step, &p))
+		reviewed := cmp.Or(receipt.Step, &p)
+		d, err := ops.Decide.Call(ctx, w, *reviewed)
 		if err != nil {
 			return receipt, err
 		}
@@ -116,25 +134,36 @@ func (w *Workspace) CanReview() error {
 	if err := checkout.Writable(); err != nil {
 		return err
 	}
-	_, err := config.Load()
+	_, err := w.Config()
 	return err
 }
 
-// Revive moves on each review that waits for a seat, restarts each whose runner has died, and returns the candidates of those.
-func (w *Workspace) Revive(ctx context.Context) (restarted []string, err error) {
-	if err := w.RerouteReviews(ctx); err != nil || w.Local == nil {
+// Revive moves on each review that waits for a seat, and restarts each review whose runner has died.
+// It returns the candidates of the reviews that it restarted.
+func (w *Workspace) Revive(ctx context.Context) ([]string, error) {
+	if err := w.RerouteReviews(ctx); err != nil {
 		return nil, err
+	}
+	if w.Local == nil {
+		return nil, nil
 	}
 	open, err := w.Local.Unfinished(ctx)
-	if err != nil || len(open) == 0 {
+	if err != nil {
 		return nil, err
-	} else if err := w.CanReview(); err != nil {
+	}
+	if len(open) == 0 {
+		return nil, nil
+	}
+	if err := w.CanReview(); err != nil {
 		return nil, fmt.Errorf("no review was restarted: %w", err)
 	}
+	var restarted []string
 	for _, a := range open {
-		if did, err := w.Runner().Revive(ctx, a); err != nil {
+		did, err := w.Runner().Revive(ctx, a)
+		if err != nil {
 			return restarted, err
-		} else if did {
+		}
+		if did {
 			restarted = append(restarted, a.Candidate)
 		}
 	}

@@ -11,11 +11,14 @@ import (
 // With no daemon, every command of a seat does this.
 func (w *Workspace) RerouteReviews(ctx context.Context) error {
 	if w.Server != nil {
-		return nil // It does this itself.
+		return nil // The server reroutes its own reviews.
 	}
 	open, err := w.Local.SeatAssignments(ctx)
-	if err != nil || len(open) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(open) == 0 {
+		return nil
 	}
 	trunk, err := w.trunk(ctx, "")
 	if err != nil {
@@ -23,10 +26,14 @@ func (w *Workspace) RerouteReviews(ctx context.Context) error {
 	}
 	for _, a := range open {
 		withdrawn, err := w.Local.Withdraw(ctx, a, trunk)
-		if err == nil && !withdrawn {
-			err = w.Runner().Nudge(ctx, a, w.CanReview() == nil)
-		}
 		if err != nil {
+			return err
+		}
+		if withdrawn {
+			continue
+		}
+		mayLaunch := w.CanReview() == nil
+		if err := w.Runner().Nudge(ctx, a, mayLaunch); err != nil {
 			return err
 		}
 	}
@@ -34,11 +41,14 @@ func (w *Workspace) RerouteReviews(ctx context.Context) error {
 }
 
 // Verdict records the caller's answer to a candidate, and passes the candidate on if it needs another.
-func (w *Workspace) Verdict(ctx context.Context, v desk.Verdict) (recorded desk.Recorded, err error) {
-	if v.PolicyCommit, err = w.trunk(ctx, ""); err != nil {
-		return recorded, err
+func (w *Workspace) Verdict(ctx context.Context, v desk.Verdict) (desk.Recorded, error) {
+	trunk, err := w.trunk(ctx, "")
+	if err != nil {
+		return desk.Recorded{}, err
 	}
-	if recorded, err = ops.Verdict.Call(ctx, w, v); err != nil {
+	v.PolicyCommit = trunk
+	recorded, err := ops.Verdict.Call(ctx, w, v)
+	if err != nil {
 		return recorded, err
 	}
 	// The verdict stands whatever becomes of these, and the next command does them again.

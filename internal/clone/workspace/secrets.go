@@ -16,16 +16,24 @@ import (
 // since an approval covers neither a reworded message nor the commits that another history has.
 func (w *Workspace) Screen(ctx context.Context, p record.Proposal) (gate.Decision, error) {
 	d, err := w.Status(ctx, p)
-	if err != nil || d.State == gate.Off {
+	if err != nil {
 		return d, err
 	}
+	if d.State == gate.Off {
+		return d, nil
+	}
 	held, err := w.SecretHold(ctx, p)
-	if err != nil || !held.Holds(gate.SecretFound) {
+	if err != nil {
 		return d, err
+	}
+	if !held.Holds(gate.SecretFound) {
+		return d, nil
 	}
 	if len(d.Change.Files) > 0 {
 		held.Change = d.Change
-		held.Change.Files = strings.Split(secret.Redact(strings.Join(d.Change.Files, "\x00")), "\x00")
+		// A file's name can be the secret.
+		names := secret.Redact(strings.Join(d.Change.Files, "\x00"))
+		held.Change.Files = strings.Split(names, "\x00")
 	}
 	return w.AddHints(ctx, p, held)
 }
@@ -61,8 +69,11 @@ func (w *Workspace) TagHold(ctx context.Context, updates []Update) (gate.Decisio
 			return gate.Decision{}, err
 		}
 		held, err := w.noteSecrets(ctx, p, found)
-		if err != nil || held.Holds(gate.SecretFound) {
+		if err != nil {
 			return held, err
+		}
+		if held.Holds(gate.SecretFound) {
+			return held, nil
 		}
 	}
 	return gate.Decision{}, nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"seconder/internal/core/patch"
@@ -32,23 +31,25 @@ func (w *Workspace) snapshot(ctx context.Context, ask Ask, p *record.Proposal) e
 	if err != nil {
 		return err
 	}
+	if ask.Amend {
+		if p.Head == "" {
+			return errors.New("this branch has no commit to amend; leave out --amend")
+		}
+		parents = head.Parents
+	}
 	message := dirtyMessage
 	switch {
-	case ask.Amend && p.Head == "":
-		return errors.New("this branch has no commit to amend; leave out --amend")
-	case ask.Amend:
-		parents = head.Parents
-		fallthrough
-	case ask.Staged:
+	case ask.Amend || ask.Staged:
 		p.Branch = w.Repo.WorkingBranch()
-		if message, err = w.stagedMessage(ctx, ask); err != nil {
+		message, err = w.stagedMessage(ctx, ask)
+		if err != nil {
 			return err
 		}
-		// A commit on a further gated branch is a change to that branch.
-		if rules, err := w.Rules(ctx); err == nil && ask.Target == "" && rules.Gate.Commit && rules.GatesBranch(p.Branch, w.target.Remote) {
+		if ask.Target == "" && w.gatesCommitsOn(ctx, p.Branch) {
 			p.Target = p.Branch
 		}
 	case head.Tree == tree && len(parents) == 1 && p.Head != "":
+		// Nothing is uncommitted, so HEAD is the change.
 		p.Dirty = false
 		return nil
 	}
@@ -56,15 +57,28 @@ func (w *Workspace) snapshot(ctx context.Context, ask Ask, p *record.Proposal) e
 	return err
 }
 
+// gatesCommitsOn reports whether a commit on a branch is a change to that branch, and not to the target.
+// An error in reading the policy is left to the next step, which reads it too.
+func (w *Workspace) gatesCommitsOn(ctx context.Context, branch string) bool {
+	rules, err := w.Rules(ctx)
+	if err != nil {
+		return false
+	}
+	return rules.Gate.Commit && rules.GatesBranch(branch, w.target.Remote)
+}
+
 func (w *Workspace) stagedMessage(ctx context.Context, ask Ask) (string, error) {
 	if ask.Exact {
 		return ask.Message, nil
 	}
 	message, err := w.Repo.CleanMessage(ctx, record.DropTrailers(ask.Message), git.Cleanup{})
-	if err == nil && message == "" {
-		err = errors.New("a staged change needs its commit message; write it to a file, and name that with --message-file")
+	if err != nil {
+		return message, err
 	}
-	return message, err
+	if message == "" {
+		return "", errors.New("a staged change needs its commit message; write it to a file, and name that with --message-file")
+	}
+	return message, nil
 }
 
 // PreparedMessage returns the message that git commit --no-edit would use.
@@ -80,20 +94,30 @@ func (w *Workspace) PreparedMessage(ctx context.Context, amend bool) (string, er
 // The index need not hold it, as after a refused git commit -a.
 func (w *Workspace) Attempt(ctx context.Context) (*record.Candidate, error) {
 	last, err := ops.Latest.Call(ctx, w, report.Search{Branch: w.Repo.WorkingBranch()})
-	// A commit, an amend and a reset all end the attempts before them.
-	moved := w.Repo.HeadMoved()
-	if last == nil || !last.Proposal.Staged || last.Proposal.Committed || last.At.Before(moved) || (moved.IsZero() && last.Base != w.Repo.Head) {
+	if err != nil {
 		return nil, err
 	}
+	if last == nil || !last.Proposal.Staged || last.Proposal.Committed {
+		return nil, nil
+	}
+	// A commit, an amend and a reset all end the attempts before them. With no reflog, only the base can tell.
+	moved := w.Repo.HeadMoved()
+	if last.At.Before(moved) || (moved.IsZero() && last.Base != w.Repo.Head) {
+		return nil, nil
+	}
 	head, err := w.Store.Commit(ctx, w.Repo.Head)
-	if err != nil || (last.Tree == head.Tree && last.Message == record.Reviewed(head.Message)) {
+	if err != nil {
 		return nil, err
+	}
+	made := last.Tree == head.Tree && last.Message == record.Reviewed(head.Message)
+	if made {
+		return nil, nil
 	}
 	return last, nil
 }
 
-// Unworded returns the staged change for a caller who has no message yet: with that of the last
-// attempt, or the attempt itself if nothing is staged.
+// Unworded returns the staged change for a caller who has no message yet. It takes the message of the
+// last attempt. If the staged change has had no review, it returns the attempt itself.
 func (w *Workspace) Unworded(ctx context.Context, amend bool) (record.Proposal, error) {
 	tried, err := w.Attempt(ctx)
 	if err != nil {
@@ -104,11 +128,18 @@ func (w *Workspace) Unworded(ctx context.Context, amend bool) (record.Proposal, 
 		ask.Message = tried.Message
 	}
 	p, err := w.Propose(ctx, ask)
-	if err != nil || tried == nil || amend {
+	if err != nil {
 		return p, err
 	}
-	if d, err := ops.Decide.Call(ctx, w, p); err != nil || len(d.Rounds) > 0 {
+	if tried == nil || amend {
+		return p, nil
+	}
+	d, err := ops.Decide.Call(ctx, w, p)
+	if err != nil {
 		return p, err
+	}
+	if len(d.Rounds) > 0 {
+		return p, nil
 	}
 	return w.Current(ctx, tried)
 }
@@ -128,18 +159,12 @@ func (w *Workspace) atHand(ctx context.Context) (changes []record.Proposal) {
 
 // Quoted returns the id of the one finding at hand whose quote is the text, or else holds it.
 func (w *Workspace) Quoted(ctx context.Context, quote string) (string, error) {
-	want := patch.Squeeze(quote)
 	for _, p := range w.atHand(ctx) {
 		d, err := ops.Decide.Call(ctx, w, p)
 		if err != nil {
 			return "", err
 		}
-		found := slices.DeleteFunc(d.Findings, func(f record.FindingStatus) bool {
-			return want == "" || f.State == record.Repaired || !strings.Contains(patch.Squeeze(f.Quote), want)
-		})
-		if exact := slices.DeleteFunc(slices.Clone(found), func(f record.FindingStatus) bool { return patch.Squeeze(f.Quote) != want }); len(exact) > 0 {
-			found = exact
-		}
+		found := quoting(d.Findings, quote)
 		if len(found) == 0 {
 			continue
 		}
@@ -153,4 +178,24 @@ func (w *Workspace) Quoted(ctx context.Context, quote string) (string, error) {
 		return newest.ID, nil
 	}
 	return "", fmt.Errorf("no round made a finding that quotes %q and still applies; list them with seconder show", quote)
+}
+
+// quoting returns the unrepaired findings whose quote is the text or, if there are none, holds it. White space is ignored.
+func quoting(findings []record.FindingStatus, text string) []record.FindingStatus {
+	want := patch.Squeeze(text)
+	var exact, holding []record.FindingStatus
+	for _, f := range findings {
+		quote := patch.Squeeze(f.Quote)
+		switch {
+		case want == "" || f.State == record.Repaired:
+		case quote == want:
+			exact = append(exact, f)
+		case strings.Contains(quote, want):
+			holding = append(holding, f)
+		}
+	}
+	if len(exact) > 0 {
+		return exact
+	}
+	return holding
 }

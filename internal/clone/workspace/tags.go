@@ -9,7 +9,6 @@ import (
 
 	"seconder/internal/core/policy"
 	"seconder/internal/core/record"
-	"seconder/internal/desk/facts"
 )
 
 const tagPrefix = "refs/tags/"
@@ -18,14 +17,14 @@ const tagPrefix = "refs/tags/"
 // tags that its remote lacks, and git push --tags offers them all.
 const mostTagReviews = 5
 
-// tag is one that a push creates or moves, with the object that it leads to. Deleting a tag publishes nothing.
+// tag is a tag that a push creates or moves, with the object that it leads to. Deleting a tag publishes nothing.
 type tag struct{ ref, object, kind string }
 
 func (t tag) name() string { return strings.TrimPrefix(t.ref, tagPrefix) }
 
 // ground is what a tag may point into with no review.
 type ground struct {
-	// trunk is the target's tip, and tips are those of the gated branches.
+	// trunk is the target's tip, and tips has the tip of each gated branch.
 	trunk string
 	tips  map[string]string
 	// brought are the heads that the same push must get admitted for branches.
@@ -36,6 +35,7 @@ func (g ground) heads() []string {
 	return slices.Concat([]string{g.trunk}, slices.Collect(maps.Values(g.tips)), g.brought)
 }
 
+// broughtBy returns the heads that updates would publish.
 func broughtBy(landings []*GatedUpdate) (heads []string) {
 	for _, l := range landings {
 		if p := l.Proposal; p.Rewrite == nil || !p.Rewrite.Deletes {
@@ -55,30 +55,40 @@ func (w *Workspace) tagsAmong(ctx context.Context, updates []Update) ([]tag, err
 		if err != nil {
 			return nil, fmt.Errorf("read %s: %w", u.Ref, err)
 		}
-		tags = append(tags, tag{u.Ref, object, kind})
+		tags = append(tags, tag{ref: u.Ref, object: object, kind: kind})
 	}
 	return tags, nil
 }
 
-// ProposeTags returns the landings that the tags of a push need, given those of its branches.
-// The policy says how to treat an error.
-func (w *Workspace) ProposeTags(ctx context.Context, updates []Update, branches []*GatedUpdate) ([]*GatedUpdate, policy.Policy, error) {
+// ProposeTags returns the tags of a push that must be judged, given the gated updates of its branches.
+// The policy that it returns says how to treat an error.
+//
+// A tag is free if it points into what the push brings, into the target, or into another gated branch.
+// These are tried in that order, since each costs more to find out than the one before.
+func (w *Workspace) ProposeTags(
+	ctx context.Context, updates []Update, branches []*GatedUpdate,
+) ([]*GatedUpdate, policy.Policy, error) {
 	tags, err := w.tagsAmong(ctx, updates)
 	if err != nil {
 		return nil, policy.Default(), err
 	}
 	brought := broughtBy(branches)
-	if tags, err = w.outside(ctx, tags, brought, false); err != nil || len(tags) == 0 {
+	tags, err = w.outside(ctx, tags, brought, false)
+	if err != nil {
 		return nil, policy.Default(), err
+	}
+	if len(tags) == 0 {
+		return nil, policy.Default(), nil
 	}
 	trunk, err := w.sightTrunk(ctx, Update{})
 	if err != nil {
 		return nil, policy.Default(), err
 	}
-	rules, err := facts.RulesAt(ctx, w.Store, trunk.tip)
-	switch {
-	case err != nil:
+	rules, err := w.RulesAt(ctx, trunk.tip)
+	if err != nil {
 		return nil, policy.Default(), err
+	}
+	switch {
 	case rules.Mode == policy.Off:
 		return nil, rules.Policy, nil
 	case trunk.gone:
@@ -87,8 +97,12 @@ func (w *Workspace) ProposeTags(ctx context.Context, updates []Update, branches 
 		return nil, rules.Policy, errUnheard(w.target, trunk.doubt)
 	}
 	g := ground{trunk: trunk.tip, brought: brought}
-	if tags, err = w.outside(ctx, tags, g.heads(), false); err != nil || len(tags) == 0 {
+	tags, err = w.outside(ctx, tags, g.heads(), false)
+	if err != nil {
 		return nil, rules.Policy, err
+	}
+	if len(tags) == 0 {
+		return nil, rules.Policy, nil
 	}
 	if g.tips, err = w.fetchGated(ctx, w.guardedOnRemote(ctx, rules)); err != nil {
 		return nil, rules.Policy, err
@@ -110,7 +124,8 @@ func (w *Workspace) fetchGated(ctx context.Context, g guarded) (map[string]strin
 			continue
 		}
 		if err := w.Repo.FetchObjects(ctx, g.target.Remote, ref); err != nil {
-			return nil, fmt.Errorf("fetch %s, which may have a tag's commit: %w; run git fetch %s", record.ShortRef(ref), err, g.target.Remote)
+			return nil, fmt.Errorf("fetch %s, which may have a tag's commit: %w; run git fetch %s",
+				record.ShortRef(ref), err, g.target.Remote)
 		}
 	}
 	return tips, nil
@@ -138,10 +153,11 @@ func (w *Workspace) outside(ctx context.Context, tags []tag, heads []string, tho
 			return nil, err
 		}
 	}
-	return slices.DeleteFunc(tags, func(t tag) bool { return contents[t.object] || (t.kind == "commit" && !beyond[t.object]) }), nil
+	inside := func(t tag) bool { return contents[t.object] || (t.kind == "commit" && !beyond[t.object]) }
+	return slices.DeleteFunc(tags, inside), nil
 }
 
-// tagLandings returns one landing for each tagged commit that is off the ground.
+// tagLandings returns one gated update for each tagged commit that the ground lacks.
 func (w *Workspace) tagLandings(ctx context.Context, tags []tag, g ground, rules policy.Policy) ([]*GatedUpdate, error) {
 	tags, err := w.outside(ctx, tags, g.heads(), true)
 	if err != nil {
@@ -162,14 +178,16 @@ func (w *Workspace) tagLandings(ctx context.Context, tags []tag, g ground, rules
 		if err != nil {
 			return nil, err
 		}
-		note := fmt.Sprintf("the tag %s is on no gated branch, so its commit is judged as a change to %s", t.name(), record.ShortRef(p.Target))
+		note := fmt.Sprintf("the tag %s is on no gated branch, so its commit is judged as a change to %s",
+			t.name(), record.ShortRef(p.Target))
 		landings = append(landings, &GatedUpdate{Ref: t.ref, Proposal: p, Policy: rules, Notes: []string{note}})
 	}
 	if len(landings) > mostTagReviews {
-		crowd := fmt.Sprintf("%d tags of this push are on no gated branch, so it starts no review; push the ones that you mean by name, up to %d at a time",
-			len(tags), mostTagReviews)
+		crowd := fmt.Sprintf("%d tags of this push are on no gated branch, so it starts no review; "+
+			"push the ones that you mean by name, up to %d at a time", len(tags), mostTagReviews)
 		for _, l := range landings {
-			l.Crowded, l.Notes = true, append(l.Notes, crowd)
+			l.Crowded = true
+			l.Notes = append(l.Notes, crowd)
 		}
 	}
 	return landings, nil
@@ -194,7 +212,8 @@ func (w *Workspace) nearest(ctx context.Context, commit string, g ground) (recor
 			return p, err
 		}
 		if len(left) < len(lacking) {
-			p.Target, p.Tip, lacking = ref, g.tips[ref], left
+			p.Target, p.Tip = ref, g.tips[ref]
+			lacking = left
 		}
 	}
 	return p, nil

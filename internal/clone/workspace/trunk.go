@@ -20,6 +20,7 @@ type sighting struct {
 // sightTrunk asks the recorded remote where the target stands. The policy is read there and what is
 // on it needs no review, while a tracking ref can be stale or set by hand.
 func (w *Workspace) sightTrunk(ctx context.Context, u Update) (sighting, error) {
+	// A clone that has lost its tracking ref can still push, as long as the remote answers.
 	believed, lost := w.trunk(ctx, u.New)
 	t := w.target
 	if t == nil || !t.Published {
@@ -32,17 +33,27 @@ func (w *Workspace) sightTrunk(ctx context.Context, u Update) (sighting, error) 
 	tip := listing.Tips[t.Branch]
 	if tip == "" && u.Ref == t.Branch {
 		return sighting{tip: standIn(t, u.New)}, nil
-	} else if tip == "" {
+	}
+	if tip == "" {
 		return sighting{tip: believed, gone: true}, nil
 	}
+	return sighting{tip: tip}, w.fetchIfAbsent(ctx, t, tip)
+}
+
+// fetchIfAbsent fetches the target if this clone lacks the commit at its tip.
+func (w *Workspace) fetchIfAbsent(ctx context.Context, t *record.Target, tip string) error {
 	present, err := w.Store.Has(ctx, tip)
-	if err == nil && !present {
-		if err = w.Repo.Fetch(ctx, t.Remote, t.Branch); err != nil {
-			err = fmt.Errorf("fetch %s, where the policy is read: %w; run git fetch %s", record.ShortRef(t.Branch), err, t.Remote)
-		}
-		clear(w.refs)
+	if err != nil {
+		return err
 	}
-	return sighting{tip: tip}, err
+	if present {
+		return nil
+	}
+	defer clear(w.refs)
+	if err := w.Repo.Fetch(ctx, t.Remote, t.Branch); err != nil {
+		return fmt.Errorf("fetch %s, where the policy is read: %w; run git fetch %s", record.ShortRef(t.Branch), err, t.Remote)
+	}
+	return nil
 }
 
 // answer is what a remote listed, or why it did not.
@@ -62,11 +73,11 @@ func (w *Workspace) listRemote(ctx context.Context, remote string) (git.Listing,
 	if w.answers == nil {
 		w.answers = map[string]answer{}
 	}
-	w.answers[remote] = answer{listing, err}
+	w.answers[remote] = answer{listing: listing, err: err}
 	return listing, err
 }
 
-// verifyTip refuses a landing that rests on a tip that only this clone believes in. proven is a commit
+// verifyTip refuses an update that rests on a tip that only this clone believes in. proven is a commit
 // that the destination is known to have.
 func (w *Workspace) verifyTip(ctx context.Context, l *GatedUpdate, trunk sighting, proven string) error {
 	t := w.target
@@ -77,25 +88,35 @@ func (w *Workspace) verifyTip(ctx context.Context, l *GatedUpdate, trunk sightin
 		return nil
 	}
 	believed, err := w.ref(ctx, t.Tracking(t.Branch))
-	if believed != "" && believed != trunk.tip {
-		l.Notes = append(l.Notes, fmt.Sprintf("this clone's %s/%s is not where %s has it, so status and review can disagree with a push; run git fetch %s",
-			t.Remote, record.ShortRef(t.Branch), t.Remote, t.Remote))
+	if err != nil {
+		return err
 	}
-	return err
+	if believed != "" && believed != trunk.tip {
+		l.Notes = append(l.Notes, fmt.Sprintf("this clone's %s/%s is not where %s has it, "+
+			"so status and review can disagree with a push; run git fetch %s", t.Remote, record.ShortRef(t.Branch), t.Remote, t.Remote))
+	}
+	return nil
 }
 
 // catchUp moves the baseline of an unpublished target up to HEAD's parent, which a person or a late
 // verdict may have admitted when no review was waiting to see it.
 func (w *Workspace) catchUp(ctx context.Context) error {
 	t, err := w.Targets.Target(ctx)
-	if err != nil || t == nil || t.Published || t.Branch != w.Repo.Branch {
+	if err != nil {
 		return err
+	}
+	if t == nil || t.Published || t.Branch != w.Repo.Branch {
+		return nil
 	}
 	head, err := w.Store.Commit(ctx, w.Repo.Head)
-	if err != nil || len(head.Parents) == 0 {
+	if err != nil {
 		return err
 	}
-	_, err = w.Targets.Advance(ctx, w.Caller, record.Proposal{Target: t.Branch, Branch: t.Branch, Tip: t.Baseline, PolicyCommit: t.Baseline, Head: head.Parents[0]})
+	if len(head.Parents) == 0 {
+		return nil
+	}
+	upToParent := record.Proposal{Target: t.Branch, Branch: t.Branch, Tip: t.Baseline, PolicyCommit: t.Baseline, Head: head.Parents[0]}
+	_, err = w.Targets.Advance(ctx, w.Caller, upToParent)
 	return err
 }
 
@@ -123,20 +144,22 @@ func (w *Workspace) FetchTip(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if w.refs[tracking] = tip; tip == "" || tip == believed {
+	w.refs[tracking] = tip
+	if tip == "" || tip == believed {
 		return tip, nil
 	}
-	err = w.Repo.Fetch(ctx, t.Remote, t.Branch)
-	// Of two fetches at once, one can fail to move the tracking ref although it got the commits.
-	if present, _ := w.Store.Has(ctx, tip); err != nil && !present {
-		return "", fmt.Errorf("cannot fetch %s: %w\ntry again when git fetch %s works", branch, err, t.Remote)
+	if err := w.Repo.Fetch(ctx, t.Remote, t.Branch); err != nil {
+		// Of two fetches at once, one can fail to move the tracking ref although it got the commits.
+		if present, _ := w.Store.Has(ctx, tip); !present {
+			return "", fmt.Errorf("cannot fetch %s: %w\ntry again when git fetch %s works", branch, err, t.Remote)
+		}
 	}
 	return tip, nil
 }
 
 func errLost(t *record.Target) error {
-	return fmt.Errorf("%s no longer has %s, which is the target; push that again, or have a person name another with seconder init --target BRANCH",
-		t.Remote, record.ShortRef(t.Branch))
+	return fmt.Errorf("%s no longer has %s, which is the target; "+
+		"push that again, or have a person name another with seconder init --target BRANCH", t.Remote, record.ShortRef(t.Branch))
 }
 
 func errUnheard(t *record.Target, cause error) error {

@@ -9,18 +9,22 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"seconder/internal/clone/client"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
+	"seconder/internal/desk/facts"
 	"seconder/internal/sys/caller"
+	"seconder/internal/sys/config"
 	"seconder/internal/sys/git"
 	"seconder/internal/sys/tracker"
 	"seconder/internal/work/runner"
 )
 
-// Workspace is one checkout, with its project's desk and the caller's seat.
+// Workspace is one checkout, with its project's desk and its caller. It remembers the refs, the remotes' answers and
+// the user configuration as it first read them, so a command that runs for long opens a new one for each round.
 type Workspace struct {
 	Repo    *git.Repo
 	Store   *git.Store
@@ -41,8 +45,12 @@ type Workspace struct {
 	target   *record.Target
 	refs     map[string]string
 	opened   time.Time
-	// answers are those of the remotes that were asked.
+	// answers has what each remote that was asked has listed.
 	answers map[string]answer
+	// rules has the policy of each commit that it was read at.
+	rules map[string]facts.Rules
+	// loadConfig is set by the first call of Config, and gives the same result at every call.
+	loadConfig func() (config.Config, error)
 }
 
 // StateDir returns the folder that holds the ledger and the store for all worktrees.
@@ -61,6 +69,14 @@ func (w *Workspace) Name() string { return cloneName(w.Repo.CommonDir) }
 // Home returns a folder in which git finds this clone, whichever of its worktrees are left.
 func (w *Workspace) Home() string { return homeOf(w.Repo.CommonDir) }
 
+// Config returns the user configuration as this workspace first read it.
+func (w *Workspace) Config() (config.Config, error) {
+	if w.loadConfig == nil {
+		w.loadConfig = sync.OnceValues(config.Load)
+	}
+	return w.loadConfig()
+}
+
 // Open opens the checkout that holds dir. Where nothing can be written it opens for reading, and
 // Writable says why.
 func Open(ctx context.Context, dir string, access desk.Access) (*Workspace, error) {
@@ -71,18 +87,20 @@ func Open(ctx context.Context, dir string, access desk.Access) (*Workspace, erro
 	if err != nil {
 		return nil, err
 	}
-	w, ledger := &Workspace{Repo: repo, Caller: <-who, opened: time.Now()}, ledgerFile(repo.CommonDir)
+	w := &Workspace{Repo: repo, Caller: <-who, opened: time.Now()}
+	ledger := ledgerFile(repo.CommonDir)
 	login, err := client.LoadLogin(StateDir(repo))
 	if err != nil {
 		return nil, err
 	}
-	if _, err := os.Lstat(ledger); login == nil && access == desk.Write && errors.Is(err, os.ErrNotExist) {
+	if login == nil && access == desk.Write && missing(ledger) {
 		return nil, fmt.Errorf("%w at %s; run seconder init, or seconder uninstall to remove the hooks", desk.ErrNoLedger, ledger)
 	}
 	if access != desk.Read {
-		if w.readOnly = probe(StateDir(repo)); w.readOnly != nil {
-			access = desk.Read
-		}
+		w.readOnly = probe(StateDir(repo))
+	}
+	if w.readOnly != nil {
+		access = desk.Read
 	}
 	if err := keepPrivate(ctx, repo); err != nil {
 		return nil, err
@@ -114,15 +132,25 @@ func Open(ctx context.Context, dir string, access desk.Access) (*Workspace, erro
 	return w, nil
 }
 
+// missing reports whether a path is known not to exist.
+func missing(path string) bool {
+	_, err := os.Lstat(path)
+	return errors.Is(err, os.ErrNotExist)
+}
+
 // probe really writes, since a sandbox can forbid what the file modes allow.
 func probe(dir string) error {
-	err := os.MkdirAll(dir, 0o777)
-	if err == nil {
-		var f *os.File
-		if f, err = os.CreateTemp(dir, "probe"); err == nil {
-			return errors.Join(f.Close(), os.Remove(f.Name()))
-		}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return errUnwritable(dir, err)
 	}
+	f, err := os.CreateTemp(dir, "probe")
+	if err != nil {
+		return errUnwritable(dir, err)
+	}
+	return errors.Join(f.Close(), os.Remove(f.Name()))
+}
+
+func errUnwritable(dir string, err error) error {
 	if cause := errors.Unwrap(err); cause != nil {
 		err = cause
 	}
@@ -151,5 +179,6 @@ func (w *Workspace) Close() error {
 
 // Runner returns what runs the reviews of a project whose ledger is in this clone.
 func (w *Workspace) Runner() runner.Runner {
-	return runner.Runner{Repo: w.Repo, Store: w.Store, Desk: w.Local, Locks: filepath.Join(StateDir(w.Repo), "running"), Pool: w.Repo.CommonDir}
+	locks := filepath.Join(StateDir(w.Repo), "running")
+	return runner.Runner{Repo: w.Repo, Store: w.Store, Desk: w.Local, Locks: locks, Pool: w.Repo.CommonDir}
 }

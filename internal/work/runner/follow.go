@@ -13,7 +13,10 @@ const workerGrace = 15 * time.Second
 
 // Follow is Await for a review that a server runs. next blocks until there is news after a sequence
 // number, and says whether the server has no worker.
-func Follow(ctx context.Context, next func(context.Context, int64) (desk.Progress, bool, error), stop <-chan time.Time, watch func(desk.Progress)) error {
+func Follow(
+	ctx context.Context, next func(context.Context, int64) (desk.Progress, bool, error),
+	stop <-chan time.Time, watch func(desk.Progress),
+) error {
 	type news struct {
 		desk.Progress
 		unattended bool
@@ -29,7 +32,8 @@ func Follow(ctx context.Context, next func(context.Context, int64) (desk.Progres
 	}
 	go ask(0)
 	var now news
-	for began, attended := time.Now(), time.Now(); ; {
+	began, attended := time.Now(), time.Now()
+	for {
 		select {
 		case <-ctx.Done():
 			return ErrInterrupted
@@ -37,23 +41,28 @@ func Follow(ctx context.Context, next func(context.Context, int64) (desk.Progres
 			return nil
 		case <-time.After(200 * time.Millisecond):
 		case now = <-heard:
-			if now.err != nil && ctx.Err() != nil {
-				return ErrInterrupted
-			} else if now.err != nil {
+			if now.err != nil {
+				if ctx.Err() != nil {
+					return ErrInterrupted
+				}
 				return now.err
-			} else if !now.Done {
+			}
+			if !now.Done {
 				go ask(now.Seq)
 			}
 		}
 		if !now.unattended {
 			attended = time.Now()
 		} else if time.Since(attended) > workerGrace {
-			return errors.New("the review is queued, but the server has no worker to run it; ask its admin to start seconder worker, and run this again")
+			return errors.New("the review is queued, but the server has no worker to run it; " +
+				"ask its admin to start seconder worker, and run this again")
 		}
-		if now.Assignment != nil {
-			if watch(now.Progress); now.Done || outwaited(now.Awaited, began) {
-				return nil
-			}
+		if now.Assignment == nil {
+			continue // The server has not answered yet.
+		}
+		watch(now.Progress)
+		if now.Done || outwaited(now.Awaited, began) {
+			return nil
 		}
 	}
 }

@@ -16,15 +16,25 @@ func (r Runner) Revive(ctx context.Context, a *record.Assignment) (bool, error) 
 		return false, err
 	}
 	lock := flock.New(filepath.Join(r.Locks, a.ID))
-	if free, err := lock.TryLock(); !free {
+	free, err := lock.TryLock()
+	if err != nil {
 		return false, err
+	}
+	if !free {
+		return false, nil // A live runner has the lock.
 	}
 	lock.Close()
 	if a.ForSeat() {
-		if launch, err := r.route(ctx, a); err != nil || !launch {
+		launch, err := r.route(ctx, a)
+		if err != nil {
 			return false, err
 		}
+		if !launch {
+			return false, nil
+		}
 	}
-	_, err := r.start(a.ID)
-	return err == nil, err
+	if _, err := r.start(a.ID); err != nil {
+		return false, err
+	}
+	return true, nil
 }
