@@ -31,8 +31,9 @@ func parse(body string) (c command, ok bool) {
 	if !strings.EqualFold(words[0], prefix) {
 		return c, false
 	}
-	c = command{strings.ToLower(words[1]), strings.ToLower(words[2]), strings.TrimSpace(strings.Join(words[3:], " "))}
-	// A hold need not name a head. Less than git shows of one is the reason's first word, since "bad" is hex too.
+	c = command{verb: strings.ToLower(words[1]), head: strings.ToLower(words[2])}
+	c.reason = strings.TrimSpace(strings.Join(words[3:], " "))
+	// A hold need not name a head. A word shorter than git's short id starts the reason, since "bad" is hex too.
 	if c.verb == "hold" && (len(c.head) < 7 || strings.Trim(c.head, "0123456789abcdef") != "") {
 		c.head, c.reason = "", strings.TrimSpace(strings.Join(words[2:], " "))
 	}
@@ -67,51 +68,78 @@ func (t *turn) obey(ctx context.Context) error {
 			continue
 		}
 		answer, err := t.carryOut(ctx, comment, c)
-		if err == nil && t.own(mark) < 0 {
-			err = t.do(fmt.Sprintf("answer %s: %s", comment.By.Login, answer), func() error {
+		if err != nil {
+			return err
+		}
+		if t.own(mark) < 0 {
+			err := t.do(fmt.Sprintf("answer %s: %s", comment.By.Login, answer), func() error {
 				_, err := t.Forge.AddComment(ctx, t.Number, mark+"\n"+fenced("To "+comment.By.Login+": "+answer))
 				return err
 			})
-		}
-		if err != nil {
-			return err
+			if err != nil {
+				return err
+			}
 		}
 		t.state.Answered = append(slices.Clone(t.state.Answered), comment.ID)
 	}
 	return nil
 }
 
+var kindOfVerb = map[string]record.ExceptionKind{
+	"clear":   record.Clearance,
+	"waive":   record.Waiver,
+	"hold":    record.Hold,
+	"release": record.Release,
+}
+
 // carryOut returns what to answer. An error leaves the command for the next poll.
 func (t *turn) carryOut(ctx context.Context, comment forge.Comment, c command) (answer string, err error) {
-	kind, known := map[string]record.ExceptionKind{"clear": record.Clearance, "waive": record.Waiver, "hold": record.Hold, "release": record.Release}[c.verb]
+	kind, known := kindOfVerb[c.verb]
 	if why := t.ignores(comment, c, known); why != "" {
 		return "ignored, since " + why + ".", nil
 	}
-	by := seatOf(comment.By, record.CallerPerson)
-	act := desk.Act{Kind: kind, Proposal: t.change, Reason: c.reason, Source: fmt.Sprintf("comment %d on %s", comment.ID, t.pull.URL)}
+	by := callerOf(comment.By, record.CallerPerson)
+	source := fmt.Sprintf("comment %d on %s", comment.ID, t.pull.URL)
+	act := desk.Act{Kind: kind, Proposal: t.change, Reason: c.reason, Source: source}
 	if kind == record.Hold && act.Check(by) != nil {
 		act.Reason = "no reason given" // A hold must never fail for its wording.
 	}
-	if done, err := t.Desk.Acted(ctx, act.Source); done || err != nil {
-		return "recorded the " + string(kind) + ".", err
-	}
-	preview, err := t.Desk.Preview(ctx, by, act)
-	if err == nil && kind != record.Hold && t.predates(comment, preview.Decision, kind) {
-		err = errors.New("a verdict or a hold came after your comment; read it, and comment again")
-	}
-	if act.Seen = preview.Seen; err == nil && !t.DryRun {
-		_, err = t.Desk.Act(ctx, by, act)
-	}
-	if err != nil && (desk.IsFault(err) || ctx.Err() != nil || (kind == record.Hold && preview.Decision.State == "")) {
+	done, err := t.Desk.Acted(ctx, act.Source)
+	if err != nil {
 		return "", err
 	}
-	if refusal, ok := errors.AsType[desk.ReasonError](err); ok {
-		return "not done: " + refusal.Asking("after the head"), nil
+	if done {
+		return "recorded the " + string(kind) + ".", nil
 	}
+	preview, err := t.act(ctx, comment, by, act)
 	if err != nil {
+		// A hold is never refused only because the change could not be judged just now.
+		if desk.IsFault(err) || ctx.Err() != nil || (kind == record.Hold && preview.Decision.State == "") {
+			return "", err
+		}
+		if refusal, ok := errors.AsType[desk.ReasonError](err); ok {
+			return "not done: " + refusal.Asking("after the head"), nil
+		}
 		return "not done: " + err.Error(), nil
 	}
 	return "recorded the " + string(preview.Kind) + ".", nil
+}
+
+// act previews what a comment asks for and, unless this is a dry run, records it. It returns the preview with an error too.
+func (t *turn) act(ctx context.Context, comment forge.Comment, by record.Caller, act desk.Act) (desk.Preview, error) {
+	preview, err := t.Desk.Preview(ctx, by, act)
+	if err != nil {
+		return preview, err
+	}
+	if act.Kind != record.Hold && t.predates(comment, preview.Decision, act.Kind) {
+		return preview, errors.New("a verdict or a hold came after your comment; read it, and comment again")
+	}
+	if t.DryRun {
+		return preview, nil
+	}
+	act.Seen = preview.Seen
+	_, err = t.Desk.Act(ctx, by, act)
+	return preview, err
 }
 
 // ignores says why a comment is no person's word on this head. A hold is taken from anyone listed, on any head.
@@ -146,5 +174,6 @@ func (t *turn) predates(comment forge.Comment, d gate.Decision, kind record.Exce
 			return e.Kind == record.Hold && !strings.HasSuffix(e.Source, " on "+t.pull.URL) && after(e.At)
 		})
 	}
-	return kind == record.Clearance && slices.ContainsFunc(d.Reviews, func(r gate.Review) bool { return r.Outcome.IsVerdict() && after(r.At) })
+	isLaterVerdict := func(r gate.Review) bool { return r.Outcome.IsVerdict() && after(r.At) }
+	return kind == record.Clearance && slices.ContainsFunc(d.Reviews, isLaterVerdict)
 }

@@ -27,7 +27,7 @@ type Site interface {
 	Page(ctx context.Context, d gate.Decision) error
 }
 
-// Drive is one repository's. No two may poll one repository at once.
+// Drive drives the pull requests of one repository. No two may poll one repository at once.
 type Drive struct {
 	Forge forge.Forge
 	Site  Site
@@ -43,7 +43,7 @@ type Outcome struct {
 	URL    string `json:"url"`
 	Title  string `json:"title"`
 	Head   string `json:"head"`
-	// State is a decision's, or else merged, draft, ungated, duplicate or unknown.
+	// State is the state of a decision, or else merged, draft, ungated, duplicate or unknown.
 	State     string        `json:"state"`
 	Candidate string        `json:"candidate,omitempty"`
 	Reasons   []gate.Reason `json:"reasons"`
@@ -92,18 +92,26 @@ func (d *Drive) Poll(ctx context.Context) ([]Outcome, error) {
 	}
 	// A listing can miss one whose page shifted, so each is asked for before it counts as closed.
 	for _, number := range slices.Sorted(maps.Keys(gone)) {
-		pull, err := d.Forge.Pull(ctx, number)
-		if errors.Is(err, forge.ErrGone) {
-			pull, err = forge.Pull{Number: number}, nil
-		}
-		if err == nil && !pull.Open {
-			_, err = p.take(ctx, pull)
-		}
-		if err != nil {
+		if err := p.noteIfClosed(ctx, number); err != nil {
 			return outcomes, fmt.Errorf("pull request %d: %w", number, err)
 		}
 	}
 	return outcomes, nil
+}
+
+// noteIfClosed gives a last turn to a pull request that is closed, or that the forge no longer has.
+func (p *poll) noteIfClosed(ctx context.Context, number int) error {
+	pull, err := p.Forge.Pull(ctx, number)
+	switch {
+	case errors.Is(err, forge.ErrGone):
+		pull = forge.Pull{Number: number}
+	case err != nil:
+		return err
+	case pull.Open:
+		return nil
+	}
+	_, err = p.take(ctx, pull)
+	return err
 }
 
 // fetch learns anew where the trunk and the pull requests' bases stand.
@@ -112,10 +120,12 @@ func (p *poll) fetch(ctx context.Context, pulls ...forge.Pull) error {
 	for _, pull := range pulls {
 		bases = append(bases, "refs/heads/"+pull.Base)
 	}
-	tips, trunk, err := p.Site.Tips(ctx, slices.Compact(slices.Sorted(slices.Values(bases))))
+	slices.Sort(bases)
+	tips, trunk, err := p.Site.Tips(ctx, slices.Compact(bases))
 	if err != nil {
 		return err
-	} else if p.tips == nil {
+	}
+	if p.tips == nil {
 		p.tips = map[string]string{}
 	}
 	maps.Copy(p.tips, tips)
@@ -124,8 +134,10 @@ func (p *poll) fetch(ctx context.Context, pulls ...forge.Pull) error {
 }
 
 func (p *poll) take(ctx context.Context, pull forge.Pull) (Outcome, error) {
-	t := &turn{poll: p, pull: pull, Outcome: Outcome{Number: pull.Number, URL: pull.URL, Title: pull.Title, Head: pull.Head, State: "unknown",
-		Reasons: []gate.Reason{}, Actions: []string{}}}
+	t := &turn{poll: p, pull: pull, Outcome: Outcome{
+		Number: pull.Number, URL: pull.URL, Title: pull.Title, Head: pull.Head,
+		State: "unknown", Reasons: []gate.Reason{}, Actions: []string{},
+	}}
 	err := t.play(ctx)
 	p.twins.note(t, err)
 	if err != nil {

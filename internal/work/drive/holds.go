@@ -9,9 +9,13 @@ import (
 	"seconder/internal/desk"
 )
 
-// carryHolds keeps a person's hold on a pull request that a push or a new base has made into work that the ledger takes for unrelated.
+// carryHolds keeps a person's hold on a pull request that a push or a new base
+// has made into work that the ledger takes for unrelated.
 func (t *turn) carryHolds(ctx context.Context, d gate.Decision) (carried bool, err error) {
-	if t.state.Candidate == "" || t.state.Candidate == d.Candidate || d.Holds(gate.PersonHold) || d.State == gate.Off || d.State == gate.Empty {
+	if t.state.Candidate == "" || t.state.Candidate == d.Candidate {
+		return false, nil
+	}
+	if d.Holds(gate.PersonHold) || d.State == gate.Off || d.State == gate.Empty {
 		return false, nil
 	}
 	// A change with a secret is not stored, so the hold is carried to the head that follows it.
@@ -30,7 +34,8 @@ func (t *turn) carryHolds(ctx context.Context, d gate.Decision) (carried bool, e
 		if e.Kind != record.Hold || !e.InForce {
 			continue
 		}
-		act := desk.Act{Proposal: t.change, Reason: e.Reason, Source: fmt.Sprintf("hold %s, carried to %.12s on %s", e.ID, t.pull.Head, t.pull.URL)}
+		source := fmt.Sprintf("hold %s, carried to %.12s on %s", e.ID, t.pull.Head, t.pull.URL)
+		act := desk.Act{Proposal: t.change, Reason: e.Reason, Source: source}
 		if err := t.do("keep the hold by "+e.Who, func() error { return t.Desk.HoldAgain(ctx, e.ID, act) }); err != nil {
 			return false, err
 		}

@@ -21,8 +21,8 @@ func (t *turn) labelled() bool {
 	return slices.ContainsFunc(t.pull.Labels, func(name string) bool { return strings.EqualFold(name, t.policy.Drive.Label) })
 }
 
-// readLabel works out from the events whose the hold label is. The account alone never says, since
-// agents and the drive often use their owner's.
+// readLabel works out from the events who applied the hold label. The account alone never says, since
+// agents and the drive often use their owner's account.
 func (t *turn) readLabel(ctx context.Context) {
 	t.state.HeldBy, t.unknown = "", ""
 	events, err := t.Forge.LabelEvents(ctx, t.Number, t.policy.Drive.Label)
@@ -30,14 +30,17 @@ func (t *turn) readLabel(ctx context.Context) {
 		t.unknown = err.Error()
 		return
 	}
+	// These are the applications since the label was last taken off.
 	var since []forge.LabelEvent
 	for _, e := range events {
-		if since = append(since, e); !e.Applied {
+		since = append(since, e)
+		if !e.Applied {
 			since = nil
 		}
 		// An application by the drive accounts for one event: the first that fits, even if it was undone since.
 		if e.Applied && e.ID > t.state.LastEvent && e.By.Is(t.self) && near(e.At, t.state.Labelling) {
-			t.state.OwnEvents, t.state.Labelling = append(slices.Clone(t.state.OwnEvents), e.ID), time.Time{}
+			t.state.OwnEvents = append(slices.Clone(t.state.OwnEvents), e.ID)
+			t.state.Labelling = time.Time{}
 		}
 		t.state.LastEvent = max(t.state.LastEvent, e.ID)
 	}
@@ -57,7 +60,7 @@ func (t *turn) byAuthor(e forge.LabelEvent) bool {
 	return e.By.Is(t.pull.Author) && (near(e.At, t.pull.Created) || near(e.At, t.state.Requested))
 }
 
-// setLabel puts the drive's label on a held pull request and takes it off any other. A person's stays.
+// setLabel puts the drive's label on a held pull request and takes it off any other. A label that a person applied stays.
 func (t *turn) setLabel(ctx context.Context, d gate.Decision) error {
 	label := t.policy.Drive.Label
 	wanted := d.State == gate.Held && t.policy.Mode == policy.Enforce && !d.Holds(gate.MissingSection)
@@ -66,7 +69,8 @@ func (t *turn) setLabel(ctx context.Context, d gate.Decision) error {
 	}
 	t.state.Read = ""
 	// No forge changes a label on a condition, so the events are read as late as can be.
-	if t.readLabel(ctx); t.state.HeldBy != "" || t.unknown != "" {
+	t.readLabel(ctx)
+	if t.state.HeldBy != "" || t.unknown != "" {
 		return nil
 	}
 	if wanted {

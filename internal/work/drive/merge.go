@@ -18,30 +18,46 @@ func (t *turn) merge(ctx context.Context, d gate.Decision) (gate.Decision, error
 	if t.state.Refused != "" && time.Since(t.state.RefusedAt) < refusalRest {
 		m.Obstacle = t.state.Refused
 	}
-	held, err := t.weigh(ctx, d, m)
-	if err != nil || held.State == gate.Held {
-		return held, err
+	weighed, err := t.weigh(ctx, d, m)
+	if err != nil {
+		return weighed, err
 	}
-	if d, err = t.recheck(ctx, d); err != nil || !gate.Mergeable(t.policy, d) || t.stale {
+	if weighed.State == gate.Held {
+		return weighed, nil
+	}
+	d, err = t.recheck(ctx, d)
+	if err != nil {
 		return d, err
 	}
-	if held, err = t.weigh(ctx, d, m); err != nil || held.State == gate.Held {
-		return held, err
+	if !gate.Mergeable(t.policy, d) || t.stale {
+		return d, nil
 	}
-	if m.Obstacle, err = t.obstacle(ctx); err != nil {
+	weighed, err = t.weigh(ctx, d, m)
+	if err != nil {
+		return weighed, err
+	}
+	if weighed.State == gate.Held {
+		return weighed, nil
+	}
+	m.Obstacle, err = t.obstacle(ctx)
+	if err != nil {
 		return d, err
-	} else if m.Obstacle == "" {
-		err = t.do("merge", func() error { return t.Forge.Merge(ctx, t.Number, t.pull.Head, t.policy.Drive.Merge) })
-		if err == nil && !t.DryRun {
+	}
+	if m.Obstacle == "" {
+		err := t.do("merge", func() error { return t.Forge.Merge(ctx, t.Number, t.pull.Head, t.policy.Drive.Merge) })
+		refusal, refused := errors.AsType[*forge.Refusal](err)
+		switch {
+		case refused:
+			m.Obstacle = refusal.Error()
+		case errors.Is(err, forge.ErrMoved):
+		// The next poll judges the new head.
+		case err != nil:
+			return d, err
+		case !t.DryRun:
 			t.State, t.state.Closed = "merged", true
 			// Later pull requests of this poll are judged against the new tip, and by its policy.
 			return d, t.fetch(ctx, t.pull)
 		}
-	}
-	if refusal, refused := errors.AsType[*forge.Refusal](err); refused {
-		m.Obstacle = refusal.Error()
-	} else if err != nil && !errors.Is(err, forge.ErrMoved) {
-		return d, err
 	}
 	if m.Obstacle != "" {
 		t.state.Refused, t.state.RefusedAt = m.Obstacle, now()
@@ -49,7 +65,7 @@ func (t *turn) merge(ctx context.Context, d gate.Decision) (gate.Decision, error
 	return t.weigh(ctx, d, m)
 }
 
-// weigh adds the checks. A name that two checks share passes when both do.
+// weigh adds the forge's checks to a decision. A name that two checks share passes when both do.
 func (t *turn) weigh(ctx context.Context, d gate.Decision, m gate.Merge) (gate.Decision, error) {
 	if len(t.policy.Drive.Checks) > 0 {
 		checks, err := t.Forge.Checks(ctx, t.pull.Head)
@@ -80,24 +96,29 @@ func (t *turn) recheck(ctx context.Context, d gate.Decision) (gate.Decision, err
 	}
 	was := t.pull
 	pull, err := t.Forge.Pull(ctx, t.Number)
-	if err == nil {
-		err = t.fetch(ctx, was)
-	}
 	if err != nil {
+		return d, err
+	}
+	if err := t.fetch(ctx, was); err != nil {
 		return d, err
 	}
 	t.pull, t.comments = pull, nil
 	t.stale = !pull.Open || pull.Draft || pull.Head != was.Head || pull.Base != was.Base || t.labelled()
 	if t.stale {
 		labelled := t.labelled()
-		if t.pull = was; labelled {
-			err = t.setStatus(ctx, forge.Check{Result: forge.Pending, Description: "held: the label has just been applied"})
+		t.pull = was
+		if labelled {
+			return d, t.setStatus(ctx, forge.Check{Result: forge.Pending, Description: "held: the label has just been applied"})
 		}
+		return d, nil
+	}
+	driven, err := t.takeUp(ctx)
+	t.stale = !driven
+	if err != nil {
 		return d, err
 	}
-	if driven, err := t.takeUp(ctx); !driven {
-		t.stale = true
-		return d, err
+	if t.stale {
+		return d, nil
 	}
 	// The label is off, so only its events can be behind, and they hold nothing.
 	if err := t.obey(ctx); err != nil {
@@ -117,12 +138,19 @@ func (t *turn) obstacle(ctx context.Context) (string, error) {
 		return "it is in a stack, whose other pull requests would merge with it", nil
 	}
 	p := t.change
-	if current, err := t.Store.IsAncestor(ctx, p.Tip, p.Head); current || err != nil {
+	current, err := t.Store.IsAncestor(ctx, p.Tip, p.Head)
+	if err != nil {
 		return "", err
 	}
+	if current {
+		return "", nil
+	}
 	tree, clean, err := t.Store.Merge(ctx, p.Tip, p.Head)
-	if err != nil || !clean {
-		return "it conflicts with " + t.pull.Base + "; rebase it", err
+	if err != nil {
+		return "", err
+	}
+	if !clean {
+		return "it conflicts with " + t.pull.Base + "; rebase it", nil
 	}
 	// The gate follows a chain of approvals through a squash, and each commit through a merge.
 	parents := []string{p.Tip}
@@ -133,8 +161,12 @@ func (t *turn) obstacle(ctx context.Context) (string, error) {
 	if p.Head, err = t.Store.MakeCommit(tree, t.pull.Title, parents...); err != nil {
 		return "", err
 	}
-	if d, err := t.Desk.Decide(ctx, p); err != nil || !gate.Mergeable(t.policy, d) {
-		return "on " + t.pull.Base + " as it stands now, it is not the change that was admitted; rebase it", err
+	d, err := t.Desk.Decide(ctx, p)
+	if err != nil {
+		return "", err
+	}
+	if !gate.Mergeable(t.policy, d) {
+		return "on " + t.pull.Base + " as it stands now, it is not the change that was admitted; rebase it", nil
 	}
 	return "", nil
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // Context is the name of the status for the trunk. A status belongs to a commit, so each further
-// branch has its own, with the branch after a slash.
+// branch has a name of its own, with the branch after a slash.
 const Context = "seconder"
 
 const mark = "<!-- seconder decision -->"
@@ -43,7 +43,8 @@ func statusOf(p policy.Policy, d gate.Decision) forge.Check {
 
 // setStatus writes only a change, since a commit takes a limited number.
 func (t *turn) setStatus(ctx context.Context, s forge.Check) error {
-	if s.Name = Context; t.change.Target != t.trunk {
+	s.Name = Context
+	if t.change.Target != t.trunk {
 		s.Name += "/" + t.pull.Base
 	}
 	wanted := digest([]any{t.pull.Head, s})
@@ -53,14 +54,14 @@ func (t *turn) setStatus(ctx context.Context, s forge.Check) error {
 	return t.do(fmt.Sprintf("set the status to %s (%s)", s.Result, s.Description), func() error {
 		// If the drive dies in between, what the forge shows is unknown, and is written again.
 		t.state.Status = ""
-		err := t.save(ctx)
-		if err == nil {
-			err = t.Forge.SetStatus(ctx, t.pull.Head, s)
+		if err := t.save(ctx); err != nil {
+			return err
 		}
-		if err == nil {
-			t.state.Status = wanted
+		if err := t.Forge.SetStatus(ctx, t.pull.Head, s); err != nil {
+			return err
 		}
-		return err
+		t.state.Status = wanted
+		return nil
 	})
 }
 
@@ -69,20 +70,27 @@ func (t *turn) setComment(ctx context.Context, d gate.Decision) error {
 	if digest(text) == t.state.Text || d.State == gate.Off {
 		return nil
 	}
-	return t.do("write the comment", func() (err error) {
-		if t.state.Comment != 0 {
-			if err = t.Forge.EditComment(ctx, t.state.Comment, text); errors.Is(err, forge.ErrGone) {
-				t.state.Comment, t.comments = 0, nil
-			}
+	return t.do("write the comment", func() error {
+		if err := t.writeComment(ctx, text); err != nil {
+			return err
 		}
-		if t.state.Comment == 0 {
-			t.state.Comment, err = t.adopt(ctx, text)
-		}
-		if err == nil {
-			t.state.Text = digest(text)
-		}
-		return err
+		t.state.Text = digest(text)
+		return nil
 	})
+}
+
+// writeComment edits the drive's comment, or makes one if it has none or that is gone.
+func (t *turn) writeComment(ctx context.Context, text string) error {
+	if t.state.Comment != 0 {
+		err := t.Forge.EditComment(ctx, t.state.Comment, text)
+		if !errors.Is(err, forge.ErrGone) {
+			return err
+		}
+		t.comments = nil
+	}
+	id, err := t.adopt(ctx, text)
+	t.state.Comment = id
+	return err
 }
 
 // adopt uses a comment that the drive made and did not live to record, and else makes one.
@@ -108,7 +116,8 @@ func (t *turn) comment(d gate.Decision) string {
 	}
 	for _, r := range d.Reviews {
 		if r.Counted {
-			lines = append(lines, fmt.Sprintf("%s: %s, risk %s. %s", r.Reviewer, r.Outcome, cmp.Or(r.Risk, "unknown"), shortLine(cmp.Or(r.Summary, r.RiskReason), 600)))
+			summary := shortLine(cmp.Or(r.Summary, r.RiskReason), 600)
+			lines = append(lines, fmt.Sprintf("%s: %s, risk %s. %s", r.Reviewer, r.Outcome, cmp.Or(r.Risk, "unknown"), summary))
 		}
 	}
 	for _, e := range d.Exceptions {
@@ -124,13 +133,22 @@ func (t *turn) comment(d gate.Decision) string {
 	// A forge takes some 65,000 bytes, and a block that was cut would leave its text live.
 	for ; shown < min(len(standing), 10) && text.Len() < 50_000; shown++ {
 		f := standing[shown]
-		text.WriteString(fenced(fmt.Sprintf("%s:%d %s %s\n> %s\nproblem: %s\nrequire: %s", shortLine(cmp.Or(f.File, "the message"), 200), f.Line, f.Severity, f.ID,
+		text.WriteString(fenced(fmt.Sprintf("%s:%d %s %s\n> %s\nproblem: %s\nrequire: %s",
+			shortLine(cmp.Or(f.File, "the message"), 200), f.Line, f.Severity, f.ID,
 			shortLine(f.Quote, 200), shortLine(f.Problem, 400), shortLine(f.Require, 300))))
 	}
 	if more := len(standing) - shown; more > 0 {
 		fmt.Fprintf(&text, "\n%d more: `seconder show %s`\n", more, d.Candidate)
 	}
 	return text.String() + t.advice(d)
+}
+
+var needsInWords = map[gate.Needs]string{
+	gate.NeedsAuthor: "needs its author",
+	gate.NeedsReview: "waits for a review",
+	gate.NeedsPerson: "needs a person",
+	gate.NeedsChecks: "waits for its checks",
+	gate.NeedsForge:  "waits for the forge",
 }
 
 func (t *turn) headline(d gate.Decision) string {
@@ -140,8 +158,7 @@ func (t *turn) headline(d gate.Decision) string {
 	case d.State == gate.Held && d.Admitted:
 		return "advice only; it would be held"
 	case d.State == gate.Held:
-		return "held, " + map[gate.Needs]string{gate.NeedsAuthor: "needs its author", gate.NeedsReview: "waits for a review", gate.NeedsPerson: "needs a person",
-			gate.NeedsChecks: "waits for its checks", gate.NeedsForge: "waits for the forge"}[d.Needs]
+		return "held, " + needsInWords[d.Needs]
 	case d.State == gate.Waived || d.State == gate.Paused:
 		return string(d.State) + ", which is no approval"
 	}

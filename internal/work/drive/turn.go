@@ -24,7 +24,7 @@ type turn struct {
 	pull   forge.Pull
 	policy policy.Policy
 	change record.Proposal
-	// state is what the drive has done, and stored how the ledger has that.
+	// state is what the drive has done, and stored is that state as the ledger has it.
 	state, stored record.Pull
 	// unknown says why the label's events could not be read.
 	unknown string
@@ -38,28 +38,42 @@ type turn struct {
 	comments []forge.Comment
 }
 
-func (t *turn) play(ctx context.Context) (err error) {
-	if t.state, err = t.Desk.Pull(ctx, t.Number); err != nil {
+func (t *turn) play(ctx context.Context) error {
+	state, err := t.Desk.Pull(ctx, t.Number)
+	t.state, t.stored = state, state
+	if err != nil {
 		return err
 	}
-	t.stored = t.state
+	err = t.advance(ctx)
 	// What was done before a failure must not be done again.
-	defer func() { err = errors.Join(err, t.unasked, t.save(context.WithoutCancel(ctx))) }()
-	if driven, err := t.takeUp(ctx); !driven {
+	return errors.Join(err, t.unasked, t.save(context.WithoutCancel(ctx)))
+}
+
+// advance judges the pull request, shows the decision on the forge, and merges if that is due.
+func (t *turn) advance(ctx context.Context) error {
+	driven, err := t.takeUp(ctx)
+	if err != nil {
 		return err
-	} else if t.twins.follows(t.pull) {
+	}
+	if !driven {
+		return nil
+	}
+	if t.twins.follows(t.pull) {
 		return t.follow(ctx)
 	}
 	d, err := t.judge(ctx)
 	if err != nil {
 		// A status from an earlier decision on this head must not outlive the doubt.
-		return errors.Join(err, t.setStatus(ctx, forge.Check{Result: forge.Pending, Description: "held: seconder could not decide, and will try again"}))
+		undecided := forge.Check{Result: forge.Pending, Description: "held: seconder could not decide, and will try again"}
+		return errors.Join(err, t.setStatus(ctx, undecided))
 	}
-	if d, err = t.mark(ctx, d); err != nil {
+	d, err = t.mark(ctx, d)
+	if err != nil {
 		return err
 	}
 	if gate.Mergeable(t.policy, d) {
-		if d, err = t.merge(ctx, d); err != nil {
+		d, err = t.merge(ctx, d)
+		if err != nil {
 			return err
 		}
 	}
@@ -69,7 +83,8 @@ func (t *turn) play(ctx context.Context) (err error) {
 // mark sets the status and the label. A hold shows first in the status, and ends there last, since
 // taking the label off reads its events once more.
 func (t *turn) mark(ctx context.Context, d gate.Decision) (gate.Decision, error) {
-	if t.report(d); d.State == gate.Held {
+	t.report(d)
+	if d.State == gate.Held {
 		return d, errors.Join(t.setStatus(ctx, statusOf(t.policy, d)), t.setLabel(ctx, d))
 	}
 	err := t.setLabel(ctx, d)
@@ -84,15 +99,13 @@ func (t *turn) report(d gate.Decision) {
 
 // do notes an action, and takes it unless this is a dry run.
 func (t *turn) do(action string, take func() error) error {
-	if t.DryRun {
-		t.Actions = append(t.Actions, action)
-		return nil
+	if !t.DryRun {
+		if err := take(); err != nil {
+			return err
+		}
 	}
-	err := take()
-	if err == nil {
-		t.Actions = append(t.Actions, action)
-	}
-	return err
+	t.Actions = append(t.Actions, action)
+	return nil
 }
 
 func digest(value any) record.Digest {
@@ -105,11 +118,12 @@ func (t *turn) save(ctx context.Context) error {
 		return nil
 	}
 	next := t.state
-	err := t.Desk.NotePull(ctx, &next, t.stored.Seq != 0 && !t.stored.Closed)
-	if err == nil {
-		t.state, t.stored = next, next
+	wasOpen := t.stored.Seq != 0 && !t.stored.Closed
+	if err := t.Desk.NotePull(ctx, &next, wasOpen); err != nil {
+		return err
 	}
-	return err
+	t.state, t.stored = next, next
+	return nil
 }
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
@@ -131,7 +145,11 @@ func (t *turn) takeUp(ctx context.Context) (driven bool, err error) {
 		t.state.Number, t.state.Base = pull.Number, pull.Base
 	}
 	if !pull.Open || pull.Draft || !gated {
-		t.State, t.state.Closed = map[bool]string{true: "draft", false: "ungated"}[pull.Draft], true
+		t.state.Closed = true
+		t.State = "ungated"
+		if pull.Draft {
+			t.State = "draft"
+		}
 		return false, nil
 	}
 	if moved || t.state.Closed {
@@ -140,8 +158,17 @@ func (t *turn) takeUp(ctx context.Context) (driven bool, err error) {
 		t.state.Head, t.state.Closed, t.state.Status = pull.Head, false, ""
 		t.state.Submitted, t.state.Refused, t.state.RefusedAt = time.Time{}, "", time.Time{}
 	}
-	t.change = record.Proposal{Target: base, Tip: t.tips[base], PolicyCommit: t.tips[t.trunk], Head: pull.Head, Pull: &t.state.PullRef, Owner: strings.ToLower(pull.Author.Login),
-		Branch: "refs/heads/" + pull.Branch, Issue: fmt.Sprint("pull request ", pull.Number), Summary: fmt.Sprintf("%.20000s", strings.TrimSpace(pull.Title+"\n\n"+pull.Body))}
+	t.change = record.Proposal{
+		Target:       base,
+		Tip:          t.tips[base],
+		PolicyCommit: t.tips[t.trunk],
+		Head:         pull.Head,
+		Pull:         &t.state.PullRef,
+		Owner:        strings.ToLower(pull.Author.Login),
+		Branch:       "refs/heads/" + pull.Branch,
+		Issue:        fmt.Sprint("pull request ", pull.Number),
+		Summary:      fmt.Sprintf("%.20000s", strings.TrimSpace(pull.Title+"\n\n"+pull.Body)),
+	}
 	if t.change.Tip == "" {
 		return false, fmt.Errorf("the repository that is fetched has no branch %s; check that it is the forge's", pull.Base)
 	}
@@ -149,61 +176,102 @@ func (t *turn) takeUp(ctx context.Context) (driven bool, err error) {
 }
 
 func (t *turn) facts() gate.Pull {
-	twin := t.twins[placeOf(t.pull)]
-	return gate.Pull{Branch: t.pull.Branch, Body: t.pull.Body, HeldBy: cmp.Or(t.state.HeldBy, twin.heldBy), Unknown: cmp.Or(t.unknown, twin.unknown)}
+	twin := t.twins[keyOf(t.pull)]
+	return gate.Pull{
+		Branch: t.pull.Branch, Body: t.pull.Body,
+		HeldBy: cmp.Or(t.state.HeldBy, twin.heldBy), Unknown: cmp.Or(t.unknown, twin.unknown),
+	}
 }
 
 // judge submits the head if that is due, obeys people's comments, and decides.
-func (t *turn) judge(ctx context.Context) (d gate.Decision, err error) {
+func (t *turn) judge(ctx context.Context) (gate.Decision, error) {
 	if err := t.fetchHead(ctx); err != nil {
-		return d, err
+		return gate.Decision{}, err
 	}
-	if t.DryRun {
-		d, err = t.Desk.Decide(ctx, t.change)
-	} else {
-		d, err = t.Desk.Screen(ctx, seatOf(t.pull.Author, record.CallerAgent), t.change)
-	}
+	d, err := t.screen(ctx)
 	if err != nil {
 		return d, err
 	}
-	again, err := t.submit(ctx, d)
-	if err != nil && (!d.Owed || desk.IsFault(err)) {
-		return d, err
-	} else if err != nil {
-		// A reviewer that cannot be asked is a silent one: the hold is shown, a person is called, and can waive.
-		t.unasked, again = err, true
-	}
-	carried, err := t.carryHolds(ctx, d)
-	if again = again || carried; err != nil {
-		return d, err
-	}
-	// Nothing that an event or a comment says can change while the pull request's own record stays as it was.
-	if seen := digest([]any{t.pull.Head, t.pull.Updated, t.pull.Labels, t.policy.Drive}); seen != t.state.Read {
-		t.readLabel(ctx)
-		if err := t.obey(ctx); err != nil {
+	submitted, err := t.submit(ctx, d)
+	if err != nil {
+		if !d.Owed || desk.IsFault(err) {
 			return d, err
 		}
-		// A forge's times are whole seconds, so a second change within one would go unseen.
-		if again, t.state.Read = true, ""; t.unknown == "" && time.Since(t.pull.Updated) > settle {
-			t.state.Read = seen
-		}
+		// A reviewer that cannot be asked is a silent one: the hold is shown, a person is called, and can waive.
+		t.unasked = err
 	}
-	if again {
+	carried, err := t.carryHolds(ctx, d)
+	if err != nil {
+		return d, err
+	}
+	heard, err := t.hearPeople(ctx)
+	if err != nil {
+		return d, err
+	}
+	if submitted || t.unasked != nil || carried || heard {
 		d, err = t.Desk.Decide(ctx, t.change)
-	}
-	if err == nil && d.State == gate.Paused && !t.DryRun {
-		d, err = t.Desk.DecidePush(ctx, seatOf(t.pull.Author, record.CallerAgent), t.change)
-	}
-	if err == nil && d.Candidate == "" && d.Needs == gate.NeedsPerson && !d.Owed && !t.DryRun && !t.state.Submitted.IsZero() {
-		// With gate.commit only its commits were submitted, and a page or a clear needs a name for the whole.
-		if _, err = t.Desk.Submit(ctx, seatOf(t.pull.Author, record.CallerAgent), t.change); err == nil {
-			d, err = t.Desk.Decide(ctx, t.change)
+		if err != nil {
+			return d, err
 		}
 	}
-	if err == nil {
-		t.state.Candidate = cmp.Or(d.Candidate, t.state.Candidate)
+	if !t.DryRun {
+		d, err = t.putOnRecord(ctx, d)
+		if err != nil {
+			return d, err
+		}
 	}
-	return gate.DecidePull(t.policy, d, t.facts()), err
+	t.state.Candidate = cmp.Or(d.Candidate, t.state.Candidate)
+	return gate.DecidePull(t.policy, d, t.facts()), nil
+}
+
+// author is the pull request's author as a caller. An agent may be using the account, so it is never taken for a person.
+func (t *turn) author() record.Caller { return callerOf(t.pull.Author, record.CallerAgent) }
+
+// screen decides, and first scans for secrets unless this is a dry run.
+func (t *turn) screen(ctx context.Context) (gate.Decision, error) {
+	if t.DryRun {
+		return t.Desk.Decide(ctx, t.change)
+	}
+	return t.Desk.Screen(ctx, t.author(), t.change)
+}
+
+// hearPeople reads the label's events and obeys the comments, and reports whether it did.
+// Neither can change while the pull request's own record stays as it was.
+func (t *turn) hearPeople(ctx context.Context) (bool, error) {
+	seen := digest([]any{t.pull.Head, t.pull.Updated, t.pull.Labels, t.policy.Drive})
+	if seen == t.state.Read {
+		return false, nil
+	}
+	t.readLabel(ctx)
+	if err := t.obey(ctx); err != nil {
+		return false, err
+	}
+	// A forge's times are whole seconds, so a second change within one would go unseen.
+	t.state.Read = ""
+	if t.unknown == "" && time.Since(t.pull.Updated) > settle {
+		t.state.Read = seen
+	}
+	return true, nil
+}
+
+// putOnRecord stores what a decision still lacks in the ledger, and returns the decision that follows.
+func (t *turn) putOnRecord(ctx context.Context, d gate.Decision) (gate.Decision, error) {
+	if d.State == gate.Paused {
+		passed, err := t.Desk.DecidePush(ctx, t.author(), t.change)
+		if err != nil {
+			return passed, err
+		}
+		d = passed
+	}
+	// With gate.commit only the commits were submitted, and a page or a clear needs a name for the whole.
+	unnamed := d.Candidate == "" && d.Needs == gate.NeedsPerson && !d.Owed && !t.state.Submitted.IsZero()
+	if !unnamed {
+		return d, nil
+	}
+	if _, err := t.Desk.Submit(ctx, t.author(), t.change); err != nil {
+		return d, err
+	}
+	return t.Desk.Decide(ctx, t.change)
 }
 
 // settle is how long a forge gets to show all that has happened to a pull request.
@@ -211,19 +279,27 @@ const settle = 30 * time.Second
 
 func (t *turn) fetchHead(ctx context.Context) error {
 	present, err := t.Store.Has(ctx, t.pull.Head)
-	if err == nil && !present {
-		if err = t.Site.FetchPull(ctx, t.Number); err == nil {
-			present, err = t.Store.Has(ctx, t.pull.Head)
-		}
+	if err != nil {
+		return err
 	}
-	if err == nil && !present {
-		err = fmt.Errorf("the head %.12s could not be fetched, perhaps since it has just been replaced", t.pull.Head)
+	if present {
+		return nil
 	}
-	return err
+	if err := t.Site.FetchPull(ctx, t.Number); err != nil {
+		return err
+	}
+	present, err = t.Store.Has(ctx, t.pull.Head)
+	if err != nil {
+		return err
+	}
+	if !present {
+		return fmt.Errorf("the head %.12s could not be fetched, perhaps since it has just been replaced", t.pull.Head)
+	}
+	return nil
 }
 
-// seatOf is an account on the forge. On a server it is the same author as a token whose holder has its name.
-func seatOf(a forge.Account, kind record.CallerKind) record.Caller {
+// callerOf returns an account on the forge as a caller. On a server it is the same author as a token whose holder has its name.
+func callerOf(a forge.Account, kind record.CallerKind) record.Caller {
 	return record.Caller{Kind: kind, User: strings.ToLower(a.Login), Token: record.OnForge}
 }
 
@@ -240,15 +316,20 @@ func (t *turn) submit(ctx context.Context, d gate.Decision) (did bool, err error
 		t.state.Began = now().Unix()
 	}
 	rest := max(5*time.Minute, time.Since(time.Unix(t.state.Began, 0))/4)
-	if d.State == gate.Off || (!first && (!d.Owed || d.Holds(gate.DriveExpired) || (d.Holds(gate.ReviewFailed) && time.Since(t.state.Submitted) < rest))) {
+	resting := d.Holds(gate.ReviewFailed) && time.Since(t.state.Submitted) < rest
+	due := first || (d.Owed && !d.Holds(gate.DriveExpired) && !resting)
+	if d.State == gate.Off || !due {
 		return false, nil
 	}
 	ask := func() error {
-		receipt, err := t.Desk.Submit(ctx, seatOf(t.pull.Author, record.CallerAgent), t.change)
-		if err == nil && receipt.Assignment != "" {
-			err = t.Site.Review(ctx, receipt.Assignment)
+		receipt, err := t.Desk.Submit(ctx, t.author(), t.change)
+		if err != nil {
+			return err
 		}
-		return err
+		if receipt.Assignment == "" {
+			return nil
+		}
+		return t.Site.Review(ctx, receipt.Assignment)
 	}
 	// Asking again for a review that is under way only makes sure that it has a runner.
 	if !first && !d.Holds(gate.ReviewFailed) {
@@ -257,10 +338,15 @@ func (t *turn) submit(ctx context.Context, d gate.Decision) (did bool, err error
 		}
 		return true, ask()
 	}
-	if err := t.do(map[bool]string{true: "submit", false: "ask again"}[first], ask); err != nil {
+	action := "ask again"
+	if first {
+		action = "submit"
+	}
+	if err := t.do(action, ask); err != nil {
 		return false, err
 	}
-	if t.state.Submitted = now(); t.state.Requested.IsZero() {
+	t.state.Submitted = now()
+	if t.state.Requested.IsZero() {
 		t.state.Requested = t.state.Submitted
 	}
 	return true, nil
@@ -272,7 +358,8 @@ func (t *turn) page(ctx context.Context, d gate.Decision) error {
 		return nil
 	}
 	if t.DryRun {
-		if slices.ContainsFunc(d.Reasons, func(r gate.Reason) bool { return r.Needs == gate.NeedsPerson && r.Rule != gate.PersonHold }) {
+		pages := func(r gate.Reason) bool { return r.Needs == gate.NeedsPerson && r.Rule != gate.PersonHold }
+		if slices.ContainsFunc(d.Reasons, pages) {
 			t.Actions = append(t.Actions, "page anyone who has not been")
 		}
 		return nil

@@ -11,9 +11,9 @@ import (
 // statusKey is what a status belongs to.
 type statusKey struct{ head, base string }
 
-func placeOf(pull forge.Pull) statusKey { return statusKey{pull.Head, pull.Base} }
+func keyOf(pull forge.Pull) statusKey { return statusKey{pull.Head, pull.Base} }
 
-// twin names the pull request that is driven for a place, and what the others' labels say.
+// twin names the pull request that is driven for a status, and has what the labels of its duplicates say.
 type twin struct {
 	leader          forge.Pull
 	heldBy, unknown string
@@ -22,13 +22,16 @@ type twin struct {
 // twins lets one pull request alone write each status, or the last to be judged would decide for all.
 type twins map[statusKey]twin
 
-// twinsIn chooses the oldest, but no fork's copy over the repository's own.
+// twinsIn chooses the oldest, but no fork's copy over a pull request from the repository itself.
 func twinsIn(pulls []forge.Pull) twins {
 	all := twins{}
 	for _, pull := range pulls {
-		was, known := all[placeOf(pull)]
-		if !pull.Draft && (!known || cmp.Or(falseFirst(pull.Fork, was.leader.Fork), pull.Number-was.leader.Number) < 0) {
-			all[placeOf(pull)] = twin{leader: pull}
+		if pull.Draft {
+			continue
+		}
+		was, known := all[keyOf(pull)]
+		if !known || cmp.Or(falseFirst(pull.Fork, was.leader.Fork), pull.Number-was.leader.Number) < 0 {
+			all[keyOf(pull)] = twin{leader: pull}
 		}
 	}
 	return all
@@ -45,7 +48,7 @@ func falseFirst(a, b bool) int {
 }
 
 func (all twins) follows(pull forge.Pull) bool {
-	found, known := all[placeOf(pull)]
+	found, known := all[keyOf(pull)]
 	return known && !pull.Draft && found.leader.Number != pull.Number
 }
 
@@ -59,13 +62,13 @@ func (all twins) note(t *turn, err error) {
 	if !t.pull.Open || !all.follows(t.pull) {
 		return
 	}
-	found := all[placeOf(t.pull)]
+	found := all[keyOf(t.pull)]
 	if t.state.HeldBy != "" {
 		found.heldBy = fmt.Sprintf("%s, on pull request %d with this same head,", t.state.HeldBy, t.Number)
 	} else if err != nil || t.unknown != "" {
 		found.unknown = fmt.Sprintf("pull request %d has this same head, and could not be read", t.Number)
 	}
-	all[placeOf(t.pull)] = found
+	all[keyOf(t.pull)] = found
 }
 
 // follow is a duplicate's turn, which only listens to people.

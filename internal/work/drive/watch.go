@@ -16,7 +16,10 @@ const (
 )
 
 // Watch polls until the context ends: after each interval, and sooner when woken. Each poll's result goes to tell.
-func Watch(ctx context.Context, every time.Duration, wake <-chan struct{}, poll func(context.Context) ([]Outcome, error), tell func([]Outcome, error)) {
+func Watch(
+	ctx context.Context, every time.Duration, wake <-chan struct{},
+	poll func(context.Context) ([]Outcome, error), tell func([]Outcome, error),
+) {
 	for {
 		outcomes, err := poll(ctx)
 		if ctx.Err() != nil {

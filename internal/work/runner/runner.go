@@ -58,10 +58,14 @@ func (r Runner) Serve(ctx context.Context, assignment string) error {
 		}
 	}
 	// An assignment that went to a seat may come back, and its runners must then share this lock.
-	if progress, err = r.Desk.Progress(ctx, assignment); progress.Done {
+	progress, err = r.Desk.Progress(ctx, assignment)
+	if err != nil {
+		return err
+	}
+	if progress.Done {
 		os.Remove(lock.Path())
 	}
-	return err
+	return nil
 }
 
 // Work runs the rounds that are owed. The caller must have shut every other runner out of the assignment.
@@ -70,10 +74,14 @@ func (r Runner) Work(ctx context.Context, progress desk.Progress) error {
 	if err != nil {
 		return err
 	}
-	offer := offerOf(progress, reviewer.Resolve(cfg, progress.Assignment.By))
+	request := claimRequest(progress, reviewer.Resolve(cfg, progress.Assignment.By))
 	for {
-		if played, err := r.next(ctx, cfg, offer); err != nil || !played {
+		played, err := r.next(ctx, cfg, request)
+		if err != nil {
 			return err
+		}
+		if !played {
+			return nil
 		}
 	}
 }
@@ -108,17 +116,17 @@ func (r Runner) Decline(ctx context.Context, progress desk.Progress, cause strin
 	for _, name := range progress.Assignment.By {
 		reviewers = append(reviewers, record.Reviewer{Name: name, Unavailable: cause})
 	}
-	_, err := r.Desk.Claim(ctx, offerOf(progress, reviewers))
+	_, err := r.Desk.Claim(ctx, claimRequest(progress, reviewers))
 	return err
 }
 
-func offerOf(progress desk.Progress, reviewers []record.Reviewer) desk.ClaimRequest {
-	offer := desk.ClaimRequest{Assignment: progress.Assignment.ID, Holder: caller.Self(), Reviewers: reviewers}
+func claimRequest(progress desk.Progress, reviewers []record.Reviewer) desk.ClaimRequest {
+	request := desk.ClaimRequest{Assignment: progress.Assignment.ID, Holder: caller.Self(), Reviewers: reviewers}
 	// A runner keeps the lock for life. Unlike a process id, that holds across reboots and containers.
 	if progress.Claim != nil {
-		offer.Lost = progress.Claim.ID
+		request.Lost = progress.Claim.ID
 	}
-	return offer
+	return request
 }
 
 // play asks about each part in turn, and stores each answer as it comes.
@@ -134,8 +142,11 @@ func (r Runner) play(ctx context.Context, cfg config.Config, round *desk.Round, 
 				time.Sleep(time.Second)
 				done, err = r.Desk.Complete(ctx, *next, run)
 			}
-			if err != nil || done.Failed {
+			if err != nil {
 				return err
+			}
+			if done.Failed {
+				return nil
 			}
 			next = done.Again
 		}
@@ -146,8 +157,11 @@ func (r Runner) play(ctx context.Context, cfg config.Config, round *desk.Round, 
 // keepObjection stores what a reviewer had said when the runner was told to stop, if that may be a no.
 func (r Runner) keepObjection(ctx context.Context, task desk.Task, run record.Run) error {
 	reply, err := review.Read(run, task.Request)
-	_, mayObject := errors.AsType[*review.Doubt](err)
-	if !mayObject && (err != nil || reply.Verdict == record.Approve) {
+	if err != nil {
+		if _, mayObject := errors.AsType[*review.Doubt](err); !mayObject {
+			return nil
+		}
+	} else if reply.Verdict == record.Approve {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
@@ -158,7 +172,9 @@ func (r Runner) keepObjection(ctx context.Context, task desk.Task, run record.Ru
 
 // Ask launches a reviewer once. A run that leaves the checkout changed is invalid, and so cannot approve.
 // The checkout may be nil for a model reviewer.
-func (r Runner) Ask(ctx context.Context, cfg config.Config, name string, request review.Request, checkout *checkout.Checkout, timeout time.Duration) (record.Run, error) {
+func (r Runner) Ask(
+	ctx context.Context, cfg config.Config, name string, request review.Request, checkout *checkout.Checkout, timeout time.Duration,
+) (record.Run, error) {
 	prompt, err := review.Prompt(request)
 	if err != nil {
 		return record.Run{}, err
@@ -188,9 +204,11 @@ func (r Runner) send(
 		job.WorkTree = r.Repo.Root
 	}
 	run := reviewer.Run(ctx, cfg, name, job)
-	if changed, err := checkout.Changed(); err != nil {
+	changed, err := checkout.Changed()
+	switch {
+	case err != nil:
 		run.Failure, run.Cause = record.Invalid, "its checkout cannot be checked: "+err.Error()
-	} else if changed != "" {
+	case changed != "":
 		run.Failure, run.Cause = record.Invalid, "it changed its checkout: "+changed
 	}
 	return run, ctx.Err()
