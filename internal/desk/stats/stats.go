@@ -11,7 +11,7 @@ import (
 	"seconder/internal/core/record"
 )
 
-// Stats says what the gate did and what that cost. docs/stats.md defines each figure. Its lists are never null.
+// Stats says what the gate did and what that cost. docs/reference/stats.md defines each figure. Its lists are never null.
 type Stats struct {
 	// Since is unset for the whole ledger.
 	Since time.Time `json:"since,omitzero"`

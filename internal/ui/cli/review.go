@@ -120,7 +120,7 @@ func (a *app) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status [RANGE]",
 		Short: "Say whether your commits are admitted, and if not, why",
-		Long:  "Prints the decision that review would, and records nothing. It needs no network and no write access.",
+		Long:  "Prints the decision that review would, and records nothing. With a ledger in this clone, it needs no network and no write access.",
 		Args:  takes(0, 1),
 		RunE: a.reads(func(ctx context.Context, w *workspace.Workspace, args []string) error {
 			p, err := a.propose(ctx, w, n, args)
