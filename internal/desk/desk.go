@@ -67,8 +67,11 @@ func (d *Desk) Close() error {
 // Ledger returns the ledger for reports to read, or nil when there is none yet.
 func (d *Desk) Ledger() *ledger.Ledger { return d.ledger }
 
-// onServer reports whether this is the desk of a server's project, and not of a clone.
-func (d *Desk) onServer() bool { return d.store.Shared != nil }
+// Store returns the store that holds the objects which the ledger names.
+func (d *Desk) Store() *git.Store { return d.store }
+
+// OnServer reports whether this is the desk of a server's project, and not of a clone.
+func (d *Desk) OnServer() bool { return d.store.Shared != nil }
 
 // Rules returns the policy at the tip of the recorded target.
 func (d *Desk) Rules(ctx context.Context, policyCommit string) (facts.Rules, error) {

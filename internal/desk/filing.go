@@ -34,7 +34,7 @@ func (d *Desk) commit(ctx context.Context, f *filing) error {
 		return nil
 	}
 	// Nobody has read a change that is too large, so it is not copied while the author's repository has it.
-	borrowed := f.Change.TooLarge != "" && !f.Proposal.Staged && !f.Proposal.Dirty && !d.onServer()
+	borrowed := f.Change.TooLarge != "" && !f.Proposal.Staged && !f.Proposal.Dirty && !d.OnServer()
 	kept := f.candidate.Seq != 0 && f.candidate.Head == f.Change.Head
 	if !borrowed && !kept {
 		commits := slices.DeleteFunc([]string{f.Change.Head, f.Change.Base}, func(id string) bool { return id == "" })

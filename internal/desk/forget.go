@@ -50,7 +50,7 @@ func (d *Desk) Forget(ctx context.Context, by record.Caller, id string) (Forgot,
 
 // eraseObjects takes objects out of the store. A server's stores follow its ledger, which has lost them already.
 func (d *Desk) eraseObjects(ctx context.Context, ids []string) error {
-	if d.onServer() {
+	if d.OnServer() {
 		return d.store.Shared.Sync(ctx)
 	}
 	return d.store.Erase(ctx, ids)

@@ -47,7 +47,7 @@ func (f *forgetter) earlierObjects() git.Objects {
 
 // findObjects lists the store's objects that the candidate brought and no other needs.
 func (f *forgetter) findObjects(ctx context.Context, c *record.Candidate) error {
-	if f.onServer() {
+	if f.OnServer() {
 		if err := f.store.Shared.Sync(ctx); err != nil {
 			return err
 		}

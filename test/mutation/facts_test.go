@@ -43,7 +43,7 @@ var factRules = map[string][]mutation{
 	"a reviewer is independent": {
 		never("facts.Makers", `ids[note.Commit]`, "author_makers"),
 		never("facts.Makers", `lines.HasMostOf(note.Sketch)`, "author_makers"),
-		never("facts.CoAuthors", `strings.Contains(who, sign[0])`, "author_trailer"),
+		never("facts.CoAuthors", `strings.Contains(who, sign.word)`, "author_trailer"),
 		never("record.ActsFor", `s.Session == author.Session`),
 		never("record.ActsFor", `slices.Contains(s.OtherSessions, author.Session)`),
 		never("record.ActsFor", `s.Process == author.Process`),

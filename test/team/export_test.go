@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"seconder/internal/core/record"
-	"seconder/internal/desk"
+	"seconder/internal/desk/backup"
 	"seconder/internal/desk/ops"
 	"seconder/internal/desk/report"
 	"seconder/internal/sys/archive"
@@ -20,7 +20,7 @@ import (
 	"seconder/test/world"
 )
 
-func imports(t *testing.T, by *world.Actor, args ...string) (done desk.Imported) {
+func imports(t *testing.T, by *world.Actor, args ...string) (done backup.Imported) {
 	t.Helper()
 	by.Run("seconder", append([]string{"import", "--json"}, args...)...).Exits(0).JSON(&done)
 	return done

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 
-	"seconder/internal/desk"
+	"seconder/internal/desk/backup"
 	"seconder/internal/desk/ops"
 	"seconder/internal/sys/archive"
 )
@@ -34,19 +34,19 @@ func (d *Desk) Export(ctx context.Context, to io.Writer) error {
 }
 
 // Import sends an export. It waits for as long as the server takes to store it.
-func (c *Client) Import(ctx context.Context, file *archive.File, restore bool) (desk.Imported, error) {
+func (c *Client) Import(ctx context.Context, file *archive.File, restore bool) (backup.Imported, error) {
 	route := ops.Import
 	if restore {
 		route = ops.Restore
 	}
 	answer, err := c.Post(ctx, route, file.Bytes())
 	if err != nil {
-		return desk.Imported{}, err
+		return backup.Imported{}, err
 	}
 	defer answer.Close()
-	var done ops.Response[desk.Imported]
+	var done ops.Response[backup.Imported]
 	if err := json.NewDecoder(answer).Decode(&done); err != nil {
-		return desk.Imported{}, fmt.Errorf("the answer from %s cannot be read: %w; import the file again, which adds nothing twice", c.URL, err)
+		return backup.Imported{}, fmt.Errorf("the answer from %s cannot be read: %w; import the file again, which adds nothing twice", c.URL, err)
 	}
 	return done.Output, nil
 }

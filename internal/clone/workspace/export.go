@@ -7,13 +7,14 @@ import (
 
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
+	"seconder/internal/desk/backup"
 	"seconder/internal/sys/archive"
 )
 
 // Export writes the project's ledger. With local, that is the one in this clone even if it uses a server.
 func (w *Workspace) Export(ctx context.Context, local bool, to io.Writer) error {
 	if w.Server == nil {
-		return w.Local.Export(ctx, to)
+		return backup.Keeper{Desk: w.Local}.Export(ctx, to)
 	}
 	if !local {
 		return w.Server.Export(ctx, to)
@@ -23,11 +24,11 @@ func (w *Workspace) Export(ctx context.Context, local bool, to io.Writer) error 
 		return err
 	}
 	defer own.Close()
-	return own.Export(ctx, to)
+	return backup.Keeper{Desk: own}.Export(ctx, to)
 }
 
 // Import takes an export into the ledger that is in this clone.
-func (w *Workspace) Import(ctx context.Context, file *archive.File, restore bool) (desk.Imported, error) {
+func (w *Workspace) Import(ctx context.Context, file *archive.File, restore bool) (backup.Imported, error) {
 	// The file's name for the remote may mean nothing in this clone.
 	target := func(ctx context.Context, theirs record.Target) (record.Target, error) {
 		remotes, err := w.Repo.Remotes(ctx)
@@ -39,5 +40,5 @@ func (w *Workspace) Import(ctx context.Context, file *archive.File, restore bool
 		}
 		return w.FindTarget(ctx, "", theirs.Branch, false)
 	}
-	return w.Local.Import(ctx, w.Caller, desk.Import{File: file, Restore: restore, Target: target})
+	return backup.Keeper{Desk: w.Local}.Import(ctx, w.Caller, backup.Import{File: file, Restore: restore, Target: target})
 }

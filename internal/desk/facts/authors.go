@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"seconder/internal/core/agents"
 	"seconder/internal/core/objection"
 	"seconder/internal/core/record"
 	"seconder/internal/desk/keys"
@@ -56,16 +57,31 @@ func (c *Change) AllNoted(ctx context.Context, l *ledger.Ledger, upTo int64) (bo
 	return true, nil
 }
 
+// vendorSign is a word by which a trailer gives a vendor away.
+type vendorSign struct{ word, vendor string }
+
+// vendorSigns returns the vendors' own signs, and the name of each agent that runs only one vendor's models.
+func vendorSigns() []vendorSign {
+	signs := []vendorSign{{"@anthropic.com", "anthropic"}, {"@openai.com", "openai"}, {"chatgpt", "openai"}}
+	for _, agent := range agents.All() {
+		if agent.Vendor != "" {
+			signs = append(signs, vendorSign{agent.Name, agent.Vendor})
+		}
+	}
+	return signs
+}
+
 // CoAuthors returns the vendors that the Co-authored-by trailers name.
 func (c *Change) CoAuthors() []string {
-	signs := [][2]string{{"@anthropic.com", "anthropic"}, {"claude", "anthropic"}, {"@openai.com", "openai"}, {"codex", "openai"},
-		{"chatgpt", "openai"}, {"gemini", "google"}}
 	var vendors []string
 	for line := range strings.Lines(strings.ToLower(c.Message())) {
-		who, ok := strings.CutPrefix(strings.TrimSpace(line), "co-authored-by:")
-		for _, sign := range signs {
-			if ok && strings.Contains(who, sign[0]) && !slices.Contains(vendors, sign[1]) {
-				vendors = append(vendors, sign[1])
+		who, isTrailer := strings.CutPrefix(strings.TrimSpace(line), "co-authored-by:")
+		if !isTrailer {
+			continue
+		}
+		for _, sign := range vendorSigns() {
+			if strings.Contains(who, sign.word) && !slices.Contains(vendors, sign.vendor) {
+				vendors = append(vendors, sign.vendor)
 			}
 		}
 	}

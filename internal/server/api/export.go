@@ -11,7 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"seconder/internal/desk"
+	"seconder/internal/desk/backup"
 	"seconder/internal/desk/ops"
 	"seconder/internal/sys/archive"
 )
@@ -36,7 +36,7 @@ func (s *Server) exportRoutes() {
 		}
 	})
 
-	answer := s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[ops.Response[desk.Imported]](), true, "")
+	answer := s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[ops.Response[backup.Imported]](), true, "")
 	for _, route := range []ops.Route{ops.Import, ops.Restore} {
 		op := s.Describe(route, false)
 		op.RequestBody = &huma.RequestBody{Required: true, Content: file}
@@ -73,7 +73,7 @@ func (s *Server) stream(op huma.Operation, work func(call, http.ResponseWriter, 
 func sendOut(c call, w http.ResponseWriter) error {
 	w.Header().Set("Content-Type", ops.ExportType)
 	out := &pacedAnswer{w: w}
-	err := c.Desk.Export(c, out)
+	err := backup.Keeper{Desk: c.Desk}.Export(c, out)
 	if err == nil {
 		return nil
 	}
@@ -102,12 +102,12 @@ func takeIn(c call, w http.ResponseWriter, r *http.Request, restore bool) error 
 	if err := control.SetReadDeadline(time.Time{}); err != nil {
 		return err
 	}
-	done, err := c.Desk.Import(c, c.Caller, desk.Import{File: file, Restore: restore})
+	done, err := backup.Keeper{Desk: c.Desk}.Import(c, c.Caller, backup.Import{File: file, Restore: restore})
 	if err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(ops.Response[desk.Imported]{Output: done}) // The caller may have gone.
+	_ = json.NewEncoder(w).Encode(ops.Response[backup.Imported]{Output: done}) // The caller may have gone.
 	return nil
 }
 

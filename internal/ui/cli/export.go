@@ -16,6 +16,7 @@ import (
 	"seconder/internal/clone/workspace"
 	"seconder/internal/core/record"
 	"seconder/internal/desk"
+	"seconder/internal/desk/backup"
 	"seconder/internal/desk/ops"
 	"seconder/internal/sys/archive"
 	"seconder/internal/sys/caller"
@@ -67,7 +68,7 @@ func (a *app) export(cmd *cobra.Command, m *ledgerFlags, local bool, to io.Write
 		conn.Project = m.project
 		return conn.Export(cmd.Context(), to)
 	case m.project != "":
-		return m.atDatabase(cmd.Context(), func(d *desk.Desk, _ record.Caller) error { return d.Export(cmd.Context(), to) })
+		return m.atDatabase(cmd.Context(), func(d *desk.Desk, _ record.Caller) error { return backup.Keeper{Desk: d}.Export(cmd.Context(), to) })
 	}
 	return a.reads(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
 		return w.Export(ctx, local, to)
@@ -149,11 +150,11 @@ func (a *app) receive(name string) (*archive.File, error) {
 }
 
 // takeIn imports a file into the ledger that the flags name.
-func (a *app) takeIn(cmd *cobra.Command, m *ledgerFlags, file *archive.File, restore bool) (desk.Imported, error) {
-	send := func(url, project string, plain bool) (desk.Imported, error) {
+func (a *app) takeIn(cmd *cobra.Command, m *ledgerFlags, file *archive.File, restore bool) (backup.Imported, error) {
+	send := func(url, project string, plain bool) (backup.Imported, error) {
 		conn, err := a.client(url, plain)
 		if err != nil {
-			return desk.Imported{}, fmt.Errorf("an import to a server needs an admin's token: %w", err)
+			return backup.Imported{}, fmt.Errorf("an import to a server needs an admin's token: %w", err)
 		}
 		conn.Project = project
 		return conn.Import(cmd.Context(), file, restore)
@@ -161,11 +162,11 @@ func (a *app) takeIn(cmd *cobra.Command, m *ledgerFlags, file *archive.File, res
 	if m.server != "" {
 		return send(m.server, m.project, m.plain)
 	}
-	var done desk.Imported
+	var done backup.Imported
 	if m.project != "" {
 		err := m.atDatabase(cmd.Context(), func(d *desk.Desk, by record.Caller) error {
 			var err error
-			done, err = d.Import(cmd.Context(), by, desk.Import{File: file, Restore: restore})
+			done, err = backup.Keeper{Desk: d}.Import(cmd.Context(), by, backup.Import{File: file, Restore: restore})
 			return err
 		})
 		return done, err
@@ -191,7 +192,7 @@ func (a *app) importCommand() *cobra.Command {
 		Long: "A clone with no records yet gets them all back, and decides as the first did. Anywhere else they\n" +
 			"arrive as history, which log, show and evidence find and which admits nothing. FILE can be - for stdin.",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := desk.MayImport(caller.Current()); err != nil {
+			if err := backup.MayImport(caller.Current()); err != nil {
 				return err
 			}
 			file, err := a.receive(args[0])
@@ -211,7 +212,7 @@ func (a *app) importCommand() *cobra.Command {
 	return m.bind(cmd)
 }
 
-func (a *app) printImported(done desk.Imported) {
+func (a *app) printImported(done backup.Imported) {
 	switch {
 	case done.Added == 0:
 		a.out.Line("Nothing was added: the ledger has every record of the export.")

@@ -1,4 +1,5 @@
-package desk
+// Package backup writes a ledger to an export, and takes one in: whole, or as history that admits nothing.
+package backup
 
 import (
 	"context"
@@ -7,28 +8,32 @@ import (
 	"strings"
 
 	"seconder/internal/core/record"
+	"seconder/internal/desk"
 	"seconder/internal/sys/archive"
 )
 
+// Keeper exports and imports the ledger of one desk.
+type Keeper struct{ Desk *desk.Desk }
+
 // Export writes the ledger as it stands, with its texts and the candidates' objects. Those are stored no
 // later than the records that name them, and so are read after the records.
-func (d *Desk) Export(ctx context.Context, to io.Writer) error {
-	if d.ledger == nil {
+func (k Keeper) Export(ctx context.Context, to io.Writer) error {
+	if k.Desk.Ledger() == nil {
 		return errors.New("this clone has no ledger, so there is nothing to export; for a server's project, give --project")
 	}
 	origin := archive.Clone
-	if d.onServer() {
+	if k.Desk.OnServer() {
 		origin = archive.Server
 	}
 	out, err := archive.NewWriter(to, origin)
 	if err != nil {
 		return err
 	}
-	packs, err := d.exportRecords(ctx, out)
+	packs, err := k.exportRecords(ctx, out)
 	if err != nil {
 		return err
 	}
-	err = d.ledger.Texts(ctx, func(digest record.Digest, text string) error {
+	err = k.Desk.Ledger().Texts(ctx, func(digest record.Digest, text string) error {
 		if packs[digest] {
 			return out.Content(archive.Pack, strings.NewReader(text))
 		}
@@ -38,8 +43,8 @@ func (d *Desk) Export(ctx context.Context, to io.Writer) error {
 		return err
 	}
 	// A server's packs are among its texts, and a clone has them in its store.
-	if !d.onServer() {
-		err := d.store.Packs(func(pack io.Reader) error { return out.Content(archive.Pack, pack) })
+	if !k.Desk.OnServer() {
+		err := k.Desk.Store().Packs(func(pack io.Reader) error { return out.Content(archive.Pack, pack) })
 		if err != nil {
 			return err
 		}
@@ -48,9 +53,9 @@ func (d *Desk) Export(ctx context.Context, to io.Writer) error {
 }
 
 // exportRecords writes every record, and returns the digests of the texts that are packs.
-func (d *Desk) exportRecords(ctx context.Context, out *archive.Writer) (map[record.Digest]bool, error) {
+func (k Keeper) exportRecords(ctx context.Context, out *archive.Writer) (map[record.Digest]bool, error) {
 	packs := map[record.Digest]bool{}
-	err := d.ledger.Rows(ctx, func(row record.Row) error {
+	err := k.Desk.Ledger().Rows(ctx, func(row record.Row) error {
 		r, err := row.Decode()
 		if errors.Is(err, record.ErrUnknownKind) {
 			return errors.Join(err, errors.New("the ledger is from a newer seconder than this one; upgrade seconder"))

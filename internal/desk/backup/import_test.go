@@ -1,23 +1,28 @@
-package desk_test
+package backup_test
 
 import (
 	"bytes"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"seconder/internal/core/gate"
 	"seconder/internal/desk"
+	"seconder/internal/desk/backup"
 	"seconder/internal/sys/archive"
 	"seconder/test/deskrig"
 )
 
 func TestAnExportCountsOnlyInAnUnusedLedger(t *testing.T) {
 	t.Parallel()
-	r, p := withChange(t)
+	r, owner := deskrig.New(t, ""), deskrig.Person("owner")
+	r.Branch("fee")
+	r.Commit("Add the fee", deskrig.Files{"fee.go": "return total / n\n"})
+	p := r.Propose()
 	ctx := t.Context()
 	r.Review(p, deskrig.Approve)
 	var exported bytes.Buffer
-	r.Check(r.Desk.Export(ctx, &exported))
+	r.Check(backup.Keeper{Desk: r.Desk}.Export(ctx, &exported))
 	file, err := archive.Receive(&exported)
 	r.Check(err)
 	defer file.Close()
@@ -27,8 +32,8 @@ func TestAnExportCountsOnlyInAnUnusedLedger(t *testing.T) {
 		t.Cleanup(func() { r.Check(d.Close()) })
 		r.Desk = d
 	}
-	take := func() desk.Imported {
-		done, err := r.Desk.Import(ctx, owner, desk.Import{File: file})
+	take := func() backup.Imported {
+		done, err := backup.Keeper{Desk: r.Desk}.Import(ctx, owner, backup.Import{File: file})
 		r.Check(err)
 		return done
 	}
@@ -37,7 +42,7 @@ func TestAnExportCountsOnlyInAnUnusedLedger(t *testing.T) {
 	defer func() { r.Desk = original }()
 
 	useNewLedger()
-	_, err = r.Desk.Import(ctx, r.Author, desk.Import{File: file})
+	_, err = backup.Keeper{Desk: r.Desk}.Import(ctx, r.Author, backup.Import{File: file})
 	refused(t, err, "only a person can import")
 	restored := take()
 	if !restored.Restored || restored.Added == 0 {
@@ -48,13 +53,20 @@ func TestAnExportCountsOnlyInAnUnusedLedger(t *testing.T) {
 	useNewLedger()
 	_, err = r.Desk.AddDefect(ctx, owner, "The fee is wrong", "")
 	r.Check(err)
-	_, err = r.Desk.Import(ctx, owner, desk.Import{File: file, Restore: true})
+	_, err = backup.Keeper{Desk: r.Desk}.Import(ctx, owner, backup.Import{File: file, Restore: true})
 	refused(t, err, "this clone has records already")
-	if got := take(); got != (desk.Imported{Added: restored.Added}) {
+	if got := take(); got != (backup.Imported{Added: restored.Added}) {
 		t.Errorf("a ledger in use gets %+v; want %d records as history", got, restored.Added)
 	}
-	if got := take(); got != (desk.Imported{Present: restored.Added}) {
+	if got := take(); got != (backup.Imported{Present: restored.Added}) {
 		t.Errorf("a second import gets %+v; want nothing added", got)
 	}
 	r.Expect(p, gate.Held, gate.NoReview)
+}
+
+func refused(t *testing.T, err error, words string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), words) {
+		t.Fatalf("got the error %v; want one that says %q", err, words)
+	}
 }

@@ -1,4 +1,4 @@
-package desk
+package backup
 
 import (
 	"bytes"
@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"seconder/internal/core/record"
+	"seconder/internal/desk"
 	"seconder/internal/desk/keys"
 	"seconder/internal/sys/archive"
 	"seconder/internal/sys/ledger"
@@ -35,31 +36,31 @@ func MayImport(by record.Caller) error {
 	if by.Token == record.ScopeAdmin || (by.Token == "" && by.Kind != record.CallerAgent) {
 		return nil
 	}
-	return RequirePerson(by, "import records")
+	return desk.RequirePerson(by, "import records")
 }
 
 // Import stores all of a file or none of it. What a file says of itself can only ever refuse a restore.
-func (d *Desk) Import(ctx context.Context, by record.Caller, in Import) (Imported, error) {
+func (k Keeper) Import(ctx context.Context, by record.Caller, in Import) (Imported, error) {
 	if err := MayImport(by); err != nil {
 		return Imported{}, err
 	}
-	if in.Restore && d.onServer() && in.File.From != archive.Server {
+	if in.Restore && k.Desk.OnServer() && in.File.From != archive.Server {
 		return Imported{}, errors.New("this is a clone's export, and what was approved on one machine never counts on a server; " +
 			"import it without --restore, as history")
 	}
-	head, err := d.ledger.Head(ctx)
+	head, err := k.Desk.Ledger().Head(ctx)
 	if err != nil {
 		return Imported{}, err
 	}
-	unused, err := d.unused(ctx, head)
+	unused, err := k.unused(ctx, head)
 	if err != nil {
 		return Imported{}, err
 	}
-	if unused && (in.Restore || !d.onServer()) {
-		return d.restore(ctx, by, in, head)
+	if unused && (in.Restore || !k.Desk.OnServer()) {
+		return k.restore(ctx, by, in, head)
 	}
-	m := merger{Imported: Imported{Restored: in.Restore}, by: by, server: d.onServer()}
-	err = d.ledger.Load(ctx, ledger.Guard{}, func(b *ledger.Batch) ([]ledger.Entry, error) {
+	m := merger{Imported: Imported{Restored: in.Restore}, by: by, server: k.Desk.OnServer()}
+	err = k.Desk.Ledger().Load(ctx, ledger.Guard{}, func(b *ledger.Batch) ([]ledger.Entry, error) {
 		return nil, in.File.Each(func(item archive.Item) error { return m.take(ctx, b, item) })
 	})
 	return m.Imported, err
@@ -108,12 +109,12 @@ func holdsObjects(item archive.Item) bool {
 }
 
 // unused reports whether a server's project has no candidate, or a clone nothing but what init records.
-func (d *Desk) unused(ctx context.Context, head int64) (bool, error) {
-	if d.onServer() {
-		found, err := d.ledger.Newest(ctx, head, 1, ledger.KindKey(&record.Candidate{}))
+func (k Keeper) unused(ctx context.Context, head int64) (bool, error) {
+	if k.Desk.OnServer() {
+		found, err := k.Desk.Ledger().Newest(ctx, head, 1, ledger.KindKey(&record.Candidate{}))
 		return len(found) == 0, err
 	}
-	found, err := d.ledger.Find(ctx, head, targetKey())
+	found, err := k.Desk.Ledger().Find(ctx, head, ledger.KindKey(&record.Target{}))
 	return int64(len(found)) == head, err
 }
 

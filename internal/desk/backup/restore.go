@@ -1,4 +1,4 @@
-package desk
+package backup
 
 import (
 	"context"
@@ -12,11 +12,11 @@ import (
 )
 
 // restore stores a file's records as they were, in a ledger that was unused at head.
-func (d *Desk) restore(ctx context.Context, by record.Caller, in Import, head int64) (Imported, error) {
+func (k Keeper) restore(ctx context.Context, by record.Caller, in Import, head int64) (Imported, error) {
 	// A server installs packs from its ledger, where one that git refuses would stop the project for good.
-	take := d.store.Install
-	if d.onServer() {
-		take = d.store.Verify
+	take := k.Desk.Store().Install
+	if k.Desk.OnServer() {
+		take = k.Desk.Store().Verify
 	}
 	var theirs *record.Target
 	err := in.File.Each(func(item archive.Item) error {
@@ -35,16 +35,16 @@ func (d *Desk) restore(ctx context.Context, by record.Caller, in Import, head in
 	if err != nil {
 		return Imported{}, err
 	}
-	target, err := d.targetAfter(ctx, by, in, theirs)
+	target, err := k.targetAfter(ctx, by, in, theirs)
 	if err != nil {
 		return Imported{}, err
 	}
-	r := restoration{Imported: Imported{Restored: true}, server: d.onServer()}
+	r := restoration{Imported: Imported{Restored: true}, server: k.Desk.OnServer()}
 	guard := ledger.Guard{
 		After: head,
-		Keys:  []ledger.Key{targetKey(), ledger.KindKey(&record.Candidate{}), ledger.KindKey(&record.Exception{})},
+		Keys:  []ledger.Key{ledger.KindKey(&record.Target{}), ledger.KindKey(&record.Candidate{}), ledger.KindKey(&record.Exception{})},
 	}
-	err = d.ledger.Load(ctx, guard, func(b *ledger.Batch) ([]ledger.Entry, error) {
+	err = k.Desk.Ledger().Load(ctx, guard, func(b *ledger.Batch) ([]ledger.Entry, error) {
 		err := in.File.Each(func(item archive.Item) error { return r.take(ctx, b, item) })
 		if err != nil {
 			return nil, err
@@ -68,8 +68,8 @@ func (d *Desk) restore(ctx context.Context, by record.Caller, in Import, head in
 }
 
 // targetAfter returns the record that must follow the file's records to keep the target as it is here, or nil.
-func (d *Desk) targetAfter(ctx context.Context, by record.Caller, in Import, theirs *record.Target) (*record.Target, error) {
-	own, err := d.Target(ctx)
+func (k Keeper) targetAfter(ctx context.Context, by record.Caller, in Import, theirs *record.Target) (*record.Target, error) {
+	own, err := k.Desk.Target(ctx)
 	if err != nil {
 		return nil, err
 	}
