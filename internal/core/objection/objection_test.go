@@ -217,6 +217,10 @@ func TestAReworkThatHasLandedAnswersForItsPlace(t *testing.T) {
 	if got := left("2", "9000"); got != "contains" {
 		t.Errorf("of the original, %s is left", got)
 	}
+	putBack := objection.Objection{Edits: o.Edits, Acts: []objection.Act{{ID: "x2", Edits: editsOf(shop.with(value("2")), forever)}}}
+	if tie := putBack.On(changeOn(shop.with(value("2")), stranger, forever)).Without(func(string) bool { return true }); len(tie) > 0 {
+		t.Errorf("an act on the very change that puts the original in the rework's place leaves: %s", tie)
+	}
 	o.Acts[0].Landed = true
 	if got := left("3", "4"); got != "nothing" {
 		t.Errorf("long after the rework, %s is left", got)

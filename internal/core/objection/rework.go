@@ -19,10 +19,14 @@ func (p pair) matchPlaces() {
 			continue
 		}
 		at := p.ours.placeOf(theirs)
-		shared := p.contained(theirs, linesOf(leastContained, theirs), linesOf(leastContained, at.near()...))
+		made := linesOf(leastContained, at.near()...)
+		shared := p.contained(theirs, linesOf(leastContained, theirs), made)
 		if len(shared) > 0 {
 			p.bond(Contains, p.change.show(shared...), func(saw sight) bool {
-				return within(shared, linesOf(record.Trivial, p.editsAt(theirs, saw.files)...))
+				edits := p.editsAt(theirs, saw.files)
+				// The target may have another line at the place by now, so the act can lack the line that the objection removed.
+				seen := linesOf(leastContained, edits...)
+				return within(shared, linesOf(record.Trivial, edits...)) || (within(made, seen) && within(seen, made))
 			})
 		}
 		theirLines := linesOf(p.least, theirs)
