@@ -89,4 +89,4 @@ linters:
           files: ["**/internal/{work,clone,ui}/**", "**/internal/server/api/**", "!$test"]
           list-mode: lax
           deny:
-            - {pkg: seconder/internal/sys/ledger, desc: only the desk and the server's own tables use the ledger}
+            - {pkg: seconder/internal/sys/ledger, desc: only the desk layer and package server import the ledger}

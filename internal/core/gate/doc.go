@@ -37,7 +37,8 @@
 // Each check that fails adds a [Reason], which names a [Rule] and the [Step] to take next. A change with no reason
 // is admitted. The table in rules.go says who must act on each rule, and which acts lift it. To add a rule, give it
 // a name and a row there, and call hold from a check in [judge.check]. A rule that an act should lift must also
-// look for that act in its check, as checkSize looks for a waiver. Only a pause goes by the table alone.
+// look for that act in its check, as checkSize looks for a waiver, and checkPaths for a clearance or a waiver.
+// Only a pause goes by the table alone. A check that clear lifts goes beside checkPaths, before redirect.
 //
 // # Decisions that build on this one
 //

@@ -4,7 +4,7 @@
 // [Op.Call] carries it out wherever the project's ledger is: in this process, or on a server over HTTP.
 // A server serves every operation of [Table] as a route of the same name.
 //
-// To add one, write the desk's method, declare the operation here with [declare], and call it from a door.
+// To add one, write a method of the desk or of [report.Reader], declare the operation here with [declare], and call it from a door.
 // Names and JSON fields are a contract with other programs: add to them, and never rename one.
 package ops
 
