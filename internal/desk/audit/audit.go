@@ -151,7 +151,7 @@ func (r *Report) narrow(ctx context.Context, store *git.Store, req Request) (str
 	case req.From == "" && !present && store.Shallow():
 		return "", errShallow
 	case req.From == "" && !present:
-		//nolint:revive,staticcheck // The dots are a range.
+		//nolint:staticcheck // The dots are a range.
 		return "", fmt.Errorf("the baseline, %.10s, is gone from this clone, so %s was rewritten; "+
 			"name a commit to start after: seconder audit COMMIT..", baseline, branch)
 	case req.From == "":

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"seconder/internal/core/record"
 )
@@ -64,6 +65,14 @@ func (s *Store) read(ctx context.Context, id string, limit int64) (object, error
 		}
 	}
 	found, err := s.reader.read(id, limit)
+	// The signal that tells a worker to finish its reviews can reach its idle reader too, and end it.
+	if errors.Is(err, syscall.EPIPE) {
+		s.stopReader()
+		if err := s.startReader(ctx); err != nil {
+			return object{}, fmt.Errorf("start git cat-file: %w", err)
+		}
+		found, err = s.reader.read(id, limit)
+	}
 	if errors.Is(err, ErrMissing) && s.reader.scratch != s.scratch {
 		s.stopReader()
 		return s.read(ctx, id, limit)
