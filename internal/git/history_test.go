@@ -106,7 +106,7 @@ func TestMadeCommits(t *testing.T) {
 	s, tree := c.store(), c.tree(base)
 	must(s.Commit(ctx, base))(t) // The reader now runs, and must come to see the scratch space.
 	id := must(s.MakeCommit(tree, "subject\n\nbody", base))(t)
-	equal(t, "read back", must(s.Commit(ctx, id))(t), git.Commit{ID: id, Tree: tree, Parents: []string{base}, Email: "seconder@invalid", Message: "subject\n\nbody"})
+	equal(t, "read back", must(s.Commit(ctx, id))(t), git.Commit{ID: id, Tree: tree, Parents: []string{base}, Name: "seconder", Email: "seconder@invalid", Message: "subject\n\nbody"})
 	equal(t, "made again", must(c.store().MakeCommit(tree, "subject\n\nbody", base))(t), id)
 	equal(t, "after the start of history", subjects(must(s.Between(ctx, must(s.MakeCommit(tree, "first", ""))(t)))(t)), "first")
 }

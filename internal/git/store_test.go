@@ -183,7 +183,7 @@ func TestReadingObjects(t *testing.T) {
 			equal(t, "the mode of "+path, must(s.Lookup(ctx, c.tree(first), path))(t).Mode, mode)
 		}
 
-		want := git.Commit{ID: second, Tree: c.tree(first), Parents: []string{first}, Email: "test@example.invalid", Message: "two\n\nparent " + first}
+		want := git.Commit{ID: second, Tree: c.tree(first), Parents: []string{first}, Name: "Test", Email: "test@example.invalid", Message: "two\n\nparent " + first}
 		equal(t, "a tag's commit", must(s.Commit(ctx, c.git("rev-parse", "v1")))(t), want)
 		equal(t, "the start of history", must(s.Commit(ctx, ""))(t).Tree, c.git("mktree"))
 		_, err = s.Commit(ctx, blob.ID)

@@ -70,7 +70,7 @@ func (p Policy) IsGenerated(path string) bool {
 
 // The files in which a project lists what only looks like a secret. They are gitleaks' own.
 const (
-	SecretsConfig = ".gitleaks.toml"
+	SecretsConfig = ".gitleaks.toml" //nolint:gosec // It is the name of a file.
 	SecretsIgnore = ".gitleaksignore"
 )
 
